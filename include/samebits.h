@@ -1,0 +1,131 @@
+/* samebits: tensor primitives that give the same bits on every run, device, thread count and layout.
+
+   Operations are called as op(ctx, outputs..., inputs..., parameters...). A refused call has written nothing, and
+   sb_last_error() says why. On a GPU an operation only queues work on the context's stream, so it can be captured
+   in a graph. docs/c-interface.md is the manual, and docs/contract.md defines every result. */
+#ifndef SAMEBITS_H
+#define SAMEBITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+typedef enum sb_status {
+  SB_OK,
+  SB_ERROR_ARGUMENT, /* a null pointer, a bad axis or flag, a shape that does not fit, a forbidden overlap */
+  SB_ERROR_TYPE,     /* the operation is not defined for these element types */
+  SB_ERROR_INDEX,    /* an index or offset in the data is out of range */
+  SB_ERROR_MEMORY,
+  SB_ERROR_DEVICE,  /* no such device, or its driver failed */
+  SB_ERROR_COMPILE, /* no run-time compiler, or it refused a kernel */
+} sb_status;
+
+typedef int32_t sb_dtype;
+enum {
+  SB_BOOL = 1,
+  SB_I8,
+  SB_I16,
+  SB_I32,
+  SB_I64,
+  SB_U8,
+  SB_U16,
+  SB_U32,
+  SB_U64,
+  SB_F16,
+  SB_BF16,
+  SB_F32,
+  SB_F64,
+  SB_C64,
+  SB_C128,
+};
+#define SB_BYTES(n) (0x10000 + (n)) /* opaque elements of 1 to 65535 bytes, at any address: moved as they are */
+
+/* A view of the caller's memory on the context's device, laid out as in DLPack. Borrowed for the call. */
+typedef struct sb_tensor {
+  void *data; /* the element at index 0, ..., 0; aligned to one element (one part, for complex) */
+  sb_dtype dtype;
+  int32_t rank; /* 0 to 64 */
+  const int64_t *shape;
+  const int64_t *strides;   /* in elements, may be negative or zero; NULL means dense and row-major */
+  const struct sb_map *map; /* NULL: no operation takes a map */
+  const int64_t *length;    /* NULL: no operation takes a length from the device */
+  uint64_t reserved[2];     /* zero */
+} sb_tensor;
+
+/* A combining operator. */
+typedef int32_t sb_op;
+enum { SB_SUM = 1, SB_PROD, SB_MIN, SB_MAX };
+
+/* Flags of sb_scan. */
+enum { SB_EXCLUSIVE = 1, SB_REVERSE = 2, SB_INCLUDE_INITIAL = 4 };
+
+/* What an index below 0 or past the end reads: zeros and an error, zeros, the nearest row, or the row at its modulo. */
+typedef enum sb_index_mode { SB_INDEX_ERROR, SB_INDEX_ZERO, SB_INDEX_CLAMP, SB_INDEX_WRAP } sb_index_mode;
+
+/* A device, a stream and scratch memory. One thread at a time; separate contexts are independent. */
+typedef struct sb_context sb_context;
+
+sb_status sb_open(sb_context **ctx, const char *device); /* "cpu", "cuda", "cuda:1" */
+void sb_close(sb_context *ctx);
+sb_status sb_set_stream(sb_context *ctx, void *stream); /* safe while work on the old stream still runs */
+sb_status sb_set_threads(sb_context *ctx, int threads); /* the most that a CPU call uses; 0 restores the default */
+sb_status sb_sync(sb_context *ctx);                     /* waits, then does as sb_poll */
+sb_status sb_poll(sb_context *ctx); /* reports, once, a bad index that finished GPU work has met; never waits */
+const char *sb_last_error(void);    /* this thread's latest failure, in words */
+const char *sb_version(void);
+
+/* The device in one line for people, not for parsing. Valid until the next call on `ctx`. */
+const char *sb_describe(sb_context *ctx);
+
+/* Where scratch comes from. A block is released, in stream order, before the call that took it returns. */
+typedef struct sb_allocator {
+  void *(*allocate)(void *user, size_t bytes, void *stream); /* 256-byte aligned, or NULL */
+  void (*release)(void *user, void *data, size_t bytes, void *stream);
+  void *user;
+} sb_allocator;
+sb_status sb_set_allocator(sb_context *ctx, const sb_allocator *allocator); /* NULL restores the default */
+
+/* For callers that have no GPU runtime of their own. */
+sb_status sb_alloc(sb_context *ctx, void **data, size_t bytes);
+void sb_free(sb_context *ctx, void *data);
+sb_status sb_upload(sb_context *ctx, void *device, const void *host, size_t bytes);   /* host is free on return */
+sb_status sb_download(sb_context *ctx, void *host, const void *device, size_t bytes); /* waits */
+
+/* `out` has in's shape, or one more along `axis` with SB_INCLUDE_INITIAL. It may be `in`. */
+sb_status sb_scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, sb_op op, uint32_t flags);
+
+/* `out` lacks the `count` reduced axes, or has them with length 1. A count of -1 means all axes. */
+sb_status sb_reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count, sb_op op);
+
+/* Axes as in sb_reduce. `out` is i32 or i64, and gets the row-major position, among the reduced axes, of the first
+   NaN or else the first best element. */
+sb_status sb_argmin(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count);
+sb_status sb_argmax(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count);
+
+/* Any number of inputs of out's shape. To accumulate, pass `out` as one of them. */
+sb_status sb_add_n(sb_context *ctx, const sb_tensor *out, const sb_tensor *inputs, int64_t count);
+
+/* `value` is one element of out's type in host memory; NULL means zero. */
+sb_status sb_fill(sb_context *ctx, const sb_tensor *out, const void *value);
+
+/* Broadcasts and converts. With a rank-0 `in`, this is a fill whose value is read on the device. */
+sb_status sb_copy(sb_context *ctx, const sb_tensor *out, const sb_tensor *in);
+
+/* out's shape is params[:axis] + indices[batch_dims:] + params[axis + 1:]. In any mode, `first_bad` (NULL,
+   or one i64 on the device) gets the lowest flat position in `indices` that is out of range, or -1. */
+sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices, int axis,
+                    int batch_dims, sb_index_mode mode, int64_t *first_bad);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,72 @@
+/* A context, the back end behind it, and the scratch memory of the call in progress. */
+#ifndef SB_CORE_CONTEXT_H
+#define SB_CORE_CONTEXT_H
+
+#include "core/task.h"
+
+/* All but `close` and `describe` run between `enter` and `leave`. An operation that fails has written nothing to its
+   output, unless the device itself failed or the status is SB_ERROR_INDEX. */
+typedef struct backend {
+  void (*close)(sb_context *ctx);
+  void (*describe)(sb_context *ctx, char *text, size_t size);
+
+  /* Puts the calling thread in the state that the back end needs, and back as it was. In between, the thread rounds to
+     nearest and keeps subnormals, on the CPU; on a GPU, the device is current. */
+  sb_status (*enter)(sb_context *ctx);
+  void (*leave)(sb_context *ctx);
+
+  sb_status (*wait)(sb_context *ctx);
+  sb_status (*poll)(sb_context *ctx);
+  sb_status (*alloc)(sb_context *ctx, void **data, size_t bytes); /* bytes > 0; 256-byte aligned */
+  void (*free)(sb_context *ctx, void *data);
+  sb_status (*upload)(sb_context *ctx, void *device, const void *host, size_t bytes);
+  sb_status (*download)(sb_context *ctx, void *host, const void *device, size_t bytes);
+
+  /* Scratch for when the caller gave no allocator; only take_scratch and end_call come here. */
+  sb_status (*alloc_scratch)(sb_context *ctx, void **data, size_t bytes);
+  void (*free_scratch)(sb_context *ctx, void *data, size_t bytes);
+
+  sb_status (*scan)(sb_context *ctx, const scan_task *task);
+  sb_status (*reduce)(sb_context *ctx, const reduce_task *task);
+  sb_status (*add_n)(sb_context *ctx, const add_n_task *task);
+  sb_status (*copy)(sb_context *ctx, const copy_task *task); /* takes no scratch unless task->host_bytes > 16 */
+  sb_status (*gather)(sb_context *ctx, const gather_task *task);
+} backend;
+
+enum { MAX_SCRATCH_BLOCKS = 8, SCRATCH_ALIGNMENT = 256 };
+
+struct sb_context {
+  const backend *backend;
+  void *device;           /* the back end's own */
+  bool has_streams;       /* false on the CPU */
+  void *stream;           /* NULL is the default stream */
+  int threads;            /* the caller's limit, or 0 for the default */
+  sb_allocator allocator; /* all NULL unless the caller gave one */
+  int scratch_count;
+  struct {
+    void *data;
+    size_t bytes;
+  } scratch[MAX_SCRATCH_BLOCKS];
+  char description[256];
+};
+
+/* Device memory that lasts until the public call returns: 256-byte aligned, with any content. bytes > 0. */
+sb_status take_scratch(sb_context *ctx, size_t bytes, void **data);
+void release_scratch(sb_context *ctx);
+
+static inline sb_status begin_call(sb_context *ctx) {
+  return ctx ? ctx->backend->enter(ctx) : FAIL(SB_ERROR_ARGUMENT, "ctx is NULL; get one from sb_open");
+}
+
+static inline sb_status end_call(sb_context *ctx, sb_status status) {
+  if (ctx->scratch_count) release_scratch(ctx);
+  ctx->backend->leave(ctx);
+  return status;
+}
+
+/* The body of a public function: evaluates `work` inside the back end, and names the function in any failure. */
+#define RETURN_CALL(ctx, work)       \
+  sb_status begun_ = begin_call(ctx); \
+  return from_function(__func__, begun_ == SB_OK ? end_call(ctx, work) : begun_)
+
+#endif

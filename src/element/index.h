@@ -1,0 +1,18 @@
+/* The four index modes. */
+#ifndef SB_ELEMENT_INDEX_H
+#define SB_ELEMENT_INDEX_H
+
+#include "element/types.h"
+
+INLINE bool is_bad_index(i64 index, i64 rows) { return (u64)index >= (u64)rows; }
+
+/* The row that a bad index names, or -1 for none. Clamping and wrapping need rows > 0. */
+INLINE i64 row_of_bad_index(int mode, i64 index, i64 rows) {
+  if (mode == INDEX_CLAMP) return index < 0 ? 0 : rows - 1;
+  if (mode != INDEX_WRAP) return -1;
+  if (index < 0 && index >= -rows) return index + rows; /* counting from the end is common, and division is slow */
+  i64 rest = index % rows;
+  return rest < 0 ? rest + rows : rest;
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* All that differs between CUDA, HIP and the tests' emulator, which compiles kernels as C. A kernel's text begins with
+   its settings as macros; LANES and THREADS are always among them. */
+#ifndef SB_KERNELS_DIALECT_H
+#define SB_KERNELS_DIALECT_H
+
+#include "element/types.h"
+
+/* What a load or a store tells the caches. */
+#define HINT_NONE 0
+#define HINT_ONCE 1  /* nobody will want these bytes again */
+#define HINT_AGAIN 2 /* another block will, so keep them in the cache that blocks share */
+
+#if defined(__CUDACC__) || defined(__HIPCC_RTC__)
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#define SHARED(type, name)        \
+  __shared__ type name##_storage; \
+  type *name = &name##_storage
+INLINE u32 thread_index(void) { return threadIdx.x; }
+INLINE u32 block_index(void) { return blockIdx.x; }
+INLINE u32 block_count(void) { return gridDim.x; }
+INLINE void sync_block(void) { __syncthreads(); }
+INLINE void fence_device(void) { __threadfence(); }
+INLINE void fence_system(void) { __threadfence_system(); }
+INLINE u32 atomic_add(u32 *at, u32 x) { return atomicAdd(at, x); }
+INLINE u32 atomic_compare_swap(u32 *at, u32 expected, u32 x) { return atomicCAS(at, expected, x); }
+INLINE void atomic_max(u64 *at, u64 x) { atomicMax(at, x); }
+INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
+#endif
+
+#if defined(__HIPCC_RTC__)
+/* `blocks` is how many should fit on a processor at once; HIP counts that otherwise, and is left to choose. */
+#define KERNEL(arguments, blocks) extern "C" __global__ void __launch_bounds__(THREADS) kernel(const arguments args)
+INLINE u32 shuffle(u32 x, int lane) { return __shfl(x, lane); }
+INLINE u32 shuffle_xor(u32 x, int mask) { return __shfl_xor(x, mask); }
+INLINE void sync_warp(void) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+INLINE u64 load_published(const u64 *at) { return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+INLINE void publish(u64 *at, u64 x) { __hip_atomic_store(at, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+INLINE void pause_spin(void) { __builtin_amdgcn_s_sleep(1); }
+
+#elif defined(__CUDACC__)
+#define KERNEL(arguments, blocks) \
+  extern "C" __global__ void __launch_bounds__(THREADS, blocks) kernel(const __grid_constant__ arguments args)
+INLINE u32 shuffle(u32 x, int lane) { return __shfl_sync(~0u, x, lane); }
+INLINE u32 shuffle_xor(u32 x, int mask) { return __shfl_xor_sync(~0u, x, mask); }
+INLINE void sync_warp(void) { __syncwarp(); }
+INLINE u64 load_published(const u64 *at) {
+  u64 x;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(x) : "l"(at) : "memory");
+  return x;
+}
+INLINE void publish(u64 *at, u64 x) { asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(x) : "memory"); }
+INLINE void pause_spin(void) {}
+
+#else
+/* The emulator puts definitions of all the above before the kernel's text: tests/emulator/device.h. */
+#endif
+
+#define EACH(i, count) UNROLL for (int i = 0; i < (int)(count); i++)
+
+/* One access of 1, 2, 4, 8 or 16 bytes, at an address aligned to that; `bytes` and `hint` are constants. Fewer than
+   four bytes are the low ones of words[0], and a load zeroes the rest. */
+#if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
+#define HINTED_LOAD(type) \
+  (hint == HINT_ONCE ? __ldcs((const type *)at) : hint == HINT_AGAIN ? __ldcg((const type *)at) : __ldca((const type *)at))
+#define HINTED_STORE(type, x) (hint == HINT_ONCE ? __stcs((type *)at, x) : __stwb((type *)at, x))
+
+INLINE void load_global(u32 *words, const char *at, int bytes, int hint) {
+  if (bytes == 16) {
+    uint4 x = HINTED_LOAD(uint4);
+    words[0] = x.x, words[1] = x.y, words[2] = x.z, words[3] = x.w;
+  } else if (bytes == 8) {
+    uint2 x = HINTED_LOAD(uint2);
+    words[0] = x.x, words[1] = x.y;
+  } else {
+    words[0] = bytes == 4 ? HINTED_LOAD(u32) : bytes == 2 ? HINTED_LOAD(u16) : HINTED_LOAD(u8);
+  }
+}
+
+INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
+  if (bytes == 16) HINTED_STORE(uint4, make_uint4(words[0], words[1], words[2], words[3]));
+  if (bytes == 8) HINTED_STORE(uint2, make_uint2(words[0], words[1]));
+  if (bytes == 4) HINTED_STORE(u32, words[0]);
+  if (bytes == 2) HINTED_STORE(u16, (u16)words[0]);
+  if (bytes == 1) HINTED_STORE(u8, (u8)words[0]);
+}
+
+#elif defined(__HIPCC_RTC__)
+#define load_global(words, at, bytes, hint) load_plain(words, at, bytes)
+#define store_global(at, words, bytes, hint) store_plain(at, words, bytes)
+#endif
+
+#if defined(__CUDACC__) || defined(__HIPCC_RTC__)
+/* The same without a hint, for shared memory too. */
+INLINE void load_plain(u32 *words, const char *at, int bytes) {
+  if (bytes == 16) {
+    uint4 x = *(const uint4 *)at;
+    words[0] = x.x, words[1] = x.y, words[2] = x.z, words[3] = x.w;
+  } else if (bytes == 8) {
+    uint2 x = *(const uint2 *)at;
+    words[0] = x.x, words[1] = x.y;
+  } else {
+    words[0] = bytes == 4 ? *(const u32 *)at : bytes == 2 ? *(const u16 *)at : *(const u8 *)at;
+  }
+}
+
+INLINE void store_plain(char *at, const u32 *words, int bytes) {
+  if (bytes == 16) *(uint4 *)at = make_uint4(words[0], words[1], words[2], words[3]);
+  if (bytes == 8) *(uint2 *)at = make_uint2(words[0], words[1]);
+  if (bytes == 4) *(u32 *)at = words[0];
+  if (bytes == 2) *(u16 *)at = (u16)words[0];
+  if (bytes == 1) *(u8 *)at = (u8)words[0];
+}
+#endif
+
+#endif
