@@ -54,8 +54,13 @@ struct sb_context {
 sb_status take_scratch(sb_context *ctx, size_t bytes, void **data);
 void release_scratch(sb_context *ctx);
 
+static inline sb_status check_context(const sb_context *ctx) {
+  return ctx ? SB_OK : FAIL(SB_ERROR_ARGUMENT, "ctx is NULL; get one from sb_open");
+}
+
 static inline sb_status begin_call(sb_context *ctx) {
-  return ctx ? ctx->backend->enter(ctx) : FAIL(SB_ERROR_ARGUMENT, "ctx is NULL; get one from sb_open");
+  TRY(check_context(ctx));
+  return ctx->backend->enter(ctx);
 }
 
 static inline sb_status end_call(sb_context *ctx, sb_status status) {
@@ -65,7 +70,7 @@ static inline sb_status end_call(sb_context *ctx, sb_status status) {
 }
 
 /* The body of a public function: evaluates `work` inside the back end, and names the function in any failure. */
-#define RETURN_CALL(ctx, work)       \
+#define RETURN_CALL(ctx, work)        \
   sb_status begun_ = begin_call(ctx); \
   return from_function(__func__, begun_ == SB_OK ? end_call(ctx, work) : begun_)
 

@@ -12,9 +12,7 @@ static inline bool is_opaque(sb_dtype type) { return type > SB_BYTES(0) && type 
 
 static inline int64_t dtype_size(sb_dtype type) { return is_number(type) ? SIZE_OF(type) : type - SB_BYTES(0); }
 
-static inline int64_t dtype_alignment(sb_dtype type) {
-  return is_number(type) ? SIZE_OF(type) >> IS_COMPLEX(type) : 1;
-}
+static inline int64_t dtype_alignment(sb_dtype type) { return is_number(type) ? SIZE_OF(type) >> IS_COMPLEX(type) : 1; }
 
 /* "f32", "SB_BYTES(12)". */
 phrase dtype_text(sb_dtype type);

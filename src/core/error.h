@@ -4,9 +4,9 @@
 
 #include "samebits.h"
 
-#define TRY(call)                     \
-  do {                                \
-    sb_status tried_ = (call);        \
+#define TRY(call)                       \
+  do {                                  \
+    sb_status tried_ = (call);          \
     if (tried_ != SB_OK) return tried_; \
   } while (0)
 

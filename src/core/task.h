@@ -15,10 +15,10 @@ typedef struct side {
 } side;
 
 /* outer x inner lines of `length` input elements each, combined in rising p. Of the two axes that number the lines,
-   `inner` has the smaller stride in the input of a reduction or the output of a scan, where both strides are positive.
-   One such axis alone is `inner` if that stride is smaller than the line's own, or length is 1, and else `outer`; so
-   rows have inner == 1 unless they are numbered by two axes. An axis of length 1 has strides 0. Any other stride may
-   be negative, or zero in the input. */
+   `inner` has the smaller stride in the input of a reduction or the output of a scan, where neither stride is negative
+   and 0 counts as the largest. One such axis alone is `inner` if that stride is smaller than the line's own, or the
+   line has one element, and else `outer`; so rows have inner == 1 unless they are numbered by two axes. An axis of
+   length 1 has strides 0. Any other stride may be negative, or zero in the input. */
 typedef struct lines {
   int64_t outer, length, inner;
   side out, in;

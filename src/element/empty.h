@@ -8,7 +8,10 @@
 INLINE element empty_result(int op, int type) {
   if (op == OP_SUM || op == OP_PROD) return convert(type, TYPE_U8, element_of(op == OP_PROD, 0));
   return convert(type, type == TYPE_BOOL ? TYPE_U8 : TYPE_F32,
-                 element_of(type == TYPE_BOOL ? op == OP_MIN : op == OP_MIN ? 0x7f800000u : 0xff800000u, 0));
+                 element_of(type == TYPE_BOOL ? op == OP_MIN
+                            : op == OP_MIN    ? 0x7f800000u
+                                              : 0xff800000u,
+                            0));
 }
 
 #endif

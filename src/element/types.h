@@ -65,7 +65,7 @@ typedef double f64;
 #define IS_COMPLEX(t) ((t) == TYPE_C64 || (t) == TYPE_C128)
 
 /* One hexadecimal digit a type, from TYPE_C128 down to the unused 0, holds the logarithm of its size. */
-#define SIZE_OF(t) (1 << (0x4332113210321000ull >> 4 * (t) & 15))
+#define SIZE_OF(t) (1 << (0x4332113210321000ull >> 4 * (t)&15))
 
 /* The type in which results of type t are combined. */
 #define ACCUMULATOR_OF(t) (IS_HALF(t) ? TYPE_F32 : (t))

@@ -1,0 +1,66 @@
+#include "core/fold.h"
+
+/* Less 1, so that 0 wraps round to the largest. */
+static uint64_t sort_key(int64_t stride) { return (uint64_t)magnitude(stride) - 1; }
+
+void order_axes(folding *f, const int64_t *shape, axis_set chosen, const int64_t *lead) {
+  f->count = 0;
+  for (; chosen; chosen &= chosen - 1) {
+    int axis = __builtin_ctzll(chosen);
+    if (shape[axis] == 1) continue;
+    int at = f->count++;
+    for (; lead && at && sort_key(lead[f->axes[at - 1].axis]) < sort_key(lead[axis]); at--) {
+      f->axes[at] = f->axes[at - 1];
+    }
+    f->axes[at] = (struct folded_axis){axis, lead && lead[axis] < 0, true, shape[axis]};
+  }
+  if (f->count) f->axes[0].joins = false;
+}
+
+static int64_t step_along(const struct folded_axis *a, const int64_t *strides) {
+  return a->backward ? -strides[a->axis] : strides[a->axis];
+}
+
+void admit(folding *f, const int64_t *strides) {
+  for (int i = 1; i < f->count; i++) {
+    f->axes[i].joins &= step_along(&f->axes[i - 1], strides) == step_along(&f->axes[i], strides) * f->axes[i].length;
+  }
+}
+
+int count_loops(const folding *f) {
+  int loops = 0;
+  for (int i = 0; i < f->count; i++) loops += !f->axes[i].joins;
+  return loops;
+}
+
+int folded_shape(const folding *f, int64_t *shape) {
+  int last = 0;
+  shape[0] = 1;
+  for (int i = 0; i < f->count; i++) {
+    if (i && !f->axes[i].joins) shape[++last] = 1;
+    shape[last] *= f->axes[i].length;
+  }
+  return last + 1;
+}
+
+int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded) {
+  int64_t offset = 0;
+  int last = 0;
+  folded[0] = 0;
+  for (int i = 0; i < f->count; i++) {
+    const struct folded_axis *a = &f->axes[i];
+    last += i && !a->joins;
+    folded[last] = step_along(a, strides);
+    if (a->backward) offset += strides[a->axis] * (a->length - 1);
+  }
+  return offset;
+}
+
+void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
+               int64_t *offsets) {
+  folding f;
+  order_axes(&f, shape, all_axes(rank), strides[0]);
+  for (int k = 0; k < operands; k++) admit(&f, strides[k]);
+  folded->rank = folded_shape(&f, folded->shape);
+  for (int k = 0; k < operands; k++) offsets[k] = folded_strides(&f, strides[k], folded->strides[k]);
+}

@@ -1,0 +1,40 @@
+/* Folding: walking some axes of several tensors with as few loops as their strides allow. */
+#ifndef SB_CORE_FOLD_H
+#define SB_CORE_FOLD_H
+
+#include "core/view.h"
+
+typedef uint64_t axis_set; /* bit a is axis a */
+
+static inline axis_set all_axes(int rank) { return rank == MAX_RANK ? ~(axis_set)0 : ((axis_set)1 << rank) - 1; }
+
+/* An order in which to walk axes, outermost first. Axes of length 1 are left out. */
+typedef struct folding {
+  int count;
+  struct folded_axis {
+    int axis;
+    bool backward; /* walked from its end */
+    bool joins;    /* makes one loop with the axis before it */
+    int64_t length;
+  } axes[MAX_RANK];
+} folding;
+
+/* Orders the `chosen` axes by falling stride of `lead`, 0 first, and walks each the way that its memory rises. With no
+   `lead`, keeps the row-major order. All axes join until `admit` says otherwise. */
+void order_axes(folding *f, const int64_t *shape, axis_set chosen, const int64_t *lead);
+
+/* Keeps apart the axes that these strides cannot walk as one. Call it for each tensor. */
+void admit(folding *f, const int64_t *strides);
+
+/* The number of loops; 0 if there is one element. */
+int count_loops(const folding *f);
+
+/* These two write one entry a loop, and at least one. folded_strides returns the offset of the walk's first element. */
+int folded_shape(const folding *f, int64_t *shape);
+int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded);
+
+/* All of the above for operands of one shape, of which the first leads. Gives each one's offset. */
+void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
+               int64_t *offsets);
+
+#endif

@@ -1,0 +1,18 @@
+/* Whether tensors share memory. Both tests take bounded time, and say yes where they cannot decide. */
+#ifndef SB_CORE_OVERLAP_H
+#define SB_CORE_OVERLAP_H
+
+#include "core/view.h"
+
+bool may_overlap_itself(const view *v);
+
+/* The same elements in the same places. */
+bool is_same_view(const view *a, const view *b);
+
+/* Refuses an output that shares a byte with `other`. */
+sb_status check_disjoint(const view *out, const view *other);
+
+/* The same, but `out` may be `in`. */
+sb_status check_same_or_disjoint(const view *out, const view *in);
+
+#endif

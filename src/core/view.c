@@ -1,0 +1,109 @@
+#include "core/view.h"
+
+#include "core/overlap.h"
+
+static sb_status check_fields(const char *name, const sb_tensor *t) {
+  if (!t) return FAIL(SB_ERROR_ARGUMENT, "%s is NULL, but must point to an sb_tensor", name);
+  if (!is_number(t->dtype) && !is_opaque(t->dtype)) {
+    return FAIL(SB_ERROR_TYPE, "%s has dtype %d, which is neither SB_BOOL to SB_C128 nor SB_BYTES(1) to SB_BYTES(%d)",
+                name, t->dtype, LARGEST_OPAQUE);
+  }
+  if (t->rank < 0 || t->rank > MAX_RANK) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but a rank is 0 to %d", name, t->rank, MAX_RANK);
+  }
+  if (t->rank && !t->shape) return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but its shape is NULL", name, t->rank);
+  if (t->map) return FAIL(SB_ERROR_ARGUMENT, "%s has a map, but this operation takes none; set it to NULL", name);
+  if (t->length) return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but this operation takes none; set it to NULL", name);
+  if (t->reserved[0] || t->reserved[1]) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has reserved fields that are not zero; initialise the whole sb_tensor", name);
+  }
+  return SB_OK;
+}
+
+static sb_status count_elements(view *v) {
+  int64_t count = 1, bytes = 0;
+  bool empty = false, overflows = false;
+  for (int a = 0; a < v->rank; a++) {
+    if (v->shape[a] < 0) {
+      return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but a length cannot be negative", v->name, shape_text(v).text);
+    }
+    empty |= v->shape[a] == 0;
+    overflows |= __builtin_mul_overflow(count, v->shape[a], &count);
+  }
+  if (!empty && (overflows || __builtin_mul_overflow(count, dtype_size(v->type), &bytes) || bytes > LARGEST_TENSOR)) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, whose size overflows the limit of 2^60 bytes", v->name,
+                shape_text(v).text);
+  }
+  v->count = empty ? 0 : count;
+  return SB_OK;
+}
+
+/* Turns the strides of a tensor that is not empty into bytes, and finds the bytes it spans. */
+static sb_status measure(view *v, const int64_t *strides) {
+  int64_t size = dtype_size(v->type), dense = 1, low = 0, high = size;
+  for (int a = v->rank - 1; a >= 0; a--) {
+    int64_t stride = v->shape[a] == 1 ? 0 : strides ? strides[a] : dense, reach = 0;
+    bool overflows = __builtin_mul_overflow(stride, size, &v->strides[a]) ||
+                     __builtin_mul_overflow(v->strides[a], v->shape[a] - 1, &reach) || reach > LARGEST_TENSOR ||
+                     reach < -LARGEST_TENSOR;
+    if (!overflows) *(reach < 0 ? &low : &high) += reach;
+    if (overflows || high - low > LARGEST_TENSOR) {
+      return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s and strides %s, whose span overflows the limit of 2^60 bytes",
+                  v->name, shape_text(v).text, tuple_text(strides, strides ? v->rank : 0).text);
+    }
+    dense *= v->shape[a];
+  }
+  v->low = low;
+  v->high = high;
+  return SB_OK;
+}
+
+static sb_status check_address(const view *v) {
+  uintptr_t address = (uintptr_t)v->data;
+  if (!address) return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but its data is NULL", v->name, shape_text(v).text);
+  if (address & (uintptr_t)(dtype_alignment(v->type) - 1)) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has its data at %p, but %s must be aligned to %d bytes", v->name,
+                (void *)v->data, dtype_text(v->type).text, (int)dtype_alignment(v->type));
+  }
+  if ((uint64_t)-v->low >= address || (uint64_t)v->high > UINTPTR_MAX - address) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has its data at %p, and from there its strides overflow the address space",
+                v->name, (void *)v->data);
+  }
+  return SB_OK;
+}
+
+sb_status check_input(const char *name, const sb_tensor *tensor, view *checked) {
+  TRY(check_fields(name, tensor));
+  checked->name = name;
+  checked->data = tensor->data;
+  checked->type = tensor->dtype;
+  checked->rank = tensor->rank;
+  checked->shape = tensor->shape;
+  TRY(count_elements(checked));
+  if (checked->count) {
+    TRY(measure(checked, tensor->strides));
+    return check_address(checked);
+  }
+  checked->low = checked->high = 0;
+  for (int a = 0; a < checked->rank; a++) checked->strides[a] = 0;
+  return SB_OK;
+}
+
+sb_status check_output(const char *name, const sb_tensor *tensor, view *checked) {
+  TRY(check_input(name, tensor, checked));
+  if (!tensor->strides || !may_overlap_itself(checked)) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT,
+              "%s has shape %s and strides %s, so it may overlap itself; each stride of an output must step over all "
+              "the smaller ones",
+              name, shape_text(checked).text, tuple_text(tensor->strides, tensor->rank).text);
+}
+
+sb_status check_axis(const view *of, int *axis) {
+  if (*axis < -of->rank || *axis >= of->rank) {
+    if (!of->rank) return FAIL(SB_ERROR_ARGUMENT, "axis is %d, but %s has rank 0 and so no axis", *axis, of->name);
+    return FAIL(SB_ERROR_ARGUMENT, "axis is %d, but %s has rank %d, so an axis is %d to %d", *axis, of->name, of->rank,
+                -of->rank, of->rank - 1);
+  }
+  if (*axis < 0) *axis += of->rank;
+  return SB_OK;
+}

@@ -1,0 +1,40 @@
+/* A caller's tensor after its checks. */
+#ifndef SB_CORE_VIEW_H
+#define SB_CORE_VIEW_H
+
+#include "core/task.h"
+
+/* The most bytes that a tensor may hold or span. Far beyond any memory, and sums of a few such sizes cannot overflow.
+ */
+#define LARGEST_TENSOR ((int64_t)1 << 60)
+
+typedef struct view {
+  const char *name; /* of the argument, for messages */
+  char *data;
+  sb_dtype type;
+  int rank;
+  const int64_t *shape; /* borrowed */
+  int64_t count;
+  int64_t low, high;         /* every byte lies in [data + low, data + high) */
+  int64_t strides[MAX_RANK]; /* in bytes; 0 along an axis of length 1, and along all if count is 0 */
+} view;
+
+sb_status check_input(const char *name, const sb_tensor *tensor, view *checked);
+
+/* Also refuses a tensor that may overlap itself. */
+sb_status check_output(const char *name, const sb_tensor *tensor, view *checked);
+
+/* Makes a negative axis count from the end of `of`. */
+sb_status check_axis(const view *of, int *axis);
+
+static inline bool has_shape(const view *v, const int64_t *shape, int rank) {
+  bool same = v->rank == rank;
+  for (int a = 0; same && a < rank; a++) same = v->shape[a] == shape[a];
+  return same;
+}
+
+static inline phrase shape_text(const view *v) { return tuple_text(v->shape, v->rank); }
+
+static inline int64_t magnitude(int64_t x) { return x < 0 ? -x : x; }
+
+#endif

@@ -1,0 +1,80 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/fold.h"
+#include "core/overlap.h"
+#include "ops/copy.h"
+#include "ops/types.h"
+
+enum { TABLE_ON_STACK = 4096 }; /* bytes: 128 dense inputs need no malloc */
+
+static sb_status check_named(const char *name, const view *out, const sb_tensor *tensor, view *in) {
+  TRY(check_input(name, tensor, in));
+  TRY(check_combination(out, in, SB_SUM));
+  if (!has_shape(in, out->shape, out->rank)) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but must have out's shape %s", name, shape_text(in).text,
+                shape_text(out).text);
+  }
+  return check_same_or_disjoint(out, in);
+}
+
+/* The name costs more than the check, so it is only made for a message. */
+static sb_status check_addend(const view *out, const sb_tensor *inputs, int64_t i, view *in) {
+  if (check_named("", out, &inputs[i], in) == SB_OK) return SB_OK;
+  char name[32];
+  snprintf(name, sizeof name, "inputs[%" PRId64 "]", i);
+  sb_status status = check_named(name, out, &inputs[i], in);
+  in->name = "";
+  return status;
+}
+
+/* `table` has room for the addends and, after them, their strides. */
+static sb_status add_folded(sb_context *ctx, add_n_task *task, const folding *f, const sb_tensor *inputs, void *table) {
+  addend *addends = table;
+  int64_t *strides = (int64_t *)(addends + task->count);
+  for (int64_t i = 0; i < task->count; i++, strides += task->loop.rank) {
+    view in;
+    TRY(check_input("", &inputs[i], &in));
+    addends[i] = (addend){in.data + folded_strides(f, in.strides, strides), in.type, strides};
+  }
+  task->inputs = addends;
+  return ctx->backend->add_n(ctx, task);
+}
+
+static sb_status add_n(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *inputs, int64_t count) {
+  view out, in;
+  folding f;
+  TRY(check_output("out", out_tensor, &out));
+  if (is_opaque(out.type)) {
+    return FAIL(SB_ERROR_TYPE, "out has type %s, but opaque elements cannot be combined", dtype_text(out.type).text);
+  }
+  if (count < 0 || count > INT32_MAX) {
+    return FAIL(SB_ERROR_ARGUMENT, "count is %" PRId64 ", but must be 0 to 2^31 - 1", count);
+  }
+  if (count && !inputs) return FAIL(SB_ERROR_ARGUMENT, "inputs is NULL, but count is %" PRId64, count);
+  order_axes(&f, out.shape, all_axes(out.rank), out.strides);
+  admit(&f, out.strides);
+  for (int64_t i = 0; i < count; i++) {
+    TRY(check_addend(&out, inputs, i, &in));
+    admit(&f, in.strides);
+  }
+  if (!count || !out.count) return fill_view(ctx, &out, NULL);
+
+  add_n_task task;
+  task.count = count;
+  task.out_type = out.type;
+  task.loop.rank = folded_shape(&f, task.loop.shape);
+  task.out = out.data + folded_strides(&f, out.strides, task.loop.strides[0]);
+  _Alignas(addend) char small[TABLE_ON_STACK];
+  size_t bytes = (size_t)count * (sizeof(addend) + (size_t)task.loop.rank * sizeof(int64_t));
+  void *table = bytes > sizeof small ? malloc(bytes) : small;
+  if (!table) return FAIL(SB_ERROR_MEMORY, "out of memory for a table of %" PRId64 " inputs", count);
+  sb_status status = add_folded(ctx, &task, &f, inputs, table);
+  if (table != small) free(table);
+  return status;
+}
+
+sb_status sb_add_n(sb_context *ctx, const sb_tensor *out, const sb_tensor *inputs, int64_t count) {
+  RETURN_CALL(ctx, add_n(ctx, out, inputs, count));
+}

@@ -1,0 +1,144 @@
+#include "core/fold.h"
+#include "core/overlap.h"
+#include "ops/copy.h"
+#include "ops/types.h"
+
+typedef struct gathering {
+  view out, params, indices;
+  int axis, batch_dims;
+} gathering;
+
+static sb_status check_batch(const gathering *g) {
+  int most = g->axis < g->indices.rank ? g->axis : g->indices.rank;
+  if (g->batch_dims < 0 || g->batch_dims > most) {
+    return FAIL(SB_ERROR_ARGUMENT, "batch_dims is %d, but axis is %d and indices has rank %d, so it must be 0 to %d",
+                g->batch_dims, g->axis, g->indices.rank, most);
+  }
+  for (int a = 0; a < g->batch_dims; a++) {
+    if (g->params.shape[a] != g->indices.shape[a]) {
+      return FAIL(SB_ERROR_ARGUMENT, "params has shape %s and indices %s, but batch_dims is %d, so axis %d must agree",
+                  shape_text(&g->params).text, shape_text(&g->indices).text, g->batch_dims, a);
+    }
+  }
+  return SB_OK;
+}
+
+static sb_status check_result(const gathering *g) {
+  if (g->out.type != g->params.type) {
+    return FAIL(SB_ERROR_TYPE, "out has type %s, but must have the type of params, %s", dtype_text(g->out.type).text,
+                dtype_text(g->params.type).text);
+  }
+  int64_t shape[2 * MAX_RANK];
+  int rank = 0;
+  for (int a = 0; a < g->axis; a++) shape[rank++] = g->params.shape[a];
+  for (int a = g->batch_dims; a < g->indices.rank; a++) shape[rank++] = g->indices.shape[a];
+  for (int a = g->axis + 1; a < g->params.rank; a++) shape[rank++] = g->params.shape[a];
+  if (has_shape(&g->out, shape, rank)) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but params %s and indices %s give %s", shape_text(&g->out).text,
+              shape_text(&g->params).text, shape_text(&g->indices).text, tuple_text(shape, rank).text);
+}
+
+static sb_status check_mode(const gathering *g, sb_index_mode mode) {
+  if ((unsigned)mode > SB_INDEX_WRAP) {
+    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
+  }
+  if (mode < SB_INDEX_CLAMP || g->params.shape[g->axis]) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "params has shape %s, but the mode cannot %s into the empty axis %d",
+              shape_text(&g->params).text, mode == SB_INDEX_CLAMP ? "clamp" : "wrap", g->axis);
+}
+
+static sb_status check_first_bad(const gathering *g, int64_t *first_bad, view *checked) {
+  TRY(check_output("first_bad", &(sb_tensor){.data = first_bad, .dtype = SB_I64}, checked));
+  TRY(check_disjoint(checked, &g->out));
+  TRY(check_disjoint(checked, &g->params));
+  return check_disjoint(checked, &g->indices);
+}
+
+static void flat_positions(const view *v, int64_t *strides) {
+  int64_t dense = 1;
+  for (int a = v->rank - 1; a >= 0; dense *= v->shape[a--]) strides[a] = dense;
+}
+
+/* Gather is a loop over out, in which params stands still along the axes from indices, and indices along the others. */
+static void plan_moves(const gathering *g, gather_task *task) {
+  int64_t flat[MAX_RANK], params[MAX_RANK], indices[MAX_RANK], positions[MAX_RANK], offsets[LOOP_OPERANDS];
+  int added = g->indices.rank - g->batch_dims;
+  flat_positions(&g->indices, flat);
+  for (int a = 0; a < g->out.rank; a++) {
+    bool from_indices = a >= g->axis && a < g->axis + added;
+    int index_axis = from_indices ? a - g->axis + g->batch_dims : a < g->batch_dims ? a : -1;
+    params[a] = from_indices ? 0 : g->params.strides[a < g->axis ? a : a - added + 1];
+    indices[a] = index_axis < 0 ? 0 : g->indices.strides[index_axis];
+    positions[a] = index_axis < 0 ? 0 : flat[index_axis];
+  }
+  loop *l = &task->loop;
+  fold_loop(l, g->out.shape, g->out.rank, (const int64_t *[]){g->out.strides, params, indices, positions},
+            LOOP_OPERANDS, offsets);
+  task->out = g->out.data + offsets[GATHER_OUT];
+  task->params = g->params.count ? g->params.data + offsets[GATHER_PARAMS] : NULL;
+  task->indices = g->indices.data + offsets[GATHER_INDICES];
+  task->first_position = offsets[GATHER_POSITION];
+  task->width = dtype_size(g->out.type);
+
+  int last = l->rank - 1;
+  if (l->strides[GATHER_OUT][last] != task->width || l->strides[GATHER_PARAMS][last] != task->width ||
+      l->strides[GATHER_POSITION][last]) {
+    return;
+  }
+  task->width *= l->shape[last];
+  l->shape[last] = 1;
+  l->strides[GATHER_OUT][last] = l->strides[GATHER_PARAMS][last] = 0;
+  if (last) l->rank--;
+}
+
+/* With nothing to move, bad indices are still found. */
+static void plan_check(const view *indices, gather_task *task) {
+  static const int64_t still[MAX_RANK];
+  int64_t flat[MAX_RANK], offsets[LOOP_OPERANDS];
+  flat_positions(indices, flat);
+  fold_loop(&task->loop, indices->shape, indices->rank, (const int64_t *[]){still, still, indices->strides, flat},
+            LOOP_OPERANDS, offsets);
+  task->out = NULL;
+  task->params = NULL;
+  task->indices = indices->data + offsets[GATHER_INDICES];
+  task->first_position = offsets[GATHER_POSITION];
+  task->width = 0;
+}
+
+static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices,
+                        int axis, int batch_dims, sb_index_mode mode, int64_t *first_bad) {
+  gathering g;
+  view bad_position;
+  TRY(check_output("out", out, &g.out));
+  TRY(check_input("params", params, &g.params));
+  TRY(check_input("indices", indices, &g.indices));
+  TRY(check_index_type(&g.indices));
+  TRY(check_axis(&g.params, &axis));
+  g.axis = axis;
+  g.batch_dims = batch_dims;
+  TRY(check_batch(&g));
+  TRY(check_result(&g));
+  TRY(check_mode(&g, mode));
+  TRY(check_disjoint(&g.out, &g.params));
+  TRY(check_disjoint(&g.out, &g.indices));
+  if (first_bad) TRY(check_first_bad(&g, first_bad, &bad_position));
+  if (!g.indices.count) return first_bad ? fill_view(ctx, &bad_position, &(int64_t){-1}) : SB_OK;
+
+  gather_task task;
+  task.index_type = g.indices.type;
+  task.rows = g.params.shape[axis];
+  task.row_stride = g.params.strides[axis];
+  task.mode = (int)mode;
+  task.first_bad = first_bad;
+  if (g.out.count) {
+    plan_moves(&g, &task);
+  } else {
+    plan_check(&g.indices, &task);
+  }
+  return ctx->backend->gather(ctx, &task);
+}
+
+sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices, int axis,
+                    int batch_dims, sb_index_mode mode, int64_t *first_bad) {
+  RETURN_CALL(ctx, gather(ctx, out, params, indices, axis, batch_dims, mode, first_bad));
+}

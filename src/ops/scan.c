@@ -1,0 +1,53 @@
+#include "core/overlap.h"
+#include "ops/copy.h"
+#include "ops/lines.h"
+#include "ops/types.h"
+
+static sb_status check_flags(uint32_t flags) {
+  if (flags <= (SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL)) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "flags is 0x%x, but may hold only SB_EXCLUSIVE, SB_REVERSE and SB_INCLUDE_INITIAL",
+              flags);
+}
+
+static sb_status check_shape(const view *out, const view *in, int axis, bool include_initial) {
+  bool fits = out->rank == in->rank;
+  for (int a = 0; fits && a < in->rank; a++) fits = out->shape[a] - (a == axis && include_initial) == in->shape[a];
+  if (fits) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but must have in's shape %s%s", shape_text(out).text,
+              shape_text(in).text, include_initial ? " with one more along the axis, for SB_INCLUDE_INITIAL" : "");
+}
+
+static void flip(side *s, int64_t length) {
+  s->data += s->axis * (length - 1);
+  s->axis = -s->axis;
+}
+
+static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *in_tensor, int axis, sb_op op,
+                      uint32_t flags) {
+  view out, in, packed_out;
+  TRY(check_output("out", out_tensor, &out));
+  TRY(check_input("in", in_tensor, &in));
+  TRY(check_combination(&out, &in, op));
+  TRY(check_flags(flags));
+  TRY(check_axis(&in, &axis));
+  TRY(check_shape(&out, &in, axis, flags & SB_INCLUDE_INITIAL));
+  TRY(check_same_or_disjoint(&out, &in));
+  if (!in.count) return fill_empty_result(ctx, &out, op);
+
+  scan_task task;
+  task.op = op;
+  task.exclusive = flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
+  task.out_length = out.shape[axis];
+  line_request request = {.out = &out, .in = &in, .along = (axis_set)1 << axis, .is_scan = true};
+  TRY(fold_lines(ctx, &request, &task.lines, &packed_out));
+  if (flags & SB_REVERSE) {
+    flip(&task.lines.in, task.lines.length);
+    flip(&task.lines.out, task.out_length);
+  }
+  TRY(ctx->backend->scan(ctx, &task));
+  return unpack_lines(ctx, &out, &packed_out);
+}
+
+sb_status sb_scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, sb_op op, uint32_t flags) {
+  RETURN_CALL(ctx, scan(ctx, out, in, axis, op, flags));
+}

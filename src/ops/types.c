@@ -1,0 +1,36 @@
+#include "ops/types.h"
+
+static sb_status refuse_pair(const view *out, const view *in, const char *reason) {
+  return FAIL(SB_ERROR_TYPE, "%s has type %s and %s has type %s, but %s", in->name, dtype_text(in->type).text,
+              out->name, dtype_text(out->type).text, reason);
+}
+
+sb_status check_conversion(const view *out, const view *in) {
+  if (out->type == in->type) return SB_OK;
+  if (is_opaque(out->type) || is_opaque(in->type)) return refuse_pair(out, in, "opaque elements are never converted");
+  if (IS_COMPLEX(in->type) && !IS_COMPLEX(out->type)) return refuse_pair(out, in, "complex converts only to complex");
+  return SB_OK;
+}
+
+sb_status check_combination(const view *out, const view *in, sb_op op) {
+  if (op < SB_SUM || op > SB_MAX) {
+    return FAIL(SB_ERROR_ARGUMENT, "op is %d, but must be SB_SUM, SB_PROD, SB_MIN or SB_MAX", op);
+  }
+  if (is_opaque(out->type) || is_opaque(in->type)) return refuse_pair(out, in, "opaque elements cannot be combined");
+  if (IS_FLOAT(in->type) && IS_INTEGER(out->type)) {
+    return refuse_pair(out, in, "only sb_copy converts a float to an integer");
+  }
+  TRY(check_conversion(out, in));
+  return op == SB_MIN || op == SB_MAX ? check_ordered(out, op == SB_MIN ? "min" : "max") : SB_OK;
+}
+
+sb_status check_ordered(const view *v, const char *purpose) {
+  if (is_number(v->type) && !IS_COMPLEX(v->type)) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "%s has type %s, but %s needs a real type: complex and opaque elements have no order",
+              v->name, dtype_text(v->type).text, purpose);
+}
+
+sb_status check_index_type(const view *v) {
+  if (v->type == SB_I32 || v->type == SB_I64) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "%s has type %s, but must be i32 or i64", v->name, dtype_text(v->type).text);
+}
