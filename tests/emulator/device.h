@@ -1,0 +1,109 @@
+/* What src/gpu/kernels/dialect.h defines for CUDA, for kernels compiled as C. This comes before a kernel's text. The
+   emulator itself includes it with EMULATOR_HOST defined, for the two structs through which the sides meet. */
+#ifndef SB_EMULATOR_DEVICE_H
+#define SB_EMULATOR_DEVICE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* What a running thread can ask of the emulator. */
+typedef struct emulator_services {
+  uint32_t thread, block, blocks;
+  void *(*shared)(const void *declaration, size_t bytes);
+  uint32_t (*shuffle)(uint32_t x, uint32_t lane);
+  void (*sync_block)(void);
+  void (*yield)(int wrote); /* lets others run; `wrote` says that someone's wait may be over */
+  void (*pause)(void);
+  void (*check)(const char *access, const void *at, int bytes, int only_global);
+} emulator_services;
+
+/* The one symbol that a compiled kernel exports, as `emulated`. */
+typedef struct emulated_kernel {
+  void (*run_thread)(const void *arguments);
+  size_t argument_bytes;
+  uint32_t threads, lanes;
+  const emulator_services **services;
+} emulated_kernel;
+
+#ifndef EMULATOR_HOST
+static const emulator_services *emulator;
+
+#define KERNEL(type, blocks)                                                              \
+  static void kernel(const type args);                                                    \
+  static void run_thread(const void *arguments) { kernel(*(const type *)arguments); }     \
+  const emulated_kernel emulated = {run_thread, sizeof(type), THREADS, LANES, &emulator}; \
+  static void kernel(const type args)
+
+#define SHARED(type, name)        \
+  static char name##_declaration; \
+  type *name = emulator->shared(&name##_declaration, sizeof(type))
+
+#define UNROLL
+#define NO_UNROLL
+
+static inline uint32_t thread_index(void) { return emulator->thread; }
+static inline uint32_t block_index(void) { return emulator->block; }
+static inline uint32_t block_count(void) { return emulator->blocks; }
+static inline uint32_t shuffle(uint32_t x, int lane) { return emulator->shuffle(x, (uint32_t)lane); }
+static inline uint32_t shuffle_xor(uint32_t x, int mask) { return emulator->shuffle(x, emulator->thread ^ mask); }
+static inline void sync_warp(void) { emulator->shuffle(0, 0); }
+static inline void sync_block(void) { emulator->sync_block(); }
+static inline void pause_spin(void) { emulator->pause(); }
+static inline uint64_t multiply_high(uint64_t a, uint64_t b) { return (uint64_t)((unsigned __int128)a * b >> 64); }
+
+/* Every write is seen at once, so a fence that is missing goes unnoticed here. */
+static inline void fence_device(void) {}
+static inline void fence_system(void) {}
+
+static inline uint32_t atomic_add(uint32_t *at, uint32_t x) {
+  emulator->check("atomic_add", at, 4, 0);
+  uint32_t old = *at;
+  *at = old + x;
+  emulator->yield(x != 0);
+  return old;
+}
+
+static inline uint32_t atomic_compare_swap(uint32_t *at, uint32_t expected, uint32_t x) {
+  emulator->check("atomic_compare_swap", at, 4, 0);
+  uint32_t old = *at;
+  if (old == expected) *at = x;
+  emulator->yield(old == expected);
+  return old;
+}
+
+static inline void atomic_max(uint64_t *at, uint64_t x) {
+  emulator->check("atomic_max", at, 8, 0);
+  if (x > *at) *at = x;
+  emulator->yield(1);
+}
+
+static inline uint64_t load_published(const uint64_t *at) {
+  emulator->check("load_published", at, 8, 1);
+  emulator->yield(0);
+  return *at;
+}
+
+static inline void publish(uint64_t *at, uint64_t x) {
+  emulator->check("publish", at, 8, 1);
+  *at = x;
+  emulator->yield(1);
+}
+
+static inline void checked_load(const char *access, uint32_t *words, const char *at, int bytes, int only_global) {
+  emulator->check(access, at, bytes, only_global);
+  words[0] = 0;
+  __builtin_memcpy(words, at, bytes);
+}
+
+static inline void checked_store(const char *access, char *at, const uint32_t *words, int bytes, int only_global) {
+  emulator->check(access, at, bytes, only_global);
+  __builtin_memcpy(at, words, bytes);
+}
+
+#define load_global(words, at, bytes, hint) ((void)(hint), checked_load("load_global", words, at, bytes, 1))
+#define store_global(at, words, bytes, hint) ((void)(hint), checked_store("store_global", at, words, bytes, 1))
+#define load_plain(words, at, bytes) checked_load("load_plain", words, at, bytes, 0)
+#define store_plain(at, words, bytes) checked_store("store_plain", at, words, bytes, 0)
+#endif
+
+#endif

@@ -1,0 +1,23 @@
+/* Random valid calls of every operation. */
+#ifndef SB_HARNESS_CASES_H
+#define SB_HARNESS_CASES_H
+
+#include "support/call.h"
+#include "support/random.h"
+
+/* The choices for which a GPU compiles kernels of their own; several cases share them, to share the kernels. */
+typedef struct family {
+  operation operation;
+  sb_op op;
+  sb_dtype out_type, in_type;
+  sb_dtype second_type; /* of gather's indices, and of some of add_n's inputs */
+} family;
+
+/* f32, and sums. */
+family usual_family(operation o);
+family draw_family(dice *d, operation o);
+
+/* A call of about `elements` elements, with its data. */
+call draw_call(dice *d, const family *f, int64_t elements);
+
+#endif

@@ -1,0 +1,94 @@
+#include "support/array.h"
+
+#include <stdlib.h>
+
+#include "reference/number.h"
+#include "support/check.h"
+#include "support/random.h"
+
+int64_t count_of(const extents *shape) {
+  int64_t count = 1;
+  for (int a = 0; a < shape->rank; a++) count *= shape->lengths[a];
+  return count;
+}
+
+void append_axis(extents *shape, int64_t length) {
+  CHECK(shape->rank < MOST_AXES);
+  shape->lengths[shape->rank++] = length;
+}
+
+array dense_array(sb_dtype type, extents shape) {
+  array a = {.type = type, .shape = shape};
+  int64_t stride = 1;
+  for (int axis = shape.rank - 1; axis >= 0; stride *= shape.lengths[axis--]) a.strides[axis] = stride;
+  return a;
+}
+
+bool is_dense(const array *a) {
+  array dense = dense_array(a->type, a->shape);
+  return memcmp(a->strides, dense.strides, (size_t)a->shape.rank * sizeof(int64_t)) == 0;
+}
+
+void give_buffer(array *a, size_t before, size_t after) {
+  int64_t lowest = 0, end = 0, size = bytes_of(a->type);
+  if (count_of(&a->shape)) {
+    end = size;
+    for (int axis = 0; axis < a->shape.rank; axis++) {
+      int64_t reach = a->strides[axis] * (a->shape.lengths[axis] - 1) * size;
+      *(reach < 0 ? &lowest : &end) += reach;
+    }
+  }
+  a->offset = (int64_t)before - lowest;
+  size_t bytes = (size_t)(a->offset + end) + after;
+  a->buffer = zeroed(1, sizeof(buffer));
+  *a->buffer = (buffer){.host = zeroed(bytes, 1), .size = bytes, .users = 1};
+  dice d = {bytes};
+  fill_with_junk(&d, a->buffer->host, bytes);
+}
+
+array share_array(const array *a) {
+  a->buffer->users++;
+  return *a;
+}
+
+void free_array(array *a) {
+  buffer *b = a->buffer;
+  a->buffer = NULL;
+  if (!b || --b->users) return;
+  if (b->device) sb_free(b->ctx, b->device);
+  free(b->host);
+  free(b);
+}
+
+uint8_t *element_at(const array *a, int64_t position) {
+  int64_t index = 0;
+  for (int axis = a->shape.rank - 1; position; axis--) {
+    int64_t length = a->shape.lengths[axis], rest = position < length ? 0 : position / length;
+    index += (position - rest * length) * a->strides[axis];
+    position = rest;
+  }
+  return a->buffer->host + (a->offset + index * bytes_of(a->type));
+}
+
+void upload_array(sb_context *ctx, const array *a) {
+  buffer *b = a->buffer;
+  if (!b->ctx) {
+    b->ctx = ctx;
+    CHECK_OK(sb_alloc(ctx, (void **)&b->device, b->size));
+  }
+  CHECK_OK(sb_upload(ctx, b->device, b->host, b->size));
+}
+
+uint8_t *download_buffer(const buffer *b) {
+  uint8_t *copy = zeroed(b->size, 1);
+  CHECK_OK(sb_download(b->ctx, copy, b->device, b->size));
+  return copy;
+}
+
+sb_tensor tensor_of(const array *a) {
+  return (sb_tensor){.data = a->buffer->device ? a->buffer->device + a->offset : NULL,
+                     .dtype = a->type,
+                     .rank = a->shape.rank,
+                     .shape = a->shape.lengths,
+                     .strides = a->omits_strides ? NULL : a->strides};
+}

@@ -1,0 +1,56 @@
+#include "support/target.h"
+
+#include <stdlib.h>
+
+#include "cpu/cpu.h"
+#include "emulator/emulator.h"
+#include "support/check.h"
+#include "support/random.h"
+
+static const target targets[] = {
+    {"cpu", ON_CPU, 19},        {"sse2", ON_CPU, 19},       {"avx2", ON_CPU, 19},
+    {"avx512", ON_CPU, 19},     {"neon", ON_CPU, 19},       {"emu32", ON_EMULATOR, 17},
+    {"emu64", ON_EMULATOR, 17}, {"emu90", ON_EMULATOR, 19}, {"cuda", ON_CUDA, 24},
+};
+
+static bool is_named(const target *t, const char *name) { return strcmp(t->name, name) == 0; }
+
+static bool processor_has(const target *t) {
+#ifdef __x86_64__
+  if (is_named(t, "avx2")) return __builtin_cpu_supports("avx2");
+  if (is_named(t, "avx512")) return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+  return is_named(t, "sse2");
+#else
+  return is_named(t, "neon");
+#endif
+}
+
+static bool names_instruction_set(const target *t) { return t->kind == ON_CPU && !is_named(t, "cpu"); }
+
+const target *find_target(const char *name) {
+  emulator_install();
+  for (const target *t = targets; t < targets + COUNT_OF(targets); t++) {
+    if (!is_named(t, name)) continue;
+    if (names_instruction_set(t)) setenv("SAMEBITS_ISA", name, 1);
+    return t;
+  }
+  STOP("there is no target \"%s\", only cpu, sse2, avx2, avx512, neon, emu32, emu64, emu90 and cuda", name);
+}
+
+sb_context *open_target(const target *t) {
+  if (names_instruction_set(t) && !processor_has(t)) skip_test("this processor lacks %s", t->name);
+  sb_context *ctx = NULL;
+  sb_status status = sb_open(&ctx, t->kind == ON_CPU ? "cpu" : t->name);
+  if (status == SB_ERROR_DEVICE && t->kind == ON_CUDA) skip_test("%s", sb_last_error());
+  CHECK_OK(status);
+  return ctx;
+}
+
+sb_context *open_eager_target(const target *t) {
+  sb_context *ctx = open_target(t);
+  if (t->kind == ON_CPU) {
+    cpu_use_small_thresholds(ctx);
+    CHECK_OK(sb_set_threads(ctx, 3));
+  }
+  return ctx;
+}
