@@ -29,7 +29,7 @@ typedef struct backend {
   sb_status (*scan)(sb_context *ctx, const scan_task *task);
   sb_status (*reduce)(sb_context *ctx, const reduce_task *task);
   sb_status (*add_n)(sb_context *ctx, const add_n_task *task);
-  sb_status (*copy)(sb_context *ctx, const copy_task *task); /* takes no scratch unless task->host_bytes > 16 */
+  sb_status (*copy)(sb_context *ctx, const copy_task *task); /* takes scratch only for a host value of several words */
   sb_status (*gather)(sb_context *ctx, const gather_task *task);
 } backend;
 

@@ -58,6 +58,9 @@ typedef struct gpu_driver {
   sb_status (*upload)(void *device, void *to, const void *host, size_t bytes, void *stream);
   sb_status (*download)(void *device, void *host, const void *from, size_t bytes, void *stream);
   sb_status (*wait)(void *device, void *stream);
+
+  /* Optional: false if kernels are known not to reach this address, as with most of the host's memory. */
+  bool (*reaches)(void *device, const void *address);
 } gpu_driver;
 
 extern const gpu_driver cuda_driver;

@@ -60,13 +60,23 @@ INLINE void pause_spin(void) {}
 /* The emulator puts definitions of all the above before the kernel's text: tests/emulator/device.h. */
 #endif
 
+/* Loops that unroll completely, so that arrays stay in registers. EACH_LEVEL takes the powers of two in [from, to). */
 #define EACH(i, count) UNROLL for (int i = 0; i < (int)(count); i++)
+#define EACH_LEVEL(size, from, to) UNROLL for (int size = (from); size < (to); size *= 2)
+
+#if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
+INLINE u32 lowest_bit(u32 x) { return __ffs(x) - 1; }
+#else
+INLINE u32 lowest_bit(u32 x) { return (u32)__builtin_ctz(x); }
+#endif
 
 /* One access of 1, 2, 4, 8 or 16 bytes, at an address aligned to that; `bytes` and `hint` are constants. Fewer than
    four bytes are the low ones of words[0], and a load zeroes the rest. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
-#define HINTED_LOAD(type) \
-  (hint == HINT_ONCE ? __ldcs((const type *)at) : hint == HINT_AGAIN ? __ldcg((const type *)at) : __ldca((const type *)at))
+#define HINTED_LOAD(type)                          \
+  (hint == HINT_ONCE    ? __ldcs((const type *)at) \
+   : hint == HINT_AGAIN ? __ldcg((const type *)at) \
+                        : __ldca((const type *)at))
 #define HINTED_STORE(type, x) (hint == HINT_ONCE ? __stcs((type *)at, x) : __stwb((type *)at, x))
 
 INLINE void load_global(u32 *words, const char *at, int bytes, int hint) {

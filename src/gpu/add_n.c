@@ -1,0 +1,111 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/walk_plan.h"
+
+enum { MOST_PACKED_LEVELS = 8 }; /* a deeper stack of whole packs would not fit in registers */
+
+typedef struct survey {
+  int types, largest; /* a bit for each type, and the largest size */
+  bool alike, far;
+  bool aligned; /* every element is aligned to its whole size */
+  int pack;
+} survey;
+
+/* Narrows the pack until it is an aligned vector of this tensor. */
+static void admit_tensor(survey *s, const loop *l, const void *data, sb_dtype type, const int64_t *strides) {
+  int64_t size = SIZE_OF(type), starts = row_start_bits(l, data, strides);
+  s->aligned &= starts % size == 0;
+  if (strides[l->rank - 1] != size) s->pack = 1;
+  while (s->pack > 1 && (s->pack * size > VECTOR_BYTES || starts % (s->pack * size))) s->pack /= 2;
+  s->far |= reach_of(l, strides) >= NEAR_LIMIT;
+}
+
+static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *s) {
+  const loop *l = &task->loop;
+  *s = (survey){.alike = true, .aligned = true, .pack = VECTOR_BYTES};
+  while (l->rank > 1 && l->shape[l->rank - 1] % s->pack) s->pack /= 2;
+  TRY(check_reach(ctx, "out", task->out));
+  admit_tensor(s, l, task->out, task->out_type, l->strides[0]);
+  for (const addend *in = task->inputs; in < task->inputs + task->count; in++) {
+    TRY(check_reach(ctx, "one of the inputs", in->data));
+    admit_tensor(s, l, in->data, in->type, in->strides);
+    s->types |= 1 << in->type;
+    s->largest = (int)greater(s->largest, SIZE_OF(in->type));
+    s->alike &= in->type == task->inputs->type &&
+                memcmp(in->strides, task->inputs->strides, (size_t)l->rank * sizeof(int64_t)) == 0;
+  }
+  return SB_OK;
+}
+
+static void fill_table(const add_n_task *task, const survey *s, i64 *table) {
+  for (const addend *in = task->inputs; in < task->inputs + task->count; in++) {
+    *table++ = (intptr_t)in->data;
+    if (s->alike) continue;
+    *table++ = in->type;
+    for (int a = 0; a < task->loop.rank; a++) *table++ = in->strides[a] * (a == task->loop.rank - 1 ? s->pack : 1);
+  }
+}
+
+static sb_status send_table(sb_context *ctx, const add_n_task *task, const survey *s, size_t bytes, const i64 **sent) {
+  void *device = NULL;
+  TRY(take_scratch(ctx, bytes, &device));
+  i64 *table = malloc(bytes);
+  if (!table) return FAIL(SB_ERROR_MEMORY, "out of memory for a table of %zu bytes", bytes);
+  fill_table(task, s, table);
+  sb_status status = write_bytes(ctx, device, table, bytes);
+  free(table);
+  *sent = device;
+  return status;
+}
+
+sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  survey s;
+  TRY(survey_inputs(ctx, task, &s));
+  /* Each further type repeats the code of a group. Counts fall into a few classes, so that few kernels serve all. */
+  int group = (int)lesser(task->count <= 2 || s.types & (s.types - 1) ? 2 : task->count <= 4 ? 4 : 8, t->add_group);
+  int levels = log_up(divide_up(task->count, group));
+  levels = levels ? 1 << log_up(levels) : 0;
+  if (levels > MOST_PACKED_LEVELS) s.pack = 1;
+
+  loop l = task->loop;
+  add_n_arguments a;
+  memset(&a, 0, offsetof(add_n_arguments, axes));
+  a.out = task->out;
+  a.count = (u32)task->count;
+  a.length = l.shape[l.rank - 1];
+  memcpy(l.strides[1], task->inputs->strides, (size_t)l.rank * sizeof(int64_t));
+  coarsen(&l, 2, l.rank - 1, s.pack, a.length / s.pack);
+  walk w = plan_walk(&l, 2, a.axes);
+  a.items = w.items;
+
+  size_t table_bytes = (size_t)task->count * (size_t)(s.alike ? 1 : 2 + l.rank) * sizeof(i64);
+  bool table_inline = table_bytes <= sizeof a.inline_table;
+  const setting settings[] = {
+      {"OUT", task->out_type},
+      {"OP", OP_SUM},
+      {"TYPES", s.types},
+      {"LARGEST", s.largest},
+      {"ALIKE", s.alike},
+      {"TABLE_INLINE", table_inline},
+      {"PACK", s.pack},
+      {"ALIGNED", s.aligned},
+      {"GROUP", group},
+      {"LEVELS", levels},
+      {"RANK", w.rank},
+      {"FAR", w.far || s.far},
+      {"ITEMS", 1},
+      {"LOAD_HINT", s.pack > 1 ? t->load_hint : 0},
+      {"STORE_HINT", t->store_hint},
+      {NULL},
+  };
+  kernel k;
+  TRY(get_kernel(ctx, &add_n_source, t->walk_threads, settings, &k));
+  if (table_inline) {
+    fill_table(task, &s, a.inline_table);
+  } else {
+    TRY(send_table(ctx, task, &s, table_bytes, &a.table));
+  }
+  return launch_walk(ctx, k, w.items + a.length % s.pack, &a, a.axes, w.rank);
+}

@@ -1,0 +1,50 @@
+/* From a kernel's source and settings to a launch. */
+#ifndef SB_GPU_KERNEL_H
+#define SB_GPU_KERNEL_H
+
+#include "gpu/queue.h"
+
+/* A file of kernels/ with all that it includes. cmake/embed_kernels.cmake writes them. */
+typedef struct kernel_source {
+  const char *name, *text;
+} kernel_source;
+
+extern const kernel_source scan_source, reduce_source, copy_source, transpose_source, add_n_source, gather_source,
+    report_source, write_source;
+
+/* Becomes `#define name value`. A source always gets the same names in the same order. */
+typedef struct setting {
+  const char *name;
+  int value;
+} setting;
+
+enum { MOST_SETTINGS = 24 };
+
+typedef struct kernel {
+  void *function;
+  uint32_t threads;
+} kernel;
+
+/* From memory, else from the disk cache, else from the compiler. The settings end at a NULL name. */
+sb_status get_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings, kernel *found);
+
+/* Refuses more blocks than a launch can have. */
+sb_status check_blocks(int64_t blocks);
+
+sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size);
+
+static inline int64_t divide_up(int64_t n, int64_t by) { return (n + by - 1) / by; }
+static inline int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t greater(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* The least k with 2^k >= n. */
+static inline int log_up(int64_t n) { return n <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)n - 1); }
+
+static inline divisor divisor_of(int64_t value) {
+  __extension__ typedef unsigned __int128 wide;
+  int shift = log_up(value);
+  u64 spare = ((u64)1 << shift) - (u64)value, magic = spare ? (u64)(((wide)spare << 64) / (u64)value) : 0;
+  return (divisor){(u64)value, magic + 1, (u32)(magic >> 32) + 1, (u32)shift};
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* The accumulator for the operator OP and the result type OUT.
+
+   Every accumulator has an exact identity, so kernels pad freely. Where the operator has none, the accumulator carries
+   a flag that says it is absent. gpu/accumulator.c knows their sizes. */
+#ifndef SB_KERNELS_ACCUMULATOR_H
+#define SB_KERNELS_ACCUMULATOR_H
+
+#include "element/convert.h"
+#include "element/key.h"
+#include "gpu/kernels/dialect.h"
+
+#define FINDS_POSITION (OP == OP_ARGMIN || OP == OP_ARGMAX)
+#if FINDS_POSITION
+#define VALUE ACCUMULATOR_OF(IN)
+#else
+#define VALUE ACCUMULATOR_OF(OUT)
+#endif
+#define COMPARES (OP == OP_MIN || OP == OP_MAX || VALUE == TYPE_BOOL)
+
+/* Whether every order of combination gives the same bits. */
+#define EXACT (COMPARES || IS_INTEGER(VALUE))
+
+#if SIZE_OF(VALUE) >> IS_COMPLEX(VALUE) == 8
+typedef u64 word;
+typedef f64 real;
+#define real_of f64_of
+#define imaginary_of imaginary_f64_of
+#define canonical canonical_f64
+#else
+typedef u32 word;
+typedef f32 real;
+#define real_of f32_of
+#define imaginary_of imaginary_f32_of
+#define canonical canonical_f32
+#endif
+
+#if FINDS_POSITION
+typedef struct accumulator {
+  word key;
+  u32 low, high; /* the position, in halves so that a narrow key leaves no gap */
+} accumulator;
+
+INLINE accumulator found(word key, i64 position) {
+  accumulator a = {key, (u32)position, (u32)(position >> 32)};
+  return a;
+}
+INLINE accumulator identity(void) { return found(0, 0); } /* only ever on the right, where ties lose */
+INLINE accumulator combine(accumulator left, accumulator right) { return right.key > left.key ? right : left; }
+INLINE accumulator accumulate(int from, element x, i64 position) {
+  return found((word)best_key(VALUE, convert(VALUE, from, x), OP == OP_ARGMIN, true), position);
+}
+INLINE element result_of(accumulator a) { return element_of(OUT == TYPE_I32 ? a.low : a.low | (u64)a.high << 32, 0); }
+
+#elif COMPARES
+#define LEAST (OP == OP_MIN || OP == OP_PROD) /* a product of bools is their minimum, and a sum their maximum */
+typedef word accumulator;
+
+INLINE accumulator identity(void) { return 0; }
+INLINE accumulator combine(accumulator left, accumulator right) { return right > left ? right : left; }
+INLINE accumulator accumulate(int from, element x, i64 position) {
+  return (word)best_key(VALUE, convert(VALUE, from, x), LEAST, false);
+}
+INLINE element result_of(accumulator a) { return convert(OUT, VALUE, element_of_key(VALUE, a, LEAST)); }
+
+#elif IS_INTEGER(VALUE)
+typedef word accumulator; /* the low bits of wider sums and products are those of narrow ones */
+
+INLINE accumulator identity(void) { return OP == OP_PROD; }
+INLINE accumulator combine(accumulator left, accumulator right) { return OP == OP_SUM ? left + right : left * right; }
+INLINE accumulator accumulate(int from, element x, i64 position) { return (word)integer_of(from, x); }
+INLINE element result_of(accumulator a) { return element_of(a & mask_of(OUT), 0); }
+
+#elif IS_FLOAT(VALUE)
+typedef real accumulator;
+
+INLINE accumulator identity(void) { return OP == OP_SUM ? -0.0f : 1.0f; } /* -0, because -0 + +0 would lose the sign */
+INLINE accumulator combine(accumulator left, accumulator right) { return OP == OP_SUM ? left + right : left * right; }
+INLINE accumulator accumulate(int from, element x, i64 position) { return real_of(from, x); }
+INLINE element result_of(accumulator a) {
+  return OUT == TYPE_F64 ? element_of(canonical(a), 0) : element_of_f32(OUT, (f32)a);
+}
+
+#else
+typedef struct accumulator {
+  real re, im;
+#if OP == OP_PROD
+  u32 absent; /* a product with 1 + 0i would turn an infinity into NaN */
+#endif
+} accumulator;
+
+INLINE accumulator complex_of(real re, real im) {
+  accumulator a = {re, im};
+  return a;
+}
+#if OP == OP_SUM
+INLINE accumulator identity(void) { return complex_of(-0.0f, -0.0f); }
+INLINE accumulator combine(accumulator left, accumulator right) {
+  return complex_of(left.re + right.re, left.im + right.im);
+}
+#else
+INLINE accumulator identity(void) {
+  accumulator a = {0, 0, 1};
+  return a;
+}
+INLINE accumulator combine(accumulator left, accumulator right) {
+  accumulator both = complex_of(left.re * right.re - left.im * right.im, left.re * right.im + left.im * right.re);
+  return left.absent ? right : right.absent ? left : both;
+}
+#endif
+INLINE accumulator accumulate(int from, element x, i64 position) {
+  return complex_of(real_of(from, x), imaginary_of(from, x));
+}
+INLINE element result_of(accumulator a) {
+  u64 re = canonical(a.re), im = canonical(a.im);
+  return OUT == TYPE_C64 ? element_of(re | im << 32, 0) : element_of(re, im);
+}
+#endif
+
+#define ACCUMULATOR_WORDS (sizeof(accumulator) / 4)
+
+/* For shuffles and for memory. */
+typedef union accumulator_words {
+  accumulator value;
+  u32 words[ACCUMULATOR_WORDS];
+} accumulator_words;
+
+/* The tree of x[0], x[step], ...; `count` is a constant power of two. Uses x as its room. */
+INLINE accumulator tree_of(accumulator *x, int count, int step) {
+  EACH_LEVEL (half, 1, count) {
+    EACH (pair, count / half / 2) {
+      int left = 2 * pair * half;
+      x[left * step] = combine(x[left * step], x[(left + half) * step]);
+    }
+  }
+  return x[0];
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* add_n in one pass. Settings: OUT, OP, TYPES (a bit for each type among the inputs), LARGEST (their size), ALIKE,
+   TABLE_INLINE, PACK, ALIGNED, GROUP, LEVELS and those of walk.h.
+
+   An item is PACK elements along the last axis, an aligned vector in every tensor; only if RANK is 1 may the last item
+   be cut. A thread loads its item of GROUP inputs at once, and joins the groups on a stack of LEVELS registers. */
+#include "gpu/kernels/accumulator.h"
+#include "gpu/kernels/walk.h"
+
+#define ENTRY_WORDS (ALIKE ? 1 : 2 + RANK)
+#define ONE_TYPE ((TYPES & (TYPES - 1)) == 0)
+#define ALIGNMENT(type, count) (ALIGNED && (count) == PACK ? VECTOR_BYTES : ALIGNMENT_OF(type))
+
+/* Runs the body with `type` as a constant that equals `actual`. */
+#define FOR_TYPE(type, actual) \
+  EACH (type, TYPE_C128 + 1)   \
+    if (TYPES >> type & 1 && (ONE_TYPE || type == (actual)))
+
+INLINE i64 table_word(const add_n_arguments *a, u32 input, int word_index) {
+  u64 at = (u64)input * ENTRY_WORDS + word_index;
+  return TABLE_INLINE ? a->inline_table[at] : a->table[at];
+}
+
+INLINE const char *input_at(const add_n_arguments *a, u32 input, const point *p) {
+  const char *data = (const char *)table_word(a, input, 0);
+  if (ALIKE) return data + offset_of(a->axes, p, 1);
+  EACH (k, RANK) data += (distance)p->at[k] * (distance)table_word(a, input, 2 + k);
+  return data;
+}
+
+/* The tree of the group of inputs from `first`, for `count` elements from the item's element `skip`. */
+INLINE void add_group(const add_n_arguments *a, const point *p, u32 first, int skip, int count, accumulator *sums) {
+  u32 words[GROUP][WORDS_OF(PACK * LARGEST)] = {{0}};
+  EACH (g, GROUP) {
+    if (first + g >= a->count) continue;
+    const char *at = input_at(a, first + g, p);
+    FOR_TYPE (type, table_word(a, first + g, 1)) {
+      load_pack(words[g], at + skip * SIZE_OF(type), count * SIZE_OF(type), ALIGNMENT(type, count), LOAD_HINT);
+    }
+  }
+  accumulator x[GROUP * PACK];
+  EACH (g, GROUP) {
+    EACH (k, count) x[g * PACK + k] = identity();
+    if (first + g >= a->count) continue;
+    FOR_TYPE (type, table_word(a, first + g, 1)) {
+      EACH (k, count) x[g * PACK + k] = accumulate(type, unpack(words[g], k, SIZE_OF(type)), 0);
+    }
+  }
+  EACH (k, count) sums[k] = tree_of(x + k, GROUP, PACK);
+}
+
+/* A binary counter: before group n, level l holds a subtree of 2^l groups if bit l of n is set. */
+INLINE void add_all(const add_n_arguments *a, const point *p, int skip, int count) {
+  accumulator sums[PACK], stack[LEVELS + 1][PACK];
+  u32 last = LEVELS ? (a->count - 1) / GROUP : 0;
+  NO_UNROLL
+  for (u32 group = 0;; group++) {
+    add_group(a, p, group * GROUP, skip, count, sums);
+    u32 joined = group == last ? group : group & ~(group + 1), kept = ~group & (group + 1);
+    EACH (level, LEVELS) {
+      if (joined >> level & 1) {
+        EACH (k, count) sums[k] = combine(stack[level][k], sums[k]);
+      } else if (kept >> level & 1) {
+        EACH (k, count) stack[level][k] = sums[k];
+      }
+    }
+    if (group == last) break;
+  }
+  u32 words[WORDS_OF(PACK * SIZE_OF(OUT))] = {0};
+  EACH (k, count) pack(words, k, SIZE_OF(OUT), result_of(sums[k]));
+  store_pack(a->out + offset_of(a->axes, p, 0) + skip * SIZE_OF(OUT), words, count * SIZE_OF(OUT),
+             ALIGNMENT(OUT, count), STORE_HINT);
+}
+
+KERNEL(add_n_arguments, 1) {
+  item_number item = item_of_thread(0), whole = (item_number)args.items;
+  if (item < whole) {
+    point p = point_of(args.axes, item);
+    add_all(&args, &p, 0, PACK);
+  } else if (PACK > 1 && RANK == 1 && item - whole < args.length % PACK) { /* further threads share the cut item */
+    point p = {{whole}};
+    add_all(&args, &p, (int)(item - whole), 1);
+  }
+}

@@ -1,0 +1,124 @@
+/* What planners and kernels agree on: the structs that are passed, and the values of the settings. */
+#ifndef SB_KERNELS_ARGUMENTS_H
+#define SB_KERNELS_ARGUMENTS_H
+
+#include "element/types.h"
+
+#define VECTOR_BYTES 16 /* the widest access */
+
+/* Division by multiplication, for dividends below 2^63, or below 2^31 with `narrow_magic`. */
+typedef struct divisor {
+  u64 value, magic;
+  u32 narrow_magic, shift;
+} divisor;
+
+/* ---- scan and reduce; tile.h draws the picture ---- */
+
+/* How one side's elements travel between memory and a thread. */
+#define MOVE_EACH 0    /* one at a time: any strides */
+#define MOVE_FORWARD 1 /* a run is an aligned vector */
+#define MOVE_BACK 2    /* the same, with falling addresses */
+#define MOVE_ACROSS 3  /* a thread's adjacent lines are an aligned vector */
+#define MOVE_STAGED 4  /* a warp's elements are one dense piece at any address, which turns in shared memory */
+
+/* How a column of a tile finds its line. */
+#define LINES_FLAT 0   /* one axis numbers the lines; its stride is `inner` */
+#define LINES_NESTED 1 /* two do, and a strip may cross from one outer index to the next */
+#define LINES_NARROW 2 /* a strip is all the lines of one outer index */
+
+#define SLOT_RADIX_LOG 3
+#define MOST_CARRIES 31 /* a line has fewer than 2^31 tiles */
+#define STACK_DEPTH 20  /* a block of a reduction takes fewer than 2^20 steps */
+
+typedef struct line_side {
+  char *data;
+  i64 outer, axis, inner; /* strides in bytes */
+  i64 length;
+} line_side;
+
+typedef struct line_arguments {
+  line_side in, out;
+  i64 lines;
+  divisor inner, strips;
+  u32 span_log; /* short lines: each takes 2^span_log rows of a tile */
+  u32 down;     /* long lines: tiles to a line */
+  u32 lag, epoch, in_place;
+  u32 chunks, chunk_tiles; /* reduce: blocks to a line, and tiles to a block, a power of two */
+  u32 *counters;
+  u64 *slots;
+  char *partials;
+} line_arguments;
+
+/* ---- copy, add_n and gather: one item for each point of a nest of loops ---- */
+
+typedef struct walk_axis {
+  divisor length;
+  i64 strides[4];
+} walk_axis;
+
+/* Axes come last in a struct, and a launch passes only the RANK that the kernel has. At most 60 axes are longer than
+   1, and a planner may add one. */
+#ifdef RANK
+#define WALK_AXES RANK
+#else
+#define WALK_AXES 61
+#endif
+
+#define SOURCE_VALUE 0 /* the element is in the arguments */
+#define SOURCE_STILL 1 /* one element serves a whole pack */
+#define SOURCE_PACK 2  /* an aligned vector */
+#define SOURCE_EACH 3
+
+typedef struct copy_arguments {
+  char *out;
+  const char *in;
+  element value;
+  i64 items;
+  i64 length, in_step;                                          /* of the last axis, in elements and bytes */
+  i64 turned_length, out_step, in_turned_step, out_turned_step; /* a transpose's other axis is the last but one */
+  walk_axis axes[WALK_AXES];
+} copy_arguments;
+
+#define INLINE_TABLE_WORDS 64
+
+/* An entry of the table is an address, and unless all inputs are ALIKE, a type and RANK strides. */
+typedef struct add_n_arguments {
+  char *out;
+  i64 items, length;
+  u32 count;
+  const i64 *table;
+  i64 inline_table[INLINE_TABLE_WORDS];
+  walk_axis axes[WALK_AXES];
+} add_n_arguments;
+
+typedef struct gather_arguments {
+  char *out;
+  const char *params, *indices;
+  i64 items, rows, row_stride, first_position;
+  u64 *lowest_bad; /* NULL, or gets the complement of the lowest bad position; 0 is none */
+  walk_axis axes[WALK_AXES];
+} gather_arguments;
+
+/* In the host's memory. A report waits there while published != taken, and later ones are dropped. */
+typedef struct mailbox {
+  u32 claimed, published; /* written by the device */
+  u32 taken;              /* written by the host */
+  i64 position, rows;
+} mailbox;
+
+typedef struct report_arguments {
+  u64 *lowest_bad;
+  i64 *first_bad; /* or NULL */
+  mailbox *box;   /* or NULL */
+  i64 rows;
+} report_arguments;
+
+#define WRITE_BYTES 4000 /* arguments are limited to 4096 bytes */
+
+typedef struct write_arguments {
+  char *to;
+  u32 bytes;
+  u8 data[WRITE_BYTES];
+} write_arguments;
+
+#endif

@@ -1,0 +1,107 @@
+/* The load step of scan and reduce: fetch_tile starts the loads, and read_tile turns them into accumulators. */
+#ifndef SB_KERNELS_LOAD_H
+#define SB_KERNELS_LOAD_H
+
+#include "gpu/kernels/accumulator.h"
+#include "gpu/kernels/stage.h"
+
+#define IN_SIZE SIZE_OF(IN)
+#define IS_ALONG(move) ((move) == MOVE_FORWARD || (move) == MOVE_BACK)
+
+/* A run's place in its vector, and the vector's address. */
+#define PLACE_ALONG(move, k) ((move) == MOVE_BACK ? RUN - 1 - (k) : (k))
+#define VECTOR_ALONG(move, at, size) ((move) == MOVE_BACK ? (at) - (RUN - 1) * (size) : (at))
+
+INLINE i64 step_of(const line_side *side, int move, int size) {
+  return move == MOVE_FORWARD ? size : move == MOVE_BACK ? -size : side->axis;
+}
+
+#define IN_PACK (IS_ALONG(IN_MOVE) ? RUN : IN_MOVE == MOVE_ACROSS ? WIDE : 1)
+#define IN_PACK_WORDS WORDS_OF(IN_PACK *IN_SIZE)
+
+typedef struct fetched {
+  u32 words[IN_MOVE == MOVE_STAGED ? 4 * VECTORS_OF(IN_SIZE) + 1 : ITEMS / IN_PACK * IN_PACK_WORDS];
+} fetched;
+
+INLINE u32 *pack_holding(fetched *f, int j, int k, int w) {
+  return f->words + (IS_ALONG(IN_MOVE) ? j * WIDE + w : ITEM(j, k, w) / IN_PACK) * IN_PACK_WORDS;
+}
+
+INLINE int place_in_pack(int k, int w) {
+  return IS_ALONG(IN_MOVE) ? PLACE_ALONG(IN_MOVE, k) : IN_MOVE == MOVE_ACROSS ? w : 0;
+}
+
+INLINE run input_run(const line_arguments *a, tile t, int j) {
+  return run_of(a, &a->in, step_of(&a->in, IN_MOVE, IN_SIZE), t, j);
+}
+
+/* Only the last run of a line can be cut, so this stays out of the way of the vector loads. */
+INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
+  if (a->in.length % RUN == 0) return;
+  EACH (j, RUNS) {
+    run r = input_run(a, t, j);
+    if (r.rows <= 0 || r.rows >= RUN) continue;
+    EACH (k, RUN - 1) {
+      const char *at = r.at + k * step_of(&a->in, IN_MOVE, IN_SIZE);
+      if (k >= r.rows) continue;
+      EACH (w, WIDE) {
+        pack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE, load_element(at + w * a->in.inner, IN));
+      }
+    }
+  }
+}
+
+INLINE void fetch_run(const line_arguments *a, run r, int j, int hint, fetched *f) {
+  if (IS_ALONG(IN_MOVE)) {
+    if (r.rows < RUN) return;
+    EACH (w, WIDE) {
+      const char *at = VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner;
+      load_pack(pack_holding(f, j, 0, w), at, RUN * IN_SIZE, VECTOR_BYTES,
+                RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : hint);
+    }
+    return;
+  }
+  EACH (k, RUN) {
+    const char *at = r.at + k * a->in.axis;
+    if (k >= r.rows) continue;
+    if (IN_MOVE == MOVE_ACROSS) {
+      load_pack(pack_holding(f, j, k, 0), at, WIDE * IN_SIZE, VECTOR_BYTES, hint);
+    } else { /* no hint: neighbours share these cache lines */
+      EACH (w, WIDE) load_pack(pack_holding(f, j, k, w), at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+    }
+  }
+}
+
+INLINE void fetch_tile(const line_arguments *a, tile t, int hint, fetched *f) {
+  EACH (i, sizeof f->words / 4) f->words[i] = 0;
+#if IN_MOVE == MOVE_STAGED
+  load_piece(f->words, piece_of(a, &a->in, t, IN_SIZE), IN_SIZE, hint);
+#else
+  EACH (j, RUNS) fetch_run(a, input_run(a, t, j), j, hint, f);
+  if (IS_ALONG(IN_MOVE)) fetch_cut_runs(a, t, f);
+#endif
+}
+
+/* Items past the end of a line become the identity if `padded`, and anything otherwise. */
+INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stage, bool padded, accumulator *x) {
+#if IN_MOVE == MOVE_STAGED
+  piece p = piece_of(a, &a->in, t, IN_SIZE);
+  stage_piece(stage, f->words, p, IN_SIZE);
+#endif
+  EACH (j, RUNS) {
+    run r = input_run(a, t, j);
+    EACH (k, RUN) {
+      EACH (w, WIDE) {
+#if IN_MOVE == MOVE_STAGED
+        element e = element_of(0, 0);
+        if (k < r.rows) e = take_staged(stage, (int)(r.at - p.body) + k * (int)a->in.axis, IN_SIZE);
+#else
+        element e = unpack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
+#endif
+        x[ITEM(j, k, w)] = padded && k >= r.rows ? identity() : accumulate(IN, e, r.position + k);
+      }
+    }
+  }
+}
+
+#endif

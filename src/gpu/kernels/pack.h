@@ -1,0 +1,56 @@
+/* Packs: elements that lie side by side in memory, held as 32-bit words. All counts and sizes here are constants.
+   Kernels load words first and unpack them later, so that many loads are in flight before the first is needed. */
+#ifndef SB_KERNELS_PACK_H
+#define SB_KERNELS_PACK_H
+
+#include "gpu/kernels/arguments.h"
+#include "gpu/kernels/dialect.h"
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define WORDS_OF(bytes) (((bytes) + 3) / 4)
+#define ALIGNMENT_OF(type) (SIZE_OF(type) >> IS_COMPLEX(type))
+
+/* `at` is aligned to `bytes`, or to `alignment` if that is less; then `alignment` is at least 4. */
+INLINE void load_pack(u32 *words, const char *at, int bytes, int alignment, int hint) {
+  int access = LESSER(bytes, alignment);
+  EACH (i, bytes / access) load_global(words + i * access / 4, at + i * access, access, hint);
+}
+
+INLINE void store_pack(char *at, const u32 *words, int bytes, int alignment, int hint) {
+  int access = LESSER(bytes, alignment);
+  EACH (i, bytes / access) store_global(at + i * access, words + i * access / 4, access, hint);
+}
+
+INLINE u64 join_words(const u32 *words) { return words[0] | (u64)words[1] << 32; }
+
+INLINE element unpack(const u32 *words, int i, int size) {
+  words += i * size / 4;
+  if (size < 4) return element_of(words[0] >> i * size % 4 * 8 & ((1u << size * 8) - 1), 0);
+  return element_of(size == 4 ? words[0] : join_words(words), size == 16 ? join_words(words + 2) : 0);
+}
+
+/* The words start as zeros. */
+INLINE void pack(u32 *words, int i, int size, element x) {
+  words += i * size / 4;
+  words[0] |= (u32)x.low << i * size % 4 * 8;
+  if (size >= 8) words[1] = (u32)(x.low >> 32);
+  if (size == 16) words[2] = (u32)x.high, words[3] = (u32)(x.high >> 32);
+}
+
+INLINE element load_element(const char *at, int type) {
+  u32 words[4];
+  load_pack(words, at, SIZE_OF(type), ALIGNMENT_OF(type), HINT_NONE);
+  return unpack(words, 0, SIZE_OF(type));
+}
+
+INLINE void store_element(char *at, int type, element x) {
+  u32 words[4] = {0};
+  pack(words, 0, SIZE_OF(type), x);
+  store_pack(at, words, SIZE_OF(type), ALIGNMENT_OF(type), HINT_NONE);
+}
+
+INLINE u64 divide(u64 n, const divisor *by) { return (multiply_high(n, by->magic) + n) >> by->shift; }
+INLINE u32 divide_narrow(u32 n, const divisor *by) { return ((u32)((u64)n * by->narrow_magic >> 32) + n) >> by->shift; }
+
+#endif

@@ -1,0 +1,137 @@
+/* Reduce in one launch. Settings: IN, OUT, OP, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+
+   A block totals one chunk of a strip: a power of two of tiles, and so a subtree. If a line has several chunks, the
+   block that finishes last joins their partial results. No block waits for another. */
+#include "gpu/kernels/block.h"
+#include "gpu/kernels/store.h"
+
+#define PARTIALS_EACH 4 /* that a thread joins in one step */
+
+typedef struct shared_memory {
+  warp_totals totals[2]; /* in turn, so that one barrier a step is enough */
+  accumulator stack[SHORT ? 1 : STACK_DEPTH][COLUMNS];
+  staging stage;
+  bool is_last;
+} shared_memory;
+
+INLINE void total_in_warps(const line_arguments *a, tile t, shared_memory *shared, accumulator *totals) {
+  fetched f;
+  accumulator x[ITEMS];
+  fetch_tile(a, t, HINT_ONCE, &f);
+  read_tile(a, t, &f, &shared->stage, true, x);
+  reduce_in_warp(a, x, totals);
+}
+
+#if SHORT
+KERNEL(line_arguments, BLOCKS) {
+  SHARED(shared_memory, shared);
+  const line_arguments *a = &args;
+  tile t = tile_numbered(a, block_index());
+  accumulator totals[RUNS * WIDE];
+  total_in_warps(a, t, shared, totals);
+  if (joins(a, WARP_ROWS)) {
+    u32 warps = (1u << a->span_log) / WARP_ROWS;
+    share_totals(shared->totals, totals);
+    if (warp_index() & (warps - 1)) return;
+    EACH (w, WIDE) totals[w] = tree_of_warps(shared->totals, warp_index(), warps, WARPS, first_column() + w);
+  }
+  EACH (j, RUNS) {
+    run r = run_of(a, &a->out, 0, t, j);
+    element results[WIDE];
+    EACH (w, WIDE) results[w] = result_of(totals[TOTAL(j, w)]);
+    if (r.rows > 0) store_across(a, r.at, results); /* out's lines have length 1 */
+  }
+}
+
+#else
+/* The stack is a binary counter: after n steps, level l holds a subtree of 2^l steps if bit l of n is set. Column c
+   belongs to thread c. */
+INLINE void push_step(shared_memory *shared, u32 step, const accumulator *totals) {
+  u32 column = thread_index(), level = 0;
+  share_totals(&shared->totals[step % 2], totals);
+  if (column >= COLUMNS) return;
+  accumulator total = tile_total(&shared->totals[step % 2], column);
+  NO_UNROLL
+  for (; step >> level & 1; level++) total = combine(shared->stack[level][column], total);
+  shared->stack[level][column] = total;
+}
+
+INLINE accumulator total_of_steps(const shared_memory *shared, u32 steps) {
+  accumulator total = shared->stack[lowest_bit(steps)][thread_index()];
+  NO_UNROLL
+  while ((steps &= steps - 1)) total = combine(shared->stack[lowest_bit(steps)][thread_index()], total);
+  return total;
+}
+
+INLINE u32 push_chunk(const line_arguments *a, tile t, shared_memory *shared) {
+  t.down *= a->chunk_tiles;
+  u32 steps = LESSER(a->chunk_tiles, a->down - t.down);
+  NO_UNROLL
+  for (u32 step = 0; step < steps; step++, t.down++) {
+    accumulator totals[RUNS * WIDE];
+    total_in_warps(a, t, shared, totals);
+    push_step(shared, step, totals);
+  }
+  return steps;
+}
+
+INLINE char *partial_of(const line_arguments *a, u64 strip, u32 chunk, u32 column) {
+  return a->partials + ((strip * a->chunks + chunk) * COLUMNS + column) * sizeof(accumulator);
+}
+
+/* Stores this block's partial result, and says whether those of all the strip's blocks can now be read. */
+INLINE bool hand_in(const line_arguments *a, tile chunk, shared_memory *shared, u32 steps) {
+  if (thread_index() < COLUMNS) {
+    accumulator_words total = {total_of_steps(shared, steps)};
+    store_pack(partial_of(a, chunk.strip, chunk.down, thread_index()), total.words, sizeof total, 4, HINT_NONE);
+    fence_device();
+  }
+  sync_block();
+  if (thread_index() == 0) {
+    shared->is_last = atomic_add(a->counters + chunk.strip, 1) == a->chunks - 1;
+    if (shared->is_last) {
+      atomic_add(a->counters + chunk.strip, 0 - a->chunks); /* zero again for the next launch */
+      fence_device();
+    }
+  }
+  sync_block();
+  return shared->is_last;
+}
+
+INLINE u32 push_partials(const line_arguments *a, u64 strip, shared_memory *shared) {
+  u32 step = 0;
+  NO_UNROLL
+  for (u32 done = 0; done < a->chunks; done += THREADS / SIDE * PARTIALS_EACH, step++) {
+    accumulator x[PARTIALS_EACH * WIDE], totals[WIDE];
+    EACH (i, PARTIALS_EACH * WIDE) {
+      u32 chunk = done + thread_index() / SIDE * PARTIALS_EACH + i / WIDE;
+      accumulator_words partial = {identity()};
+      if (chunk < a->chunks) {
+        load_pack(partial.words, partial_of(a, strip, chunk, first_column() + i % WIDE), sizeof partial, 4, HINT_AGAIN);
+      }
+      x[i] = partial.value;
+    }
+    EACH (w, WIDE) {
+      totals[w] = tree_of(x + w, PARTIALS_EACH, WIDE);
+      EACH_LEVEL (lanes, SIDE, LANES) join_lanes(totals + w, lanes);
+    }
+    push_step(shared, step, totals);
+  }
+  return step;
+}
+
+KERNEL(line_arguments, BLOCKS) {
+  SHARED(shared_memory, shared);
+  const line_arguments *a = &args;
+  tile chunk = tile_numbered(a, block_index());
+  u32 steps = push_chunk(a, chunk, shared);
+  if (a->chunks > 1) {
+    if (!hand_in(a, chunk, shared, steps)) return;
+    steps = push_partials(a, chunk.strip, shared);
+  }
+  spot line = spot_of(a, chunk, 0, thread_index());
+  if (thread_index() < COLUMNS && line.exists) {
+    store_element(line_start(&a->out, line), OUT, result_of(total_of_steps(shared, steps)));
+  }
+}
+#endif

@@ -1,0 +1,94 @@
+/* MOVE_STAGED: a warp's elements are one dense piece of memory, at any address. It moves as aligned vectors, and
+   threads pick their elements from a copy in shared memory. This serves odd lengths, odd widths and short lines. */
+#ifndef SB_KERNELS_STAGE_H
+#define SB_KERNELS_STAGE_H
+
+#include "gpu/kernels/tile.h"
+
+#define STAGED_SIZE GREATER(IN_MOVE == MOVE_STAGED ? SIZE_OF(IN) : 0, OUT_MOVE == MOVE_STAGED ? SIZE_OF(OUT) : 0)
+#define VECTORS_OF(size) ((ITEMS * (size) + VECTOR_BYTES - 1) / VECTOR_BYTES) /* a lane's share of a piece */
+#define GRAIN_OF(size) LESSER(size, 4)
+
+/* One spare word after every 32 spreads the lanes over the banks, whatever the width of a row. */
+#define SPREAD(offset) ((offset) + ((offset) >> 7 << 2))
+
+typedef struct staging {
+  u32 words[WARPS][STAGED_SIZE ? SPREAD((LANES * VECTORS_OF(STAGED_SIZE) + 1) * VECTOR_BYTES) / 4 : 1];
+} staging;
+
+/* Offsets count from `body`, the piece's first aligned address, so those of its head are negative. */
+typedef struct piece {
+  char *body;
+  int vectors;
+  int edge; /* the offset of this lane's grain of the head or the tail */
+  bool has_edge;
+} piece;
+
+INLINE piece piece_of(const line_arguments *a, const line_side *side, tile t, int size) {
+  spot first = spot_of(a, t, warp_index() * WARP_ROWS, 0);
+  int rows = GREATER(LESSER(rows_from(side, first), WARP_ROWS), 0);
+  int bytes = rows * size * (LINES == LINES_NARROW ? (int)a->inner.value : 1);
+  if (!joins(a, WARP_ROWS / 2)) bytes *= (int)LESSER(a->strips.value - first.strip, (u64)WARP_ROWS >> a->span_log);
+  char *begin = line_start(side, first) + (first.position + (side->axis < 0 ? rows - 1 : 0)) * side->axis;
+  int head = (int)(-(u64)begin % VECTOR_BYTES), lane = (int)lane_index();
+  piece p;
+  p.body = begin + head;
+  p.vectors = GREATER(bytes - head, 0) / VECTOR_BYTES;
+  p.edge = lane % VECTOR_BYTES * GRAIN_OF(size) + (lane < VECTOR_BYTES ? -head : p.vectors * VECTOR_BYTES);
+  p.has_edge = lane < 2 * VECTOR_BYTES && p.edge < bytes - head && (lane >= VECTOR_BYTES || p.edge < 0);
+  return p;
+}
+
+INLINE char *staged(staging *stage, int offset) {
+  return (char *)stage->words[warp_index()] + SPREAD((u32)(offset + VECTOR_BYTES));
+}
+
+INLINE int vector_offset(int v) { return (v * LANES + (int)lane_index()) * VECTOR_BYTES; }
+INLINE bool has_vector(piece p, int v) { return v * LANES + (int)lane_index() < p.vectors; }
+
+/* `words` gets this lane's vectors, and then its grain of the edges. */
+INLINE void load_piece(u32 *words, piece p, int size, int hint) {
+  EACH (v, VECTORS_OF(size)) {
+    if (has_vector(p, v)) load_global(words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, hint);
+  }
+  if (p.has_edge) load_global(words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), hint);
+}
+
+INLINE void stage_piece(staging *stage, const u32 *words, piece p, int size) {
+  sync_warp();
+  EACH (v, VECTORS_OF(size)) {
+    char *to = staged(stage, vector_offset(v));
+    if (has_vector(p, v)) {
+      EACH (i, 4) store_plain(to + 4 * i, words + 4 * v + i, 4);
+    }
+  }
+  if (p.has_edge) store_plain(staged(stage, p.edge), words + 4 * VECTORS_OF(size), GRAIN_OF(size));
+  sync_warp();
+}
+
+INLINE element take_staged(staging *stage, int offset, int size) {
+  u32 words[4];
+  EACH (i, WORDS_OF(size)) load_plain(words + i, staged(stage, offset + 4 * i), GRAIN_OF(size));
+  return unpack(words, 0, size);
+}
+
+INLINE void put_staged(staging *stage, int offset, int size, element x) {
+  u32 words[4] = {0};
+  pack(words, 0, size, x);
+  EACH (i, WORDS_OF(size)) store_plain(staged(stage, offset + 4 * i), words + i, GRAIN_OF(size));
+}
+
+INLINE void store_piece(staging *stage, piece p, int size) {
+  u32 words[4];
+  sync_warp();
+  EACH (v, VECTORS_OF(size)) {
+    if (!has_vector(p, v)) continue;
+    EACH (i, 4) load_plain(words + i, staged(stage, vector_offset(v)) + 4 * i, 4);
+    store_global(p.body + vector_offset(v), words, VECTOR_BYTES, HINT_ONCE);
+  }
+  if (!p.has_edge) return;
+  load_plain(words, staged(stage, p.edge), GRAIN_OF(size));
+  store_global(p.body + p.edge, words, GRAIN_OF(size), HINT_NONE);
+}
+
+#endif

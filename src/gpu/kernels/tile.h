@@ -1,0 +1,92 @@
+/* The tile that a block of scan or reduce works on: ROWS positions of COLUMNS adjacent lines, called a strip.
+
+       SIDE lanes, of WIDE lines each ->     A thread holds RUNS runs, each RUN positions of WIDE lines. Contiguous
+     +--------+--------+                     rows have SIDE = WIDE = 1 and a vector for a run; columns have a vector
+     | lane 0 | lane 1 |  RUN rows           for WIDE. Every size is a power of two, so a run, a warp's rows and a
+     | lane 2 | lane 3 |                     tile are aligned subtrees of the line.
+     |  ...   |  ...   |  RUN_STEP rows
+     | lane 0 | lane 1 |  its second run     Lines that fit in a tile are SHORT. Then each is padded to a span of
+     |  ...   |  ...   |  WARP_ROWS rows     2^span_log rows, at least RUN, and further strips fill the rows below.
+     |     warp 1      |
+*/
+#ifndef SB_KERNELS_TILE_H
+#define SB_KERNELS_TILE_H
+
+#include "gpu/kernels/pack.h"
+
+#define WARPS (THREADS / LANES)
+#define COLUMNS (SIDE * WIDE)
+#define RUN_STEP (LANES / SIDE * RUN)
+#define WARP_ROWS (RUNS * RUN_STEP)
+#define ROWS (WARPS * WARP_ROWS)
+#define ITEMS (RUNS * RUN * WIDE)
+
+/* Where a thread keeps position k of line w in its run j. */
+#define ITEM(j, k, w) (((j)*RUN + (k)) * WIDE + (w))
+
+INLINE u32 lane_index(void) { return thread_index() % LANES; }
+INLINE u32 warp_index(void) { return thread_index() / LANES; }
+INLINE u32 first_column(void) { return thread_index() % SIDE * WIDE; }
+
+/* Whether neighbouring groups of `rows` rows belong to the same line. */
+INLINE bool joins(const line_arguments *a, u32 rows) { return !SHORT || rows < 1u << a->span_log; }
+
+typedef struct tile {
+  u64 strip; /* the first, if SHORT */
+  u32 down;
+} tile;
+
+/* Tiles are numbered across all strips and then down, so those that a tile depends on have lower numbers. */
+INLINE tile tile_numbered(const line_arguments *a, u32 number) {
+  tile t = {(u64)number * (ROWS >> a->span_log), 0};
+  if (SHORT) return t;
+  t.down = divide_narrow(number, &a->strips);
+  t.strip = number - t.down * (u32)a->strips.value;
+  return t;
+}
+
+typedef struct spot {
+  u64 strip, outer, inner;
+  i64 position;
+  bool exists; /* the line does */
+} spot;
+
+INLINE spot spot_of(const line_arguments *a, tile t, u32 row, u32 column) {
+  spot s;
+  s.strip = SHORT ? t.strip + (row >> a->span_log) : t.strip;
+  s.position = SHORT ? row & ((1u << a->span_log) - 1) : (i64)t.down * ROWS + row;
+  u64 line = s.strip * COLUMNS + column;
+  s.outer = LINES == LINES_NARROW ? s.strip : LINES == LINES_NESTED ? divide(line, &a->inner) : 0;
+  s.inner = LINES == LINES_NARROW ? column : line - s.outer * a->inner.value;
+  s.exists = LINES == LINES_NARROW ? s.strip < a->strips.value && column < a->inner.value : line < (u64)a->lines;
+  return s;
+}
+
+INLINE char *line_start(const line_side *side, spot s) {
+  return side->data + (i64)s.outer * side->outer + (i64)s.inner * side->inner;
+}
+
+/* How many of a warp's rows, from `s` on, exist. */
+INLINE int rows_from(const line_side *side, spot s) {
+  i64 left = side->length - s.position;
+  if (SHORT) return s.exists ? (int)left : 0;
+  return s.exists && left > 0 ? (int)LESSER(left, WARP_ROWS) : 0;
+}
+
+typedef struct run {
+  char *at;
+  i64 position;
+  int rows; /* position + k exists if k < rows */
+} run;
+
+/* This thread's run j. `step` is the side's stride along the line, as a constant where the settings fix it. */
+INLINE run run_of(const line_arguments *a, const line_side *side, i64 step, tile t, int j) {
+  u32 row = warp_index() * WARP_ROWS + lane_index() / SIDE * RUN;
+  int further = SHORT ? 0 : j * RUN_STEP; /* in a long line, all runs share the arithmetic of the first */
+  spot s = spot_of(a, t, row + (j * RUN_STEP - further), first_column());
+  run r = {line_start(side, s) + s.position * step + further * step, s.position + further,
+           rows_from(side, s) - further};
+  return r;
+}
+
+#endif

@@ -1,0 +1,37 @@
+#include "gpu/mailbox.h"
+
+#include <string.h>
+
+enum { MAILBOX_PAGE = 1 << 16 };
+
+static sb_status take_unused(sb_context *ctx, gpu_device *device, mailbox **box) {
+  if (!device->unused_mailbox_count) {
+    void *page = NULL;
+    TRY(DRIVER(ctx, alloc_mapped, &page, MAILBOX_PAGE));
+    device->unused_mailboxes = memset(page, 0, MAILBOX_PAGE);
+    device->unused_mailbox_count = MAILBOX_PAGE / sizeof(mailbox);
+  }
+  *box = &device->unused_mailboxes[--device->unused_mailbox_count];
+  return SB_OK;
+}
+
+sb_status get_mailbox(sb_context *ctx, mailbox **box) {
+  gpu_queue *queue = queue_of(ctx);
+  if (!queue->box) {
+    pthread_mutex_lock(&queue->device->lock);
+    sb_status status = take_unused(ctx, queue->device, &queue->box);
+    pthread_mutex_unlock(&queue->device->lock);
+    TRY(status);
+  }
+  *box = queue->box;
+  return SB_OK;
+}
+
+sb_status poll_mailbox(sb_context *ctx) {
+  mailbox *box = queue_of(ctx)->box;
+  if (!box || __atomic_load_n(&box->published, __ATOMIC_ACQUIRE) == box->taken) return SB_OK;
+  sb_status status = fail_bad_index(box->position, box->rows);
+  prefix_error("an earlier sb_gather");
+  __atomic_store_n(&box->taken, box->taken + 1, __ATOMIC_RELEASE);
+  return status;
+}

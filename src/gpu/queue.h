@@ -1,0 +1,62 @@
+/* A GPU as the process holds it, and one context's way onto it. */
+#ifndef SB_GPU_QUEUE_H
+#define SB_GPU_QUEUE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "gpu/driver.h"
+#include "gpu/kernels/arguments.h"
+#include "gpu/tuning.h"
+
+enum { KERNEL_BUCKETS = 256, MOST_STREAM_STATES = 64 };
+
+/* Memory that keeps its meaning from one launch to the next on one stream; see state.h. */
+typedef struct stream_state {
+  uint64_t stream_id;
+  char *memory;
+  pthread_mutex_t lock; /* held for a whole call, since contexts may share a stream */
+  uint32_t epoch;       /* the last one used; 0 asks for a clearing */
+} stream_state;
+
+/* Shared by all contexts and never freed, because a graph may outlive the context that captured it. */
+typedef struct gpu_device {
+  struct gpu_device *next;
+  const gpu_driver *driver;
+  void *handle;
+  int ordinal;
+  gpu_properties properties;
+  _Atomic(struct loaded_kernel *) kernels[KERNEL_BUCKETS];
+  pthread_mutex_t lock; /* for adding a state or a mailbox */
+  atomic_int state_count;
+  stream_state states[MOST_STREAM_STATES];
+  mailbox *unused_mailboxes;
+  size_t unused_mailbox_count;
+} gpu_device;
+
+typedef struct gpu_queue {
+  gpu_device *device;
+  gpu_tuning tuning;
+  void *token;        /* from the driver's `enter` */
+  stream_state *held; /* locked until the call ends */
+  mailbox *box;       /* NULL until a call needs one */
+} gpu_queue;
+
+static inline gpu_queue *queue_of(const sb_context *ctx) { return ctx->device; }
+
+/* Calls a function of the context's driver. */
+#define DRIVER(ctx, function, ...) queue_of(ctx)->device->driver->function(queue_of(ctx)->device->handle, __VA_ARGS__)
+
+/* Refuses memory that a kernel would fault on, which would end all of the process's work on the GPU. NULL passes. */
+sb_status check_reach(sb_context *ctx, const char *name, const void *address);
+
+/* Queues a transfer from the host that never waits, and that a graph keeps. */
+sb_status write_bytes(sb_context *ctx, char *to, const void *host, size_t bytes);
+
+sb_status gpu_scan(sb_context *ctx, const scan_task *task);
+sb_status gpu_reduce(sb_context *ctx, const reduce_task *task);
+sb_status gpu_add_n(sb_context *ctx, const add_n_task *task);
+sb_status gpu_copy(sb_context *ctx, const copy_task *task);
+sb_status gpu_gather(sb_context *ctx, const gather_task *task);
+
+#endif

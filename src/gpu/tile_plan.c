@@ -1,0 +1,180 @@
+#include "gpu/tile_plan.h"
+
+#include "core/view.h"
+
+enum {
+  WIDEST_SCAN = 4,             /* lines to a thread; more would leave too few rows to a tile */
+  WIDEST_REDUCE = 8,           /* the same */
+  STRIP_ACCUMULATORS = 256,    /* bytes: a block keeps some 48 rows of them in shared memory */
+  SCRATCH_SHARE = 20,          /* slots stay under 1 / 20 of the input, */
+  SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
+};
+
+/* The sizes of kernels/accumulator.h. */
+static int accumulator_bytes(int op, int in_type, int out_type) {
+  bool finds_position = op == OP_ARGMIN || op == OP_ARGMAX;
+  int type = finds_position ? in_type : out_type, bytes = (int)greater(SIZE_OF(type), 4);
+  if (finds_position) return bytes + 8;
+  return IS_COMPLEX(type) && op == OP_PROD ? bytes + bytes / 2 : bytes;
+}
+
+static line_side side_of(const side *s, bool flat_outer, int64_t length) {
+  return (line_side){s->data, flat_outer ? 0 : s->outer, s->axis, flat_outer ? s->outer : s->inner, length};
+}
+
+static bool is_columns(const line_side *s, int64_t length) {
+  return s->inner && (length == 1 || magnitude(s->inner) < magnitude(s->axis));
+}
+
+static bool is_aligned(int64_t bits, int64_t bytes) { return bits % lesser(bytes, VECTOR_BYTES) == 0; }
+
+static bool moves_along(const line_side *s, int size, int run) {
+  int64_t start = (intptr_t)s->data + (s->axis < 0 ? size : 0);
+  return magnitude(s->axis) == size && is_aligned(start | s->outer | s->inner, (int64_t)run * size);
+}
+
+static bool moves_across(const line_side *s, int size, int wide) {
+  return s->inner == size && is_aligned((intptr_t)s->data | s->outer | s->axis, (int64_t)wide * size);
+}
+
+static bool has_dense_rows(const line_side *s, int size, int64_t width) {
+  return (width == 1 || s->inner == size) && magnitude(s->axis) == width * size;
+}
+
+static int64_t longest(const tile_plan *p) { return greater(p->arguments.in.length, p->arguments.out.length); }
+static int64_t rows_of(const tile_plan *p, int threads) { return (int64_t)threads / p->side * p->run * p->runs; }
+
+static bool can_stage(const tile_plan *p, const line_side *s, int size, int lanes) {
+  bool narrow = p->numbering == LINES_NARROW;
+  if (!narrow && p->side * p->wide > 1) return false;
+  if (!has_dense_rows(s, size, narrow ? (int64_t)p->arguments.inner.value : 1)) return false;
+  bool one_strip_to_a_warp = p->strips == 1 || 2 * longest(p) > rows_of(p, lanes);
+  return one_strip_to_a_warp ||
+         (p->numbering != LINES_NESTED && (narrow ? s->outer : s->inner) == s->length * magnitude(s->axis));
+}
+
+static int choose_move(const tile_plan *p, const line_side *s, int size, int lanes) {
+  if (p->numbering != LINES_NARROW) {
+    if (p->side * p->wide > 1 && moves_across(s, size, p->wide)) return MOVE_ACROSS;
+    if (moves_along(s, size, p->run)) return s->axis > 0 ? MOVE_FORWARD : MOVE_BACK;
+  }
+  return can_stage(p, s, size, lanes) ? MOVE_STAGED : MOVE_EACH;
+}
+
+/* The larger element of the sides that move in vectors. */
+static int moved_size(const tile_plan *p) {
+  return (int)greater(SIZE_OF(p->in_type), p->is_scan ? SIZE_OF(p->out_type) : 0);
+}
+
+/* The most lines that a thread can take as one vector, on each side that is contiguous across the lines. */
+static int widest_vector(const tile_plan *p, int wide) {
+  const line_arguments *a = &p->arguments;
+  int in_size = SIZE_OF(p->in_type), out_size = SIZE_OF(p->out_type);
+  bool in_counts = a->in.inner == in_size, out_counts = p->is_scan && a->out.inner == out_size;
+  if (!in_counts && !out_counts) return 1;
+  while (wide > 1 && (a->inner.value % (u64)wide || (in_counts && !moves_across(&a->in, in_size, wide)) ||
+                      (out_counts && !moves_across(&a->out, out_size, wide)))) {
+    wide /= 2;
+  }
+  return wide;
+}
+
+static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most_side) {
+  const line_arguments *a = &p->arguments;
+  int64_t width = (int64_t)a->inner.value;
+  int size = moved_size(p);
+  int full = (int)lesser(lesser(VECTOR_BYTES / size, items), p->is_scan ? WIDEST_SCAN : WIDEST_REDUCE);
+  p->wide = widest_vector(p, full);
+  bool dense = has_dense_rows(&a->in, SIZE_OF(p->in_type), width) ||
+               (p->is_scan && has_dense_rows(&a->out, SIZE_OF(p->out_type), width));
+  int64_t most_columns = lesser(p->threads, STRIP_ACCUMULATORS >> log_up(p->accumulator_bytes));
+  if (dense && width <= lesser(most_side, most_columns) && (width * size < t->narrow_bytes || p->wide < full)) {
+    p->numbering = LINES_NARROW;
+    p->wide = 1;
+    p->side = 1 << log_up(width);
+  } else {
+    most_columns = lesser(p->threads, 2 * STRIP_ACCUMULATORS >> log_up(p->accumulator_bytes));
+    int64_t columns = lesser(lesser((p->is_scan ? t->scan_strip : t->reduce_strip) / size, most_columns),
+                             (int64_t)1 << log_up(a->lines));
+    p->side = (int)greater(lesser(columns / p->wide, most_side), 1);
+  }
+  p->run = (int)lesser(items / p->wide, p->numbering == LINES_NARROW ? items : t->column_run);
+}
+
+static void shape_tile(tile_plan *p, const gpu_tuning *t, int most_side) {
+  line_arguments *a = &p->arguments;
+  int held = (int)greater(SIZE_OF(p->in_type), p->is_scan ? p->accumulator_bytes : 0);
+  int items = (int)lesser(t->tile_items, t->tile_bytes >> log_up(held)), span_log = log_up(longest(p));
+  p->numbering = a->lines > (i64)a->inner.value ? LINES_NESTED : LINES_FLAT;
+  p->side = p->wide = 1;
+  p->run = (int)lesser(items, VECTOR_BYTES / moved_size(p));
+  if (is_columns(&a->in, longest(p)) || (p->is_scan && is_columns(&a->out, longest(p)))) {
+    shape_columns(p, t, items, most_side);
+  }
+  p->run = (int)lesser(p->run, (int64_t)1 << span_log);
+  p->runs = items / p->wide / p->run;
+
+  int64_t rows = rows_of(p, p->threads);
+  p->is_short = longest(p) <= rows;
+  p->strips =
+      p->numbering == LINES_NARROW ? a->lines / (i64)a->inner.value : divide_up(a->lines, (int64_t)p->side * p->wide);
+  p->tiles = p->is_short ? divide_up(p->strips, rows >> span_log) : p->strips * divide_up(longest(p), rows);
+  a->span_log = p->is_short ? (u32)span_log : 0;
+}
+
+size_t slot_bytes(const tile_plan *plan) {
+  return (size_t)(plan->tiles - plan->strips) * (size_t)(plan->side * plan->wide * 2 * plan->accumulator_bytes);
+}
+
+sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, tile_plan *plan) {
+  TRY(check_reach(ctx, "out", l->out.data));
+  TRY(check_reach(ctx, "in", l->in.data));
+  const gpu_queue *queue = queue_of(ctx);
+  int lanes = queue->device->properties.lanes;
+  bool flat_outer = l->inner == 1;
+  *plan = (tile_plan){.op = op,
+                      .in_type = l->in.type,
+                      .out_type = l->out.type,
+                      .accumulator_bytes = accumulator_bytes(op, l->in.type, l->out.type),
+                      .threads = queue->tuning.tile_threads,
+                      .is_scan = out_length > 0};
+  line_arguments *a = &plan->arguments;
+  a->in = side_of(&l->in, flat_outer, l->length);
+  a->out = side_of(&l->out, flat_outer, greater(out_length, 1));
+  a->lines = l->outer * l->inner;
+  a->inner = divisor_of(flat_outer ? l->outer : l->inner);
+
+  /* A narrower tile is taller, and so has fewer slots for its elements. */
+  size_t allowed = (size_t)(a->lines * l->length * SIZE_OF(l->in.type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
+  for (int most_side = lanes;; most_side /= 2) {
+    shape_tile(plan, &queue->tuning, most_side);
+    TRY(check_blocks(plan->tiles));
+    if (!plan->is_scan || plan->is_short || most_side == 1 || slot_bytes(plan) <= allowed) break;
+  }
+  a->strips = divisor_of(plan->strips);
+  a->down = plan->is_short ? 1 : (u32)(plan->tiles / plan->strips);
+  plan->in_move = choose_move(plan, &a->in, SIZE_OF(l->in.type), lanes);
+  plan->out_move = choose_move(plan, &a->out, SIZE_OF(l->out.type), lanes);
+  return SB_OK;
+}
+
+sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, int blocks, bool exclusive, bool lagged, kernel *found) {
+  const setting settings[] = {
+      {"IN", p->in_type},
+      {"OUT", p->out_type},
+      {"OP", p->op},
+      {"SIDE", p->side},
+      {"WIDE", p->wide},
+      {"RUN", p->run},
+      {"RUNS", p->runs},
+      {"LINES", p->numbering},
+      {"SHORT", p->is_short},
+      {"IN_MOVE", p->in_move},
+      {"OUT_MOVE", p->out_move},
+      {"BLOCKS", p->accumulator_bytes > 8 ? (blocks + 1) / 2 : blocks},
+      {"EXCLUSIVE", exclusive},
+      {"LAGGED", lagged},
+      {NULL},
+  };
+  return get_kernel(ctx, p->is_scan ? &scan_source : &reduce_source, p->threads, settings, found);
+}

@@ -1,0 +1,50 @@
+#include "gpu/tuning.h"
+
+#include <string.h>
+
+/* Measured on an H100 with `bench --tune`. Blocks stay within 48 KiB of shared memory, so any GPU can run it. */
+static const gpu_tuning hopper = {
+    .tile_threads = 256,
+    .tile_items = 32,
+    .tile_bytes = 128,
+    .scan_blocks = 4,
+    .reduce_blocks = 4,
+    .scan_strip = 256,
+    .reduce_strip = 256,
+    .narrow_bytes = 64,
+    .column_run = 32,
+    .lag_percent = 100,
+    .lag_strips = 128,
+    .reduce_chunks = 16,
+    .walk_threads = 256,
+    .copy_items = 2,
+    .fill_items = 4,
+    .gather_items = 4,
+    .gather_vectors = 4,
+    .square_edge = 64,
+    .add_group = 8,
+    .load_hint = 1,
+    .store_hint = 0,
+    .params_hint = 0,
+    .index_hint = 1,
+    .gather_hint = 1,
+};
+
+/* Tiny tiles, so that the tests' small inputs reach every level. */
+static void shrink_for_emulator(gpu_tuning *t) {
+  t->tile_threads = t->walk_threads = 64;
+  t->tile_items = 8;
+  t->tile_bytes = 64;
+  t->scan_blocks = t->reduce_blocks = 1;
+  t->scan_strip = t->reduce_strip = 128;
+  t->lag_strips = 4;
+  t->reduce_chunks = 24;
+  t->square_edge = 16;
+}
+
+gpu_tuning tuning_for(const gpu_properties *properties) {
+  gpu_tuning t = hopper;
+  if (strcmp(properties->architecture, "emulator") == 0) shrink_for_emulator(&t);
+  if (t.tile_threads < 2 * properties->lanes) t.tile_threads = 2 * properties->lanes;
+  return t;
+}

@@ -1,0 +1,42 @@
+/* Tile shapes and the like, by architecture. They can change speed, never results. */
+#ifndef SB_GPU_TUNING_H
+#define SB_GPU_TUNING_H
+
+#include "gpu/driver.h"
+
+/* A list, so that the benchmark can set any of them by name. Those marked 2^k must be powers of two. */
+#define TUNING_FIELDS(X)                                                                                       \
+  X(tile_threads)   /* 2^k: in a block of scan or reduce; at least two warps are used */                       \
+  X(tile_items)     /* 2^k: the most elements that such a thread holds */                                      \
+  X(tile_bytes)     /* 2^k: and the most bytes, at least 32 */                                                 \
+  X(scan_blocks)    /* that should fit on a processor, which caps a thread's registers */                      \
+  X(reduce_blocks)  /* the same */                                                                             \
+  X(scan_strip)     /* 2^k: bytes across a strip of columns */                                                 \
+  X(reduce_strip)   /* 2^k: the same */                                                                        \
+  X(narrow_bytes)   /* dense rows of fewer bytes turn in shared memory */                                      \
+  X(column_run)     /* 2^k: the longest run down a column */                                                   \
+  X(lag_percent)    /* tiles between a scan's two reads, for 100 processors */                                 \
+  X(lag_strips)     /* from this many strips on, a tile's siblings are old enough without a lag */             \
+  X(reduce_chunks)  /* the most blocks, for each processor, into which a reduction cuts long lines */          \
+  X(walk_threads)   /* 2^k: in a block of copy, add_n or gather */                                             \
+  X(copy_items)     /* packs for each thread */                                                                \
+  X(fill_items)     /* the same */                                                                             \
+  X(gather_items)   /* words for each thread, where a row is one word or less than a vector */                 \
+  X(gather_vectors) /* the same for wider rows */                                                              \
+  X(square_edge)    /* 2^k: of a transpose's square of elements of up to 4 bytes; half that for larger ones */ \
+  X(add_group)      /* 2^k: the most inputs that add_n loads at once */                                        \
+  X(load_hint)      /* HINT_NONE, HINT_ONCE or HINT_AGAIN of kernels/dialect.h: for add_n's inputs */          \
+  X(store_hint)     /* for the outputs of copy and add_n */                                                    \
+  X(params_hint)    /* for gather's rows */                                                                    \
+  X(index_hint)     /* for its indices */                                                                      \
+  X(gather_hint)    /* for its output */
+
+typedef struct gpu_tuning {
+#define DECLARE_FIELD(name) int name;
+  TUNING_FIELDS(DECLARE_FIELD)
+#undef DECLARE_FIELD
+} gpu_tuning;
+
+gpu_tuning tuning_for(const gpu_properties *properties);
+
+#endif
