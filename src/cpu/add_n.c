@@ -1,0 +1,81 @@
+/* add_n. A block of the output is the tree over groups of inputs, each group added in one pass. Nothing is written to a
+   block until all its inputs are read, so the output may be among them. */
+#include "cpu/carries.h"
+#include "cpu/stage.h"
+#include "cpu/tiling.h"
+
+typedef struct add_job {
+  const add_n_task *task;
+  const kernels *kernels;
+  arithmetic arithmetic;
+  i64 stream_run;
+  tiling blocks;
+} add_job;
+
+/* The inputs of a group are all staged at once, each in a slot of the two buffers. */
+_Static_assert(GROUP *STRIP_BYTES <= BLOCK_BYTES, "the slots must fit in a buffer");
+
+static void add_group(const add_job *job, stage_memory *memory, const place *at, i64 first, char *sum) {
+  const add_n_task *task = job->task;
+  int count = (int)smaller(GROUP, task->count - first);
+  const char *arrays[GROUP];
+  for (int i = 0; i < count; i++) {
+    const addend *input = &task->inputs[first + i];
+    stage slot = {job->kernels, NEVER_STREAM, memory->buffers[0] + i * STRIP_BYTES,
+                  memory->buffers[1] + i * STRIP_BYTES};
+    block in = block_at(&job->blocks, at, input->data, input->type, input->strides);
+    load_block(&slot, &in, &job->arithmetic, true);
+    arrays[i] = in.data;
+  }
+  i64 bytes = at->shape[BATCH] * at->shape[ROW] * at->shape[COLUMN] * SIZE_OF(job->arithmetic.type);
+  job->arithmetic.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? bytes : 0);
+}
+
+static void add_blocks(void *argument, i64 begin, i64 end) {
+  const add_job *job = argument;
+  const add_n_task *task = job->task;
+  int type = job->arithmetic.type;
+  stage_memory memory;
+  stage st = open_stage(job->kernels, job->stream_run, &memory);
+  carries c;
+  alignas(CACHE_LINE) char sum[STRIP_BYTES];
+  for (i64 number = begin; number < end; number++) {
+    place at;
+    find_place(&job->blocks, number, &at);
+    block out = block_at(&job->blocks, &at, task->out, task->out_type, task->loop.strides[0]);
+    block results = takes_results(&st, &out, type) ? out : dense_like(sum, type, &out);
+    i64 bytes = elements_in(&out) * SIZE_OF(type), first = 0;
+    start_carries(&c, job->arithmetic.combiner, bytes, bytes);
+    for (; first + GROUP < task->count; first += GROUP) {
+      add_group(job, &memory, &at, first, sum);
+      push_carry(&c, sum);
+    }
+    add_group(job, &memory, &at, first, c.count ? sum : results.data);
+    if (c.count) join_carries(&c, results.data, sum, bytes);
+    if (results.data == sum) store_block(&st, &out, &results);
+  }
+  close_stage(&st);
+}
+
+sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
+  const cpu_device *cpu = cpu_of(ctx);
+  add_job job; /* mostly the tiling, which would take too long to clear */
+  job.task = task;
+  job.kernels = cpu->kernels;
+  job.arithmetic = arithmetic_for(cpu->kernels, OP_SUM, task->out_type);
+  /* Bools are added as their maximum, which has no kernel for arrays. Their count, tested for zero, is the same. */
+  job.arithmetic.combiner = cpu->kernels->combiners[job.arithmetic.type][OP_SUM];
+
+  i64 size_bits = 0, bytes_per_point = SIZE_OF(task->out_type);
+  bool in_place = false;
+  for (i64 i = 0; i < task->count; i++) {
+    size_bits = larger(size_bits, staged_size_bits(task->inputs[i].type, job.arithmetic.type));
+    bytes_per_point += SIZE_OF(task->inputs[i].type);
+    in_place |= task->inputs[i].data == task->out;
+  }
+  tile_loop(&job.blocks, &task->loop, widest_period(cpu->thresholds.strip, task->count) >> size_bits, NULL);
+  double traffic = points_in(&job.blocks) * (double)bytes_per_point;
+  job.stream_run = stream_run_for(ctx, traffic, in_place);
+  run_items(threads_for(ctx, traffic), job.blocks.count, add_blocks, &job);
+  return SB_OK;
+}

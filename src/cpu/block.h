@@ -1,0 +1,45 @@
+/* A small three-dimensional view of memory: what kernels read, and what is moved and converted at once. */
+#ifndef SB_CPU_BLOCK_H
+#define SB_CPU_BLOCK_H
+
+#include "element/types.h"
+
+/* In a scan or a reduction, each line runs down the rows. */
+enum { BATCH, ROW, COLUMN, BLOCK_RANK };
+
+typedef struct block {
+  char *data;
+  int type;
+  i64 shape[BLOCK_RANK];
+  i64 strides[BLOCK_RANK]; /* in bytes */
+} block;
+
+INLINE block dense_block(void *data, int type, i64 batches, i64 rows, i64 columns) {
+  i64 size = SIZE_OF(type);
+  return (block){data, type, {batches, rows, columns}, {rows * columns * size, columns * size, size}};
+}
+
+INLINE block dense_like(void *data, int type, const block *like) {
+  return dense_block(data, type, like->shape[BATCH], like->shape[ROW], like->shape[COLUMN]);
+}
+
+INLINE i64 elements_in(const block *b) { return b->shape[BATCH] * b->shape[ROW] * b->shape[COLUMN]; }
+
+INLINE bool is_dense(const block *b) {
+  i64 size = SIZE_OF(b->type);
+  return (b->shape[COLUMN] == 1 || b->strides[COLUMN] == size) &&
+         (b->shape[ROW] == 1 || b->strides[ROW] == b->shape[COLUMN] * size) &&
+         (b->shape[BATCH] == 1 || b->strides[BATCH] == b->shape[ROW] * b->shape[COLUMN] * size);
+}
+
+INLINE block rows_of(const block *b, i64 first, i64 count) {
+  return (block){b->data + first * b->strides[ROW],
+                 b->type,
+                 {b->shape[BATCH], count, b->shape[COLUMN]},
+                 {b->strides[BATCH], b->strides[ROW], b->strides[COLUMN]}};
+}
+
+/* Whether converting between two types changes no bit. */
+INLINE bool same_bits(int a, int b) { return a == b || (IS_INTEGER(a) && IS_INTEGER(b) && SIZE_OF(a) == SIZE_OF(b)); }
+
+#endif

@@ -1,0 +1,30 @@
+#include "cpu/carries.h"
+
+#include <string.h>
+
+static void repeat_row(const carries *c, char *row) {
+  i64 row_bytes = c->row_bytes, period = c->period;
+  for (i64 at = 0; at < row_bytes && row_bytes < period; at += sizeof(u32)) {
+    u32 word;
+    memcpy(&word, row + at, sizeof word);
+    for (i64 to = at + row_bytes; to < period; to += row_bytes) memcpy(row + to, &word, sizeof word);
+  }
+}
+
+void set_carry(carries *c, int level, const char *subtree) {
+  char *row = c->levels + level * c->period;
+  memcpy(row, subtree, (size_t)c->row_bytes);
+  repeat_row(c, row);
+}
+
+void prepare_carry(carries *c, const char *total) {
+  int level = lowest_bit(~c->count);
+  char *row = c->levels + level * c->period;
+  c->combiner->join(row, total, c->row_bytes, c->levels, c->period, ((u64)1 << level) - 1);
+  repeat_row(c, row);
+}
+
+void total_carries(const carries *c, char *out) {
+  const char *last = c->levels + lowest_bit(c->count) * c->period;
+  c->combiner->join(out, last, c->row_bytes, c->levels, c->period, c->count & (c->count - 1));
+}

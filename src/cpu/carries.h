@@ -1,0 +1,52 @@
+/* The totals of the tiles so far, as a binary counter: one subtree for each bit of their number. A total is a row of
+   elements, one for each line. */
+#ifndef SB_CPU_CARRIES_H
+#define SB_CPU_CARRIES_H
+
+#include <stdalign.h>
+
+#include "cpu/integers.h"
+#include "cpu/kernels.h"
+#include "cpu/tuning.h"
+
+typedef struct carries {
+  const combiner *combiner;
+  i64 row_bytes;
+  i64 period; /* each subtree is kept repeated to this many bytes, so that narrow rows fill whole vectors */
+  u64 count;
+  alignas(CACHE_LINE) char levels[CARRY_BYTES + WIDEST_VECTOR];
+} carries;
+
+/* The widest period, up to `wanted`, that leaves room for counting to `most`. Both periods are powers of two. */
+INLINE i64 widest_period(i64 wanted, i64 most) {
+  while (wanted * bit_length(most) > CARRY_BYTES) wanted /= 2;
+  return wanted;
+}
+
+INLINE void start_carries(carries *c, const combiner *with, i64 row_bytes, i64 period) {
+  c->combiner = with;
+  c->row_bytes = row_bytes;
+  c->period = period;
+  c->count = 0;
+}
+
+/* Combines the rows at `in` with all the tiles so far. NaNs come out canonical. */
+INLINE void join_carries(const carries *c, char *out, const char *in, i64 bytes) {
+  c->combiner->join(out, in, bytes, c->levels, c->period, c->count);
+}
+
+/* Sets one subtree, but not the count. */
+void set_carry(carries *c, int level, const char *subtree);
+
+/* Prepares for one more tile without disturbing the present subtrees. It counts once `count` is raised. */
+void prepare_carry(carries *c, const char *total);
+
+INLINE void push_carry(carries *c, const char *total) {
+  prepare_carry(c, total);
+  c->count++;
+}
+
+/* The tree of all the tiles so far, of which there is at least one. */
+void total_carries(const carries *c, char *out);
+
+#endif

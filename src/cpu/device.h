@@ -1,0 +1,47 @@
+/* A CPU context's own state, and the decisions that every operation makes from it. */
+#ifndef SB_CPU_DEVICE_H
+#define SB_CPU_DEVICE_H
+
+#include "core/context.h"
+#include "cpu/float_state.h"
+#include "cpu/integers.h"
+#include "cpu/kernels.h"
+#include "cpu/pool.h"
+#include "cpu/tuning.h"
+
+typedef struct cpu_device {
+  const kernels *kernels;
+  thresholds thresholds;
+  int default_threads;
+  float_state callers_state; /* during a call */
+} cpu_device;
+
+INLINE cpu_device *cpu_of(const sb_context *ctx) { return ctx->device; }
+
+INLINE int thread_limit(const sb_context *ctx) {
+  return (int)smaller(ctx->threads ? ctx->threads : cpu_of(ctx)->default_threads, MAX_THREADS);
+}
+
+/* `traffic` is the bytes that a call reads and writes; a double, since with broadcasts it can pass any integer. */
+INLINE int threads_for(const sb_context *ctx, double traffic) {
+  double per_thread = (double)cpu_of(ctx)->thresholds.per_thread;
+  if (traffic < 2 * per_thread) return 1;
+  return traffic >= per_thread * thread_limit(ctx) ? thread_limit(ctx) : (int)(traffic / per_thread);
+}
+
+#define NEVER_STREAM INT64_MAX
+
+/* The shortest run of output that a call writes past the cache. In place, reading has fetched those lines anyway. */
+INLINE i64 stream_run_for(const sb_context *ctx, double traffic, bool in_place) {
+  const cpu_device *cpu = cpu_of(ctx);
+  bool pays = traffic >= (double)cpu->thresholds.stream && !in_place && cpu->kernels->stream;
+  return pays ? cpu->thresholds.stream_run : NEVER_STREAM;
+}
+
+sb_status cpu_scan(sb_context *ctx, const scan_task *task);
+sb_status cpu_reduce(sb_context *ctx, const reduce_task *task);
+sb_status cpu_add_n(sb_context *ctx, const add_n_task *task);
+sb_status cpu_copy(sb_context *ctx, const copy_task *task);
+sb_status cpu_gather(sb_context *ctx, const gather_task *task);
+
+#endif

@@ -1,0 +1,187 @@
+/* Gather. A block of indices is resolved first, so that its rows can be prefetched well before they are moved. */
+#include <stdatomic.h>
+
+#include "cpu/device.h"
+#include "cpu/move.h"
+#include "cpu/tiling.h"
+#include "element/index.h"
+
+#define NO_ROW INT64_MIN /* in place of an offset: the result is zeros */
+#define NONE_BAD INT64_MAX
+
+typedef struct gather_job {
+  const gather_task *task;
+  const kernels *kernels;
+  i64 slice, slices; /* very wide rows are moved in slices of this many bytes, each an item of the job */
+  bool streams;
+  _Atomic i64 first_bad;
+  tiling blocks;
+} gather_job;
+
+/* One operand of the loop, within a block. Offsets stand for addresses, since some operands may be NULL. */
+typedef struct operand {
+  i64 offset, strides[BLOCK_RANK];
+} operand;
+
+static operand operand_at(const gather_job *job, const place *at, int which) {
+  operand o;
+  o.offset = offset_at(&job->blocks, at, job->task->loop.strides[which], o.strides);
+  return o;
+}
+
+INLINE i64 offset_of_run(const operand *o, i64 batch, i64 row) {
+  return o->offset + batch * o->strides[BATCH] + row * o->strides[ROW];
+}
+
+static void note_bad_position(gather_job *job, i64 position) {
+  i64 known = atomic_load_explicit(&job->first_bad, memory_order_relaxed);
+  while (position < known && !atomic_compare_exchange_weak(&job->first_bad, &known, position)) continue;
+}
+
+/* Gives the offset in params of each point's row. */
+INLINE void resolve_block(bool wide_indices, gather_job *job, const place *at, i64 *restrict sources) {
+  const gather_task *task = job->task;
+  const operand indices = operand_at(job, at, GATHER_INDICES), params = operand_at(job, at, GATHER_PARAMS);
+  const i64 rows = task->rows, row_stride = task->row_stride, columns = at->shape[COLUMN];
+  const operand positions = operand_at(job, at, GATHER_POSITION);
+  i64 first_bad = NONE_BAD;
+  for (i64 batch = 0; batch < at->shape[BATCH]; batch++) {
+    for (i64 row = 0; row < at->shape[ROW]; row++, sources += columns) {
+      const char *run = task->indices + offset_of_run(&indices, batch, row);
+      i64 base = offset_of_run(&params, batch, row);
+      for (i64 column = 0; column < columns; column++) {
+        const char *address = run + column * indices.strides[COLUMN];
+        i64 index = wide_indices ? *(const i64 *)address : *(const i32 *)address;
+        if (__builtin_expect(is_bad_index(index, rows), 0)) {
+          first_bad = smaller(first_bad, offset_of_run(&positions, batch, row) + column * positions.strides[COLUMN]);
+          index = row_of_bad_index(task->mode, index, rows);
+          if (index < 0) {
+            sources[column] = NO_ROW;
+            continue;
+          }
+        }
+        sources[column] = base + column * params.strides[COLUMN] + index * row_stride;
+      }
+    }
+  }
+  if (first_bad != NONE_BAD) note_bad_position(job, task->first_position + first_bad);
+}
+
+/* Rows that are moved to evenly spaced places. Each is `bytes` long, and starts `skip` bytes past its source. */
+typedef struct row_run {
+  char *out;
+  const char *params;
+  const i64 *sources;
+  i64 count, out_stride, skip, bytes;
+} row_run;
+
+/* The processor overlaps these short reads by itself. */
+INLINE void move_narrow_rows(row_run r, i64 bytes) {
+  for (i64 i = 0; i < r.count; i++, r.out += r.out_stride) {
+    if (r.sources[i] == NO_ROW) {
+      memset(r.out, 0, (size_t)bytes);
+    } else {
+      move_bytes(r.out, r.params + r.sources[i] + r.skip, bytes);
+    }
+  }
+}
+
+static void prefetch_row(const row_run *r, i64 i) {
+  if (i >= r->count || r->sources[i] == NO_ROW) return;
+  const char *row = r->params + r->sources[i] + r->skip;
+  i64 last = smaller(r->bytes, PREFETCH_BYTES) - 1;
+  for (i64 at = 0; at < last; at += CACHE_LINE) __builtin_prefetch(row + at, 0, 2);
+  __builtin_prefetch(row + last, 0, 2);
+}
+
+static void move_wide_rows(const gather_job *job, row_run r) {
+  i64 lead = power_that_fits(PREFETCH_BYTES, larger(r.bytes, 2 * CACHE_LINE));
+  for (i64 i = 0; i < smaller(lead, r.count); i++) prefetch_row(&r, i);
+  for (i64 i = 0; i < r.count; i++, r.out += r.out_stride) {
+    prefetch_row(&r, i + lead);
+    if (r.sources[i] == NO_ROW) {
+      memset(r.out, 0, (size_t)r.bytes);
+    } else if (job->streams) {
+      job->kernels->stream(r.out, r.params + r.sources[i] + r.skip, r.bytes);
+    } else {
+      move_bytes(r.out, r.params + r.sources[i] + r.skip, r.bytes);
+    }
+  }
+}
+
+static void move_rows(const gather_job *job, row_run r) {
+  switch (r.bytes) {
+    case 1: move_narrow_rows(r, 1); return;
+    case 2: move_narrow_rows(r, 2); return;
+    case 4: move_narrow_rows(r, 4); return;
+    case 8: move_narrow_rows(r, 8); return;
+    default: break;
+  }
+  if ((u64)r.bytes < CACHE_LINE / 2) {
+    move_narrow_rows(r, r.bytes);
+  } else {
+    move_wide_rows(job, r);
+  }
+}
+
+static void move_slice(const gather_job *job, const place *at, const i64 *sources, i64 skip) {
+  const gather_task *task = job->task;
+  const operand out = operand_at(job, at, GATHER_OUT);
+  row_run r = {.params = task->params,
+               .sources = sources,
+               .count = at->shape[COLUMN],
+               .out_stride = out.strides[COLUMN],
+               .skip = skip,
+               .bytes = smaller(job->slice, task->width - skip)};
+  for (i64 batch = 0; batch < at->shape[BATCH]; batch++) {
+    for (i64 row = 0; row < at->shape[ROW]; row++, r.sources += r.count) {
+      r.out = task->out + offset_of_run(&out, batch, row) + skip;
+      move_rows(job, r);
+    }
+  }
+}
+
+static void gather_blocks(void *argument, i64 begin, i64 end) {
+  gather_job *job = argument;
+  i64 sources[GATHER_ROWS];
+  for (i64 item = begin; item < end; item++) {
+    i64 number = job->slices == 1 ? item : item / job->slices;
+    place at;
+    find_place(&job->blocks, number, &at);
+    if (job->task->index_type == SB_I64) {
+      resolve_block(true, job, &at, sources);
+    } else {
+      resolve_block(false, job, &at, sources);
+    }
+    if (job->task->width) move_slice(job, &at, sources, (item - number * job->slices) * job->slice);
+  }
+  if (job->streams) job->kernels->fence();
+}
+
+/* Shorter rows are streamed too if they follow each other in the output, since they then make one long run. */
+static bool should_stream(const gather_task *task, i64 stream_run) {
+  i64 width = task->width, last = task->loop.rank - 1;
+  bool adjacent = task->loop.strides[GATHER_OUT][last] == width && width >= CACHE_LINE && width % 4 == 0;
+  return (adjacent ? width * task->loop.shape[last] : width) >= stream_run;
+}
+
+sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
+  const cpu_device *cpu = cpu_of(ctx);
+  gather_job job; /* mostly the tiling, which would take too long to clear */
+  job.task = task;
+  job.kernels = cpu->kernels;
+  job.slice = cpu->thresholds.chunk;
+  job.slices = divide_up(task->width, job.slice);
+  atomic_init(&job.first_bad, NONE_BAD);
+  i64 rows = smaller(GATHER_ROWS, power_that_fits(job.slice, larger(task->width, sizeof(i64))));
+  tile_loop(&job.blocks, &task->loop, rows, NULL);
+
+  /* However narrow a row is, a whole cache line is read for it. */
+  double points = points_in(&job.blocks), width = (double)task->width;
+  job.streams = should_stream(task, stream_run_for(ctx, points * 2 * width, false));
+  run_items(threads_for(ctx, points * (2 * width + CACHE_LINE)), job.blocks.count * job.slices, gather_blocks, &job);
+
+  i64 first_bad = atomic_load(&job.first_bad);
+  if (task->first_bad) *task->first_bad = first_bad == NONE_BAD ? -1 : first_bad;
+  return first_bad != NONE_BAD && task->mode == SB_INDEX_ERROR ? fail_bad_index(first_bad, task->rows) : SB_OK;
+}

@@ -1,0 +1,51 @@
+/* The kernels of one instruction set. They work on what fits in cache, and know nothing of threads or layouts. */
+#ifndef SB_CPU_KERNELS_H
+#define SB_CPU_KERNELS_H
+
+#include "core/error.h"
+#include "cpu/block.h"
+
+enum { TYPE_COUNT = TYPE_C128 + 1, OP_COUNT = OP_MAX + 1, WIDEST_VECTOR = 64 };
+
+/* The kernels of one operator on one type of at least 4 bytes.
+
+   A tile is a block of that type whose columns are adjacent, or, if it has only one column, whose rows are. Kernels
+   read nothing outside it, but prefetch `ahead` bytes beyond each read. */
+typedef struct combiner {
+  /* The inclusive scan of each line. Each batch of `out` is dense. May write a vector beyond the end. */
+  void (*scan)(char *out, i64 out_batch_stride, const block *tile, i64 ahead);
+
+  /* The tree of each line, densely. May write a vector beyond the end. */
+  void (*reduce)(char *out, const block *tile, i64 ahead);
+
+  /* Combines `in` with the subtrees to its left, and makes NaNs canonical. For each bit of `levels`, lowest first, the
+     subtree is the `period` bytes at carries + bit * period, repeated along `in`. `out` may be `in`. */
+  void (*join)(char *out, const char *in, i64 bytes, const char *carries, i64 period, u64 levels);
+
+  /* For sums: the tree of 1 to GROUP arrays, with canonical NaNs. `out` may be one of them. */
+  void (*add)(char *out, const char *const *in, int count, i64 bytes, i64 ahead);
+
+  /* For min and max: `totals` is the reduction of a tile whose first row has position `first`. Where that is 0, or a
+     line's total beats its `best`, sets `best`, and sets `where` to the first position that holds it. */
+  void (*locate)(char *best, i64 *where, const char *totals, const block *tile, i64 first);
+} combiner;
+
+typedef void converter(char *restrict out, const char *restrict in, i64 count);
+
+typedef struct kernels {
+  const char *name;
+  int vector_bytes;
+  const combiner *combiners[TYPE_COUNT][OP_COUNT];
+  converter *converters[TYPE_COUNT][TYPE_COUNT]; /* [to][from], for the steps that stage.c takes */
+
+  /* A memcpy that writes past the cache, or NULL. Other threads see its bytes only after `fence`. */
+  void (*stream)(char *out, const char *in, i64 bytes);
+  void (*fence)(void);
+} kernels;
+
+extern const kernels baseline_kernels, avx2_kernels, avx512_kernels;
+
+/* The best kernels that this processor runs and SAMEBITS_ISA allows. */
+sb_status choose_kernels(const kernels **chosen);
+
+#endif

@@ -1,0 +1,24 @@
+/* Template: the combiner of OP on TYPE. Undefines OP. */
+#include "cpu/kernels/lanes.h"
+
+#include "cpu/kernels/join.h"
+#include "cpu/kernels/reduce.h"
+#include "cpu/kernels/scan.h"
+#if OP == OP_SUM
+#include "cpu/kernels/add.h"
+#elif OP != OP_PROD
+#include "cpu/kernels/locate.h"
+#endif
+
+static const combiner NAME(combiner) = {
+    .scan = NAME(scan),
+    .reduce = NAME(reduce),
+    .join = NAME(join),
+#if OP == OP_SUM
+    .add = NAME(add),
+#elif OP != OP_PROD
+    .locate = NAME(locate),
+#endif
+};
+
+#undef OP

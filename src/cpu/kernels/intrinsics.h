@@ -1,0 +1,107 @@
+/* All that the vector extensions cannot say, for each instruction set.
+
+   load_part, store_part   touch only the first `bytes` of a vector, a positive multiple of 4; the rest loads as zeros
+   mask_bits               one bit for each word of a mask
+   stream_vector           a store past the cache, to an aligned address (with HAS_STREAMING)
+   load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
+#ifndef SB_CPU_KERNELS_INTRINSICS_H
+#define SB_CPU_KERNELS_INTRINSICS_H
+
+#include "cpu/kernels/vector.h"
+
+#if VECTOR_BYTES == 64 && defined(__AVX512F__)
+#include <immintrin.h>
+#define HAS_STREAMING
+#define HAS_F16
+
+INLINE __mmask16 first_words(int bytes) { return (__mmask16)((1u << (bytes >> 2)) - 1); }
+INLINE vec load_part(const char *from, int bytes) { return (vec)_mm512_maskz_loadu_epi32(first_words(bytes), from); }
+INLINE void store_part(char *to, vec x, int bytes) { _mm512_mask_storeu_epi32(to, first_words(bytes), (__m512i)x); }
+INLINE u32 mask_bits(vec mask) { return _mm512_movepi32_mask((__m512i)mask); }
+INLINE void stream_vector(char *to, vec x) { _mm512_stream_si512((void *)to, (__m512i)x); }
+INLINE vec load_f16(const char *from) { return (vec)_mm512_cvtph_ps(_mm256_loadu_si256((const void *)from)); }
+INLINE void store_f16(char *to, vec x) {
+  _mm256_storeu_si256((void *)to, _mm512_maskz_cvtps_ph(first_words(VECTOR_BYTES), (__m512)x, 0));
+}
+
+#elif VECTOR_BYTES == 32 && defined(__AVX2__)
+#include <immintrin.h>
+#define HAS_STREAMING
+#define HAS_F16
+
+INLINE __m256i first_words(int bytes) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(bytes), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+}
+INLINE vec load_part(const char *from, int bytes) {
+  return (vec)_mm256_maskload_ps((const void *)from, first_words(bytes));
+}
+INLINE void store_part(char *to, vec x, int bytes) {
+  if (bytes == VECTOR_BYTES) { /* masked stores are slow on AMD */
+    store(to, x);
+  } else {
+    _mm256_maskstore_ps((void *)to, first_words(bytes), (__m256)x);
+  }
+}
+INLINE u32 mask_bits(vec mask) { return (u32)_mm256_movemask_ps((__m256)mask); }
+INLINE void stream_vector(char *to, vec x) { _mm256_stream_si256((void *)to, (__m256i)x); }
+INLINE vec load_f16(const char *from) { return (vec)_mm256_cvtph_ps(_mm_loadu_si128((const void *)from)); }
+INLINE void store_f16(char *to, vec x) { _mm_storeu_si128((void *)to, _mm256_cvtps_ph((__m256)x, 0)); }
+
+#else
+static vec load_words(const char *from, int bytes) {
+  vec x = {0};
+  UNROLLED for (i64 i = 0; i < VECTOR_WORDS - 1; i++) {
+    u32 word = 0;
+    if (4 * i < bytes) memcpy(&word, from + 4 * i, 4);
+    x[i] = word;
+  }
+  return x;
+}
+INLINE vec load_part(const char *from, int bytes) {
+  return bytes == VECTOR_BYTES ? load(from) : load_words(from, bytes);
+}
+INLINE void store_part(char *to, vec x, int bytes) {
+  if (bytes == VECTOR_BYTES) {
+    store(to, x);
+  } else {
+    vec copy = x; /* so that x itself can stay in a register */
+    memcpy(to, &copy, (size_t)bytes);
+  }
+}
+
+#if VECTOR_BYTES == 16 && defined(__x86_64__)
+#include <emmintrin.h>
+#define HAS_STREAMING
+
+INLINE u32 mask_bits(vec mask) { return (u32)_mm_movemask_ps((__m128)mask); }
+INLINE void stream_vector(char *to, vec x) { _mm_stream_si128((void *)to, (__m128i)x); }
+#else
+INLINE u32 mask_bits(vec mask) {
+  u32 bits = 0;
+  UNROLLED for (int i = 0; i < VECTOR_WORDS; i++) bits |= mask[i] & 1u << i;
+  return bits;
+}
+#endif
+
+#if VECTOR_BYTES == 16 && defined(__aarch64__)
+#include <arm_neon.h>
+#define HAS_F16
+
+INLINE vec load_f16(const char *from) { return (vec)vcvt_f32_f16((float16x4_t)vld1_u16((const void *)from)); }
+INLINE void store_f16(char *to, vec x) { vst1_u16((void *)to, (uint16x4_t)vcvt_f16_f32((float32x4_t)x)); }
+#endif
+#endif
+
+#ifdef HAS_STREAMING
+INLINE void stream_16_bytes(char *to, const char *from) {
+  _mm_stream_si128((void *)to, _mm_loadu_si128((const void *)from));
+}
+INLINE void stream_4_bytes(char *to, const char *from) {
+  int word;
+  memcpy(&word, from, sizeof word);
+  _mm_stream_si32((void *)to, word);
+}
+static void fence(void) { _mm_sfence(); }
+#endif
+
+#endif

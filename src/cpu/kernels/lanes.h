@@ -1,0 +1,82 @@
+/* Template: OP on vectors of TYPE, lane by lane and across the lanes. Nothing here pads with an identity, since complex
+   products have no exact one. */
+
+typedef VECTOR_OF(PART) NAME(parts);
+
+/* Sources for SHUFFLE. A span is the words of half a subtree. */
+#define REAL_PART(i, words) ((i) & ~((words) / 2))
+#define IMAGINARY_PART(i, words) ((i) | (words) / 2)
+#define OTHER_PART(i, words) ((i) ^ (words) / 2)
+#define SIGN_OF_REAL_PART(i, words) ((i) % (words) == (words) / 2 - 1 ? 0x80000000u : 0)
+#define LAST_LANE(i, words) (VECTOR_WORDS - (words) + (i) % (words))
+#define EVEN_LANES(i, words) (2 * (i) - (i) % (words))
+#define ODD_LANES(i, words) (EVEN_LANES(i, words) + (words))
+#define END_OF_LEFT_HALF(i, span) ((((i) & -2 * (span)) + (span) + VECTOR_WORDS - WORDS + (i) % WORDS) % VECTOR_WORDS)
+#define RIGHT_HALF_OF_SECOND(i, span) ((i) & (span) ? VECTOR_WORDS + (i) : (i))
+
+/* A NaN comes out as any NaN. */
+INLINE vec NAME(combine)(vec left, vec right) {
+  NAME(parts) a = (NAME(parts))left, b = (NAME(parts))right;
+#if OP == OP_SUM
+  return (vec)(a + b);
+#elif OP == OP_PROD && !IS_COMPLEX(TYPE)
+  return (vec)(a * b);
+#elif OP == OP_PROD
+  NAME(parts) straight = (NAME(parts))SHUFFLE(a, a, REAL_PART, WORDS) * b;
+  NAME(parts)
+  crossed = (NAME(parts))SHUFFLE(a, a, IMAGINARY_PART, WORDS) * (NAME(parts))SHUFFLE(b, b, OTHER_PART, WORDS);
+  return (vec)(straight + (NAME(parts))((vec)crossed ^ (vec){EACH_WORD(SIGN_OF_REAL_PART, WORDS)}));
+#elif IS_INTEGER(TYPE)
+  return choose((vec)(OP == OP_MIN ? a < b : a > b), left, right);
+#else
+  /* Unless one is lower, both sides' bits are merged. That keeps a NaN, and puts -0 below +0. Max is min, negated. */
+  vec flip = OP == OP_MAX ? (vec)(-(NAME(parts)){0}) : (vec){0};
+  vec left_loses = (vec)(OP == OP_MIN ? b < a : b > a), right_loses = (vec)(OP == OP_MIN ? a < b : a > b);
+  return ((~left_loses & (left ^ flip)) | (~right_loses & (right ^ flip))) ^ flip;
+#endif
+}
+
+INLINE vec NAME(canonical)(vec x) {
+  return IS_INTEGER(TYPE) ? x : sizeof(PART) == 4 ? canonical_floats(x) : canonical_doubles(x);
+}
+
+/* One level of a scan across lanes: the right half of each subtree takes in the last element of its left half. */
+#define SCAN_LEVEL(x, span) \
+  SHUFFLE(x, NAME(combine)(SHUFFLE(x, x, END_OF_LEFT_HALF, span), x), RIGHT_HALF_OF_SECOND, span)
+
+INLINE vec NAME(scan_lanes)(vec x) {
+#if WORDS == 1
+  x = SCAN_LEVEL(x, 1);
+#endif
+#if WORDS <= 2
+  x = SCAN_LEVEL(x, 2);
+#endif
+#if VECTOR_WORDS > 4
+  x = SCAN_LEVEL(x, 4);
+#endif
+#if VECTOR_WORDS > 8
+  x = SCAN_LEVEL(x, 8);
+#endif
+  return x;
+}
+
+/* Kernels go through a tile in one of two ways. `along` a line, a vector holds neighbours of that line. Otherwise it
+   holds one row of several lines, and its lanes never meet. */
+
+/* What a scanned vector passes on to those after it. */
+INLINE vec NAME(carry_of)(bool along, vec x) { return along ? SHUFFLE(x, x, LAST_LANE, WORDS) : x; }
+
+/* One level of a reduction. Along a line, each lane of the result covers twice as many elements as before. */
+INLINE vec NAME(merge)(bool along, vec left, vec right) {
+  if (!along) return NAME(combine)(left, right);
+  return NAME(combine)(SHUFFLE(left, right, EVEN_LANES, WORDS), SHUFFLE(left, right, ODD_LANES, WORDS));
+}
+
+/* Reads `count` vectors of `bytes` each, `pitch` apart. */
+INLINE void NAME(load_group)(bool along, int count, vec *x, const char *in, i64 pitch, int bytes, i64 ahead) {
+  UNROLLED for (i64 j = 0; j < count; j++) {
+    if (!along || j * VECTOR_BYTES % CACHE_LINE == 0) prefetch(in + j * pitch + ahead);
+    x[j] =
+        __builtin_constant_p(bytes) && bytes == VECTOR_BYTES ? load(in + j * pitch) : load_part(in + j * pitch, bytes);
+  }
+}

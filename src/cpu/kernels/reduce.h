@@ -1,0 +1,84 @@
+/* Template: the reduction of a tile. */
+
+/* Merges x, which are vectors number `index` onward; `count` is a power of two that divides `index`. */
+INLINE void NAME(reduce_group)(bool along, int count, vec *x, vec *subtrees, i64 index) {
+  int level = 0;
+  UNROLLED for (; level < lowest_bit(count); level++) {
+    UNROLLED for (i64 j = 0; j < count >> (level + 1); j++) x[j] = NAME(merge)(along, x[2 * j], x[2 * j + 1]);
+  }
+  vec total = x[0];
+  for (; index >> level & 1; level++) total = NAME(merge)(along, subtrees[level], total);
+  subtrees[level] = total;
+}
+
+/* Leaves one vector in `subtrees` for each bit of `count`. */
+INLINE void NAME(reduce_vectors)(bool along, vec *subtrees, const char *in, i64 pitch, i64 count, int bytes,
+                                 i64 ahead) {
+  vec x[GROUP];
+  i64 done = 0;
+  for (; done + GROUP <= count; done += GROUP) {
+    NAME(load_group)(along, GROUP, x, in + done * pitch, pitch, bytes, ahead);
+    NAME(reduce_group)(along, GROUP, x, subtrees, done);
+  }
+  for (; done < count; done++) {
+    NAME(load_group)(along, 1, x, in + done * pitch, 0, bytes, ahead);
+    NAME(reduce_group)(along, 1, x, subtrees, done);
+  }
+}
+
+static void NAME(reduce_run)(vec *subtrees, const char *in, i64 vectors, i64 ahead) {
+  NAME(reduce_vectors)(true, subtrees, in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead);
+}
+
+/* The tree of the first `lanes` lanes, in the first lane. */
+INLINE vec NAME(reduce_lanes)(vec x, i64 lanes) {
+  vec scanned = NAME(scan_lanes)(x), total = {0};
+  UNROLLED for (int i = 0; i < WORDS; i++) total[i] = scanned[(lanes - 1) * WORDS + i];
+  return total;
+}
+
+INLINE vec NAME(reduce_along)(const char *in, i64 length, i64 ahead, vec *subtrees) {
+  i64 vectors = length / LANES, lanes = length % LANES;
+  vec total = {0};
+  if (vectors) NAME(reduce_run)(subtrees, in, vectors, ahead);
+  if (lanes) {
+    NAME(load_group)(true, 1, &total, in + vectors * VECTOR_BYTES, 0, (int)(lanes * SIZE), ahead);
+    total = NAME(reduce_lanes)(total, lanes);
+  }
+  for (i64 rest = vectors; rest; rest &= rest - 1) {
+    vec subtree = NAME(reduce_lanes)(subtrees[lowest_bit(rest)], LANES);
+    total = lanes || rest != vectors ? NAME(combine)(subtree, total) : subtree;
+  }
+  return total;
+}
+
+INLINE vec NAME(reduce_down)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead, vec *subtrees) {
+  NAME(reduce_vectors)(false, subtrees, in, pitch, rows, bytes, ahead);
+  vec total = subtrees[lowest_bit(rows)];
+  for (i64 rest = rows & (rows - 1); rest; rest &= rest - 1) total = NAME(combine)(subtrees[lowest_bit(rest)], total);
+  return total;
+}
+
+static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
+  const block t = *tile;
+  i64 batch = 0, rows = t.shape[ROW], row_bytes = t.shape[COLUMN] * SIZE;
+  vec subtrees[TILE_LEVELS];
+  if (t.shape[COLUMN] == 1 && is_power_of_two(rows) && t.strides[BATCH] == rows * SIZE) {
+    /* These lines are subtrees of the run that they form, so LANES of them merge into a vector of their totals. */
+    for (; batch + LANES <= t.shape[BATCH]; batch += LANES) {
+      NAME(reduce_run)(subtrees, t.data + batch * t.strides[BATCH], rows, ahead);
+      store(out + batch * SIZE, subtrees[lowest_bit(rows)]);
+    }
+  }
+  for (; batch < t.shape[BATCH]; batch++) {
+    const char *in = t.data + batch * t.strides[BATCH];
+    if (t.shape[COLUMN] == 1) {
+      store(out + batch * SIZE, NAME(reduce_along)(in, rows, ahead, subtrees));
+      continue;
+    }
+    for (i64 at = 0; at < row_bytes; at += VECTOR_BYTES) {
+      vec total = NAME(reduce_down)(in + at, t.strides[ROW], rows, part_at(at, row_bytes), ahead, subtrees);
+      store(out + batch * row_bytes + at, total);
+    }
+  }
+}

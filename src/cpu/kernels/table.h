@@ -1,0 +1,70 @@
+/* All the kernels of one instruction set. Needs ISA_NAME, VECTOR_BYTES, and KERNELS as the name of the table. */
+#include "cpu/kernels.h"
+#include "cpu/kernels/convert.h"
+#ifdef HAS_STREAMING
+#include "cpu/kernels/stream.h"
+#endif
+
+/* The templates see TYPE, PART (the C type of an element, or of half a complex one) and OP, and these. */
+#define SIZE ((i64)SIZE_OF(TYPE))
+#define WORDS (SIZE_OF(TYPE) / 4)
+#define LANES (VECTOR_BYTES / SIZE)
+#define IS_EXACT (IS_INTEGER(TYPE) || OP == OP_MIN || OP == OP_MAX) /* any order gives the same bits */
+#define PASTE(name, type, op) name##_##type##_##op
+#define NAME_FOR(name, type, op) PASTE(name, type, op)
+#define NAME(name) NAME_FOR(name, TYPE, OP)
+
+/* The subtrees that a kernel keeps: one for each bit of the count of vectors or rows in a tile. */
+enum { TILE_LEVELS = 16 };
+_Static_assert(BLOCK_BYTES / 4 < 1 << (TILE_LEVELS - 1), "a tile has too many rows");
+
+#define TYPE TYPE_I32
+#define PART i32
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_U32
+#define PART u32
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_I64
+#define PART i64
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_U64
+#define PART u64
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_F32
+#define PART f32
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_F64
+#define PART f64
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_C64
+#define PART f32
+#include "cpu/kernels/each_operator.h"
+#define TYPE TYPE_C128
+#define PART f64
+#include "cpu/kernels/each_operator.h"
+
+#define COMBINER(type, op) [op] = &NAME_FOR(combiner, type, op)
+#define ARITHMETIC(type) COMBINER(type, OP_SUM), COMBINER(type, OP_PROD)
+#define ORDER(type) COMBINER(type, OP_MIN), COMBINER(type, OP_MAX)
+#define LIST_CONVERTER(to, from) [TYPE_##to][TYPE_##from] = to##_from_##from,
+
+const kernels KERNELS = {
+    .name = ISA_NAME,
+    .vector_bytes = VECTOR_BYTES,
+    .combiners =
+        {
+            [TYPE_I32] = {ARITHMETIC(TYPE_U32), ORDER(TYPE_I32)},
+            [TYPE_U32] = {ARITHMETIC(TYPE_U32), ORDER(TYPE_U32)},
+            [TYPE_I64] = {ARITHMETIC(TYPE_U64), ORDER(TYPE_I64)},
+            [TYPE_U64] = {ARITHMETIC(TYPE_U64), ORDER(TYPE_U64)},
+            [TYPE_F32] = {ARITHMETIC(TYPE_F32), ORDER(TYPE_F32)},
+            [TYPE_F64] = {ARITHMETIC(TYPE_F64), ORDER(TYPE_F64)},
+            [TYPE_C64] = {ARITHMETIC(TYPE_C64)},
+            [TYPE_C128] = {ARITHMETIC(TYPE_C128)},
+        },
+    .converters = {EACH_CONVERSION(LIST_CONVERTER)},
+#ifdef HAS_STREAMING
+    .stream = stream,
+    .fence = fence,
+#endif
+};

@@ -1,0 +1,66 @@
+/* A vector of VECTOR_BYTES, in the compilers' own extensions. It is made of 32-bit words, and an element of an
+   accumulator type takes one, two or four of them. */
+#ifndef SB_CPU_KERNELS_VECTOR_H
+#define SB_CPU_KERNELS_VECTOR_H
+
+#include <string.h>
+
+#include "cpu/integers.h"
+#include "cpu/tuning.h"
+
+#define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
+#define VECTOR_WORDS (VECTOR_BYTES / 4)
+#define UNROLLED _Pragma("GCC unroll 16")
+
+typedef VECTOR_OF(u32) vec;
+typedef VECTOR_OF(f32) float_vec;
+typedef VECTOR_OF(f64) double_vec;
+
+#define FOUR_WORDS(f, i, arg) f((i), arg), f((i) + 1, arg), f((i) + 2, arg), f((i) + 3, arg)
+#if VECTOR_BYTES == 16
+#define EACH_WORD(f, arg) FOUR_WORDS(f, 0, arg)
+#elif VECTOR_BYTES == 32
+#define EACH_WORD(f, arg) FOUR_WORDS(f, 0, arg), FOUR_WORDS(f, 4, arg)
+#else
+#define EACH_WORD(f, arg) FOUR_WORDS(f, 0, arg), FOUR_WORDS(f, 4, arg), FOUR_WORDS(f, 8, arg), FOUR_WORDS(f, 12, arg)
+#endif
+
+/* Word i of the result is word source(i, arg) of a and b laid end to end. As floats, for which x86 has more shuffles.
+ */
+#ifdef __clang__
+#define SHUFFLE(a, b, source, arg) \
+  ((vec)__builtin_shufflevector((float_vec)(a), (float_vec)(b), EACH_WORD(source, arg)))
+#else
+#define SHUFFLE(a, b, source, arg) \
+  ((vec)__builtin_shuffle((float_vec)(a), (float_vec)(b), (vec){EACH_WORD(source, arg)}))
+#endif
+
+INLINE vec load(const char *from) {
+  vec x;
+  memcpy(&x, from, sizeof x);
+  return x;
+}
+
+INLINE void store(char *to, vec x) { memcpy(to, &x, sizeof x); }
+
+/* Each word of `mask` is all ones or all zeros. */
+INLINE vec choose(vec mask, vec ones, vec zeros) { return (mask & ones) | (~mask & zeros); }
+
+/* Every NaN becomes the positive quiet one. */
+INLINE vec canonical_floats(vec x) {
+  float_vec same = (float_vec)x;
+  return choose((vec)((float_vec)x == same), x, (vec){0} + 0x7fc00000u);
+}
+
+INLINE vec canonical_doubles(vec x) {
+  double_vec same = (double_vec)x;
+  return choose((vec)((double_vec)x == same), x, (vec)((VECTOR_OF(u64)){0} + 0x7ff8000000000000ull));
+}
+
+/* The bytes of the vector that starts `done` bytes into `total`. */
+INLINE int part_at(i64 done, i64 total) { return (int)smaller(total - done, VECTOR_BYTES); }
+
+/* Into L2, not L1: rows that lie a power of two apart would push each other out of L1 before they were read. */
+INLINE void prefetch(const char *from) { __builtin_prefetch(from, 0, 2); }
+
+#endif

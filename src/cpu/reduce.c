@@ -1,0 +1,132 @@
+/* Reduce, argmin and argmax. Where threads share a line, the totals of its pieces form a short line of their own, which
+   is then reduced in the same way. */
+#include <string.h>
+
+#include "cpu/sweep.h"
+
+enum { MOST_LINES = BLOCK_BYTES / 4 / 2 }; /* in a bundle: its tile has room for a second row of 4-byte elements */
+
+typedef struct reduce_job {
+  bool locates;
+
+  /* With shared lines, for each piece: a row of totals and, to locate, a row of their positions. */
+  char *totals;
+  i64 *positions;
+
+  sweep sweep;
+} reduce_job;
+
+typedef struct workspace {
+  stage_memory memory;
+  union {
+    carries carries;
+    struct {
+      i64 where[MOST_LINES];
+      alignas(CACHE_LINE) char best[MOST_LINES * 4];
+    };
+  };
+} workspace;
+
+/* Finds the best element of each line and its row, and returns the rows. */
+static block locate_lines(const sweep *s, stage *st, workspace *w, const block *in) {
+  const combiner *with = s->arithmetic.combiner;
+  for (i64 first = 0; first < in->shape[ROW]; first += s->tile_rows) {
+    block tile;
+    i64 ahead = load_tile(s, st, in, first, &tile);
+    char *totals = next_buffer(st);
+    with->reduce(totals, &tile, ahead);
+    with->locate(w->best, w->where, totals, &tile, first);
+  }
+  return dense_block(w->where, TYPE_I64, in->shape[BATCH], 1, in->shape[COLUMN]);
+}
+
+static block reduce_lines(const reduce_job *job, stage *st, workspace *w, const block *in) {
+  return job->locates ? locate_lines(&job->sweep, st, w, in) : total_lines(&job->sweep, st, &w->carries, in);
+}
+
+static void keep_piece(const reduce_job *job, const workspace *w, const block *results, i64 number, i64 first) {
+  const sweep *s = &job->sweep;
+  i64 columns = results->shape[COLUMN];
+  char *totals = job->totals + number * row_bytes_of(s, s->columns);
+  memcpy(totals, job->locates ? w->best : results->data, (size_t)row_bytes_of(s, columns));
+  for (i64 i = 0; job->locates && i < columns; i++) job->positions[number * s->columns + i] = first + w->where[i];
+}
+
+static void store_results(stage *st, const piece *p, const block *results) {
+  block out = rows_of(&p->out, 0, 1);
+  store_block(st, &out, results);
+}
+
+static void reduce_pieces(void *argument, i64 begin, i64 end) {
+  const reduce_job *job = argument;
+  workspace w;
+  stage st = open_stage(job->sweep.kernels, job->sweep.stream_run, &w.memory);
+  for (i64 number = begin; number < end; number++) {
+    piece p;
+    find_piece(&job->sweep, number, &p);
+    block results = reduce_lines(job, &st, &w, &p.in);
+    if (job->totals) {
+      keep_piece(job, &w, &results, number, p.first);
+    } else {
+      store_results(&st, &p, &results);
+    }
+  }
+  close_stage(&st);
+}
+
+/* Not inlined, so that its workspace is off the stack while reduce_pieces has one there. */
+__attribute__((noinline)) static void finish_bundles(const reduce_job *job) {
+  const sweep *s = &job->sweep;
+  i64 pitch = row_bytes_of(s, s->columns);
+  workspace w;
+  stage st = open_stage(s->kernels, NEVER_STREAM, &w.memory);
+  for (i64 bundle = 0; bundle < s->bundles; bundle++) {
+    piece p;
+    find_piece(s, bundle, &p);
+    i64 columns = p.in.shape[COLUMN];
+    block totals =
+        dense_block(job->totals + bundle * pitch, s->arithmetic.type, 1, s->pieces.cuts[ALONG].steps, columns);
+    totals.strides[ROW] = s->bundles * pitch;
+    block results = reduce_lines(job, &st, &w, &totals);
+    for (i64 i = 0; job->locates && i < columns; i++) {
+      w.where[i] = job->positions[(w.where[i] * s->bundles + bundle) * s->columns + i];
+    }
+    store_results(&st, &p, &results);
+  }
+}
+
+static sb_status reduce_shared_lines(sb_context *ctx, reduce_job *job) {
+  sweep *s = &job->sweep;
+  size_t elements = (size_t)(s->pieces.count * s->columns), position_bytes = job->locates ? elements * sizeof(i64) : 0;
+  void *scratch = NULL;
+  TRY(take_scratch(ctx, position_bytes + elements * SIZE_OF(s->arithmetic.type), &scratch));
+  job->positions = scratch;
+  job->totals = (char *)scratch + position_bytes;
+  run_items(s->threads, s->pieces.count, reduce_pieces, job);
+  finish_bundles(job);
+  return SB_OK;
+}
+
+/* The longest pieces that still give every thread its shares. */
+static i64 piece_rows(const sb_context *ctx, const sweep *s) {
+  i64 length = s->lines->length, shares = (i64)s->threads * SHARES_PER_THREAD;
+  if (s->threads == 1 || 2 * s->bundles > shares) return length;
+  i64 rows = chunk_rows(ctx, s);
+  while (divide_up(length, rows) * s->bundles > shares) rows *= 2;
+  return rows;
+}
+
+sb_status cpu_reduce(sb_context *ctx, const reduce_task *task) {
+  reduce_job job; /* mostly the tiling, which would take too long to clear */
+  job.locates = task->op == OP_ARGMIN || task->op == OP_ARGMAX;
+  job.totals = NULL;
+  sweep *s = &job.sweep;
+  plan_sweep(ctx, &task->lines, task->op, 1, s);
+  i64 rows = piece_rows(ctx, s);
+  if (rows < task->lines.length) {
+    cut_bundles(s, rows);
+    return reduce_shared_lines(ctx, &job);
+  }
+  run_items(s->threads, s->bundles, reduce_pieces, &job);
+  return SB_OK;
+}

@@ -1,0 +1,151 @@
+/* Scan. Each tile is scanned by itself, and then joined with the subtrees to its left.
+
+   Threads that share a line take its chunks in order. Each totals its chunk, publishes the largest subtree that ends
+   there, collects the subtrees to its left, and scans the chunk while it is still in cache. */
+#include <stdatomic.h>
+
+#include "cpu/move.h"
+#include "cpu/sweep.h"
+#include "element/empty.h"
+
+typedef struct scan_job {
+  const scan_task *task;
+  element empty; /* the first result of an exclusive scan, in the accumulator's type */
+
+  /* With shared lines, for each piece: the largest subtree that ends with it, and whether that is there yet. */
+  char *subtrees;
+  atomic_bool *published;
+
+  sweep sweep;
+} scan_job;
+
+/* Repeats a row until it fills whole vectors, as long as a tile still has a group of such periods. */
+static i64 period_for(const sweep *s, i64 row_bytes) {
+  i64 period = row_bytes, most = smaller(s->widest_period, row_bytes * s->tile_rows / GROUP);
+  while ((period & (s->kernels->vector_bytes - 1)) != 0 && 2 * period <= most) period *= 2;
+  return period;
+}
+
+static void start_scan(const sweep *s, carries *c, const piece *p) {
+  i64 row_bytes = row_bytes_of(s, p->in.shape[COLUMN]);
+  start_carries(c, s->arithmetic.combiner, row_bytes, s->lines->length > s->tile_rows ? period_for(s, row_bytes) : 0);
+}
+
+/* An exclusive scan's results are moved down by a row. The first is then the total of all that came before. */
+static void set_first_rows(const scan_job *job, const carries *c, const block *results) {
+  if (c->count) {
+    total_carries(c, results->data);
+    return;
+  }
+  block rows = rows_of(results, 0, 1);
+  block empty = {(char *)&job->empty, rows.type, {rows.shape[BATCH], 1, rows.shape[COLUMN]}};
+  simplify_blocks(&rows, &empty);
+  move_block(&rows, &empty);
+}
+
+static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p, i64 first) {
+  const sweep *s = &job->sweep;
+  const scan_task *task = job->task;
+  block tile;
+  i64 ahead = load_tile(s, st, &p->in, first, &tile);
+  i64 rows = tile.shape[ROW], rest = task->lines.length - (p->first + first + rows);
+  block out = rows_of(&p->out, first, rest ? rows : rows + task->out_length - task->lines.length);
+  block results = dense_like(next_buffer(st), s->arithmetic.type, &out);
+
+  char *scanned = results.data + (task->exclusive ? c->row_bytes : 0);
+  i64 bytes = (tile.shape[BATCH] - 1) * results.strides[BATCH] + rows * c->row_bytes;
+  c->combiner->scan(scanned, results.strides[BATCH], &tile, ahead);
+  if (rest) prepare_carry(c, scanned + bytes - c->row_bytes);
+
+  bool direct = !task->exclusive && takes_results(st, &out, results.type);
+  join_carries(c, direct ? out.data : scanned, scanned, bytes);
+  if (task->exclusive) set_first_rows(job, c, &results);
+  if (!direct) store_block(st, &out, &results);
+  c->count++;
+}
+
+static char *subtree_of(const scan_job *job, i64 number) {
+  return job->subtrees + number * row_bytes_of(&job->sweep, job->sweep.columns);
+}
+
+/* Waits for the subtrees left of a piece, one for each bit of `levels`, and makes them the carries. Those bits are of
+   the chunk's number in its line, which has `shift` bits fewer than a tile's. */
+static void collect_subtrees(const scan_job *job, carries *c, i64 number, u64 levels, int shift) {
+  i64 bundles = job->sweep.bundles, chunk = number / bundles;
+  c->count = levels << shift;
+  for (; levels; levels &= levels - 1) {
+    int level = lowest_bit(levels);
+    i64 left = number - (chunk - (chunk >> level << level) + 1) * bundles;
+    for (int turns = 0; !atomic_load_explicit(&job->published[left], memory_order_acquire);) wait_a_moment(&turns);
+    set_carry(c, level + shift, subtree_of(job, left));
+  }
+}
+
+/* A chunk publishes before it waits for more than its own subtree needs, so no chain of waits is longer than the tree
+   is deep. */
+static void start_chunk(const scan_job *job, stage *st, carries *c, const piece *p, i64 number) {
+  const sweep *s = &job->sweep;
+  u64 chunk = (u64)(number / s->bundles);
+  int shift = lowest_bit(s->pieces.cuts[ALONG].step) - lowest_bit(s->tile_rows);
+  if (number + s->bundles < s->pieces.count) {
+    block total = total_lines(s, st, c, &p->in);
+    collect_subtrees(job, c, number, chunk & ~(chunk + 1), shift);
+    join_carries(c, subtree_of(job, number), total.data, c->row_bytes);
+    atomic_store_explicit(&job->published[number], true, memory_order_release);
+  }
+  start_scan(s, c, p);
+  collect_subtrees(job, c, number, chunk, shift);
+}
+
+static void scan_pieces(void *argument, i64 begin, i64 end) {
+  const scan_job *job = argument;
+  const sweep *s = &job->sweep;
+  stage_memory memory;
+  stage st = open_stage(s->kernels, s->stream_run, &memory);
+  carries c;
+  for (i64 number = begin; number < end; number++) {
+    piece p;
+    find_piece(s, number, &p);
+    if (job->subtrees) {
+      start_chunk(job, &st, &c, &p, number);
+    } else {
+      start_scan(s, &c, &p);
+    }
+    for (i64 first = 0; first < p.in.shape[ROW]; first += s->tile_rows) scan_tile(job, &st, &c, &p, first);
+  }
+  close_stage(&st);
+}
+
+static bool should_share_lines(const sb_context *ctx, const sweep *s) {
+  if (s->threads == 1 || s->lines->length <= chunk_rows(ctx, s)) return false;
+  return s->bundles * 100 < divide_up(s->bundles, s->threads) * s->threads * WHOLE_LINES_PERCENT;
+}
+
+static sb_status scan_shared_lines(sb_context *ctx, scan_job *job) {
+  sweep *s = &job->sweep;
+  cut_bundles(s, chunk_rows(ctx, s));
+  i64 count = s->pieces.count - s->bundles; /* nothing follows the last chunks */
+  i64 subtree_bytes = count * row_bytes_of(s, s->columns);
+  void *scratch = NULL;
+  TRY(take_scratch(ctx, (size_t)subtree_bytes + (size_t)count * sizeof(atomic_bool), &scratch));
+  job->subtrees = scratch;
+  job->published = (atomic_bool *)(job->subtrees + subtree_bytes);
+  for (i64 i = 0; i < count; i++) atomic_init(&job->published[i], false);
+  run_in_shares(s->threads, s->pieces.count, 1, scan_pieces, job);
+  return SB_OK;
+}
+
+sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
+  scan_job job; /* mostly the tiling, which would take too long to clear */
+  job.task = task;
+  job.subtrees = NULL;
+  sweep *s = &job.sweep;
+  plan_sweep(ctx, &task->lines, task->op, task->out_length, s);
+  if (task->exclusive) {
+    int out_type = task->lines.out.type;
+    job.empty = convert(s->arithmetic.type, out_type, empty_result(task->op, out_type));
+  }
+  if (should_share_lines(ctx, s)) return scan_shared_lines(ctx, &job);
+  run_items(s->threads, s->bundles, scan_pieces, &job);
+  return SB_OK;
+}

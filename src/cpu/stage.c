@@ -1,0 +1,78 @@
+#include "cpu/stage.h"
+
+#include "cpu/move.h"
+
+static int signed_type(int type) { return IS_INTEGER(type) && !IS_SIGNED(type) ? type - TYPE_U8 + TYPE_I8 : type; }
+
+static converter *find_converter(const kernels *k, int to, int from) {
+  if (!IS_FLOAT(from)) to = signed_type(to);
+  if (!IS_FLOAT(to) && SIZE_OF(to) < SIZE_OF(from)) from = signed_type(from);
+  return k->converters[to][from];
+}
+
+/* The next type on the way. Few pairs have a converter of their own; the others go through a type that changes
+   nothing in the result. */
+static int next_type(const kernels *k, int to, int from) {
+  if (find_converter(k, to, from)) return to;
+  if (SIZE_OF(from) < 4) return IS_HALF(from) ? TYPE_F32 : TYPE_I32;
+  if (to == TYPE_C128) return TYPE_F64;
+  return IS_INTEGER(to) ? TYPE_I32 : TYPE_F32;
+}
+
+static char *run_at(const block *b, i64 batch, i64 row) {
+  return b->data + batch * b->strides[BATCH] + row * b->strides[ROW];
+}
+
+static bool has_runs(const block *b) { return b->strides[COLUMN] == SIZE_OF(b->type); }
+
+/* `to` is dense. Does nothing, and returns false, unless `from` is made of runs that are worth a call each. */
+static bool convert_runs(const kernels *k, block to, block from) {
+  simplify_blocks(&to, &from);
+  i64 length = from.shape[COLUMN];
+  if (!has_runs(&from) || (length < TINY_RUN && length < elements_in(&from))) return false;
+  converter *convert = find_converter(k, to.type, from.type);
+  for (i64 batch = 0; batch < from.shape[BATCH]; batch++) {
+    for (i64 row = 0; row < from.shape[ROW]; row++) convert(run_at(&to, batch, row), run_at(&from, batch, row), length);
+  }
+  return true;
+}
+
+void pack_block(stage *s, block *b) {
+  block packed = dense_like(next_buffer(s), b->type, b), to = packed;
+  simplify_blocks(&to, b);
+  move_block(&to, b);
+  *b = packed;
+}
+
+void convert_block(stage *s, block *b, int type) {
+  while (!same_bits(b->type, type)) {
+    block to = dense_like(s->next, next_type(s->kernels, type, b->type), b);
+    if (convert_runs(s->kernels, to, *b)) {
+      next_buffer(s);
+      *b = to;
+    } else {
+      pack_block(s, b);
+    }
+  }
+}
+
+void store_block(stage *s, const block *to, const block *from) {
+  block out = *to, in = *from;
+  convert_block(s, &in, out.type);
+  simplify_blocks(&out, &in);
+  i64 bytes = out.shape[COLUMN] * SIZE_OF(out.type);
+  bool streams = has_runs(&out) && bytes >= s->stream_run;
+
+  /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */
+  bool transposes = in.strides[ROW] == SIZE_OF(in.type) && in.strides[COLUMN] != 0 && bytes >= CACHE_LINE;
+  if (!has_runs(&in) && (streams || (transposes && has_runs(&out) && !is_dense(&out)))) pack_block(s, &in);
+  if (!streams) {
+    move_block(&out, &in);
+    return;
+  }
+  for (i64 batch = 0; batch < out.shape[BATCH]; batch++) {
+    for (i64 row = 0; row < out.shape[ROW]; row++) {
+      s->kernels->stream(run_at(&out, batch, row), run_at(&in, batch, row), bytes);
+    }
+  }
+}

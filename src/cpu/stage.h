@@ -1,0 +1,84 @@
+/* The way between the caller's memory and the kernels. Every input comes through load_block, and every output that
+   needs more than a kernel's own stores goes through store_block. Both convert and rearrange in two buffers, by turns:
+   each step reads the result of the one before, and writes the other buffer. */
+#ifndef SB_CPU_STAGE_H
+#define SB_CPU_STAGE_H
+
+#include <stdalign.h>
+
+#include "cpu/device.h"
+
+/* An exclusive scan has one more row than its tile, and kernels may write a vector beyond that. */
+typedef struct stage_memory {
+  alignas(CACHE_LINE) char buffers[2][BLOCK_BYTES + STRIP_BYTES + WIDEST_VECTOR];
+} stage_memory;
+
+typedef struct stage {
+  const kernels *kernels;
+  i64 stream_run; /* from stream_run_for */
+  char *next, *other;
+} stage;
+
+INLINE stage open_stage(const kernels *k, i64 stream_run, stage_memory *memory) {
+  return (stage){k, stream_run, memory->buffers[0], memory->buffers[1]};
+}
+
+/* Makes what was streamed visible to other threads. */
+INLINE void close_stage(const stage *s) {
+  if (s->stream_run != NEVER_STREAM) s->kernels->fence();
+}
+
+INLINE char *next_buffer(stage *s) {
+  char *buffer = s->next;
+  s->next = s->other;
+  s->other = buffer;
+  return buffer;
+}
+
+/* A block fits in a buffer, at every step between two types, if it does with elements of 2^this bytes. */
+INLINE int staged_size_bits(int a, int b) {
+  return lowest_bit(same_bits(a, b) ? SIZE_OF(a) : larger(larger(SIZE_OF(a), SIZE_OF(b)), 4));
+}
+
+/* Replaces `b` with a dense block of another type in a buffer, unless no bit would change. */
+void convert_block(stage *s, block *b, int type);
+
+/* Replaces `b` with a dense copy in a buffer. */
+void pack_block(stage *s, block *b);
+
+void store_block(stage *s, const block *to, const block *from);
+
+/* How an operator's elements are combined. Kernels have no types below 4 bytes: wider ones give the same results. */
+typedef struct arithmetic {
+  const combiner *combiner;
+  int entry_type; /* elements become this first, where going straight to `type` would skip a wrap or a test for zero */
+  int type;
+} arithmetic;
+
+/* `op` is SB_SUM to SB_MAX, and `type` that of the results. */
+INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
+  int wide = SIZE_OF(type) >= 4 ? type : IS_HALF(type) ? TYPE_F32 : TYPE_I32;
+  if (type == TYPE_BOOL) op = op == OP_SUM ? OP_MAX : op == OP_PROD ? OP_MIN : op;
+  return (arithmetic){k->combiners[wide][op], !IS_HALF(type) && op >= OP_MIN ? type : wide, wide};
+}
+
+/* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. Returns whether it is still the caller's memory.
+ */
+INLINE bool load_block(stage *s, block *b, const arithmetic *a, bool dense) {
+  if (!same_bits(b->type, a->type) || a->entry_type != a->type) {
+    convert_block(s, b, a->entry_type);
+    convert_block(s, b, a->type);
+    return false;
+  }
+  int run = b->shape[COLUMN] > 1 ? COLUMN : ROW;
+  if (dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == SIZE_OF(b->type)) return true;
+  pack_block(s, b);
+  return false;
+}
+
+/* Whether a kernel may write its dense results straight to `to`. */
+INLINE bool takes_results(const stage *s, const block *to, int type) {
+  return s->stream_run == NEVER_STREAM && same_bits(to->type, type) && is_dense(to);
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "cpu/sweep.h"
+
+enum { INPUT_PER_TOTAL = 32 /* keeps the pieces' totals near 3% of the input */ };
+
+/* Whether a side's elements lie closer from line to line, on `axis`, than along a line. */
+static bool closer_across(const lines *l, const i64 *strides, int axis) {
+  return strides[axis] != 0 && (l->length == 1 || magnitude_of(strides[axis]) < magnitude_of(strides[ALONG]));
+}
+
+/* The axis whose lines lie side by side in a tile, a lane each. With none, vectors go along the lines. */
+static int choose_column_axis(const sweep *s, int op, i64 out_length) {
+  const lines *l = s->lines;
+  if (l->length * l->inner < TINY_LINE && l->outer >= TINY_RUN) {
+    bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length); /* see reduce.h */
+    if (!merges_whole) return OUTER;
+  }
+  for (int axis = INNER; axis >= OUTER; axis--) {
+    if (closer_across(l, s->in_strides, axis) || closer_across(l, s->out_strides, axis)) return axis;
+  }
+  return NO_AXIS;
+}
+
+static bool closer_along(const i64 *strides, int axis) {
+  return strides[ALONG] != 0 && magnitude_of(strides[ALONG]) < magnitude_of(strides[axis]);
+}
+
+/* Strips of equal width, in whole cache lines. */
+static i64 choose_columns(const sweep *s, int axis, i64 strip) {
+  i64 length = s->lines->length, across = s->pieces.cuts[axis].length, most = strip;
+  if (length < GROUP) {
+    most = power_that_fits(GROUP * strip, length + 1);
+  } else if (closer_along(s->in_strides, axis) || closer_along(s->out_strides, axis)) {
+    most = smaller(strip, TRANSPOSE_SIDE);
+  }
+  if (across <= most) return across;
+  i64 words = CACHE_LINE / 4, even = divide_up(across, divide_up(across, most));
+  return smaller(most, divide_up(even, words) * words);
+}
+
+static void choose_bundles(const thresholds *limits, int op, i64 out_length, int size_bits, sweep *s) {
+  const lines *l = s->lines;
+  tiling *t = &s->pieces;
+  t->rank = SWEEP_RANK;
+  t->cuts[ALONG].length = t->cuts[ALONG].step = l->length;
+  t->cuts[OUTER].length = l->outer;
+  t->cuts[INNER].length = l->inner;
+  t->cuts[OUTER].step = t->cuts[INNER].step = 1;
+
+  int column = choose_column_axis(s, op, out_length);
+  int batch = column != NO_AXIS ? OUTER + INNER - column : l->inner > 1 ? INNER : OUTER;
+  t->axes[BATCH] = batch;
+  t->axes[ROW] = ALONG;
+  t->axes[COLUMN] = column;
+
+  i64 tile = limits->tile >> size_bits;
+  s->widest_period = widest_period(limits->strip, l->length);
+  s->columns = 1;
+  if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits);
+  s->tile_rows = larger(power_that_fits(tile, s->columns), GROUP);
+  if (l->length <= s->tile_rows)
+    t->cuts[batch].step = power_that_fits(tile, larger(l->length, out_length) * s->columns);
+  count_blocks(t);
+  s->bundles = t->count;
+}
+
+static void list_strides(const side *from, i64 *strides) {
+  strides[ALONG] = from->axis;
+  strides[OUTER] = from->outer;
+  strides[INNER] = from->inner;
+}
+
+void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, sweep *s) {
+  const cpu_device *cpu = cpu_of(ctx);
+  bool locates = op == OP_ARGMIN || op == OP_ARGMAX;
+  int value_op = !locates ? op : op == OP_ARGMIN ? OP_MIN : OP_MAX;
+  s->lines = l;
+  s->kernels = cpu->kernels;
+  s->arithmetic = arithmetic_for(cpu->kernels, value_op, locates ? l->in.type : l->out.type);
+  list_strides(&l->in, s->in_strides);
+  list_strides(&l->out, s->out_strides);
+  choose_bundles(&cpu->thresholds, op, out_length, staged_size_bits(l->in.type, s->arithmetic.type), s);
+
+  double line_bytes = (double)l->length * SIZE_OF(l->in.type) + (double)out_length * SIZE_OF(l->out.type);
+  double traffic = (double)(l->outer * l->inner) * line_bytes;
+  s->threads = threads_for(ctx, traffic);
+  s->stream_run = stream_run_for(ctx, traffic, l->out.data == l->in.data);
+}
+
+i64 chunk_rows(const sb_context *ctx, const sweep *s) {
+  i64 in_size = SIZE_OF(s->lines->in.type);
+  i64 rows = power_that_fits(cpu_of(ctx)->thresholds.chunk, s->columns * in_size);
+  return larger(larger(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
+}
+
+block total_lines(const sweep *s, stage *st, carries *c, const block *in) {
+  const combiner *with = s->arithmetic.combiner;
+  i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);
+  start_carries(c, with, row_bytes, row_bytes);
+  for (i64 first = 0;; first += s->tile_rows) {
+    block tile;
+    i64 ahead = load_tile(s, st, in, first, &tile);
+    char *totals = next_buffer(st);
+    with->reduce(totals, &tile, ahead);
+    if (in->shape[ROW] - first <= s->tile_rows) {
+      join_carries(c, totals, totals, in->shape[BATCH] * row_bytes);
+      return dense_block(totals, s->arithmetic.type, in->shape[BATCH], 1, in->shape[COLUMN]);
+    }
+    push_carry(c, totals);
+  }
+}

@@ -1,0 +1,67 @@
+/* What scan and reduce share. Their lines are gathered into bundles: many short lines, a strip of neighbouring ones, or
+   one alone. A thread sweeps a bundle tile by tile, and a tile has a power of two of rows, so it is a subtree of each
+   of its lines. When there are too few bundles for the threads, they are cut into pieces, which are subtrees too. */
+#ifndef SB_CPU_SWEEP_H
+#define SB_CPU_SWEEP_H
+
+#include "cpu/carries.h"
+#include "cpu/stage.h"
+#include "cpu/tiling.h"
+
+enum { ALONG, OUTER, INNER, SWEEP_RANK };
+
+typedef struct sweep {
+  const lines *lines;
+  const kernels *kernels;
+  arithmetic arithmetic;
+  i64 in_strides[SWEEP_RANK], out_strides[SWEEP_RANK];
+  i64 columns;       /* of the widest bundle */
+  i64 tile_rows;     /* a bundle with more rows than this has one batch */
+  i64 widest_period; /* for the carries */
+  i64 bundles;
+  int threads;
+  i64 stream_run;
+  tiling pieces; /* piece k of bundle b has the number k * bundles + b */
+} sweep;
+
+typedef struct piece {
+  block in, out;
+  i64 first; /* the position of its first row */
+} piece;
+
+/* Plans with whole bundles as the pieces. `out_length` is 1 for a reduction, and `op` may then be an argmin or argmax.
+ */
+void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, sweep *s);
+
+/* The fewest rows that a piece should have: a power of two, and enough that one total a piece is little memory. */
+i64 chunk_rows(const sb_context *ctx, const sweep *s);
+
+/* `rows` is a power of two, and at least tile_rows. */
+INLINE void cut_bundles(sweep *s, i64 rows) {
+  s->pieces.cuts[ALONG].step = rows;
+  count_blocks(&s->pieces);
+}
+
+INLINE void find_piece(const sweep *s, i64 number, piece *p) {
+  place at;
+  find_place(&s->pieces, number, &at);
+  p->in = block_at(&s->pieces, &at, s->lines->in.data, s->lines->in.type, s->in_strides);
+  p->out = block_at(&s->pieces, &at, s->lines->out.data, s->lines->out.type, s->out_strides);
+  p->first = at.start[ALONG];
+}
+
+INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * SIZE_OF(s->arithmetic.type); }
+
+/* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
+INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
+  *tile = rows_of(in, first, smaller(s->tile_rows, in->shape[ROW] - first));
+  if (!load_block(st, tile, &s->arithmetic, false)) return 0;
+  if (s->lines->length > s->tile_rows) return s->tile_rows * in->strides[ROW];
+  int next = s->pieces.axes[COLUMN] != NO_AXIS && s->pieces.cuts[s->pieces.axes[COLUMN]].steps > 1 ? COLUMN : BATCH;
+  return in->shape[next] * in->strides[next];
+}
+
+/* The tree of each line of `in`, as a dense block of one row in a buffer of the stage. Uses `c` as it likes. */
+block total_lines(const sweep *s, stage *st, carries *c, const block *in);
+
+#endif

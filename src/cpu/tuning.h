@@ -1,0 +1,75 @@
+/* The numbers that set the CPU back end's speed. None of them can change a result. */
+#ifndef SB_CPU_TUNING_H
+#define SB_CPU_TUNING_H
+
+#include <stdint.h>
+
+enum {
+  CACHE_LINE = 64,
+
+  /* The vectors that a kernel holds at once: half of the 16 registers of SSE2 and AVX2. */
+  GROUP = 8,
+
+  /* A tile of a scan or reduction. It, its converted copy and its results fit in a 32 KiB L1 cache together. */
+  TILE_BYTES = 8 << 10,
+
+  /* The widest row of a tile, and the piece that add_n takes from each input. Wider reads suit memory better, but a
+     tile has at least GROUP rows. */
+  STRIP_BYTES = 2 << 10,
+
+  /* The most that is converted or rearranged at once. */
+  BLOCK_BYTES = GROUP * STRIP_BYTES,
+
+  /* Room for the subtrees to the left of a tile: 16 levels of the widest rows. Longer lines get narrower rows. */
+  CARRY_BYTES = 16 * STRIP_BYTES,
+
+  /* The side of a block that is transposed, in elements: whole cache lines both ways, even for bytes. */
+  TRANSPOSE_SIDE = 64,
+
+  /* Below this many elements, the work on a line or a run costs less than starting on it. Such lines are laid side by
+     side, and such runs end to end, first. */
+  TINY_LINE = 8,
+  TINY_RUN = 32,
+
+  /* How much of its next rows a gather prefetches: several times the 1 KiB that one core has in flight. */
+  PREFETCH_BYTES = 4 << 10,
+
+  /* With more inputs than this, the pieces that add_n prefetches would leave L2 before their turn came. */
+  MOST_PREFETCHED_INPUTS = 128,
+
+  /* The indices that a gather resolves before it moves their rows: 8 KiB of offsets, which stay in L1. */
+  GATHER_ROWS = 1024,
+
+  /* Work is cut this much finer than the threads need, so that a slow thread holds up little. */
+  SHARES_PER_THREAD = 16,
+
+  /* Threads scan whole lines if that keeps this share of them busy; sharing a line costs one more pass over L2. */
+  WHOLE_LINES_PERCENT = 85,
+
+  /* How long an idle worker looks for work before it sleeps: a few times what waking it costs. */
+  IDLE_MICROSECONDS = 100,
+
+  MAX_THREADS = 256,
+};
+
+/* The numbers that tests lower. All are powers of two, in bytes. */
+typedef struct thresholds {
+  int64_t tile;       /* at most TILE_BYTES */
+  int64_t strip;      /* at most STRIP_BYTES, and at least a cache line */
+  int64_t chunk;      /* what a thread totals and then scans, so it must stay in L2; also what it gathers at once */
+  int64_t per_thread; /* the least traffic that repays a thread */
+  int64_t stream;     /* the traffic from which the output would not stay in cache, and so is written past it */
+  int64_t stream_run; /* the shortest run that is streamed: the partial cache lines at its ends are slow */
+} thresholds;
+
+static const thresholds DEFAULT_THRESHOLDS = {.tile = TILE_BYTES,
+                                              .strip = STRIP_BYTES,
+                                              .chunk = 128 << 10,
+                                              .per_thread = 256 << 10,
+                                              .stream = 32 << 20,
+                                              .stream_run = 1 << 10};
+
+static const thresholds SMALL_THRESHOLDS = {
+    .tile = 512, .strip = 128, .chunk = 1024, .per_thread = 256, .stream = 1024, .stream_run = 32};
+
+#endif
