@@ -1,0 +1,4 @@
+# find_package(samebits) defines samebits::samebits, the shared library, and samebits::static.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/samebits-targets.cmake")

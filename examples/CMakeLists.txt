@@ -1,0 +1,7 @@
+add_executable(cumsum cumsum.c)
+target_link_libraries(cumsum PRIVATE samebits::samebits)
+
+add_library(demo_objects OBJECT demo/exact_sum.c demo/main.c demo/npy.c demo/operations.c)
+target_link_libraries(demo_objects PUBLIC samebits::static m)
+add_executable(demo)
+target_link_libraries(demo PRIVATE demo_objects)
