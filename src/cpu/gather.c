@@ -23,10 +23,11 @@ typedef struct operand {
   i64 offset, strides[BLOCK_RANK];
 } operand;
 
-static operand operand_at(const gather_job *job, const place *at, int which) {
-  operand o;
-  o.offset = offset_at(&job->blocks, at, job->task->loop.strides[which], o.strides);
-  return o;
+INLINE operand operand_at(const gather_job *job, const place *at, int which) {
+  const tiling *t = &job->blocks;
+  const i64 *strides = job->task->loop.strides[which];
+  return (operand){offset_at(t, at, strides),
+                   {stride_in(t, strides, BATCH), stride_in(t, strides, ROW), stride_in(t, strides, COLUMN)}};
 }
 
 INLINE i64 offset_of_run(const operand *o, i64 batch, i64 row) {

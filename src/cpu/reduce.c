@@ -27,8 +27,8 @@ typedef struct workspace {
   };
 } workspace;
 
-/* Finds the best element of each line and its row, and returns the rows. */
-static block locate_lines(const sweep *s, stage *st, workspace *w, const block *in) {
+/* Finds the best element of each line, and its row. */
+static void locate_lines(const sweep *s, stage *st, workspace *w, const block *in) {
   const combiner *with = s->arithmetic.combiner;
   for (i64 first = 0; first < in->shape[ROW]; first += s->tile_rows) {
     block tile;
@@ -37,11 +37,13 @@ static block locate_lines(const sweep *s, stage *st, workspace *w, const block *
     with->reduce(totals, &tile, ahead);
     with->locate(w->best, w->where, totals, &tile, first);
   }
-  return dense_block(w->where, TYPE_I64, in->shape[BATCH], 1, in->shape[COLUMN]);
 }
 
-static block reduce_lines(const reduce_job *job, stage *st, workspace *w, const block *in) {
-  return job->locates ? locate_lines(&job->sweep, st, w, in) : total_lines(&job->sweep, st, &w->carries, in);
+INLINE block reduce_lines(const reduce_job *job, stage *st, workspace *w, const block *in) {
+  const sweep *s = &job->sweep;
+  if (job->locates) locate_lines(s, st, w, in);
+  void *results = job->locates ? (void *)w->where : total_lines(s, st, &w->carries, in);
+  return dense_block(results, job->locates ? TYPE_I64 : s->arithmetic.type, in->shape[BATCH], 1, in->shape[COLUMN]);
 }
 
 static void keep_piece(const reduce_job *job, const workspace *w, const block *results, i64 number, i64 first) {
@@ -52,9 +54,9 @@ static void keep_piece(const reduce_job *job, const workspace *w, const block *r
   for (i64 i = 0; job->locates && i < columns; i++) job->positions[number * s->columns + i] = first + w->where[i];
 }
 
-static void store_results(stage *st, const piece *p, const block *results) {
-  block out = rows_of(&p->out, 0, 1);
-  store_block(st, &out, results);
+static void store_results(stage *st, piece *p, block *results) {
+  p->out.shape[ROW] = 1;
+  store_block(st, &p->out, results);
 }
 
 static void reduce_pieces(void *argument, i64 begin, i64 end) {

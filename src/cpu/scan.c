@@ -88,9 +88,9 @@ static void start_chunk(const scan_job *job, stage *st, carries *c, const piece 
   u64 chunk = (u64)(number / s->bundles);
   int shift = lowest_bit(s->pieces.cuts[ALONG].step) - lowest_bit(s->tile_rows);
   if (number + s->bundles < s->pieces.count) {
-    block total = total_lines(s, st, c, &p->in);
+    const char *total = total_lines(s, st, c, &p->in);
     collect_subtrees(job, c, number, chunk & ~(chunk + 1), shift);
-    join_carries(c, subtree_of(job, number), total.data, c->row_bytes);
+    join_carries(c, subtree_of(job, number), total, c->row_bytes);
     atomic_store_explicit(&job->published[number], true, memory_order_release);
   }
   start_scan(s, c, p);

@@ -54,25 +54,32 @@ void convert_block(stage *s, block *b, int type) {
       pack_block(s, b);
     }
   }
+  b->type = type;
 }
 
-void store_block(stage *s, const block *to, const block *from) {
-  block out = *to, in = *from;
-  convert_block(s, &in, out.type);
-  simplify_blocks(&out, &in);
-  i64 bytes = out.shape[COLUMN] * SIZE_OF(out.type);
-  bool streams = has_runs(&out) && bytes >= s->stream_run;
+static void stream_runs(const stage *s, const block *out, const block *in, i64 bytes) {
+  for (i64 batch = 0; batch < out->shape[BATCH]; batch++) {
+    for (i64 row = 0; row < out->shape[ROW]; row++)
+      s->kernels->stream(run_at(out, batch, row), run_at(in, batch, row), bytes);
+  }
+}
 
-  /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */
-  bool transposes = in.strides[ROW] == SIZE_OF(in.type) && in.strides[COLUMN] != 0 && bytes >= CACHE_LINE;
-  if (!has_runs(&in) && (streams || (transposes && has_runs(&out) && !is_dense(&out)))) pack_block(s, &in);
-  if (!streams) {
-    move_block(&out, &in);
+void store_block(stage *s, block *out, block *in) {
+  if (in->type != out->type) convert_block(s, in, out->type);
+  if (takes_results(s, out, in->type) && is_dense(in)) {
+    move_bytes(out->data, in->data, elements_in(out) * SIZE_OF(out->type));
     return;
   }
-  for (i64 batch = 0; batch < out.shape[BATCH]; batch++) {
-    for (i64 row = 0; row < out.shape[ROW]; row++) {
-      s->kernels->stream(run_at(&out, batch, row), run_at(&in, batch, row), bytes);
-    }
+  simplify_blocks(out, in);
+  i64 bytes = out->shape[COLUMN] * SIZE_OF(out->type);
+  bool streams = has_runs(out) && bytes >= s->stream_run;
+
+  /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */
+  bool transposes = in->strides[ROW] == SIZE_OF(in->type) && in->strides[COLUMN] != 0 && bytes >= CACHE_LINE;
+  if (!has_runs(in) && (streams || (transposes && has_runs(out) && !is_dense(out)))) pack_block(s, in);
+  if (streams) {
+    stream_runs(s, out, in, bytes);
+  } else {
+    move_block(out, in);
   }
 }

@@ -40,13 +40,14 @@ INLINE int staged_size_bits(int a, int b) {
   return lowest_bit(same_bits(a, b) ? SIZE_OF(a) : larger(larger(SIZE_OF(a), SIZE_OF(b)), 4));
 }
 
-/* Replaces `b` with a dense block of another type in a buffer, unless no bit would change. */
+/* Gives `b` another type. If any bit may change, it becomes a dense block in a buffer. */
 void convert_block(stage *s, block *b, int type);
 
 /* Replaces `b` with a dense copy in a buffer. */
 void pack_block(stage *s, block *b);
 
-void store_block(stage *s, const block *to, const block *from);
+/* Converts and moves. Both descriptions are used up. */
+void store_block(stage *s, block *out, block *in);
 
 /* How an operator's elements are combined. Kernels have no types below 4 bytes: wider ones give the same results. */
 typedef struct arithmetic {

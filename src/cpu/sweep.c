@@ -10,6 +10,7 @@ static bool closer_across(const lines *l, const i64 *strides, int axis) {
 /* The axis whose lines lie side by side in a tile, a lane each. With none, vectors go along the lines. */
 static int choose_column_axis(const sweep *s, int op, i64 out_length) {
   const lines *l = s->lines;
+  if (l->outer * l->inner == 1) return NO_AXIS;
   if (l->length * l->inner < TINY_LINE && l->outer >= TINY_RUN) {
     bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length); /* see reduce.h */
     if (!merges_whole) return OUTER;
@@ -92,7 +93,7 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
   return larger(larger(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
 }
 
-block total_lines(const sweep *s, stage *st, carries *c, const block *in) {
+char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
   const combiner *with = s->arithmetic.combiner;
   i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);
   start_carries(c, with, row_bytes, row_bytes);
@@ -103,7 +104,7 @@ block total_lines(const sweep *s, stage *st, carries *c, const block *in) {
     with->reduce(totals, &tile, ahead);
     if (in->shape[ROW] - first <= s->tile_rows) {
       join_carries(c, totals, totals, in->shape[BATCH] * row_bytes);
-      return dense_block(totals, s->arithmetic.type, in->shape[BATCH], 1, in->shape[COLUMN]);
+      return totals;
     }
     push_carry(c, totals);
   }

@@ -47,7 +47,7 @@ INLINE void find_piece(const sweep *s, i64 number, piece *p) {
   find_place(&s->pieces, number, &at);
   p->in = block_at(&s->pieces, &at, s->lines->in.data, s->lines->in.type, s->in_strides);
   p->out = block_at(&s->pieces, &at, s->lines->out.data, s->lines->out.type, s->out_strides);
-  p->first = at.start[ALONG];
+  p->first = at.is_first ? 0 : at.start[ALONG];
 }
 
 INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * SIZE_OF(s->arithmetic.type); }
@@ -61,7 +61,7 @@ INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, bloc
   return in->shape[next] * in->strides[next];
 }
 
-/* The tree of each line of `in`, as a dense block of one row in a buffer of the stage. Uses `c` as it likes. */
-block total_lines(const sweep *s, stage *st, carries *c, const block *in);
+/* The tree of each line of `in`, densely, in a buffer of the stage. Uses `c` as it likes. */
+char *total_lines(const sweep *s, stage *st, carries *c, const block *in);
 
 #endif

@@ -25,6 +25,13 @@ void tile_loop(tiling *t, const loop *l, i64 elements, const i64 *in_strides) {
     t->cuts[a].length = l->shape[a];
     t->cuts[a].step = 1;
   }
+  if (l->rank == 1) { /* the usual case, in short */
+    t->axes[BATCH] = t->axes[ROW] = NO_AXIS;
+    t->axes[COLUMN] = 0;
+    t->cuts[0].step = elements;
+    count_blocks(t);
+    return;
+  }
   int column = l->rank - 1, closest = in_strides ? closest_axis(l, in_strides) : column;
   int row = closest != column ? closest : column - 1;
   int batch = row == column - 1 ? (int)larger(row - 1, NO_AXIS) : column - 1;

@@ -19,17 +19,19 @@ typedef struct tiling {
 
 /* Where one block lies. */
 typedef struct place {
+  bool is_first; /* then `start` is not set: small calls have no other block, and no time for loops */
   i64 start[MAX_RANK];
   i64 shape[BLOCK_RANK];
 } place;
 
 /* Call it once the lengths and steps are set, and again if they change. */
 INLINE void count_blocks(tiling *t) {
-  t->count = 1;
+  i64 count = 1;
   for (int a = 0; a < t->rank; a++) {
     t->cuts[a].steps = divide_up(t->cuts[a].length, t->cuts[a].step);
-    t->count *= t->cuts[a].steps;
+    count *= t->cuts[a].steps;
   }
+  t->count = count;
 }
 
 /* Cuts a loop into blocks of at most `elements`, along its last axes. If `in_strides` (which may be NULL) lie closer
@@ -42,30 +44,36 @@ INLINE double points_in(const tiling *t) {
   return points;
 }
 
+INLINE i64 extent_at(const tiling *t, const place *p, int a) {
+  return a == NO_AXIS ? 1 : smaller(t->cuts[a].step, t->cuts[a].length - (p->is_first ? 0 : p->start[a]));
+}
+
 INLINE void find_place(const tiling *t, i64 number, place *p) {
-  for (int a = t->rank - 1; a >= 0; a--) {
+  p->is_first = number == 0;
+  for (int a = t->rank - 1; !p->is_first && a >= 0; a--) {
     i64 steps = t->cuts[a].steps, rest = number < steps ? 0 : steps == 1 ? number : number / steps;
     p->start[a] = (number - rest * steps) * t->cuts[a].step;
     number = rest;
   }
-  for (int b = 0; b < BLOCK_RANK; b++) {
-    int a = t->axes[b];
-    p->shape[b] = a == NO_AXIS ? 1 : smaller(t->cuts[a].step, t->cuts[a].length - p->start[a]);
-  }
+  for (int b = 0; b < BLOCK_RANK; b++) p->shape[b] = extent_at(t, p, t->axes[b]);
 }
 
-/* Gives the strides that an operand has in a block, and returns the block's offset in it. */
-INLINE i64 offset_at(const tiling *t, const place *p, const i64 *strides, i64 *block_strides) {
+/* For an operand with these strides in the loop: where the block starts, and its stride along one of its own axes. */
+INLINE i64 offset_at(const tiling *t, const place *p, const i64 *strides) {
   i64 offset = 0;
-  for (int a = 0; a < t->rank; a++) offset += p->start[a] * strides[a];
-  for (int b = 0; b < BLOCK_RANK; b++) block_strides[b] = t->axes[b] == NO_AXIS ? 0 : strides[t->axes[b]];
+  for (int a = 0; !p->is_first && a < t->rank; a++) offset += p->start[a] * strides[a];
   return offset;
 }
 
+INLINE i64 stride_in(const tiling *t, const i64 *strides, int b) {
+  return t->axes[b] == NO_AXIS ? 0 : strides[t->axes[b]];
+}
+
 INLINE block block_at(const tiling *t, const place *p, const char *data, int type, const i64 *strides) {
-  block b = {NULL, type, {p->shape[BATCH], p->shape[ROW], p->shape[COLUMN]}};
-  b.data = (char *)data + offset_at(t, p, strides, b.strides);
-  return b;
+  return (block){(char *)data + offset_at(t, p, strides),
+                 type,
+                 {p->shape[BATCH], p->shape[ROW], p->shape[COLUMN]},
+                 {stride_in(t, strides, BATCH), stride_in(t, strides, ROW), stride_in(t, strides, COLUMN)}};
 }
 
 #endif

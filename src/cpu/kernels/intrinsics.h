@@ -1,6 +1,7 @@
 /* All that the vector extensions cannot say, for each instruction set.
 
    load_part, store_part   touch only the first `bytes` of a vector, a positive multiple of 4; the rest loads as zeros
+   BLEND                   word i of b if bit i of a constant is set, else of a
    mask_bits               one bit for each word of a mask
    stream_vector           a store past the cache, to an aligned address (with HAS_STREAMING)
    load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
@@ -13,6 +14,7 @@
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
+#define BLEND(a, b, bits) ((vec)_mm512_mask_blend_ps(bits, (__m512)(a), (__m512)(b)))
 
 INLINE __mmask16 first_words(int bytes) { return (__mmask16)((1u << (bytes >> 2)) - 1); }
 INLINE vec load_part(const char *from, int bytes) { return (vec)_mm512_maskz_loadu_epi32(first_words(bytes), from); }
@@ -28,6 +30,7 @@ INLINE void store_f16(char *to, vec x) {
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
+#define BLEND(a, b, bits) ((vec)_mm256_blend_ps((__m256)(a), (__m256)(b), (bits)&0xff))
 
 INLINE __m256i first_words(int bytes) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(bytes), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
@@ -48,6 +51,9 @@ INLINE vec load_f16(const char *from) { return (vec)_mm256_cvtph_ps(_mm_loadu_si
 INLINE void store_f16(char *to, vec x) { _mm_storeu_si128((void *)to, _mm256_cvtps_ph((__m256)x, 0)); }
 
 #else
+#define BLENDED_WORD(i, bits) ((i) + ((bits) >> (i)&1) * VECTOR_WORDS)
+#define BLEND(a, b, bits) SHUFFLE(a, b, BLENDED_WORD, bits)
+
 static vec load_words(const char *from, int bytes) {
   vec x = {0};
   UNROLLED for (i64 i = 0; i < VECTOR_WORDS - 1; i++) {

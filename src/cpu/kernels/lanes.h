@@ -12,7 +12,9 @@ typedef VECTOR_OF(PART) NAME(parts);
 #define EVEN_LANES(i, words) (2 * (i) - (i) % (words))
 #define ODD_LANES(i, words) (EVEN_LANES(i, words) + (words))
 #define END_OF_LEFT_HALF(i, span) ((((i) & -2 * (span)) + (span) + VECTOR_WORDS - WORDS + (i) % WORDS) % VECTOR_WORDS)
-#define RIGHT_HALF_OF_SECOND(i, span) ((i) & (span) ? VECTOR_WORDS + (i) : (i))
+#define MIDDLE_QUARTERS_SWAPPED(i, unused) ((i) / 2 == 1 || (i) / 2 == 2 ? (i) ^ 6 : (i))
+#define EVEN_LANES_BY_HALF(i, words) EVEN_LANES(MIDDLE_QUARTERS_SWAPPED(i, 0), words)
+#define ODD_LANES_BY_HALF(i, words) ODD_LANES(MIDDLE_QUARTERS_SWAPPED(i, 0), words)
 
 /* A NaN comes out as any NaN. */
 INLINE vec NAME(combine)(vec left, vec right) {
@@ -41,21 +43,21 @@ INLINE vec NAME(canonical)(vec x) {
 }
 
 /* One level of a scan across lanes: the right half of each subtree takes in the last element of its left half. */
-#define SCAN_LEVEL(x, span) \
-  SHUFFLE(x, NAME(combine)(SHUFFLE(x, x, END_OF_LEFT_HALF, span), x), RIGHT_HALF_OF_SECOND, span)
+#define SCAN_LEVEL(x, span, right_halves) \
+  BLEND(x, NAME(combine)(SHUFFLE(x, x, END_OF_LEFT_HALF, span), x), right_halves)
 
 INLINE vec NAME(scan_lanes)(vec x) {
 #if WORDS == 1
-  x = SCAN_LEVEL(x, 1);
+  x = SCAN_LEVEL(x, 1, 0xaaaa);
 #endif
 #if WORDS <= 2
-  x = SCAN_LEVEL(x, 2);
+  x = SCAN_LEVEL(x, 2, 0xcccc);
 #endif
 #if VECTOR_WORDS > 4
-  x = SCAN_LEVEL(x, 4);
+  x = SCAN_LEVEL(x, 4, 0xf0f0);
 #endif
 #if VECTOR_WORDS > 8
-  x = SCAN_LEVEL(x, 8);
+  x = SCAN_LEVEL(x, 8, 0xff00);
 #endif
   return x;
 }
@@ -69,7 +71,13 @@ INLINE vec NAME(carry_of)(bool along, vec x) { return along ? SHUFFLE(x, x, LAST
 /* One level of a reduction. Along a line, each lane of the result covers twice as many elements as before. */
 INLINE vec NAME(merge)(bool along, vec left, vec right) {
   if (!along) return NAME(combine)(left, right);
+#if VECTOR_BYTES == 32 && WORDS < 4 /* shuffles between the halves of a vector are slow, so make do with one */
+  vec x =
+      NAME(combine)(SHUFFLE(left, right, EVEN_LANES_BY_HALF, WORDS), SHUFFLE(left, right, ODD_LANES_BY_HALF, WORDS));
+  return SHUFFLE(x, x, MIDDLE_QUARTERS_SWAPPED, 0);
+#else
   return NAME(combine)(SHUFFLE(left, right, EVEN_LANES, WORDS), SHUFFLE(left, right, ODD_LANES, WORDS));
+#endif
 }
 
 /* Reads `count` vectors of `bytes` each, `pitch` apart. */

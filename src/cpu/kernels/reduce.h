@@ -30,6 +30,13 @@ static void NAME(reduce_run)(vec *subtrees, const char *in, i64 vectors, i64 ahe
   NAME(reduce_vectors)(true, subtrees, in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead);
 }
 
+static vec NAME(reduce_down)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead, vec *subtrees) {
+  NAME(reduce_vectors)(false, subtrees, in, pitch, rows, bytes, ahead);
+  vec total = subtrees[lowest_bit(rows)];
+  for (i64 rest = rows & (rows - 1); rest; rest &= rest - 1) total = NAME(combine)(subtrees[lowest_bit(rest)], total);
+  return total;
+}
+
 /* The tree of the first `lanes` lanes, in the first lane. */
 INLINE vec NAME(reduce_lanes)(vec x, i64 lanes) {
   vec scanned = NAME(scan_lanes)(x), total = {0};
@@ -40,22 +47,20 @@ INLINE vec NAME(reduce_lanes)(vec x, i64 lanes) {
 INLINE vec NAME(reduce_along)(const char *in, i64 length, i64 ahead, vec *subtrees) {
   i64 vectors = length / LANES, lanes = length % LANES;
   vec total = {0};
-  if (vectors) NAME(reduce_run)(subtrees, in, vectors, ahead);
+  if (vectors && IS_EXACT) { /* any order will do, so the lanes need not meet until the end */
+    subtrees[0] = NAME(reduce_down)(in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead, subtrees);
+  } else if (vectors) {
+    NAME(reduce_run)(subtrees, in, vectors, ahead);
+  }
   if (lanes) {
     NAME(load_group)(true, 1, &total, in + vectors * VECTOR_BYTES, 0, (int)(lanes * SIZE), ahead);
     total = NAME(reduce_lanes)(total, lanes);
   }
-  for (i64 rest = vectors; rest; rest &= rest - 1) {
+  i64 levels = IS_EXACT ? vectors != 0 : vectors;
+  for (i64 rest = levels; rest; rest &= rest - 1) {
     vec subtree = NAME(reduce_lanes)(subtrees[lowest_bit(rest)], LANES);
-    total = lanes || rest != vectors ? NAME(combine)(subtree, total) : subtree;
+    total = lanes || rest != levels ? NAME(combine)(subtree, total) : subtree;
   }
-  return total;
-}
-
-INLINE vec NAME(reduce_down)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead, vec *subtrees) {
-  NAME(reduce_vectors)(false, subtrees, in, pitch, rows, bytes, ahead);
-  vec total = subtrees[lowest_bit(rows)];
-  for (i64 rest = rows & (rows - 1); rest; rest &= rest - 1) total = NAME(combine)(subtrees[lowest_bit(rest)], total);
   return total;
 }
 
