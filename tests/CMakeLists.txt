@@ -1,4 +1,9 @@
-# Labels: cpu, emulator, gpu (the target); threads (for ThreadSanitizer); quick (for qemu); big (needs gigabytes).
+# Labels:
+#   cpu, emulator, gpu   where the test runs
+#   reference            the C reference against reference.py
+#   threads              what to run under ThreadSanitizer
+#   quick                what to run under qemu
+#   big                  sizes past 2^32, which need 9 GB; not part of `make test`
 
 # Sanitizers cannot follow the emulator's switches between stacks.
 set_source_files_properties(emulator/fiber.c emulator/grid.c emulator/memory.c PROPERTIES
@@ -14,19 +19,21 @@ target_compile_definitions(test_support PUBLIC
   TESTS_SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" TESTS_BUILD_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   PRIVATE EMULATOR_COMPILER="${CMAKE_C_COMPILER}" EMULATOR_PRELUDE="${CMAKE_CURRENT_SOURCE_DIR}/emulator/device.h")
 
-add_executable(harness harness/main.c)
 file(GLOB suite_sources CONFIGURE_DEPENDS suite/*.c)
 add_executable(suite ${suite_sources})
+add_executable(harness harness/main.c)
 add_executable(digests digests/main.c)
-foreach(program harness suite digests)
+add_executable(big big/main.c)
+foreach(program suite harness digests big)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 
-# samebits_test(NAME "LABEL;..." COMMAND...) runs with a kernel cache in the build folder, and may skip itself.
+# samebits_test(NAME "LABEL;..." COMMAND...) runs with a kernel cache in the build folder, and may skip itself. The time
+# limit only ends a hang.
 function(samebits_test name labels)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77
-    ENVIRONMENT "SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/tests/kernel-cache")
+  set(settings SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/tests/kernel-cache PYTHONDONTWRITEBYTECODE=1)
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "${settings}")
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -34,13 +41,51 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 else()
   set(instruction_sets sse2 avx2 avx512)
 endif()
+set(operations scan reduce argmin argmax add_n fill copy gather)
 
-foreach(target IN LISTS instruction_sets)
-  samebits_test(harness.${target} cpu harness --target ${target} --cases 400)
+# ctest starts tests in this order until it has timed them, so the longest come first.
+foreach(operation IN LISTS operations)
+  samebits_test(harness_emu32_${operation} emulator harness --target emu32 --operation ${operation} --cases 96)
+  samebits_test(harness_emu64_${operation} emulator harness --target emu64 --operation ${operation} --cases 48 --seed 2)
+  samebits_test(harness_cuda_${operation} gpu harness --target cuda --operation ${operation} --cases 96)
 endforeach()
-samebits_test(harness.emu32 emulator harness --target emu32 --cases 64)
-samebits_test(harness.emu64 emulator harness --target emu64 --cases 64 --seed 2)
-samebits_test(harness.cuda gpu harness --target cuda --cases 64)
+samebits_test(harness_emu90 emulator harness --target emu90 --cases 8)
+samebits_test(suite_emu32 emulator suite emu32)
+samebits_test(suite_emu64 emulator suite emu64 emulator known_faults)
+samebits_test(suite_cuda gpu suite cuda)
+foreach(target emu32 emu64)
+  samebits_test(digests_${target} emulator digests ${target})
+endforeach()
+samebits_test(digests_cuda gpu digests cuda)
+
+set(seed 0)
+foreach(target IN LISTS instruction_sets)
+  math(EXPR seed "${seed} + 1")
+  samebits_test(harness_${target} cpu harness --target ${target} --cases 400 --seed ${seed})
+  samebits_test(harness_${target}_small "cpu;quick" harness --target ${target} --cases 200 --seed 1${seed} --size-bits 14)
+  samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults conversions float_modes)
+  samebits_test(digests_${target} "cpu;quick" digests ${target})
+endforeach()
+samebits_test(suite_cpu cpu suite cpu contexts refusals overlap bad_indices failures fork)
+samebits_test(threads_cpu "cpu;threads" suite cpu threads)
+samebits_test(threads_harness "cpu;threads" harness --cases 100 --seed 20 --size-bits 16)
+samebits_test(threads_emu32 "emulator;threads" suite emu32 threads)
+samebits_test(megabytes_cpu cpu big cpu megabytes)
+samebits_test(megabytes_cuda gpu big cuda megabytes)
+foreach(target cpu cuda)
+  samebits_test(big_${target} big big ${target} gigabytes)
+  set_tests_properties(big_${target} PROPERTIES RUN_SERIAL ON)
+endforeach()
+
+samebits_test(digests_reference reference digests reference)
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  set(script Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/digests/digests.py)
+  samebits_test(digests_python reference ${script} --check)
+  samebits_test(reference_equals_python reference ${script} --compare $<TARGET_FILE:digests>)
+else()
+  samebits_test(digests_python reference sh -c "echo skipped: it needs Python and a native build && exit 77")
+endif()
 
 foreach(folder demo gpu install toolchain)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -68,8 +68,7 @@ static void add_input(call *c, char **row, extents shape) {
 static void add_indices(call *c, extents shape, int64_t rows) {
   const array *a = add_dense(c, SB_I64, shape);
   for (int64_t i = 0; i < count_of(&shape); i++) {
-    int64_t index = (int64_t)(scramble(i, 1) >> 32) % (rows + 4) - 2;
-    memcpy(element_at(a, i), &index, sizeof index);
+    set_number(a, i, (int64_t)(scramble(i, 1) >> 32) % (rows + 4) - 2);
   }
 }
 

@@ -113,6 +113,14 @@ static void free_memory(void *device, void *data) {
   unlock_device();
 }
 
+static bool reaches(void *device, const void *address) {
+  (void)device;
+  lock_device();
+  bool inside = is_global(address, 1);
+  unlock_device();
+  return inside;
+}
+
 static sb_status alloc_on_stream(void *device, void **data, size_t bytes, void *stream) {
   TRY(alloc(device, data, bytes));
   return submit(stream, (work){WORK_ALLOCATE, *data, bytes});
@@ -151,7 +159,7 @@ static sb_status wait_for(void *device, void *stream) { return admit_waiting(dev
     .name = models[model].name, .open = (opener), .identify_compiler = identify_compiler, .compile = compile,     \
     .enter = enter, .leave = leave, .load = load, .launch = launch, .query_stream = query_stream, .clear = clear, \
     .alloc = alloc, .free = free_memory, .alloc_on_stream = alloc_on_stream, .free_on_stream = free_on_stream,    \
-    .alloc_mapped = alloc, .upload = upload, .download = download, .wait = wait_for                               \
+    .alloc_mapped = alloc, .upload = upload, .download = download, .wait = wait_for, .reaches = reaches           \
   }
 static const gpu_driver drivers[MODELS] = {DRIVER(0, open_32), DRIVER(1, open_64), DRIVER(2, open_90)};
 

@@ -19,8 +19,8 @@ void emulator_seed(uint64_t seed);
 
 typedef enum driver_call {
   DRIVER_COMPILE,
-  DRIVER_ENTER,
   DRIVER_LOAD,
+  DRIVER_ENTER,
   DRIVER_LAUNCH,
   DRIVER_QUERY_STREAM,
   DRIVER_CLEAR,

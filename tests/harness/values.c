@@ -163,7 +163,6 @@ void draw_indices(dice *d, const array *a, int64_t rows) {
   int64_t count = count_of(&a->shape), kind = below(d, 8);
   for (int64_t i = 0; i < count; i++) {
     bool bad = !rows || (kind == 0 && one_in(d, 3)) || (kind >= 6 && one_in(d, 1 + count / 3));
-    int64_t index = bad ? draw_bad_index(d, a->type, rows) : kind == 1 ? i % rows : below(d, rows);
-    convert_at(a->type, element_at(a, i), SB_I64, &index);
+    set_number(a, i, bad ? draw_bad_index(d, a->type, rows) : kind == 1 ? i % rows : below(d, rows));
   }
 }

@@ -97,13 +97,13 @@ static void find_best(const call *c) {
     int64_t position = 0;
     long double best = 0;
     for (int64_t i = 0; i < in.length && !isnan(best); i++) {
-      long double x = value_at(in.array.type, element_at(&in.array, line * in.length + i)).real;
+      long double x = number_at(&in.array, line * in.length + i);
       if (i == 0 || isnan(x) || (c->operation == ARGMIN ? x < best : x > best)) {
         best = x;
         position = i;
       }
     }
-    convert_at(out->type, element_at(out, line), SB_I64, &position);
+    set_number(out, line, position);
   }
 }
 
@@ -150,9 +150,7 @@ static int64_t product(const extents *shape, int begin, int end) {
   return result;
 }
 
-static int64_t index_at(const array *indices, int64_t position) {
-  return (int64_t)value_at(indices->type, element_at(indices, position)).real;
-}
+static int64_t index_at(const array *indices, int64_t position) { return (int64_t)number_at(indices, position); }
 
 /* -1 for none. */
 static int64_t resolve(int64_t index, int64_t rows, sb_index_mode mode) {

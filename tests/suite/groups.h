@@ -1,4 +1,4 @@
-/* The groups of the suite, one a file, and what all of them use. */
+/* The groups of the suite, one a file, and what they share. */
 #ifndef SB_SUITE_GROUPS_H
 #define SB_SUITE_GROUPS_H
 
@@ -8,6 +8,18 @@
 #include "support/runner.h"
 #include "support/verify.h"
 
-extern const test emulator_tests[];
+extern const test bad_index_tests[], cache_tests[], stream_tests[], context_tests[], conversion_tests[],
+    emulator_tests[], failure_tests[], float_mode_tests[], fork_tests[], known_fault_tests[], overlap_tests[],
+    refusal_tests[], thread_tests[];
+
+/* Verifies a call, and frees it. */
+#define CHECK_CALL(ctx, c) (CHECK(verify_call(ctx, c)), free_call(c))
+
+/* A random call of the operation's usual family, which keeps a GPU to a few kernels. */
+static inline call usual_call(operation o, uint64_t seed, int64_t elements) {
+  dice d = dice_of(seed, o);
+  family f = usual_family(o);
+  return draw_call(&d, &f, elements);
+}
 
 #endif

@@ -70,6 +70,12 @@ uint8_t *element_at(const array *a, int64_t position) {
   return a->buffer->host + (a->offset + index * bytes_of(a->type));
 }
 
+long double number_at(const array *a, int64_t position) { return value_at(a->type, element_at(a, position)).real; }
+
+void set_number(const array *a, int64_t position, long double x) {
+  store_value(a->type, element_at(a, position), (exact){x});
+}
+
 void upload_array(sb_context *ctx, const array *a) {
   buffer *b = a->buffer;
   if (!b->ctx) {

@@ -47,6 +47,8 @@ void free_array(array *a);
 
 /* In the host's copy, at a row-major position. */
 uint8_t *element_at(const array *a, int64_t position);
+long double number_at(const array *a, int64_t position);
+void set_number(const array *a, int64_t position, long double x);
 
 /* These move the whole buffer. The download is from malloc. */
 void upload_array(sb_context *ctx, const array *a);

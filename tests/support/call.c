@@ -32,6 +32,14 @@ void free_call(call *c) {
   c->count = 0;
 }
 
+call harmonic_call(operation o, int64_t length) {
+  call c = {.operation = o, .op = SB_SUM, .axis_count = o == REDUCE ? -1 : 0};
+  add_dense(&c, SB_F32, o == REDUCE ? SCALAR : SHAPE(length));
+  const array *in = add_dense(&c, SB_F32, SHAPE(length));
+  for (int64_t i = 0; i < length; i++) set_number(in, i, 1.0F / (float)(i + 1));
+  return c;
+}
+
 bool reduces_axis(const call *c, int rank, int axis) {
   for (int i = 0; i < c->axis_count; i++) {
     if (c->axes[i] == axis || c->axes[i] == axis - rank) return true;

@@ -29,6 +29,9 @@ array *add_array(call *c, array a);
 array *add_dense(call *c, sb_dtype type, extents shape);
 void free_call(call *c);
 
+/* A dense call that sums or scans f32 1 / (i + 1) in one line, so that the order shows. */
+call harmonic_call(operation o, int64_t length);
+
 bool reduces_axis(const call *c, int rank, int axis);
 
 /* Calls the library, with the buffers as they were last uploaded. */

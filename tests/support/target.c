@@ -31,7 +31,7 @@ const target *find_target(const char *name) {
   emulator_install();
   for (const target *t = targets; t < targets + COUNT_OF(targets); t++) {
     if (!is_named(t, name)) continue;
-    if (names_instruction_set(t)) setenv("SAMEBITS_ISA", name, 1);
+    if (names_instruction_set(t) && !is_named(t, "neon")) setenv("SAMEBITS_ISA", name, 1);
     return t;
   }
   STOP("there is no target \"%s\", only cpu, sse2, avx2, avx512, neon, emu32, emu64, emu90 and cuda", name);
@@ -43,6 +43,7 @@ sb_context *open_target(const target *t) {
   sb_status status = sb_open(&ctx, t->kind == ON_CPU ? "cpu" : t->name);
   if (status == SB_ERROR_DEVICE && t->kind == ON_CUDA) skip_test("%s", sb_last_error());
   CHECK_OK(status);
+  if (names_instruction_set(t)) CHECK(strstr(sb_describe(ctx), t->name));
   return ctx;
 }
 

@@ -1,0 +1,79 @@
+/* How a GPU reports a bad index that it meets after the call has returned. */
+#include <stdlib.h>
+
+#include "suite/groups.h"
+
+enum { PICKS = 5000, ROWS = 10 };
+
+/* Uploaded. Every index from `bad_from` on is bad. */
+static call gather_with_bad(sb_context *ctx, int64_t bad_from) {
+  call c = {GATHER, .mode = SB_INDEX_ERROR};
+  add_dense(&c, SB_F32, SHAPE(PICKS));
+  add_dense(&c, SB_F32, SHAPE(ROWS));
+  const array *indices = add_dense(&c, SB_I32, SHAPE(PICKS));
+  for (int64_t i = 0; i < PICKS; i++) set_number(indices, i, i < bad_from ? i % ROWS : ROWS);
+  upload_call(ctx, &c);
+  return c;
+}
+
+static void poll_reports_once(const target *t) {
+  sb_context *ctx = open_target(t);
+  for (int round = 0; round < 2; round++) {
+    call c = gather_with_bad(ctx, round ? 4321 : 17);
+    CHECK_OK(sb_poll(ctx));
+    CHECK_OK(issue_call(ctx, &c));
+    free(download_buffer(c.arrays[OUT].buffer)); /* waits, and reports nothing */
+    CHECK_FAILS(sb_poll(ctx), SB_ERROR_INDEX, "sb_poll", round ? "sb_gather|position 4321" : "sb_gather|position 17");
+    CHECK_OK(sb_poll(ctx));
+    CHECK_OK(sb_sync(ctx));
+    free_call(&c);
+  }
+  sb_close(ctx);
+}
+
+static void report_outlasts_later_work(const target *t) {
+  sb_context *ctx = open_target(t);
+  call bad = gather_with_bad(ctx, 1234), good = gather_with_bad(ctx, PICKS);
+  CHECK_OK(issue_call(ctx, &bad));
+  CHECK_OK(issue_call(ctx, &bad));
+  CHECK_OK(issue_call(ctx, &good));
+  CHECK_FAILS(sb_sync(ctx), SB_ERROR_INDEX, "sb_sync", "position 1234");
+  CHECK_OK(sb_sync(ctx));
+  CHECK_CALL(ctx, &good);
+  free_call(&bad);
+  sb_close(ctx);
+}
+
+static void report_stays_with_its_context(const target *t) {
+  sb_context *ctx = open_target(t), *other = open_target(t);
+  call c = gather_with_bad(other, 0);
+  CHECK_OK(issue_call(ctx, &c));
+  CHECK_OK(sb_sync(other));
+  CHECK_FAILS(sb_sync(ctx), SB_ERROR_INDEX, "sb_sync", "position 0");
+
+  CHECK_OK(issue_call(ctx, &c));
+  sb_close(ctx);
+  ctx = open_target(t);
+  CHECK_OK(sb_sync(ctx));
+  free_call(&c);
+  sb_close(ctx);
+  sb_close(other);
+}
+
+static void cpu_reports_at_once(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  call c = gather_with_bad(ctx, 1234);
+  CHECK_FAILS(issue_call(ctx, &c), SB_ERROR_INDEX, "sb_gather", "indices|position 1234");
+  CHECK_OK(sb_poll(ctx));
+  CHECK_OK(sb_sync(ctx));
+  free_call(&c);
+  sb_close(ctx);
+}
+
+const test bad_index_tests[] = {
+    TEST(poll_reports_once, ON_GPU),
+    TEST(report_outlasts_later_work, ON_GPU),
+    TEST(report_stays_with_its_context, ON_GPU),
+    TEST(cpu_reports_at_once, ON_CPU),
+    {0},
+};
