@@ -1,0 +1,20 @@
+# The vendors' compilers and headers, with no GPU. `make test-toolchain` runs these; `make test` does not.
+add_executable(compile_kernels calls.c compile_kernels.c coverage.c dry_driver.c hiprtc.c)
+target_link_libraries(compile_kernels PRIVATE test_support)
+target_compile_definitions(compile_kernels PRIVATE KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/src/gpu/kernels")
+
+set(architectures gfx90a gfx942 gfx1100 sm_75 sm_90 sm_120)
+set(lane_counts 64 64 32 32 32 32)
+foreach(architecture lanes IN ZIP_LISTS architectures lane_counts)
+  samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes})
+endforeach()
+
+find_path(SAMEBITS_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(EXISTS "${SAMEBITS_CUDA_HEADERS}/cuda.h")
+  add_executable(vendor_headers stand_ins.c vendor_headers.c)
+  target_link_libraries(vendor_headers PRIVATE test_support)
+  target_include_directories(vendor_headers SYSTEM PRIVATE ${SAMEBITS_CUDA_HEADERS})
+  samebits_test(toolchain_headers toolchain vendor_headers)
+else()
+  samebits_test(toolchain_headers toolchain sh -c "echo skipped: no cuda.h and nvrtc.h under CUDA_HOME && exit 77")
+endif()

@@ -1,0 +1,10 @@
+/* Public calls that between them reach every kernel, layout class and operator. Their addresses are made up, so they
+   suit only a driver that runs nothing. */
+#ifndef SB_TOOLCHAIN_CALLS_H
+#define SB_TOOLCHAIN_CALLS_H
+
+#include "samebits.h"
+
+void make_every_kind_of_call(sb_context *ctx);
+
+#endif

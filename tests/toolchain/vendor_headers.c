@@ -1,0 +1,45 @@
+/* Holds our declarations of CUDA and NVRTC to NVIDIA's headers. With those included first, ours use NVIDIA's types. */
+#include <cuda.h>
+#include <nvrtc.h>
+#include <string.h>
+
+#include "gpu/drivers/cuda_api.h"
+#include "gpu/drivers/nvrtc_api.h"
+#include "support/check.h"
+#include "toolchain/stand_ins.h"
+
+#define HAS_TYPE(function, type) __builtin_types_compatible_p(__typeof__(function), type)
+
+#define CHECK_CONSTANT(name, value) CHECK_EQUAL(CU_##name, value);
+#define CHECK_RESULT(name, value) CHECK_EQUAL(CUDA_##name, value);
+#define CHECK_CUDA_FUNCTION(name, parameters) check_function(#name, NAME_OF(name), HAS_TYPE(name, CUresult parameters));
+#define CHECK_NVRTC_FUNCTION(name, parameters) \
+  check_function(#name, NAME_OF(name), HAS_TYPE(name, nvrtcResult parameters));
+#define NAME_OF(expanded) #expanded
+#define CHECK_POOL_FIELD(field)                                                               \
+  CHECK_EQUAL(offsetof(struct cuda_pool_properties, field), offsetof(CUmemPoolProps, field)); \
+  CHECK_EQUAL(sizeof((struct cuda_pool_properties){0}.field), sizeof((CUmemPoolProps){0}.field))
+
+/* The header renames a function when its interface changes, and dlsym would still find the old one. */
+static void check_function(const char *ours, const char *theirs, bool same_type) {
+  if (strcmp(ours, theirs) != 0) STOP("we load %s, but the header means %s by that", ours, theirs);
+  if (!same_type) STOP("our declaration of %s is not the header's", ours);
+}
+
+int main(void) {
+  CUDA_CONSTANTS(CHECK_CONSTANT)
+  CUDA_RESULTS(CHECK_RESULT)
+  CUDA_FUNCTIONS(CHECK_CUDA_FUNCTION)
+  NVRTC_FUNCTIONS(CHECK_NVRTC_FUNCTION)
+
+  CHECK_POOL_FIELD(allocType);
+  CHECK_POOL_FIELD(handleTypes);
+  CHECK_POOL_FIELD(location.type);
+  CHECK_POOL_FIELD(location.id);
+  CHECK_POOL_FIELD(win32SecurityAttributes);
+
+  const int64_t *ours = stand_in_facts();
+#define CHECK_FACT(fact) CHECK_EQUAL(fact, *ours++);
+  STAND_IN_FACTS(CHECK_FACT)
+  return 0;
+}
