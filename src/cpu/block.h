@@ -39,6 +39,9 @@ INLINE block rows_of(const block *b, i64 first, i64 count) {
                  {b->strides[BATCH], b->strides[ROW], b->strides[COLUMN]}};
 }
 
+/* Into L2, not L1: rows that lie a power of two apart would push each other out of L1 before they were read. */
+INLINE void prefetch(const char *from) { __builtin_prefetch(from, 0, 2); }
+
 /* Whether converting between two types changes no bit. */
 INLINE bool same_bits(int a, int b) { return a == b || (IS_INTEGER(a) && IS_INTEGER(b) && SIZE_OF(a) == SIZE_OF(b)); }
 

@@ -91,8 +91,8 @@ static void prefetch_row(const row_run *r, i64 i) {
   if (i >= r->count || r->sources[i] == NO_ROW) return;
   const char *row = r->params + r->sources[i] + r->skip;
   i64 last = smaller(r->bytes, PREFETCH_BYTES) - 1;
-  for (i64 at = 0; at < last; at += CACHE_LINE) __builtin_prefetch(row + at, 0, 2);
-  __builtin_prefetch(row + last, 0, 2);
+  for (i64 at = 0; at < last; at += CACHE_LINE) prefetch(row + at);
+  prefetch(row + last);
 }
 
 static void move_wide_rows(const gather_job *job, row_run r) {

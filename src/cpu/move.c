@@ -2,8 +2,9 @@
 #include "cpu/move.h"
 
 #include "cpu/integers.h"
+#include "cpu/tuning.h"
 
-enum { PACK_BYTES = 16, PREFETCHED_COLUMNS = 16 };
+enum { PACK_BYTES = 16 };
 #define PACK_OF(type) type __attribute__((vector_size(PACK_BYTES)))
 typedef PACK_OF(u32) pack;
 
@@ -13,7 +14,6 @@ typedef PACK_OF(u32) pack;
 #define PICK(type, a, b, ...) \
   ((pack)__builtin_shuffle((PACK_OF(type))(a), (PACK_OF(type))(b), (PACK_OF(type)){__VA_ARGS__}))
 #endif
-#define UNROLLED _Pragma("GCC unroll 16")
 
 /* The rows and columns of one batch. */
 typedef struct plane {
@@ -88,8 +88,8 @@ INLINE void transpose_plane(int size, plane p) {
     for (i64 next_row = 0; next_row < p.rows; next_row += side) {
       i64 row = smaller(next_row, p.rows - side);
       const char *in = p.in + row * size + column * p.in_column;
-      if (next_row * size % 64 == 0) {
-        for (int i = 0; i < side; i++) __builtin_prefetch(in + (PREFETCHED_COLUMNS + i) * p.in_column, 0, 2);
+      if (next_row * size % CACHE_LINE == 0) {
+        for (int i = 0; i < side; i++) prefetch(in + (TRANSPOSE_LEAD + i) * p.in_column);
       }
       transpose_square(size, p.out + row * p.out_row + column * size, p.out_row, in, p.in_column);
     }
@@ -97,7 +97,7 @@ INLINE void transpose_plane(int size, plane p) {
 }
 
 INLINE void move_one_by_one(int size, plane p) {
-  if (p.columns < 8 && p.rows > p.columns) { /* the inner loop should be the long one */
+  if (p.columns < TINY_LINE && p.rows > p.columns) { /* the inner loop should be the long one */
     p = (plane){p.out, p.in, p.columns, p.rows, p.out_column, p.out_row, p.in_column, p.in_row};
   }
   for (i64 row = 0; row < p.rows; row++) {

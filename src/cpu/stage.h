@@ -63,18 +63,16 @@ INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
   return (arithmetic){k->combiners[wide][op], !IS_HALF(type) && op >= OP_MIN ? type : wide, wide};
 }
 
-/* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. Returns whether it is still the caller's memory.
- */
-INLINE bool load_block(stage *s, block *b, const arithmetic *a, bool dense) {
+/* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. */
+INLINE void load_block(stage *s, block *b, const arithmetic *a, bool dense) {
   if (!same_bits(b->type, a->type) || a->entry_type != a->type) {
     convert_block(s, b, a->entry_type);
     convert_block(s, b, a->type);
-    return false;
+    return;
   }
   int run = b->shape[COLUMN] > 1 ? COLUMN : ROW;
-  if (dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == SIZE_OF(b->type)) return true;
-  pack_block(s, b);
-  return false;
+  bool ready = dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == SIZE_OF(b->type);
+  if (!ready) pack_block(s, b);
 }
 
 /* Whether a kernel may write its dense results straight to `to`. */

@@ -93,6 +93,33 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
   return larger(larger(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
 }
 
+/* The axis along which the next tile lies. */
+static int next_axis(const sweep *s) {
+  int column = s->pieces.axes[COLUMN];
+  if (s->lines->length > s->tile_rows) return ROW;
+  return column != NO_AXIS && s->pieces.cuts[column].steps > 1 ? COLUMN : BATCH;
+}
+
+/* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */
+i64 plan_prefetch(const sweep *s, const block *source, const block *tile) {
+  int axis = next_axis(s);
+  i64 ahead = source->shape[axis] * source->strides[axis], pitch = source->strides[ROW];
+  i64 row_bytes = source->shape[COLUMN] * SIZE_OF(source->type);
+  bool staged = tile->data != source->data;
+  if (magnitude_of(pitch) == row_bytes) { /* one run, which the kernel can fetch while it reads a copy */
+    const char *lowest = source->data + smaller((source->shape[ROW] - 1) * pitch, 0);
+    return staged ? (intptr_t)lowest - (intptr_t)tile->data + ahead : ahead;
+  }
+  if (source->strides[COLUMN] == SIZE_OF(source->type) && row_bytes >= CACHE_LINE && axis == ROW) {
+    for (i64 row = 0; row < source->shape[ROW]; row++) {
+      const char *next = source->data + row * pitch + ahead;
+      for (i64 at = 0; staged && at < row_bytes; at += CACHE_LINE) prefetch(next + at);
+      prefetch(next + row_bytes - 1); /* a kernel misses this line if the row is not aligned */
+    }
+  }
+  return staged ? 0 : ahead;
+}
+
 char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
   const combiner *with = s->arithmetic.combiner;
   i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);

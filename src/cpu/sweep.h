@@ -52,13 +52,17 @@ INLINE void find_piece(const sweep *s, i64 number, piece *p) {
 
 INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * SIZE_OF(s->arithmetic.type); }
 
+/* Prefetching for the tile after `source`, which was loaded as `tile`. Returns the `ahead` for that one's kernel. */
+i64 plan_prefetch(const sweep *s, const block *source, const block *tile);
+
 /* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
 INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
-  *tile = rows_of(in, first, smaller(s->tile_rows, in->shape[ROW] - first));
-  if (!load_block(st, tile, &s->arithmetic, false)) return 0;
-  if (s->lines->length > s->tile_rows) return s->tile_rows * in->strides[ROW];
-  int next = s->pieces.axes[COLUMN] != NO_AXIS && s->pieces.cuts[s->pieces.axes[COLUMN]].steps > 1 ? COLUMN : BATCH;
-  return in->shape[next] * in->strides[next];
+  i64 rows = smaller(s->tile_rows, in->shape[ROW] - first);
+  *tile = rows_of(in, first, rows);
+  load_block(st, tile, &s->arithmetic, false);
+  if (s->bundles == 1 && rows == in->shape[ROW]) return 0;
+  block source = rows_of(in, first, rows);
+  return plan_prefetch(s, &source, tile);
 }
 
 /* The tree of each line of `in`, densely, in a buffer of the stage. Uses `c` as it likes. */

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* For the loops over vectors that must stay in registers. */
+#define UNROLLED _Pragma("GCC unroll 16")
+
 enum {
   CACHE_LINE = 64,
 
@@ -25,6 +28,9 @@ enum {
 
   /* The side of a block that is transposed, in elements: whole cache lines both ways, even for bytes. */
   TRANSPOSE_SIDE = 64,
+
+  /* How many runs ahead a transposition prefetches: each is too short for the processor to see it coming. */
+  TRANSPOSE_LEAD = 16,
 
   /* Below this many elements, the work on a line or a run costs less than starting on it. Such lines are laid side by
      side, and such runs end to end, first. */

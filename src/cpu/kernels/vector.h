@@ -5,12 +5,12 @@
 
 #include <string.h>
 
+#include "cpu/block.h"
 #include "cpu/integers.h"
 #include "cpu/tuning.h"
 
 #define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
 #define VECTOR_WORDS (VECTOR_BYTES / 4)
-#define UNROLLED _Pragma("GCC unroll 16")
 
 typedef VECTOR_OF(u32) vec;
 typedef VECTOR_OF(f32) float_vec;
@@ -59,8 +59,5 @@ INLINE vec canonical_doubles(vec x) {
 
 /* The bytes of the vector that starts `done` bytes into `total`. */
 INLINE int part_at(i64 done, i64 total) { return (int)smaller(total - done, VECTOR_BYTES); }
-
-/* Into L2, not L1: rows that lie a power of two apart would push each other out of L1 before they were read. */
-INLINE void prefetch(const char *from) { __builtin_prefetch(from, 0, 2); }
 
 #endif
