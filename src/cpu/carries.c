@@ -20,11 +20,11 @@ void set_carry(carries *c, int level, const char *subtree) {
 void prepare_carry(carries *c, const char *total) {
   int level = lowest_bit(~c->count);
   char *row = c->levels + level * c->period;
-  c->combiner->join(row, total, c->row_bytes, c->levels, c->period, ((u64)1 << level) - 1);
+  c->combiner->join(row, total, c->row_bytes, c->levels, c->period, ((u64)1 << level) - 1, false);
   repeat_row(c, row);
 }
 
 void total_carries(const carries *c, char *out) {
   const char *last = c->levels + lowest_bit(c->count) * c->period;
-  c->combiner->join(out, last, c->row_bytes, c->levels, c->period, c->count & (c->count - 1));
+  c->combiner->join(out, last, c->row_bytes, c->levels, c->period, c->count & (c->count - 1), false);
 }

@@ -32,7 +32,7 @@ INLINE void start_carries(carries *c, const combiner *with, i64 row_bytes, i64 p
 
 /* Combines the rows at `in` with all the tiles so far. NaNs come out canonical. */
 INLINE void join_carries(const carries *c, char *out, const char *in, i64 bytes) {
-  c->combiner->join(out, in, bytes, c->levels, c->period, c->count);
+  c->combiner->join(out, in, bytes, c->levels, c->period, c->count, false);
 }
 
 /* Sets one subtree, but not the count. */

@@ -19,8 +19,9 @@ typedef struct combiner {
   void (*reduce)(char *out, const block *tile, i64 ahead);
 
   /* Combines `in` with the subtrees to its left, and makes NaNs canonical. For each bit of `levels`, lowest first, the
-     subtree is the `period` bytes at carries + bit * period, repeated along `in`. `out` may be `in`. */
-  void (*join)(char *out, const char *in, i64 bytes, const char *carries, i64 period, u64 levels);
+     subtree is the `period` bytes at carries + bit * period, repeated along `in`. `out` may be `in`.
+     With `streams` it writes past the cache, and needs an aligned `out` and a period of one vector. */
+  void (*join)(char *out, const char *in, i64 bytes, const char *carries, i64 period, u64 levels, bool streams);
 
   /* For sums: the tree of 1 to GROUP arrays, with canonical NaNs. `out` may be one of them. */
   void (*add)(char *out, const char *const *in, int count, i64 bytes, i64 ahead);

@@ -43,6 +43,26 @@ static void set_first_rows(const scan_job *job, const carries *c, const block *r
   move_block(&rows, &empty);
 }
 
+/* The bytes before the first cache line of `out`. */
+static i64 head_of(const block *out) { return (i64)(-(uintptr_t)out->data % CACHE_LINE); }
+
+/* Whether the join itself can stream to `out`: every vector from its first cache line on must have the same carries. */
+static bool joins_into_stream(const stage *st, const carries *c, const block *out, int type, i64 bytes) {
+  if (bytes < larger(st->stream_run, CACHE_LINE) || !same_bits(out->type, type) || !is_dense(out)) return false;
+  if (!c->count) return head_of(out) % SIZE_OF(type) == 0;
+  return c->period == st->kernels->vector_bytes && head_of(out) % c->row_bytes == 0;
+}
+
+/* So the writes drain to memory during the join's arithmetic. The two ends take the usual way. */
+static void join_into_stream(const stage *st, const carries *c, const block *out, char *scanned, i64 bytes) {
+  i64 head = head_of(out), tail = bytes - (bytes - head) % ((i64)GROUP * st->kernels->vector_bytes);
+  join_carries(c, scanned, scanned, head);
+  join_carries(c, scanned + tail, scanned + tail, bytes - tail);
+  st->kernels->stream(out->data, scanned, head);
+  c->combiner->join(out->data + head, scanned + head, tail - head, c->levels, c->period, c->count, true);
+  st->kernels->stream(out->data + tail, scanned + tail, bytes - tail);
+}
+
 static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p, i64 first) {
   const sweep *s = &job->sweep;
   const scan_task *task = job->task;
@@ -57,10 +77,15 @@ static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p
   c->combiner->scan(scanned, results.strides[BATCH], &tile, ahead);
   if (rest) prepare_carry(c, scanned + bytes - c->row_bytes);
 
-  bool direct = !task->exclusive && takes_results(st, &out, results.type);
-  join_carries(c, direct ? out.data : scanned, scanned, bytes);
-  if (task->exclusive) set_first_rows(job, c, &results);
-  if (!direct) store_block(st, &out, &results);
+  if (!task->exclusive && takes_results(st, &out, results.type)) {
+    join_carries(c, out.data, scanned, bytes);
+  } else if (!task->exclusive && joins_into_stream(st, c, &out, results.type, bytes)) {
+    join_into_stream(st, c, &out, scanned, bytes);
+  } else {
+    join_carries(c, scanned, scanned, bytes);
+    if (task->exclusive) set_first_rows(job, c, &results);
+    store_block(st, &out, &results);
+  }
   c->count++;
 }
 

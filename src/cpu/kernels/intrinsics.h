@@ -3,7 +3,7 @@
    load_part, store_part   touch only the first `bytes` of a vector, a positive multiple of 4; the rest loads as zeros
    BLEND                   word i of b if bit i of a constant is set, else of a
    mask_bits               one bit for each word of a mask
-   stream_vector           a store past the cache, to an aligned address (with HAS_STREAMING)
+   stream_vector           a store to an aligned address; with HAS_STREAMING, past the cache
    load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
 #ifndef SB_CPU_KERNELS_INTRINSICS_H
 #define SB_CPU_KERNELS_INTRINSICS_H
@@ -108,6 +108,8 @@ INLINE void stream_4_bytes(char *to, const char *from) {
   _mm_stream_si32((void *)to, word);
 }
 static void fence(void) { _mm_sfence(); }
+#else
+INLINE void stream_vector(char *to, vec x) { store(to, x); }
 #endif
 
 #endif
