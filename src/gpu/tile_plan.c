@@ -92,13 +92,15 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
     p->numbering = LINES_NARROW;
     p->wide = 1;
     p->side = 1 << log_up(width);
+    /* Runs start in different banks of shared memory if they are short, or their width is odd. */
+    p->run = (int)lesser(items, greater((t->narrow_run << (width & 1)) / size, 1));
   } else {
     most_columns = lesser(p->threads, 2 * STRIP_ACCUMULATORS >> log_up(p->accumulator_bytes));
     int64_t columns = lesser(lesser((p->is_scan ? t->scan_strip : t->reduce_strip) / size, most_columns),
                              (int64_t)1 << log_up(a->lines));
     p->side = (int)greater(lesser(columns / p->wide, most_side), 1);
+    p->run = (int)lesser(items / p->wide, t->column_run);
   }
-  p->run = (int)lesser(items / p->wide, p->numbering == LINES_NARROW ? items : t->column_run);
 }
 
 static void shape_tile(tile_plan *p, const gpu_tuning *t, int most_side) {

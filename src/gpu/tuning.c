@@ -12,6 +12,7 @@ static const gpu_tuning hopper = {
     .scan_strip = 256,
     .reduce_strip = 256,
     .narrow_bytes = 64,
+    .narrow_run = 8,
     .column_run = 32,
     .lag_percent = 100,
     .lag_strips = 128,

@@ -14,6 +14,7 @@
   X(scan_strip)     /* 2^k: bytes across a strip of columns */                                                 \
   X(reduce_strip)   /* 2^k: the same */                                                                        \
   X(narrow_bytes)   /* dense rows of fewer bytes turn in shared memory */                                      \
+  X(narrow_run)     /* 2^k: bytes in a run of those, twice that if the width is odd */                         \
   X(column_run)     /* 2^k: the longest run down a column */                                                   \
   X(lag_percent)    /* tiles between a scan's two reads, for 100 processors */                                 \
   X(lag_strips)     /* from this many strips on, a tile's siblings are old enough without a lag */             \

@@ -127,9 +127,8 @@ typedef union accumulator_words {
 /* The tree of x[0], x[step], ...; `count` is a constant power of two. Uses x as its room. */
 INLINE accumulator tree_of(accumulator *x, int count, int step) {
   EACH_LEVEL (half, 1, count) {
-    EACH (pair, count / half / 2) {
-      int left = 2 * pair * half;
-      x[left * step] = combine(x[left * step], x[(left + half) * step]);
+    EACH (i, count) {
+      if (i % (2 * half) == 0) x[i * step] = combine(x[i * step], x[(i + half) * step]);
     }
   }
   return x[0];

@@ -10,14 +10,17 @@
 #define ONE_TYPE ((TYPES & (TYPES - 1)) == 0)
 #define ALIGNMENT(type, count) (ALIGNED && (count) == PACK ? VECTOR_BYTES : ALIGNMENT_OF(type))
 
-/* Runs the body with `type` as a constant that equals `actual`. */
-#define FOR_TYPE(type, actual) \
-  EACH (type, TYPE_C128 + 1)   \
-    if (TYPES >> type & 1 && (ONE_TYPE || type == (actual)))
+#define EACH_TYPE(type)      \
+  EACH (type, TYPE_C128 + 1) \
+    if (TYPES >> type & 1)
 
 INLINE i64 table_word(const add_n_arguments *a, u32 input, int word_index) {
   u64 at = (u64)input * ENTRY_WORDS + word_index;
   return TABLE_INLINE ? a->inline_table[at] : a->table[at];
+}
+
+INLINE bool has_type(const add_n_arguments *a, u32 input, int type) {
+  return ONE_TYPE || table_word(a, input, 1) == type;
 }
 
 INLINE const char *input_at(const add_n_arguments *a, u32 input, const point *p) {
@@ -31,17 +34,17 @@ INLINE const char *input_at(const add_n_arguments *a, u32 input, const point *p)
 INLINE void add_group(const add_n_arguments *a, const point *p, u32 first, int skip, int count, accumulator *sums) {
   u32 words[GROUP][WORDS_OF(PACK * LARGEST)] = {{0}};
   EACH (g, GROUP) {
-    if (first + g >= a->count) continue;
-    const char *at = input_at(a, first + g, p);
-    FOR_TYPE (type, table_word(a, first + g, 1)) {
-      load_pack(words[g], at + skip * SIZE_OF(type), count * SIZE_OF(type), ALIGNMENT(type, count), LOAD_HINT);
+    const char *at = input_at(a, LESSER(first + g, a->count - 1), p);
+    EACH_TYPE (type) {
+      bool wanted = first + g < a->count && has_type(a, first + g, type);
+      load_pack(wanted, words[g], at + skip * SIZE_OF(type), count * SIZE_OF(type), ALIGNMENT(type, count), LOAD_HINT);
     }
   }
   accumulator x[GROUP * PACK];
   EACH (g, GROUP) {
     EACH (k, count) x[g * PACK + k] = identity();
-    if (first + g >= a->count) continue;
-    FOR_TYPE (type, table_word(a, first + g, 1)) {
+    EACH_TYPE (type) {
+      if (first + g >= a->count || !has_type(a, first + g, type)) continue;
       EACH (k, count) x[g * PACK + k] = accumulate(type, unpack(words[g], k, SIZE_OF(type)), 0);
     }
   }

@@ -21,9 +21,8 @@ INLINE accumulator join_lanes(accumulator *total, int distance) {
 #define TOTAL(j, w) ((j)*WIDE + (w))
 
 INLINE void join_runs(accumulator *totals, int distance) {
-  EACH (pair, RUNS / distance / 2) {
-    int j = 2 * pair * distance;
-    EACH (w, WIDE) totals[TOTAL(j, w)] = combine(totals[TOTAL(j, w)], totals[TOTAL(j + distance, w)]);
+  EACH (i, RUNS * WIDE) {
+    if (i / WIDE % (2 * distance) == 0) totals[i] = combine(totals[i], totals[i + distance * WIDE]);
   }
 }
 
@@ -33,7 +32,7 @@ INLINE void reduce_in_warp(const line_arguments *a, accumulator *x, accumulator 
     EACH (w, WIDE) totals[TOTAL(j, w)] = tree_of(x + ITEM(j, 0, w), RUN, WIDE);
   }
   EACH_LEVEL (lanes, SIDE, LANES) {
-    if (!joins(a, lanes / SIDE * RUN)) return;
+    if (!joins(a, lanes / SIDE * RUN)) continue;
     EACH (i, RUNS * WIDE) join_lanes(totals + i, lanes);
   }
   EACH_LEVEL (runs, 1, RUNS) {
@@ -41,18 +40,17 @@ INLINE void reduce_in_warp(const line_arguments *a, accumulator *x, accumulator 
   }
 }
 
-/* Puts `left` before positions `from` to `to` of line w, counted through all of this thread's runs. */
-INLINE void prepend(accumulator *x, accumulator left, int from, int to, int w) {
-  EACH (k, to - from) x[ITEM(0, from + k, w)] = combine(left, x[ITEM(0, from + k, w)]);
+/* Puts `left` before the first `count` positions of line w, which may go on through further runs. */
+INLINE void prepend(accumulator *x, accumulator left, int count, int w) {
+  EACH (k, count) x[ITEM(0, k, w)] = combine(left, x[ITEM(0, k, w)]);
 }
 
 /* The prefix of a position is the fold of its left siblings, from the lowest level up. So each level prepends one
    total to the right half of each pair, and an exclusive scan only has to begin each run one place later. */
 INLINE accumulator scan_run(accumulator *x, int w, bool exclusive) {
   EACH_LEVEL (half, 1, RUN) {
-    EACH (pair, RUN / half / 2) {
-      int right = (2 * pair + 1) * half;
-      prepend(x, x[ITEM(0, right - 1, w)], right, right + half, w);
+    EACH (k, RUN) {
+      if (k & half) prepend(x + ITEM(0, k, 0), x[ITEM(0, (k & -half) - 1, w)], 1, w);
     }
   }
   accumulator total = x[ITEM(0, RUN - 1, w)];
@@ -69,17 +67,17 @@ INLINE void scan_in_warp(const line_arguments *a, accumulator *x, accumulator *t
     EACH (w, WIDE) totals[TOTAL(j, w)] = scan_run(x + ITEM(j, 0, 0), w, exclusive);
   }
   EACH_LEVEL (lanes, SIDE, LANES) {
-    if (!joins(a, lanes / SIDE * RUN)) return;
+    if (!joins(a, lanes / SIDE * RUN)) continue;
     EACH (i, RUNS * WIDE) {
       accumulator left = join_lanes(totals + i, lanes);
-      if (lane_index() & lanes) prepend(x + ITEM(i / WIDE, 0, 0), left, 0, RUN, i % WIDE);
+      if (lane_index() & lanes) prepend(x + ITEM(i / WIDE, 0, 0), left, RUN, i % WIDE);
     }
   }
   EACH_LEVEL (runs, 1, RUNS) {
-    if (!joins(a, runs * RUN_STEP)) return;
-    EACH (pair, RUNS / runs / 2) {
-      int j = 2 * pair * runs;
-      EACH (w, WIDE) prepend(x, totals[TOTAL(j, w)], (j + runs) * RUN, (j + 2 * runs) * RUN, w);
+    if (!joins(a, runs * RUN_STEP)) continue;
+    EACH (i, RUNS * WIDE) {
+      int j = i / WIDE, w = i % WIDE;
+      if (j & runs) prepend(x + ITEM(j, 0, 0), totals[TOTAL(j & -2 * runs, w)], RUN, w);
     }
     join_runs(totals, runs);
   }
@@ -93,15 +91,13 @@ INLINE void share_totals(warp_totals *shared, const accumulator *totals) {
   sync_block();
 }
 
-/* The tree of `count` warps from `first`; `most` is a constant power of two. */
-INLINE accumulator tree_of_warps(const warp_totals *shared, u32 first, u32 count, int most, u32 column) {
+/* The tree of `count` warps from `first`; a constant count leaves no trace of the padding. */
+INLINE accumulator tree_of_warps(const warp_totals *shared, u32 first, u32 count, u32 column) {
   accumulator x[WARPS];
-  EACH (i, most) x[i] = (u32)i < count ? shared->of[first + i][column] : identity();
-  return tree_of(x, most, 1);
+  EACH (i, WARPS) x[i] = (u32)i < count ? shared->of[first + i][column] : identity();
+  return tree_of(x, WARPS, 1);
 }
 
-INLINE accumulator tile_total(const warp_totals *shared, u32 column) {
-  return tree_of_warps(shared, 0, WARPS, WARPS, column);
-}
+INLINE accumulator tile_total(const warp_totals *shared, u32 column) { return tree_of_warps(shared, 0, WARPS, column); }
 
 #endif

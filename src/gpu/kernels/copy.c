@@ -31,9 +31,11 @@ INLINE void locate(const copy_arguments *a, item_number number, item *it) {
 }
 
 INLINE void fetch(const copy_arguments *a, item *it) {
-  if (SOURCE == SOURCE_PACK) load_pack(it->words, it->in, PACK * IN_SIZE, VECTOR_BYTES, HINT_ONCE);
+  EACH (i, FETCHED) it->words[i] = 0;
+  if (SOURCE == SOURCE_PACK) load_pack(it->whole, it->words, it->in, PACK * IN_SIZE, VECTOR_BYTES, HINT_ONCE);
   EACH (k, SOURCE == SOURCE_EACH ? PACK : SOURCE == SOURCE_STILL) {
-    load_pack(it->words + k * WORDS_OF(IN_SIZE), it->in + k * a->in_step, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+    load_pack(it->whole, it->words + k * WORDS_OF(IN_SIZE), it->in + k * a->in_step, IN_SIZE, ALIGNMENT_OF(IN),
+              HINT_NONE);
   }
 }
 
@@ -47,7 +49,7 @@ INLINE void copy_cut(const copy_arguments *a, const item *it) {
   NO_UNROLL
   for (int k = 0; k < PACK; k++) {
     if (it->first + k < 0 || it->first + k >= a->length) continue;
-    element x = SOURCE == SOURCE_VALUE ? a->value : load_element(it->in + k * a->in_step, IN);
+    element x = SOURCE == SOURCE_VALUE ? a->value : load_element(true, it->in + k * a->in_step, IN);
     store_element(it->out + k * OUT_SIZE, OUT, converted(x));
   }
 }
@@ -56,7 +58,7 @@ KERNEL(copy_arguments, 1) {
   item items[ITEMS];
   EACH (i, ITEMS) {
     locate(&args, item_of_thread(i), &items[i]);
-    if (items[i].whole) fetch(&args, &items[i]);
+    fetch(&args, &items[i]);
   }
   EACH (i, ITEMS) {
     if (items[i].whole) {

@@ -60,9 +60,12 @@ INLINE void pause_spin(void) {}
 /* The emulator puts definitions of all the above before the kernel's text: tests/emulator/device.h. */
 #endif
 
-/* Loops that unroll completely, so that arrays stay in registers. EACH_LEVEL takes the powers of two in [from, to). */
+/* Loops that unroll completely, so that arrays stay in registers. For that, no count may depend on an outer loop.
+   EACH_LEVEL takes the powers of two from `from` up to, but not including, `to`. */
 #define EACH(i, count) UNROLL for (int i = 0; i < (int)(count); i++)
-#define EACH_LEVEL(size, from, to) UNROLL for (int size = (from); size < (to); size *= 2)
+#define EACH_LEVEL(size, from, to) \
+  UNROLL for (int size##_log = 0, size = (from); size##_log < LOG_OF((to) / (from)); size##_log++, size *= 2)
+#define LOG_OF(n) (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32) + ((n) > 64))
 
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
 INLINE u32 lowest_bit(u32 x) { return __ffs(x) - 1; }
@@ -71,37 +74,58 @@ INLINE u32 lowest_bit(u32 x) { return (u32)__builtin_ctz(x); }
 #endif
 
 /* One access of 1, 2, 4, 8 or 16 bytes, at an address aligned to that; `bytes` and `hint` are constants. Fewer than
-   four bytes are the low ones of words[0], and a load zeroes the rest. */
+   four bytes are the low ones of words[0], and a load zeroes the rest. A load that is not `wanted` changes nothing. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
-#define HINTED_LOAD(type)                          \
-  (hint == HINT_ONCE    ? __ldcs((const type *)at) \
-   : hint == HINT_AGAIN ? __ldcg((const type *)at) \
-                        : __ldca((const type *)at))
-#define HINTED_STORE(type, x) (hint == HINT_ONCE ? __stcs((type *)at, x) : __stwb((type *)at, x))
+/* The condition is part of the instruction. Behind a branch, the compiler would have each load wait for the last. */
+#define LOAD_AS(instruction, registers)                                                        \
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p " instruction " " registers ", [%4];}" \
+               : "+r"(x[0]), "+r"(x[1]), "+r"(x[2]), "+r"(x[3])                                \
+               : "l"(at), "r"((u32)wanted))
+#define LOAD_WITH(cache)                                                     \
+  if (bytes == 16) LOAD_AS("ld.global" cache ".v4.u32", "{%0, %1, %2, %3}"); \
+  if (bytes == 8) LOAD_AS("ld.global" cache ".v2.u32", "{%0, %1}");          \
+  if (bytes == 4) LOAD_AS("ld.global" cache ".u32", "%0");                   \
+  if (bytes == 2) LOAD_AS("ld.global" cache ".u16", "%0");                   \
+  if (bytes == 1) LOAD_AS("ld.global" cache ".u8", "%0")
 
-INLINE void load_global(u32 *words, const char *at, int bytes, int hint) {
-  if (bytes == 16) {
-    uint4 x = HINTED_LOAD(uint4);
-    words[0] = x.x, words[1] = x.y, words[2] = x.z, words[3] = x.w;
-  } else if (bytes == 8) {
-    uint2 x = HINTED_LOAD(uint2);
-    words[0] = x.x, words[1] = x.y;
+INLINE void load_global_if(bool wanted, u32 *words, const char *at, int bytes, int hint) {
+  u32 x[4];
+  EACH (i, 4) x[i] = 4 * i < bytes ? words[i] : 0;
+  if (hint == HINT_ONCE) {
+    LOAD_WITH(".cs");
+  } else if (hint == HINT_AGAIN) {
+    LOAD_WITH(".cg");
   } else {
-    words[0] = bytes == 4 ? HINTED_LOAD(u32) : bytes == 2 ? HINTED_LOAD(u16) : HINTED_LOAD(u8);
+    LOAD_WITH("");
+  }
+  EACH (i, (bytes + 3) / 4) words[i] = x[i];
+}
+
+#define STORE_AS(instruction, registers) \
+  asm volatile(instruction " [%4], " registers ";" ::"r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "l"(at))
+#define STORE_WITH(cache)                                                     \
+  if (bytes == 16) STORE_AS("st.global" cache ".v4.u32", "{%0, %1, %2, %3}"); \
+  if (bytes == 8) STORE_AS("st.global" cache ".v2.u32", "{%0, %1}");          \
+  if (bytes == 4) STORE_AS("st.global" cache ".u32", "%0");                   \
+  if (bytes == 2) STORE_AS("st.global" cache ".u16", "%0");                   \
+  if (bytes == 1) STORE_AS("st.global" cache ".u8", "%0")
+
+INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
+  u32 x[4];
+  EACH (i, 4) x[i] = 4 * i < bytes ? words[i] : 0;
+  if (hint == HINT_ONCE) {
+    STORE_WITH(".cs");
+  } else {
+    STORE_WITH("");
   }
 }
 
-INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
-  if (bytes == 16) HINTED_STORE(uint4, make_uint4(words[0], words[1], words[2], words[3]));
-  if (bytes == 8) HINTED_STORE(uint2, make_uint2(words[0], words[1]));
-  if (bytes == 4) HINTED_STORE(u32, words[0]);
-  if (bytes == 2) HINTED_STORE(u16, (u16)words[0]);
-  if (bytes == 1) HINTED_STORE(u8, (u8)words[0]);
-}
-
-#elif defined(__HIPCC_RTC__)
+#else
+#ifdef __HIPCC_RTC__
 #define load_global(words, at, bytes, hint) load_plain(words, at, bytes)
 #define store_global(at, words, bytes, hint) store_plain(at, words, bytes)
+#endif
+#define load_global_if(wanted, words, at, bytes, hint) ((wanted) ? load_global(words, at, bytes, hint) : (void)0)
 #endif
 
 #if defined(__CUDACC__) || defined(__HIPCC_RTC__)

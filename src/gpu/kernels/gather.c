@@ -22,8 +22,8 @@ KERNEL(gather_arguments, 1) {
     from[i] = offset_of(args.axes, &p, OF_PARAMS);
     to[i] = offset_of(args.axes, &p, OF_OUT);
     exists[i] = item_of_thread(i) < (item_number)args.items;
-    if (exists[i])
-      load_global(indices[i], args.indices + offset_of(args.axes, &p, OF_INDICES), SIZE_OF(INDEX), INDEX_HINT);
+    const char *index = args.indices + offset_of(args.axes, &p, OF_INDICES);
+    load_global_if(exists[i], indices[i], index, SIZE_OF(INDEX), INDEX_HINT);
   }
 
   u32 bad = 0;
@@ -32,9 +32,8 @@ KERNEL(gather_arguments, 1) {
     bool is_bad = is_bad_index(row, args.rows);
     if (is_bad) row = row_of_bad_index(MODE, row, args.rows);
     bad |= (u32)(is_bad && exists[i]) << i;
-    if (WORD && exists[i] && (MODE != INDEX_ZERO || !is_bad)) {
-      load_global(words[i], args.params + (from[i] + (distance)row * (distance)args.row_stride), WORD, LOAD_HINT);
-    }
+    const char *word = args.params + (distance)((item_number)from[i] + (item_number)row * (item_number)args.row_stride);
+    if (WORD) load_global_if(exists[i] && (MODE != INDEX_ZERO || !is_bad), words[i], word, WORD, LOAD_HINT);
   }
 
   EACH (i, ITEMS) {

@@ -20,6 +20,8 @@ INLINE i64 step_of(const line_side *side, int move, int size) {
 #define IN_PACK_WORDS WORDS_OF(IN_PACK *IN_SIZE)
 
 typedef struct fetched {
+  run first;
+  piece piece;
   u32 words[IN_MOVE == MOVE_STAGED ? 4 * VECTORS_OF(IN_SIZE) + 1 : ITEMS / IN_PACK * IN_PACK_WORDS];
 } fetched;
 
@@ -31,53 +33,53 @@ INLINE int place_in_pack(int k, int w) {
   return IS_ALONG(IN_MOVE) ? PLACE_ALONG(IN_MOVE, k) : IN_MOVE == MOVE_ACROSS ? w : 0;
 }
 
-INLINE run input_run(const line_arguments *a, tile t, int j) {
-  return run_of(a, &a->in, step_of(&a->in, IN_MOVE, IN_SIZE), t, j);
+#define IN_STEP(a) step_of(&(a)->in, IN_MOVE, IN_SIZE)
+
+INLINE run input_run(const line_arguments *a, tile t, const fetched *f, int j) {
+  return run_after(a, &a->in, IN_STEP(a), t, f->first, j);
 }
 
 /* Only the last run of a line can be cut, so this stays out of the way of the vector loads. */
 INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
   if (a->in.length % RUN == 0) return;
   EACH (j, RUNS) {
-    run r = input_run(a, t, j);
+    run r = input_run(a, t, f, j);
     if (r.rows <= 0 || r.rows >= RUN) continue;
     EACH (k, RUN - 1) {
-      const char *at = r.at + k * step_of(&a->in, IN_MOVE, IN_SIZE);
-      if (k >= r.rows) continue;
+      const char *at = r.at + k * IN_STEP(a);
       EACH (w, WIDE) {
-        pack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE, load_element(at + w * a->in.inner, IN));
+        pack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE,
+             load_element(k < r.rows, at + w * a->in.inner, IN));
       }
     }
   }
 }
 
+/* No hint where a thread or its neighbours come back to the same cache line. */
 INLINE void fetch_run(const line_arguments *a, run r, int j, int hint, fetched *f) {
-  if (IS_ALONG(IN_MOVE)) {
-    if (r.rows < RUN) return;
-    EACH (w, WIDE) {
-      const char *at = VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner;
-      load_pack(pack_holding(f, j, 0, w), at, RUN * IN_SIZE, VECTOR_BYTES,
-                RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : hint);
-    }
-    return;
+#if IS_ALONG(IN_MOVE)
+  EACH (w, WIDE) {
+    load_pack(r.rows >= RUN, pack_holding(f, j, 0, w), VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner,
+              RUN * IN_SIZE, VECTOR_BYTES, RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : hint);
   }
+#else
   EACH (k, RUN) {
-    const char *at = r.at + k * a->in.axis;
-    if (k >= r.rows) continue;
-    if (IN_MOVE == MOVE_ACROSS) {
-      load_pack(pack_holding(f, j, k, 0), at, WIDE * IN_SIZE, VECTOR_BYTES, hint);
-    } else { /* no hint: neighbours share these cache lines */
-      EACH (w, WIDE) load_pack(pack_holding(f, j, k, w), at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+    EACH (w, WIDE / IN_PACK) {
+      load_pack(k < r.rows, pack_holding(f, j, k, w), r.at + k * a->in.axis + w * a->in.inner, IN_PACK * IN_SIZE,
+                IN_MOVE == MOVE_ACROSS ? VECTOR_BYTES : ALIGNMENT_OF(IN), IN_MOVE == MOVE_ACROSS ? hint : HINT_NONE);
     }
   }
+#endif
 }
 
 INLINE void fetch_tile(const line_arguments *a, tile t, int hint, fetched *f) {
   EACH (i, sizeof f->words / 4) f->words[i] = 0;
+  f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
 #if IN_MOVE == MOVE_STAGED
-  load_piece(f->words, piece_of(a, &a->in, t, IN_SIZE), IN_SIZE, hint);
+  f->piece = piece_of(a, &a->in, t, IN_SIZE);
+  load_piece(f->words, f->piece, IN_SIZE, hint);
 #else
-  EACH (j, RUNS) fetch_run(a, input_run(a, t, j), j, hint, f);
+  EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, hint, f);
   if (IS_ALONG(IN_MOVE)) fetch_cut_runs(a, t, f);
 #endif
 }
@@ -85,16 +87,14 @@ INLINE void fetch_tile(const line_arguments *a, tile t, int hint, fetched *f) {
 /* Items past the end of a line become the identity if `padded`, and anything otherwise. */
 INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stage, bool padded, accumulator *x) {
 #if IN_MOVE == MOVE_STAGED
-  piece p = piece_of(a, &a->in, t, IN_SIZE);
-  stage_piece(stage, f->words, p, IN_SIZE);
+  stage_piece(stage, f->words, f->piece, IN_SIZE);
 #endif
   EACH (j, RUNS) {
-    run r = input_run(a, t, j);
+    run r = input_run(a, t, f, j);
     EACH (k, RUN) {
       EACH (w, WIDE) {
 #if IN_MOVE == MOVE_STAGED
-        element e = element_of(0, 0);
-        if (k < r.rows) e = take_staged(stage, (int)(r.at - p.body) + k * (int)a->in.axis, IN_SIZE);
+        element e = take_staged(stage, offset_in_piece(f->piece, r, k, a->in.axis), IN, k < r.rows);
 #else
         element e = unpack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
 #endif

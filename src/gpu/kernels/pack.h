@@ -11,10 +11,11 @@
 #define WORDS_OF(bytes) (((bytes) + 3) / 4)
 #define ALIGNMENT_OF(type) (SIZE_OF(type) >> IS_COMPLEX(type))
 
-/* `at` is aligned to `bytes`, or to `alignment` if that is less; then `alignment` is at least 4. */
-INLINE void load_pack(u32 *words, const char *at, int bytes, int alignment, int hint) {
+/* `at` is aligned to `bytes`, or to `alignment` if that is less; then `alignment` is at least 4. The words keep their
+   values unless the pack is `wanted`. */
+INLINE void load_pack(bool wanted, u32 *words, const char *at, int bytes, int alignment, int hint) {
   int access = LESSER(bytes, alignment);
-  EACH (i, bytes / access) load_global(words + i * access / 4, at + i * access, access, hint);
+  EACH (i, bytes / access) load_global_if(wanted, words + i * access / 4, at + i * access, access, hint);
 }
 
 INLINE void store_pack(char *at, const u32 *words, int bytes, int alignment, int hint) {
@@ -38,9 +39,9 @@ INLINE void pack(u32 *words, int i, int size, element x) {
   if (size == 16) words[2] = (u32)x.high, words[3] = (u32)(x.high >> 32);
 }
 
-INLINE element load_element(const char *at, int type) {
-  u32 words[4];
-  load_pack(words, at, SIZE_OF(type), ALIGNMENT_OF(type), HINT_NONE);
+INLINE element load_element(bool wanted, const char *at, int type) {
+  u32 words[4] = {0};
+  load_pack(wanted, words, at, SIZE_OF(type), ALIGNMENT_OF(type), HINT_NONE);
   return unpack(words, 0, SIZE_OF(type));
 }
 

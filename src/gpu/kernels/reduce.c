@@ -33,10 +33,11 @@ KERNEL(line_arguments, BLOCKS) {
     u32 warps = (1u << a->span_log) / WARP_ROWS;
     share_totals(shared->totals, totals);
     if (warp_index() & (warps - 1)) return;
-    EACH (w, WIDE) totals[w] = tree_of_warps(shared->totals, warp_index(), warps, WARPS, first_column() + w);
+    EACH (w, WIDE) totals[w] = tree_of_warps(shared->totals, warp_index(), warps, first_column() + w);
   }
+  run first = run_from(a, &a->out, 0, t, 0);
   EACH (j, RUNS) {
-    run r = run_of(a, &a->out, 0, t, j);
+    run r = run_after(a, &a->out, 0, t, first, j);
     element results[WIDE];
     EACH (w, WIDE) results[w] = result_of(totals[TOTAL(j, w)]);
     if (r.rows > 0) store_across(a, r.at, results); /* out's lines have length 1 */
@@ -106,9 +107,8 @@ INLINE u32 push_partials(const line_arguments *a, u64 strip, shared_memory *shar
     EACH (i, PARTIALS_EACH * WIDE) {
       u32 chunk = done + thread_index() / SIDE * PARTIALS_EACH + i / WIDE;
       accumulator_words partial = {identity()};
-      if (chunk < a->chunks) {
-        load_pack(partial.words, partial_of(a, strip, chunk, first_column() + i % WIDE), sizeof partial, 4, HINT_AGAIN);
-      }
+      const char *at = partial_of(a, strip, chunk, first_column() + i % WIDE);
+      load_pack(chunk < a->chunks, partial.words, at, sizeof partial, 4, HINT_AGAIN);
       x[i] = partial.value;
     }
     EACH (w, WIDE) {

@@ -55,6 +55,7 @@ INLINE void await_siblings(const line_arguments *a, u32 number, tile t, shared_m
   if (LAGGED && a->in_place && has_slot(a, t) && thread_index() == THREADS - 1) {
     await_tree(slot_of(a, number, 0), 0, 1, 1, identity(), a->epoch);
   }
+  sync_warp(); /* shuffles are slow in a warp that the waiting has split */
 }
 
 /* An exact operator may gather what comes before into `pending`, and prepend that once. */
@@ -62,7 +63,7 @@ INLINE void carry(accumulator *x, accumulator *pending, accumulator left, int w)
   if (EXACT) {
     pending[w] = combine(left, pending[w]);
   } else {
-    prepend(x, left, 0, RUNS * RUN, w);
+    prepend(x, left, RUNS * RUN, w);
   }
 }
 
@@ -72,14 +73,14 @@ INLINE void carry_into_warp(const line_arguments *a, tile t, const shared_memory
   EACH_LEVEL (warps, 1, WARPS) {
     if (!(warp_index() & warps) || !joins(a, warps * WARP_ROWS)) continue;
     u32 first = warp_index() & (0 - 2 * warps);
-    EACH (w, WIDE) carry(x, pending, tree_of_warps(&shared->totals, first, warps, warps, first_column() + w), w);
+    EACH (w, WIDE) carry(x, pending, tree_of_warps(&shared->totals, first, warps, first_column() + w), w);
   }
   NO_UNROLL
   for (u32 rest = SHORT ? 0 : t.down; rest; rest &= rest - 1) {
     EACH (w, WIDE) carry(x, pending, shared->siblings[lowest_bit(rest)][first_column() + w], w);
   }
   if (EXACT) {
-    EACH (w, WIDE) prepend(x, pending[w], 0, RUNS * RUN, w);
+    EACH (w, WIDE) prepend(x, pending[w], RUNS * RUN, w);
   }
 }
 
@@ -110,5 +111,6 @@ KERNEL(line_arguments, BLOCKS) {
 #endif
     carry_into_warp(a, t, shared, x);
   }
-  store_tile(a, t, x, EXCLUSIVE, empty_result(OP, OUT), &shared->stage);
+  outcome scanned = {x, EXCLUSIVE, empty_result(OP, OUT)};
+  store_tile(a, t, &scanned, &shared->stage);
 }

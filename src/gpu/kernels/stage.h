@@ -9,11 +9,8 @@
 #define VECTORS_OF(size) ((ITEMS * (size) + VECTOR_BYTES - 1) / VECTOR_BYTES) /* a lane's share of a piece */
 #define GRAIN_OF(size) LESSER(size, 4)
 
-/* One spare word after every 32 spreads the lanes over the banks, whatever the width of a row. */
-#define SPREAD(offset) ((offset) + ((offset) >> 7 << 2))
-
-typedef struct staging {
-  u32 words[WARPS][STAGED_SIZE ? SPREAD((LANES * VECTORS_OF(STAGED_SIZE) + 1) * VECTOR_BYTES) / 4 : 1];
+typedef struct __attribute__((aligned(VECTOR_BYTES))) staging {
+  char bytes[WARPS][(LANES * VECTORS_OF(STAGED_SIZE) + 1) * VECTOR_BYTES];
 } staging;
 
 /* Offsets count from `body`, the piece's first aligned address, so those of its head are negative. */
@@ -39,52 +36,54 @@ INLINE piece piece_of(const line_arguments *a, const line_side *side, tile t, in
   return p;
 }
 
-INLINE char *staged(staging *stage, int offset) {
-  return (char *)stage->words[warp_index()] + SPREAD((u32)(offset + VECTOR_BYTES));
-}
+INLINE char *staged(staging *stage, int offset) { return stage->bytes[warp_index()] + VECTOR_BYTES + offset; }
 
 INLINE int vector_offset(int v) { return (v * LANES + (int)lane_index()) * VECTOR_BYTES; }
 INLINE bool has_vector(piece p, int v) { return v * LANES + (int)lane_index() < p.vectors; }
 
 /* `words` gets this lane's vectors, and then its grain of the edges. */
 INLINE void load_piece(u32 *words, piece p, int size, int hint) {
-  EACH (v, VECTORS_OF(size)) {
-    if (has_vector(p, v)) load_global(words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, hint);
-  }
-  if (p.has_edge) load_global(words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), hint);
+  EACH (v, VECTORS_OF(size))
+    load_global_if(has_vector(p, v), words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, hint);
+  load_global_if(p.has_edge, words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), hint);
 }
 
 INLINE void stage_piece(staging *stage, const u32 *words, piece p, int size) {
   sync_warp();
   EACH (v, VECTORS_OF(size)) {
-    char *to = staged(stage, vector_offset(v));
-    if (has_vector(p, v)) {
-      EACH (i, 4) store_plain(to + 4 * i, words + 4 * v + i, 4);
-    }
+    if (has_vector(p, v)) store_plain(staged(stage, vector_offset(v)), words + 4 * v, VECTOR_BYTES);
   }
   if (p.has_edge) store_plain(staged(stage, p.edge), words + 4 * VECTORS_OF(size), GRAIN_OF(size));
   sync_warp();
 }
 
-INLINE element take_staged(staging *stage, int offset, int size) {
-  u32 words[4];
-  EACH (i, WORDS_OF(size)) load_plain(words + i, staged(stage, offset + 4 * i), GRAIN_OF(size));
-  return unpack(words, 0, size);
+INLINE int offset_in_piece(piece p, run r, int k, i64 step) { return (int)(r.at - p.body) + k * (int)step; }
+
+/* Zero unless it `exists`. */
+INLINE element take_staged(staging *stage, int offset, int type, bool exists) {
+  u32 words[4] = {0};
+  EACH (part, 1 + IS_COMPLEX(type)) {
+    int skip = part * ALIGNMENT_OF(type);
+    if (exists) load_plain(words + skip / 4, staged(stage, offset + skip), ALIGNMENT_OF(type));
+  }
+  return unpack(words, 0, SIZE_OF(type));
 }
 
-INLINE void put_staged(staging *stage, int offset, int size, element x) {
+INLINE void put_staged(staging *stage, int offset, int type, element x, bool exists) {
   u32 words[4] = {0};
-  pack(words, 0, size, x);
-  EACH (i, WORDS_OF(size)) store_plain(staged(stage, offset + 4 * i), words + i, GRAIN_OF(size));
+  pack(words, 0, SIZE_OF(type), x);
+  EACH (part, 1 + IS_COMPLEX(type)) {
+    int skip = part * ALIGNMENT_OF(type);
+    if (exists) store_plain(staged(stage, offset + skip), words + skip / 4, ALIGNMENT_OF(type));
+  }
 }
 
 INLINE void store_piece(staging *stage, piece p, int size) {
   u32 words[4];
   sync_warp();
   EACH (v, VECTORS_OF(size)) {
-    if (!has_vector(p, v)) continue;
-    EACH (i, 4) load_plain(words + i, staged(stage, vector_offset(v)) + 4 * i, 4);
-    store_global(p.body + vector_offset(v), words, VECTOR_BYTES, HINT_ONCE);
+    load_plain(words, staged(stage, vector_offset(v)), VECTOR_BYTES);
+    if (has_vector(p, v)) store_global(p.body + vector_offset(v), words, VECTOR_BYTES, HINT_ONCE);
   }
   if (!p.has_edge) return;
   load_plain(words, staged(stage, p.edge), GRAIN_OF(size));

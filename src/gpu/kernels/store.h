@@ -5,6 +5,11 @@
 #include "gpu/kernels/load.h"
 
 #define OUT_SIZE SIZE_OF(OUT)
+#define OUT_STEP(a) step_of(&(a)->out, OUT_MOVE, OUT_SIZE)
+
+INLINE run output_run(const line_arguments *a, tile t, run first, int j) {
+  return run_after(a, &a->out, OUT_STEP(a), t, first, j);
+}
 
 /* One position of this thread's WIDE lines. */
 INLINE void store_across(const line_arguments *a, char *at, const element *results) {
@@ -17,43 +22,54 @@ INLINE void store_across(const line_arguments *a, char *at, const element *resul
   }
 }
 
-/* `results` are those of one run, in the order of ITEM. */
-INLINE void store_run(const line_arguments *a, run r, const element *results) {
-  if (IS_ALONG(OUT_MOVE) && r.rows >= RUN) {
-    EACH (w, WIDE) {
-      u32 words[WORDS_OF(RUN * OUT_SIZE)] = {0};
-      EACH (k, RUN) pack(words, PLACE_ALONG(OUT_MOVE, k), OUT_SIZE, results[ITEM(0, k, w)]);
-      store_pack(VECTOR_ALONG(OUT_MOVE, r.at, OUT_SIZE) + w * a->out.inner, words, RUN * OUT_SIZE, VECTOR_BYTES,
-                 HINT_ONCE);
-    }
-  } else if (r.rows > 0) {
-    EACH (k, RUN) {
-      if (k < r.rows) store_across(a, r.at + k * step_of(&a->out, OUT_MOVE, OUT_SIZE), results + ITEM(0, k, 0));
-    }
+/* With `has_first`, position 0 of each line gets `first` in place of its accumulator. */
+typedef struct outcome {
+  const accumulator *x;
+  bool has_first;
+  element first;
+} outcome;
+
+INLINE element result_at(const outcome *o, run r, int j, int k, int w) {
+  return o->has_first && k == 0 && r.position == 0 ? o->first : result_of(o->x[ITEM(j, k, w)]);
+}
+
+INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j) {
+  EACH (w, WIDE) {
+    u32 words[WORDS_OF(RUN * OUT_SIZE)] = {0};
+    EACH (k, RUN) pack(words, PLACE_ALONG(OUT_MOVE, k), OUT_SIZE, result_at(o, r, j, k, w));
+    char *at = VECTOR_ALONG(OUT_MOVE, r.at, OUT_SIZE) + w * a->out.inner;
+    if (r.rows >= RUN) store_pack(at, words, RUN * OUT_SIZE, VECTOR_BYTES, HINT_ONCE);
   }
 }
 
-/* With `has_first`, position 0 of each line gets `first` in place of its accumulator. */
-INLINE void store_tile(const line_arguments *a, tile t, const accumulator *x, bool has_first, element first,
-                       staging *stage) {
+/* The first `most` positions of a run, as far as they exist. */
+INLINE void store_rows(const line_arguments *a, const outcome *o, run r, int j, int most) {
+  EACH (k, most) {
+    element results[WIDE];
+    EACH (w, WIDE) results[w] = result_at(o, r, j, k, w);
+    if (k < r.rows) store_across(a, r.at + k * OUT_STEP(a), results);
+  }
+}
+
+INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, staging *stage) {
+  run first = run_from(a, &a->out, OUT_STEP(a), t, 0);
 #if OUT_MOVE == MOVE_STAGED
   piece p = piece_of(a, &a->out, t, OUT_SIZE);
   sync_warp();
-#endif
   EACH (j, RUNS) {
-    run r = run_of(a, &a->out, step_of(&a->out, OUT_MOVE, OUT_SIZE), t, j);
-    element results[RUN * WIDE];
-    EACH (i, RUN * WIDE) results[i] = has_first && i < WIDE && r.position == 0 ? first : result_of(x[ITEM(j, 0, i)]);
-#if OUT_MOVE == MOVE_STAGED
-    EACH (k, RUN) {
-      if (k < r.rows) put_staged(stage, (int)(r.at - p.body) + k * (int)a->out.axis, OUT_SIZE, results[k]);
-    }
-#else
-    store_run(a, r, results);
-#endif
+    run r = output_run(a, t, first, j);
+    EACH (k, RUN) put_staged(stage, offset_in_piece(p, r, k, a->out.axis), OUT, result_at(o, r, j, k, 0), k < r.rows);
   }
-#if OUT_MOVE == MOVE_STAGED
   store_piece(stage, p, OUT_SIZE);
+#elif IS_ALONG(OUT_MOVE)
+  EACH (j, RUNS) store_along(a, o, output_run(a, t, first, j), j);
+  if (a->out.length % RUN == 0) return;
+  EACH (j, RUNS) {
+    run r = output_run(a, t, first, j);
+    if (r.rows > 0 && r.rows < RUN) store_rows(a, o, r, j, RUN - 1);
+  }
+#else
+  EACH (j, RUNS) store_rows(a, o, output_run(a, t, first, j), j, RUN);
 #endif
 }
 

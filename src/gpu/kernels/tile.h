@@ -76,16 +76,25 @@ INLINE int rows_from(const line_side *side, spot s) {
 typedef struct run {
   char *at;
   i64 position;
-  int rows; /* position + k exists if k < rows */
+  int rows;   /* position + k exists if k < rows */
+  int strips; /* if SHORT: in how many strips from this one the thread's line exists */
 } run;
 
-/* This thread's run j. `step` is the side's stride along the line, as a constant where the settings fix it. */
-INLINE run run_of(const line_arguments *a, const line_side *side, i64 step, tile t, int j) {
-  u32 row = warp_index() * WARP_ROWS + lane_index() / SIDE * RUN;
-  int further = SHORT ? 0 : j * RUN_STEP; /* in a long line, all runs share the arithmetic of the first */
-  spot s = spot_of(a, t, row + (j * RUN_STEP - further), first_column());
-  run r = {line_start(side, s) + s.position * step + further * step, s.position + further,
-           rows_from(side, s) - further};
+/* `step` is the side's stride along the line, as a constant where the settings fix it. */
+INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, tile t, u32 below) {
+  spot s = spot_of(a, t, warp_index() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column());
+  u64 strips = LINES == LINES_NARROW ? a->strips.value - s.strip : ((u64)a->lines - s.inner + COLUMNS - 1) / COLUMNS;
+  run r = {line_start(side, s) + s.position * step, s.position, rows_from(side, s), (int)LESSER(strips, ROWS)};
+  return r;
+}
+
+/* Run j, from the thread's first. The way from one to the other is the same for all threads, unless lines nest. */
+INLINE run run_after(const line_arguments *a, const line_side *side, i64 step, tile t, run first, int j) {
+  if (j && SHORT && LINES == LINES_NESTED) return run_from(a, side, step, t, j * RUN_STEP);
+  int strips = SHORT ? j * RUN_STEP >> a->span_log : 0, rows = j * RUN_STEP - (strips << a->span_log);
+  i64 strip_step = LINES == LINES_NARROW ? side->outer : COLUMNS * side->inner;
+  run r = {first.at + (strips * strip_step + rows * step), first.position + rows, first.rows - rows};
+  if (SHORT && j && strips >= first.strips) r.rows = 0;
   return r;
 }
 

@@ -20,8 +20,8 @@ KERNEL(copy_arguments, 1) {
   const char *in = args.in + offset_of(args.axes, &p, 1) + near * args.in_turned_step + far * args.in_step;
   u32 fetched[EDGE / STEP][WORDS_OF(SIZE_OF(IN))] = {{0}};
   EACH (i, EDGE / STEP) {
-    if (near >= turned_left || far + i * STEP >= left) continue;
-    load_pack(fetched[i], in + i * STEP * args.in_step, SIZE_OF(IN), ALIGNMENT_OF(IN), HINT_NONE);
+    bool exists = near < turned_left && far + i * STEP < left;
+    load_pack(exists, fetched[i], in + i * STEP * args.in_step, SIZE_OF(IN), ALIGNMENT_OF(IN), HINT_NONE);
   }
   EACH (i, EDGE / STEP) {
     element x = unpack(fetched[i], 0, SIZE_OF(IN));

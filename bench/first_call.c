@@ -1,0 +1,53 @@
+#include "first_call.h"
+
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "measure.h"
+
+int time_first_call(const char *which) {
+  static const bench_case scan = {"", SCAN, SB_F32, 1, 1 << 24, 1}; /* long enough for the largest kind of kernel */
+  double most = strcmp(which, "cold") == 0 ? 1000 : 10;
+  sb_context *ctx = NULL;
+  void *data = NULL;
+  must(sb_open(&ctx, "cuda"));
+  must(sb_alloc(ctx, &data, (size_t)scan.length * sizeof(float)));
+  double start = now();
+  must(run_case(ctx, &scan, &(buffers){data, data}));
+  must(sb_sync(ctx));
+  double milliseconds = (now() - start) * 1e3;
+  printf("first scan, cache %s: %.1f ms, at most %.0f ms", which, milliseconds, most);
+  return milliseconds > most;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+  (void)status, (void)kind, (void)walk;
+  return remove(path);
+}
+
+static void run_child(char *which) {
+  char *arguments[] = {"bench", FIRST_CALL_OPTION, which, NULL};
+  pid_t child = 0;
+  int status = -1;
+  fflush(stdout);
+  if (posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments, environ) == 0) waitpid(child, &status, 0);
+  printf(" %s\n", verdict(status == 0));
+}
+
+void measure_first_calls(void) {
+  char folder[] = P_tmpdir "/samebits-bench-XXXXXX";
+  if (!mkdtemp(folder)) {
+    perror("bench: no folder for an empty cache");
+    exit(EXIT_FAILURE);
+  }
+  setenv("SAMEBITS_CACHE", folder, 1);
+  setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC has a cache of its own */
+  run_child("cold");
+  run_child("warm");
+  nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
