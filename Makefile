@@ -6,7 +6,7 @@
 #   make test-big        sizes past 2^32, which take much memory and time
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
 #   make bench           the benchmark; ARGS go to it
-#   make lint            formatting and static analysis
+#   make lint            formatting and static analysis; ARGS may name files or folders
 #   make install         into PREFIX, under DESTDIR if that is set
 #   make clean           removes the build folder
 
@@ -35,7 +35,7 @@ endef
 build = @$(with_tools) MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS) --target $1
 ctest = @export $(with_tools) && cd "$(BUILD)" && ctest --output-on-failure --no-tests=error $1 $(ARGS)
 
-.PHONY: library demo tests test test-big test-toolchain bench lint install clean
+.PHONY: library demo tests test test-big test-toolchain bench-program bench lint install clean
 
 library:
 	$(call configure)
@@ -59,13 +59,16 @@ test-big: tests
 test-toolchain: tests
 	$(call ctest,--parallel $(JOBS) --label-regex toolchain)
 
-bench:
+bench-program:
 	$(call configure,BENCH)
 	$(call build,bench)
+
+bench: bench-program
 	@"$(BUILD)/bench/bench" $(ARGS)
 
 lint:
 	$(call configure,TESTS BENCH EXAMPLES)
+	$(call build,compile_kernels)
 	@sh tools/provide.sh "$(BUILD)/tools" clang-format clang-tidy ruff mypy
 	@$(with_tools) python3 tools/lint.py --jobs $(JOBS) "$(BUILD)" $(ARGS)
 

@@ -1,0 +1,86 @@
+"""Checks all source with clang-format, ruff, mypy and clang-tidy. `make lint` prepares a build folder and runs this."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ["bench", "examples", "include", "src", "tests", "tools"]
+KERNELS = Path("src/gpu/kernels")
+
+Command = list[str]
+
+
+def sources(scope: list[str], *suffixes: str) -> list[Path]:
+    found = (path for name in scope for path in [ROOT / name, *(ROOT / name).rglob("*")])
+    return sorted(path.resolve().relative_to(ROOT) for path in found if path.suffix in suffixes)
+
+
+def on_files(command: str, files: list[Path]) -> list[Command]:
+    return [[*command.split(), *map(str, files)]] if files else []
+
+
+def python_checks(files: list[Path]) -> list[Command]:
+    typed = [file for file in files if file.parts[0] != "tests"]
+    # NumPy's operators return Any, and the other libraries that scripts import need not be installed.
+    mypy = "mypy --strict --no-warn-return-any --ignore-missing-imports"
+    return on_files("ruff check", files) + on_files("ruff format --check", files) + on_files(mypy, typed)
+
+
+def tidy_host_code(build: Path, files: list[Path]) -> list[Command]:
+    entries = json.loads((build / "compile_commands.json").read_text())
+    compiled = {Path(entry["file"]).resolve() for entry in entries}
+    for file in files:
+        if ROOT / file not in compiled:
+            print(f"skipped: clang-tidy on {file}, which this configuration does not build")
+    tidy = ["clang-tidy", "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option"]
+    return [[*tidy, str(file)] for file in files if ROOT / file in compiled]
+
+
+def tidy_kernels(build: Path, files: list[Path], scratch: Path) -> list[Command]:
+    """A kernel is whole only with its settings, so each is checked as the emulator compiles it, with several."""
+    if not files:
+        return []
+    subprocess.run([build / "tests/toolchain/compile_kernels", "--settings", scratch], check=True)
+    options = ["-std=gnu11", f"-I{ROOT}/src", "-include", f"{ROOT}/tests/emulator/device.h", "-include"]
+    return [
+        ["clang-tidy", "--quiet", str(file), "--", *options, str(settings)]
+        for file in files
+        for settings in sorted(scratch.glob(f"{file.name}.*.h"))
+    ]
+
+
+def passes(command: Command) -> bool:
+    run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if run.returncode:
+        print(f"FAILED: {' '.join(command)[:200]}\n{run.stdout}", flush=True)
+    return run.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("build", type=Path, help="a folder that CMake has configured")
+    parser.add_argument("scope", nargs="*", default=FOLDERS, help="files or folders, from the repository's root")
+    arguments = parser.parse_args()
+    build, scope = arguments.build.resolve(), arguments.scope
+    c_files = sources(scope, ".c")
+
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
+        commands = [
+            *on_files("clang-format --dry-run --Werror", sources(scope, ".c", ".h", ".cu", ".cuh")),
+            *python_checks(sources(scope, ".py")),
+            *tidy_host_code(build, [file for file in c_files if file.parent != KERNELS]),
+            *tidy_kernels(build, [file for file in c_files if file.parent == KERNELS], Path(scratch)),
+        ]
+        results = list(pool.map(passes, commands))
+    print(f"lint: {results.count(True)} passed, {results.count(False)} failed")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
