@@ -70,10 +70,10 @@ INLINE void fill_run(int size, char *out, const char *value, i64 bytes) {
 
 /* Transposes a square of packs: interleaving its two halves, as often as its side has bits, does that. */
 INLINE void transpose_square(int size, char *out, i64 out_pitch, const char *in, i64 in_pitch) {
-  const int side = PACK_BYTES / size;
+  const int side = PACK_BYTES / size, rounds = lowest_bit(side);
   pack x[PACK_BYTES], mixed[PACK_BYTES];
   UNROLLED for (int i = 0; i < side; i++) x[i] = load_pack(in + i * in_pitch);
-  UNROLLED for (int round = 0; round < lowest_bit(side); round++) {
+  UNROLLED for (int round = 0; round < rounds; round++) {
     UNROLLED for (int i = 0; i < side; i++) mixed[i] = interleaved(size, i % 2, x[i / 2], x[i / 2 + side / 2]);
     UNROLLED for (int i = 0; i < side; i++) x[i] = mixed[i];
   }

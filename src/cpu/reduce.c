@@ -30,13 +30,15 @@ typedef struct workspace {
 /* Finds the best element of each line, and its row. */
 static void locate_lines(const sweep *s, stage *st, workspace *w, const block *in) {
   const combiner *with = s->arithmetic.combiner;
-  for (i64 first = 0; first < in->shape[ROW]; first += s->tile_rows) {
+  i64 first = 0;
+  do {
     block tile;
     i64 ahead = load_tile(s, st, in, first, &tile);
     char *totals = next_buffer(st);
     with->reduce(totals, &tile, ahead);
     with->locate(w->best, w->where, totals, &tile, first);
-  }
+    first += s->tile_rows;
+  } while (first < in->shape[ROW]);
 }
 
 INLINE block reduce_lines(const reduce_job *job, stage *st, workspace *w, const block *in) {

@@ -47,7 +47,7 @@ INLINE void find_piece(const sweep *s, i64 number, piece *p) {
   find_place(&s->pieces, number, &at);
   p->in = block_at(&s->pieces, &at, s->lines->in.data, s->lines->in.type, s->in_strides);
   p->out = block_at(&s->pieces, &at, s->lines->out.data, s->lines->out.type, s->out_strides);
-  p->first = at.is_first ? 0 : at.start[ALONG];
+  p->first = number < s->bundles ? 0 : number / s->bundles * s->pieces.cuts[ALONG].step;
 }
 
 INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * SIZE_OF(s->arithmetic.type); }

@@ -2,9 +2,10 @@
 
 /* Merges x, which are vectors number `index` onward; `count` is a power of two that divides `index`. */
 INLINE void NAME(reduce_group)(bool along, int count, vec *x, vec *subtrees, i64 index) {
-  int level = 0;
-  UNROLLED for (; level < lowest_bit(count); level++) {
-    UNROLLED for (i64 j = 0; j < count >> (level + 1); j++) x[j] = NAME(merge)(along, x[2 * j], x[2 * j + 1]);
+  int level = lowest_bit(count);
+  UNROLLED for (int round = 1; round <= level; round++) {
+    int pairs = count >> round;
+    UNROLLED for (i64 j = 0; j < pairs; j++) x[j] = NAME(merge)(along, x[2 * j], x[2 * j + 1]);
   }
   vec total = x[0];
   for (; index >> level & 1; level++) total = NAME(merge)(along, subtrees[level], total);

@@ -4,7 +4,8 @@
    each bit of `index`, `left` holds the subtree of that size to their left, and it is brought up to date. */
 INLINE void NAME(scan_group)(bool along, int count, vec *x, vec *left, u64 index) {
   UNROLLED for (int j = 0; j < count; j++) x[j] = along ? NAME(scan_lanes)(x[j]) : x[j];
-  UNROLLED for (int level = 0; level < lowest_bit(count); level++) {
+  const int levels = lowest_bit(count);
+  UNROLLED for (int level = 0; level < levels; level++) {
     UNROLLED for (int j = 0; j < count; j++) {
       if (j >> level & 1) x[j] = NAME(combine)(NAME(carry_of)(along, x[(j >> level << level) - 1]), x[j]);
     }
@@ -20,7 +21,7 @@ INLINE void NAME(scan_group)(bool along, int count, vec *x, vec *left, u64 index
     vec carry = left[lowest_bit(rest)];
     UNROLLED for (int j = 0; j < count; j++) x[j] = NAME(combine)(carry, x[j]);
   }
-  int level = lowest_bit(count);
+  int level = levels;
   for (; index >> level & 1; level++) total = NAME(combine)(left[level], total);
   left[level] = total;
 #endif
