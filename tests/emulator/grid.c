@@ -30,6 +30,7 @@ typedef struct warp {
 
 typedef struct block {
   uint32_t index, live, at_barrier;
+  bool sluggish;
   warp warps[MAX_WARPS];
   fiber fibers[MAX_BLOCK_THREADS];
   int declaration_count;
@@ -72,14 +73,16 @@ __attribute__((format(printf, 1, 2))) static void fault(const char *format, ...)
   switch_fiber(running_fiber(), &grid.launcher);
 }
 
+/* A sluggish block seldom runs while another can. */
 static bool choose_warp(void) {
   uint32_t count = grid.resident * grid.block_warps, first = (uint32_t)below(&grid.dice, count);
-  for (uint32_t i = 0; i < count; i++) {
+  bool takes_any = one_in(&grid.dice, 16);
+  for (uint32_t i = 0; i < 2 * count; i++) {
     uint32_t n = (first + i) % count;
     warp *w = &grid.blocks[n / grid.block_warps].warps[n % grid.block_warps];
-    if (!w->ready) continue;
+    if (!w->ready || (w->block->sluggish && !takes_any && i < count)) continue;
     grid.warp = w;
-    grid.turns_left = (int64_t)1 << below(&grid.dice, 14);
+    grid.turns_left = (int64_t)1 << below(&grid.dice, w->block->sluggish ? 9 : 14);
     return true;
   }
   return false;
@@ -192,6 +195,7 @@ static void thread_main(void) {
 
 static bool start_block(block *b, uint32_t index) {
   b->index = index;
+  b->sluggish = one_in(&grid.dice, 8);
   b->live = grid.kernel->threads;
   b->at_barrier = 0;
   b->declaration_count = 0;

@@ -45,7 +45,19 @@ typedef struct busy_work {
   atomic_bool stop;
 } busy_work;
 
-/* Without malloc, whose sanitized versions may be left locked in a child. */
+/* The busy thread stays out of malloc, whose sanitized versions may be left locked in a child. */
+static void *take_static(void *user, size_t bytes, void *stream) {
+  static _Alignas(256) char blocks[4][1 << 20];
+  (void)stream;
+  int *used = user;
+  return bytes <= sizeof *blocks && *used < COUNT_OF(blocks) ? blocks[(*used)++] : NULL;
+}
+
+static void return_static(void *user, void *data, size_t bytes, void *stream) {
+  (void)data, (void)bytes, (void)stream;
+  --*(int *)user;
+}
+
 static void *keep_pool_busy(void *argument) {
   busy_work *w = argument;
   for (; !w->stop; w->rounds++) CHECK_OK(sb_scan(w->ctx, &w->out, &w->in, 0, SB_SUM, 0));
@@ -56,6 +68,7 @@ static void fork_while_the_pool_is_busy(const target *t) {
   inherited = open_eager_target(t);
   call c = harmonic_call(SCAN, 100000);
   busy_work w = {open_eager_target(t)};
+  CHECK_OK(sb_set_allocator(w.ctx, &(sb_allocator){take_static, return_static, &(int){0}}));
   upload_call(w.ctx, &c);
   w.out = tensor_of(&c.arrays[OUT]);
   w.in = tensor_of(&c.arrays[IN]);
