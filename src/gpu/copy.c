@@ -94,6 +94,7 @@ static sb_status copy_packs(sb_context *ctx, copy_task *task, copy_arguments *a)
       {"RANK", w.rank},
       {"FAR", w.far},
       {"ITEMS", items},
+      {"LOAD_HINT", t->load_hint},
       {"STORE_HINT", t->store_hint},
       {NULL},
   };

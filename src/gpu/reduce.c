@@ -15,7 +15,7 @@ sb_status gpu_reduce(sb_context *ctx, const reduce_task *task) {
   kernel k;
   line_arguments *a = &plan.arguments;
   TRY(plan_tiles(ctx, &task->lines, task->op, 0, &plan));
-  TRY(get_tile_kernel(ctx, &plan, queue_of(ctx)->tuning.reduce_blocks, false, false, &k));
+  TRY(get_tile_kernel(ctx, &plan, false, &k));
   if (plan.is_short) return launch(ctx, k, plan.tiles, a, sizeof *a);
 
   cut_into_chunks(queue_of(ctx), &plan);

@@ -95,7 +95,6 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
     /* Runs start in different banks of shared memory if they are short, or their width is odd. */
     p->run = (int)lesser(items, greater((t->narrow_run << (width & 1)) / size, 1));
   } else {
-    most_columns = lesser(p->threads, 2 * STRIP_ACCUMULATORS >> log_up(p->accumulator_bytes));
     int64_t columns = lesser(lesser((p->is_scan ? t->scan_strip : t->reduce_strip) / size, most_columns),
                              (int64_t)1 << log_up(a->lines));
     p->side = (int)greater(lesser(columns / p->wide, most_side), 1);
@@ -103,10 +102,9 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
   }
 }
 
-static void shape_tile(tile_plan *p, const gpu_tuning *t, int most_side) {
+static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_side) {
   line_arguments *a = &p->arguments;
-  int held = (int)greater(SIZE_OF(p->in_type), p->is_scan ? p->accumulator_bytes : 0);
-  int items = (int)lesser(t->tile_items, t->tile_bytes >> log_up(held)), span_log = log_up(longest(p));
+  int span_log = log_up(longest(p));
   p->numbering = a->lines > (i64)a->inner.value ? LINES_NESTED : LINES_FLAT;
   p->side = p->wide = 1;
   p->run = (int)lesser(items, VECTOR_BYTES / moved_size(p));
@@ -128,17 +126,32 @@ size_t slot_bytes(const tile_plan *plan) {
   return (size_t)(plan->tiles - plan->strips) * (size_t)(plan->side * plan->wide * 2 * plan->accumulator_bytes);
 }
 
+/* A narrower tile is taller, and so has fewer slots for its elements. */
+static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items) {
+  line_arguments *a = &p->arguments;
+  int lanes = queue->device->properties.lanes;
+  size_t allowed = (size_t)(a->lines * a->in.length * SIZE_OF(p->in_type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
+  for (int most_side = lanes;; most_side /= 2) {
+    shape_tile(p, &queue->tuning, items, most_side);
+    TRY(check_blocks(p->tiles));
+    if (!p->is_scan || p->is_short || most_side == 1 || slot_bytes(p) <= allowed) break;
+  }
+  p->in_move = choose_move(p, &a->in, SIZE_OF(p->in_type), lanes);
+  p->out_move = choose_move(p, &a->out, SIZE_OF(p->out_type), lanes);
+  return SB_OK;
+}
+
 sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, tile_plan *plan) {
   TRY(check_reach(ctx, "out", l->out.data));
   TRY(check_reach(ctx, "in", l->in.data));
-  const gpu_queue *queue = queue_of(ctx);
-  int lanes = queue->device->properties.lanes;
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
   bool flat_outer = l->inner == 1;
   *plan = (tile_plan){.op = op,
                       .in_type = l->in.type,
                       .out_type = l->out.type,
                       .accumulator_bytes = accumulator_bytes(op, l->in.type, l->out.type),
-                      .threads = queue->tuning.tile_threads,
+                      .threads = t->tile_threads,
+                      .blocks_each = out_length ? t->scan_blocks : t->reduce_blocks,
                       .is_scan = out_length > 0};
   line_arguments *a = &plan->arguments;
   a->in = side_of(&l->in, flat_outer, l->length);
@@ -146,21 +159,21 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   a->lines = l->outer * l->inner;
   a->inner = divisor_of(flat_outer ? l->outer : l->inner);
 
-  /* A narrower tile is taller, and so has fewer slots for its elements. */
-  size_t allowed = (size_t)(a->lines * l->length * SIZE_OF(l->in.type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
-  for (int most_side = lanes;; most_side /= 2) {
-    shape_tile(plan, &queue->tuning, most_side);
-    TRY(check_blocks(plan->tiles));
-    if (!plan->is_scan || plan->is_short || most_side == 1 || slot_bytes(plan) <= allowed) break;
+  int held_log = log_up(greater(SIZE_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0));
+  TRY(fit_tile(plan, queue_of(ctx), (int)lesser(t->tile_items, t->tile_bytes >> held_log)));
+  if (plan->is_scan && !plan->is_short && (plan->in_move == MOVE_STAGED || plan->out_move == MOVE_STAGED)) {
+    plan->threads = t->staged_threads;
+    plan->blocks_each = t->staged_blocks;
+    TRY(fit_tile(plan, queue_of(ctx), (int)lesser(t->tile_items, t->staged_bytes >> held_log)));
   }
+  if (plan->accumulator_bytes > 8) plan->blocks_each = (plan->blocks_each + 1) / 2;
   a->strips = divisor_of(plan->strips);
   a->down = plan->is_short ? 1 : (u32)(plan->tiles / plan->strips);
-  plan->in_move = choose_move(plan, &a->in, SIZE_OF(l->in.type), lanes);
-  plan->out_move = choose_move(plan, &a->out, SIZE_OF(l->out.type), lanes);
   return SB_OK;
 }
 
-sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, int blocks, bool exclusive, bool lagged, kernel *found) {
+sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, kernel *found) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
   const setting settings[] = {
       {"IN", p->in_type},
       {"OUT", p->out_type},
@@ -173,9 +186,10 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, int blocks, bool 
       {"SHORT", p->is_short},
       {"IN_MOVE", p->in_move},
       {"OUT_MOVE", p->out_move},
-      {"BLOCKS", p->accumulator_bytes > 8 ? (blocks + 1) / 2 : blocks},
+      {"BLOCKS", p->blocks_each},
       {"EXCLUSIVE", exclusive},
-      {"LAGGED", lagged},
+      {"LOAD_HINT", t->load_hint},
+      {"STORE_HINT", t->store_hint},
       {NULL},
   };
   return get_kernel(ctx, p->is_scan ? &scan_source : &reduce_source, p->threads, settings, found);

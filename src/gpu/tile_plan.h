@@ -8,6 +8,7 @@ typedef struct tile_plan {
   line_arguments arguments; /* the sides, `lines`, `inner`, `strips`, `span_log` and `down` */
   int op, in_type, out_type, accumulator_bytes;
   int threads, side, wide, run, runs, numbering, in_move, out_move;
+  int blocks_each; /* that should fit on a processor */
   bool is_scan, is_short;
   int64_t strips, tiles;
 } tile_plan;
@@ -18,8 +19,6 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 /* What a scan of long lines needs for kernels/slots.h. */
 size_t slot_bytes(const tile_plan *plan);
 
-/* `blocks` is the tuning table's count for a processor; `exclusive` and `lagged` are settings of a scan. */
-sb_status get_tile_kernel(sb_context *ctx, const tile_plan *plan, int blocks, bool exclusive, bool lagged,
-                          kernel *found);
+sb_status get_tile_kernel(sb_context *ctx, const tile_plan *plan, bool exclusive, kernel *found);
 
 #endif

@@ -7,25 +7,26 @@ static const gpu_tuning hopper = {
     .tile_threads = 256,
     .tile_items = 32,
     .tile_bytes = 128,
-    .scan_blocks = 4,
+    .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
+    .staged_threads = 128,
+    .staged_bytes = 64,
+    .staged_blocks = 8,
     .scan_strip = 256,
     .reduce_strip = 256,
     .narrow_bytes = 64,
     .narrow_run = 8,
     .column_run = 32,
-    .lag_percent = 100,
-    .lag_strips = 128,
-    .reduce_chunks = 16,
+    .reduce_chunks = 8,
     .walk_threads = 256,
     .copy_items = 2,
     .fill_items = 4,
-    .gather_items = 4,
+    .gather_items = 8,
     .gather_vectors = 4,
     .square_edge = 64,
     .add_group = 8,
     .load_hint = 1,
-    .store_hint = 0,
+    .store_hint = 1,
     .params_hint = 0,
     .index_hint = 1,
     .gather_hint = 1,
@@ -33,12 +34,12 @@ static const gpu_tuning hopper = {
 
 /* Tiny tiles, so that the tests' small inputs reach every level. */
 static void shrink_for_emulator(gpu_tuning *t) {
-  t->tile_threads = t->walk_threads = 64;
+  t->tile_threads = t->staged_threads = t->walk_threads = 64;
   t->tile_items = 8;
   t->tile_bytes = 64;
-  t->scan_blocks = t->reduce_blocks = 1;
+  t->staged_bytes = 32;
+  t->scan_blocks = t->staged_blocks = t->reduce_blocks = 1;
   t->scan_strip = t->reduce_strip = 128;
-  t->lag_strips = 4;
   t->reduce_chunks = 24;
   t->square_edge = 16;
 }
@@ -47,5 +48,6 @@ gpu_tuning tuning_for(const gpu_properties *properties) {
   gpu_tuning t = hopper;
   if (strcmp(properties->architecture, "emulator") == 0) shrink_for_emulator(&t);
   if (t.tile_threads < 2 * properties->lanes) t.tile_threads = 2 * properties->lanes;
+  if (t.staged_threads < 2 * properties->lanes) t.staged_threads = 2 * properties->lanes;
   return t;
 }

@@ -11,13 +11,14 @@
   X(tile_bytes)     /* 2^k: and the most bytes, at least 32 */                                                 \
   X(scan_blocks)    /* that should fit on a processor, which caps a thread's registers */                      \
   X(reduce_blocks)  /* the same */                                                                             \
+  X(staged_threads) /* these three replace the above where a scan both stages and parks its tiles, */          \
+  X(staged_bytes)   /* and so needs twice the shared memory */                                                 \
+  X(staged_blocks)                                                                                             \
   X(scan_strip)     /* 2^k: bytes across a strip of columns */                                                 \
   X(reduce_strip)   /* 2^k: the same */                                                                        \
   X(narrow_bytes)   /* dense rows of fewer bytes turn in shared memory */                                      \
   X(narrow_run)     /* 2^k: bytes in a run of those, twice that if the width is odd */                         \
   X(column_run)     /* 2^k: the longest run down a column */                                                   \
-  X(lag_percent)    /* tiles between a scan's two reads, for 100 processors */                                 \
-  X(lag_strips)     /* from this many strips on, a tile's siblings are old enough without a lag */             \
   X(reduce_chunks)  /* the most blocks, for each processor, into which a reduction cuts long lines */          \
   X(walk_threads)   /* 2^k: in a block of copy, add_n or gather */                                             \
   X(copy_items)     /* packs for each thread */                                                                \
@@ -26,8 +27,8 @@
   X(gather_vectors) /* the same for wider rows */                                                              \
   X(square_edge)    /* 2^k: of a transpose's square of elements of up to 4 bytes; half that for larger ones */ \
   X(add_group)      /* 2^k: the most inputs that add_n loads at once */                                        \
-  X(load_hint)      /* HINT_NONE, HINT_ONCE or HINT_AGAIN of kernels/dialect.h: for add_n's inputs */          \
-  X(store_hint)     /* for the outputs of copy and add_n */                                                    \
+  X(load_hint)      /* HINT_NONE, HINT_ONCE or HINT_AGAIN of kernels/dialect.h: for vectors of input */        \
+  X(store_hint)     /* for vectors of output */                                                                \
   X(params_hint)    /* for gather's rows */                                                                    \
   X(index_hint)     /* for its indices */                                                                      \
   X(gather_hint)    /* for its output */

@@ -40,10 +40,10 @@ typedef struct line_arguments {
   line_side in, out;
   i64 lines;
   divisor inner, strips;
-  u32 span_log; /* short lines: each takes 2^span_log rows of a tile */
-  u32 down;     /* long lines: tiles to a line */
-  u32 lag, epoch, in_place;
-  u32 chunks, chunk_tiles; /* reduce: blocks to a line, and tiles to a block, a power of two */
+  u32 span_log;              /* short lines: each takes 2^span_log rows of a tile */
+  u32 down;                  /* long lines: tiles to a line */
+  u32 tiles, tickets, epoch; /* scan */
+  u32 chunks, chunk_tiles;   /* reduce: blocks to a line, and tiles to a block, a power of two */
   u32 *counters;
   u64 *slots;
   char *partials;

@@ -32,7 +32,7 @@ INLINE void locate(const copy_arguments *a, item_number number, item *it) {
 
 INLINE void fetch(const copy_arguments *a, item *it) {
   EACH (i, FETCHED) it->words[i] = 0;
-  if (SOURCE == SOURCE_PACK) load_pack(it->whole, it->words, it->in, PACK * IN_SIZE, VECTOR_BYTES, HINT_ONCE);
+  if (SOURCE == SOURCE_PACK) load_pack(it->whole, it->words, it->in, PACK * IN_SIZE, VECTOR_BYTES, LOAD_HINT);
   EACH (k, SOURCE == SOURCE_EACH ? PACK : SOURCE == SOURCE_STILL) {
     load_pack(it->whole, it->words + k * WORDS_OF(IN_SIZE), it->in + k * a->in_step, IN_SIZE, ALIGNMENT_OF(IN),
               HINT_NONE);

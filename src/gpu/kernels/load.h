@@ -56,30 +56,31 @@ INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
 }
 
 /* No hint where a thread or its neighbours come back to the same cache line. */
-INLINE void fetch_run(const line_arguments *a, run r, int j, int hint, fetched *f) {
+INLINE void fetch_run(const line_arguments *a, run r, int j, fetched *f) {
 #if IS_ALONG(IN_MOVE)
   EACH (w, WIDE) {
     load_pack(r.rows >= RUN, pack_holding(f, j, 0, w), VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner,
-              RUN * IN_SIZE, VECTOR_BYTES, RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : hint);
+              RUN * IN_SIZE, VECTOR_BYTES, RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : LOAD_HINT);
   }
 #else
   EACH (k, RUN) {
     EACH (w, WIDE / IN_PACK) {
       load_pack(k < r.rows, pack_holding(f, j, k, w), r.at + k * a->in.axis + w * a->in.inner, IN_PACK * IN_SIZE,
-                IN_MOVE == MOVE_ACROSS ? VECTOR_BYTES : ALIGNMENT_OF(IN), IN_MOVE == MOVE_ACROSS ? hint : HINT_NONE);
+                IN_MOVE == MOVE_ACROSS ? VECTOR_BYTES : ALIGNMENT_OF(IN),
+                IN_MOVE == MOVE_ACROSS ? LOAD_HINT : HINT_NONE);
     }
   }
 #endif
 }
 
-INLINE void fetch_tile(const line_arguments *a, tile t, int hint, fetched *f) {
+INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
   EACH (i, sizeof f->words / 4) f->words[i] = 0;
   f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
 #if IN_MOVE == MOVE_STAGED
   f->piece = piece_of(a, &a->in, t, IN_SIZE);
-  load_piece(f->words, f->piece, IN_SIZE, hint);
+  load_piece(f->words, f->piece, IN_SIZE);
 #else
-  EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, hint, f);
+  EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, f);
   if (IS_ALONG(IN_MOVE)) fetch_cut_runs(a, t, f);
 #endif
 }

@@ -17,7 +17,7 @@ typedef struct shared_memory {
 INLINE void total_in_warps(const line_arguments *a, tile t, shared_memory *shared, accumulator *totals) {
   fetched f;
   accumulator x[ITEMS];
-  fetch_tile(a, t, HINT_ONCE, &f);
+  fetch_tile(a, t, &f);
   read_tile(a, t, &f, &shared->stage, true, x);
   reduce_in_warp(a, x, totals);
 }

@@ -1,64 +1,31 @@
-/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, LAGGED, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
 
-   A block takes its tile's number from a ticket and waits only for lower numbers, whose blocks have started. If LAGGED,
-   block n publishes the total of tile n and then scans tile n - lag, which is still in the shared cache and whose left
-   siblings are long published; so nobody waits, and memory is still read once. */
+   A tile of a long line needs the totals of all tiles before it, and the slowest of those is still being loaded when
+   it has itself arrived. So a block scans its tile, publishes the total, parks the tile in shared memory and goes on to
+   another. When that one is published too, the parked tile's siblings are long there, and it is finished without a
+   wait. Tiles are handed out by tickets, and a block waits only for lower numbers, whose blocks have started. */
 #include "element/empty.h"
 #include "gpu/kernels/block.h"
 #include "gpu/kernels/slots.h"
 #include "gpu/kernels/store.h"
 
+#define PARKED_TOGETHER LESSER(ITEMS, GREATER(VECTOR_BYTES / sizeof(accumulator), 1))
+
+typedef struct __attribute__((aligned(VECTOR_BYTES))) parked_items {
+  accumulator of[PARKED_TOGETHER];
+} parked_items;
+
 typedef struct shared_memory {
-  u32 ticket;
-  warp_totals totals, totals_ahead;
-  accumulator siblings[SHORT ? 1 : MOST_CARRIES][COLUMNS];
+  warp_totals totals;
   staging stage;
+#if !SHORT
+  u32 ticket;
+  accumulator siblings[MOST_CARRIES][COLUMNS];
+  parked_items parked[ITEMS / PARKED_TOGETHER][THREADS];
+#endif
 } shared_memory;
 
-INLINE u32 take_ticket(const line_arguments *a, shared_memory *shared) {
-  if (thread_index() == 0) {
-    u32 ticket = atomic_add(a->counters, 1);
-    if (ticket == block_count() - 1) atomic_add(a->counters, 0 - block_count()); /* zero again for the next launch */
-    shared->ticket = ticket;
-  }
-  sync_block();
-  return shared->ticket;
-}
-
-INLINE bool has_slot(const line_arguments *a, tile t) { return t.down + 1 < a->down; }
-
-/* By the block's last threads, while its first ones look for siblings. */
-INLINE void publish_tile(const line_arguments *a, u32 number, tile t, const warp_totals *totals) {
-  u32 column = thread_index() % COLUMNS;
-  if (thread_index() >= THREADS - COLUMNS) publish_total(a, number, t.down, column, tile_total(totals, column));
-}
-
-INLINE void total_ahead(const line_arguments *a, u32 number, shared_memory *shared) {
-  tile t = tile_numbered(a, number);
-  if (!has_slot(a, t)) return;
-  fetched f;
-  accumulator x[ITEMS], totals[RUNS * WIDE];
-  fetch_tile(a, t, HINT_AGAIN, &f);
-  read_tile(a, t, &f, &shared->stage, false, x);
-  reduce_in_warp(a, x, totals);
-  share_totals(&shared->totals_ahead, totals);
-  publish_tile(a, number, t, &shared->totals_ahead);
-}
-
-INLINE void await_siblings(const line_arguments *a, u32 number, tile t, shared_memory *shared) {
-  u32 column = thread_index() % COLUMNS;
-  NO_UNROLL
-  for (u32 bit = thread_index() / COLUMNS; bit < MOST_CARRIES && t.down >> bit; bit += THREADS / COLUMNS) {
-    if (t.down >> bit & 1) shared->siblings[bit][column] = await_sibling(a, number, t.down, column, bit);
-  }
-  /* In place, the block that totals this tile must have read it before we write. Its slot says so. */
-  if (LAGGED && a->in_place && has_slot(a, t) && thread_index() == THREADS - 1) {
-    await_tree(slot_of(a, number, 0), 0, 1, 1, identity(), a->epoch);
-  }
-  sync_warp(); /* shuffles are slow in a warp that the waiting has split */
-}
-
-/* An exact operator may gather what comes before into `pending`, and prepend that once. */
+/* Prepends each thread's `left` siblings. An exact operator may gather them in `pending` and prepend that once. */
 INLINE void carry(accumulator *x, accumulator *pending, accumulator left, int w) {
   if (EXACT) {
     pending[w] = combine(left, pending[w]);
@@ -67,50 +34,120 @@ INLINE void carry(accumulator *x, accumulator *pending, accumulator left, int w)
   }
 }
 
-INLINE void carry_into_warp(const line_arguments *a, tile t, const shared_memory *shared, accumulator *x) {
-  accumulator pending[WIDE];
+INLINE void begin_carries(accumulator *pending) {
   EACH (w, WIDE) pending[w] = identity();
+}
+
+INLINE void end_carries(accumulator *x, const accumulator *pending) {
+  EACH (w, EXACT ? WIDE : 0) prepend(x, pending[w], RUNS * RUN, w);
+}
+
+INLINE void scan_warps(const line_arguments *a, tile t, shared_memory *shared, accumulator *x) {
+  fetched f;
+  accumulator totals[RUNS * WIDE];
+  fetch_tile(a, t, &f);
+  read_tile(a, t, &f, &shared->stage, false, x);
+  scan_in_warp(a, x, totals, EXCLUSIVE);
+  if (joins(a, WARP_ROWS)) share_totals(&shared->totals, totals);
+}
+
+INLINE void carry_from_warps(const line_arguments *a, const shared_memory *shared, accumulator *x) {
+  accumulator pending[WIDE];
+  begin_carries(pending);
   EACH_LEVEL (warps, 1, WARPS) {
     if (!(warp_index() & warps) || !joins(a, warps * WARP_ROWS)) continue;
     u32 first = warp_index() & (0 - 2 * warps);
     EACH (w, WIDE) carry(x, pending, tree_of_warps(&shared->totals, first, warps, first_column() + w), w);
   }
+  end_carries(x, pending);
+}
+
+INLINE void store_scanned(const line_arguments *a, tile t, shared_memory *shared, const accumulator *x) {
+  outcome scanned = {x, EXCLUSIVE, empty_result(OP, OUT)};
+  store_tile(a, t, &scanned, &shared->stage);
+}
+
+#if SHORT
+KERNEL(line_arguments, BLOCKS) {
+  SHARED(shared_memory, shared);
+  accumulator x[ITEMS];
+  tile t = tile_numbered(&args, block_index());
+  scan_warps(&args, t, shared, x);
+  carry_from_warps(&args, shared, x);
+  store_scanned(&args, t, shared, x);
+}
+
+#else
+#define NO_TILE (~0u)
+
+INLINE u32 take_ticket(const line_arguments *a, shared_memory *shared) {
+  if (thread_index() == 0) {
+    u32 ticket = atomic_add(a->counters, 1);
+    if (ticket == a->tickets - 1) atomic_add(a->counters, 0 - a->tickets); /* zero again for the next launch */
+    shared->ticket = ticket < a->tiles ? ticket : NO_TILE;
+  }
+  sync_block();
+  return shared->ticket;
+}
+
+/* The block's last threads publish, while its first ones go on to look for siblings. */
+INLINE void begin_tile(const line_arguments *a, u32 number, shared_memory *shared, accumulator *x) {
+  tile t = tile_numbered(a, number);
+  u32 column = thread_index() % COLUMNS;
+  scan_warps(a, t, shared, x);
+  if (thread_index() >= THREADS - COLUMNS && t.down + 1 < a->down) {
+    publish_total(a, number, t.down, column, tile_total(&shared->totals, column));
+  }
+  sync_warp();
+  carry_from_warps(a, shared, x);
+}
+
+INLINE void swap_with_parked(shared_memory *shared, accumulator *x) {
+  EACH (i, ITEMS / PARKED_TOGETHER) {
+    parked_items old = shared->parked[i][thread_index()], fresh;
+    EACH (k, PARKED_TOGETHER) {
+      fresh.of[k] = x[i * PARKED_TOGETHER + k];
+      x[i * PARKED_TOGETHER + k] = old.of[k];
+    }
+    shared->parked[i][thread_index()] = fresh;
+  }
+}
+
+INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shared, accumulator *x) {
+  tile t = tile_numbered(a, number);
+  u32 column = thread_index() % COLUMNS;
   NO_UNROLL
-  for (u32 rest = SHORT ? 0 : t.down; rest; rest &= rest - 1) {
+  for (u32 bit = thread_index() / COLUMNS; bit < MOST_CARRIES && t.down >> bit; bit += THREADS / COLUMNS) {
+    if (t.down >> bit & 1) shared->siblings[bit][column] = await_sibling(a, number, t.down, column, bit);
+  }
+  sync_block();
+  accumulator pending[WIDE];
+  begin_carries(pending);
+  NO_UNROLL
+  for (u32 rest = t.down; rest; rest &= rest - 1) {
     EACH (w, WIDE) carry(x, pending, shared->siblings[lowest_bit(rest)][first_column() + w], w);
   }
-  if (EXACT) {
-    EACH (w, WIDE) prepend(x, pending[w], RUNS * RUN, w);
-  }
+  end_carries(x, pending);
+  store_scanned(a, t, shared, x);
 }
 
 KERNEL(line_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
   const line_arguments *a = &args;
-  u32 number = SHORT ? block_index() : take_ticket(a, shared);
-#if LAGGED
-  total_ahead(a, number, shared);
-  if (number < a->lag) return;
-  number -= a->lag;
-#endif
-  tile t = tile_numbered(a, number);
-  fetched f;
-  accumulator x[ITEMS], totals[RUNS * WIDE];
-  fetch_tile(a, t, HINT_ONCE, &f);
-#if LAGGED
-  await_siblings(a, number, t, shared);
-#endif
-  read_tile(a, t, &f, &shared->stage, false, x);
-  scan_in_warp(a, x, totals, EXCLUSIVE);
-  if (joins(a, WARP_ROWS)) {
-    share_totals(&shared->totals, totals);
-#if !SHORT && !LAGGED
-    if (has_slot(a, t)) publish_tile(a, number, t, &shared->totals);
-    await_siblings(a, number, t, shared);
-    sync_block();
-#endif
-    carry_into_warp(a, t, shared, x);
-  }
-  outcome scanned = {x, EXCLUSIVE, empty_result(OP, OUT)};
-  store_tile(a, t, &scanned, &shared->stage);
+  bool one_each = a->tickets == a->tiles; /* then no block need ask whether there is more */
+  u32 parked = NO_TILE;
+  NO_UNROLL
+  do {
+    accumulator x[ITEMS];
+    u32 fresh = one_each && parked != NO_TILE ? NO_TILE : take_ticket(a, shared);
+    if (fresh != NO_TILE) {
+      begin_tile(a, fresh, shared, x);
+    } else {
+      EACH (i, ITEMS) x[i] = identity();
+    }
+    swap_with_parked(shared, x);
+    if (parked != NO_TILE) finish_tile(a, parked, shared, x);
+    parked = fresh;
+  } while (parked != NO_TILE);
 }
+#endif

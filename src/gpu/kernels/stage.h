@@ -42,10 +42,10 @@ INLINE int vector_offset(int v) { return (v * LANES + (int)lane_index()) * VECTO
 INLINE bool has_vector(piece p, int v) { return v * LANES + (int)lane_index() < p.vectors; }
 
 /* `words` gets this lane's vectors, and then its grain of the edges. */
-INLINE void load_piece(u32 *words, piece p, int size, int hint) {
+INLINE void load_piece(u32 *words, piece p, int size) {
   EACH (v, VECTORS_OF(size))
-    load_global_if(has_vector(p, v), words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, hint);
-  load_global_if(p.has_edge, words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), hint);
+    load_global_if(has_vector(p, v), words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, LOAD_HINT);
+  load_global_if(p.has_edge, words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), LOAD_HINT);
 }
 
 INLINE void stage_piece(staging *stage, const u32 *words, piece p, int size) {
@@ -83,7 +83,7 @@ INLINE void store_piece(staging *stage, piece p, int size) {
   sync_warp();
   EACH (v, VECTORS_OF(size)) {
     load_plain(words, staged(stage, vector_offset(v)), VECTOR_BYTES);
-    if (has_vector(p, v)) store_global(p.body + vector_offset(v), words, VECTOR_BYTES, HINT_ONCE);
+    if (has_vector(p, v)) store_global(p.body + vector_offset(v), words, VECTOR_BYTES, STORE_HINT);
   }
   if (!p.has_edge) return;
   load_plain(words, staged(stage, p.edge), GRAIN_OF(size));

@@ -16,7 +16,7 @@ INLINE void store_across(const line_arguments *a, char *at, const element *resul
   if (OUT_MOVE == MOVE_ACROSS) {
     u32 words[WORDS_OF(WIDE * OUT_SIZE)] = {0};
     EACH (w, WIDE) pack(words, w, OUT_SIZE, results[w]);
-    store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, HINT_ONCE);
+    store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   } else {
     EACH (w, WIDE) store_element(at + w * a->out.inner, OUT, results[w]);
   }
@@ -38,7 +38,7 @@ INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j)
     u32 words[WORDS_OF(RUN * OUT_SIZE)] = {0};
     EACH (k, RUN) pack(words, PLACE_ALONG(OUT_MOVE, k), OUT_SIZE, result_at(o, r, j, k, w));
     char *at = VECTOR_ALONG(OUT_MOVE, r.at, OUT_SIZE) + w * a->out.inner;
-    if (r.rows >= RUN) store_pack(at, words, RUN * OUT_SIZE, VECTOR_BYTES, HINT_ONCE);
+    if (r.rows >= RUN) store_pack(at, words, RUN * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   }
 }
 
