@@ -77,8 +77,7 @@ __attribute__((format(printf, 1, 2))) static void fault(const char *format, ...)
 static bool choose_warp(void) {
   uint32_t count = grid.resident * grid.block_warps, first = (uint32_t)below(&grid.dice, count);
   bool takes_any = one_in(&grid.dice, 16);
-  for (uint32_t i = 0; i < 2 * count; i++) {
-    uint32_t n = (first + i) % count;
+  for (uint32_t i = 0, n = first; i < 2 * count; i++, n = n + 1 < count ? n + 1 : 0) {
     warp *w = &grid.blocks[n / grid.block_warps].warps[n % grid.block_warps];
     if (!w->ready || (w->block->sluggish && !takes_any && i < count)) continue;
     grid.warp = w;
