@@ -18,13 +18,14 @@ void set_carry(carries *c, int level, const char *subtree) {
 }
 
 void prepare_carry(carries *c, const char *total) {
-  int level = lowest_bit(~c->count);
-  char *row = c->levels + level * c->period;
-  c->combiner->join(row, total, c->row_bytes, c->levels, c->period, ((u64)1 << level) - 1, false);
+  char *row = next_carry(c);
+  left_subtrees completed = subtrees_at(c, c->count & ~(c->count + 1));
+  c->combiner->join(row, total, c->row_bytes, &completed);
   repeat_row(c, row);
 }
 
 void total_carries(const carries *c, char *out) {
   const char *last = c->levels + lowest_bit(c->count) * c->period;
-  c->combiner->join(out, last, c->row_bytes, c->levels, c->period, c->count & (c->count - 1), false);
+  left_subtrees others = subtrees_at(c, c->count & (c->count - 1));
+  c->combiner->join(out, last, c->row_bytes, &others);
 }

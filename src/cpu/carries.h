@@ -30,13 +30,19 @@ INLINE void start_carries(carries *c, const combiner *with, i64 row_bytes, i64 p
   c->count = 0;
 }
 
+INLINE left_subtrees subtrees_at(const carries *c, u64 levels) { return (left_subtrees){c->levels, c->period, levels}; }
+
 /* Combines the rows at `in` with all the tiles so far. NaNs come out canonical. */
 INLINE void join_carries(const carries *c, char *out, const char *in, i64 bytes) {
-  c->combiner->join(out, in, bytes, c->levels, c->period, c->count, false);
+  left_subtrees left = subtrees_at(c, c->count);
+  c->combiner->join(out, in, bytes, &left);
 }
 
 /* Sets one subtree, but not the count. */
 void set_carry(carries *c, int level, const char *subtree);
+
+/* Where the next tile's subtree will be kept. Its total may be put there for prepare_carry. */
+INLINE char *next_carry(carries *c) { return c->levels + lowest_bit(~c->count) * c->period; }
 
 /* Prepares for one more tile without disturbing the present subtrees. It counts once `count` is raised. */
 void prepare_carry(carries *c, const char *total);

@@ -7,21 +7,42 @@
 
 enum { TYPE_COUNT = TYPE_C128 + 1, OP_COUNT = OP_MAX + 1, WIDEST_VECTOR = 64 };
 
+/* The subtrees to the left of some results: for each bit of `levels`, lowest first, the `period` bytes at
+   rows + bit * period, repeated along the results. */
+typedef struct left_subtrees {
+  const char *rows;
+  i64 period;
+  u64 levels;
+} left_subtrees;
+
+/* How the scan of a tile leaves its results. */
+typedef enum scan_finish {
+  UNJOINED, /* for `join` to finish, and a must for rows narrower than a vector; dense, and may spill a vector */
+  JOINED,   /* as after `join`; a single column needs a period of one vector */
+  STREAMED, /* the same, but whole vectors go past the cache, and so must be aligned */
+} scan_finish;
+
+typedef struct scan_target {
+  char *data;
+  i64 batch_stride, pitch; /* columns are adjacent, and so are the rows of a single column */
+  scan_finish finish;
+  left_subtrees left;
+  char *total; /* NULL, or gets the tile's last row before any join; then a single column is whole vectors */
+} scan_target;
+
 /* The kernels of one operator on one type of at least 4 bytes.
 
    A tile is a block of that type whose columns are adjacent, or, if it has only one column, whose rows are. Kernels
    read nothing outside it, but prefetch `ahead` bytes beyond each read. */
 typedef struct combiner {
-  /* The inclusive scan of each line. Each batch of `out` is dense. May write a vector beyond the end. */
-  void (*scan)(char *out, i64 out_batch_stride, const block *tile, i64 ahead);
+  /* The inclusive scan of each line. The target may be the tile, unless it is UNJOINED. */
+  void (*scan)(const scan_target *target, const block *tile, i64 ahead);
 
   /* The tree of each line, densely. May write a vector beyond the end. */
   void (*reduce)(char *out, const block *tile, i64 ahead);
 
-  /* Combines `in` with the subtrees to its left, and makes NaNs canonical. For each bit of `levels`, lowest first, the
-     subtree is the `period` bytes at carries + bit * period, repeated along `in`. `out` may be `in`.
-     With `streams` it writes past the cache, and needs an aligned `out` and a period of one vector. */
-  void (*join)(char *out, const char *in, i64 bytes, const char *carries, i64 period, u64 levels, bool streams);
+  /* Combines `in` with the subtrees to its left, and makes NaNs canonical. `out` may be `in`. */
+  void (*join)(char *out, const char *in, i64 bytes, const left_subtrees *left);
 
   /* For sums: the tree of 1 to GROUP arrays, with canonical NaNs. `out` may be one of them. */
   void (*add)(char *out, const char *const *in, int count, i64 bytes, i64 ahead);

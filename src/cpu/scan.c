@@ -43,24 +43,42 @@ static void set_first_rows(const scan_job *job, const carries *c, const block *r
   move_block(&rows, &empty);
 }
 
-/* The bytes before the first cache line of `out`. */
-static i64 head_of(const block *out) { return (i64)(-(uintptr_t)out->data % CACHE_LINE); }
-
-/* Whether the join itself can stream to `out`: every vector from its first cache line on must have the same carries. */
-static bool joins_into_stream(const stage *st, const carries *c, const block *out, int type, i64 bytes) {
-  if (bytes < larger(st->stream_run, CACHE_LINE) || !same_bits(out->type, type) || !is_dense(out)) return false;
-  if (!c->count) return head_of(out) % SIZE_OF(type) == 0;
-  return c->period == st->kernels->vector_bytes && head_of(out) % c->row_bytes == 0;
+/* Narrow rows leave most lanes of the scan's vectors empty. A join of their own, over dense rows, fills them. */
+static bool joins_in_kernel(const stage *st, const carries *c, const block *tile) {
+  i64 vector = st->kernels->vector_bytes;
+  return tile->shape[COLUMN] == 1 ? !c->count || c->period == vector : c->row_bytes >= vector;
 }
 
-/* So the writes drain to memory during the join's arithmetic. The two ends take the usual way. */
-static void join_into_stream(const stage *st, const carries *c, const block *out, char *scanned, i64 bytes) {
-  i64 head = head_of(out), tail = bytes - (bytes - head) % ((i64)GROUP * st->kernels->vector_bytes);
-  join_carries(c, scanned, scanned, head);
-  join_carries(c, scanned + tail, scanned + tail, bytes - tail);
-  st->kernels->stream(out->data, scanned, head);
-  c->combiner->join(out->data + head, scanned + head, tail - head, c->levels, c->period, c->count, true);
-  st->kernels->stream(out->data + tail, scanned + tail, bytes - tail);
+/* How a kernel that joins can write `out` itself; UNJOINED if it cannot. */
+static scan_finish direct_finish(const stage *st, const block *out, int type) {
+  int run = out->shape[COLUMN] > 1 ? COLUMN : ROW;
+  if (!same_bits(out->type, type) || out->strides[run] != SIZE_OF(type)) return UNJOINED;
+  if (st->stream_run == NEVER_STREAM) return JOINED;
+  i64 starts = (intptr_t)out->data | (out->shape[BATCH] > 1 ? out->strides[BATCH] : 0);
+  if (run == COLUMN) starts |= out->strides[ROW];
+  /* Streaming pays only if a kernel completes each cache line at once. */
+  bool whole_lines = run == ROW || st->kernels->vector_bytes == CACHE_LINE;
+  return whole_lines && (starts | out->shape[run] * SIZE_OF(type)) % CACHE_LINE == 0 ? STREAMED : UNJOINED;
+}
+
+/* Scans into a buffer, and joins, shifts, converts and moves from there. */
+static void scan_through_buffer(const scan_job *job, stage *st, carries *c, const block *tile, i64 ahead,
+                                scan_target *target, block *out) {
+  bool exclusive = job->task->exclusive;
+  block results = dense_like(next_buffer(st), job->sweep.arithmetic.type, out);
+  target->data = results.data + (exclusive ? c->row_bytes : 0);
+  target->batch_stride = results.strides[BATCH];
+  target->pitch = c->row_bytes;
+  target->finish = joins_in_kernel(st, c, tile) ? JOINED : UNJOINED;
+  c->combiner->scan(target, tile, ahead);
+  if (target->finish == UNJOINED) {
+    i64 bytes = (tile->shape[BATCH] - 1) * results.strides[BATCH] + tile->shape[ROW] * c->row_bytes;
+    bool direct = !exclusive && takes_results(st, out, results.type);
+    join_carries(c, direct ? out->data : target->data, target->data, bytes);
+    if (direct) return;
+  }
+  if (exclusive) set_first_rows(job, c, &results);
+  store_block(st, out, &results);
 }
 
 static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p, i64 first) {
@@ -70,23 +88,15 @@ static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p
   i64 ahead = load_tile(s, st, &p->in, first, &tile);
   i64 rows = tile.shape[ROW], rest = task->lines.length - (p->first + first + rows);
   block out = rows_of(&p->out, first, rest ? rows : rows + task->out_length - task->lines.length);
-  block results = dense_like(next_buffer(st), s->arithmetic.type, &out);
-
-  char *scanned = results.data + (task->exclusive ? c->row_bytes : 0);
-  i64 bytes = (tile.shape[BATCH] - 1) * results.strides[BATCH] + rows * c->row_bytes;
-  c->combiner->scan(scanned, results.strides[BATCH], &tile, ahead);
-  if (rest) prepare_carry(c, scanned + bytes - c->row_bytes);
-
-  if (!task->exclusive && takes_results(st, &out, results.type)) {
-    join_carries(c, out.data, scanned, bytes);
-  } else if (!task->exclusive && joins_into_stream(st, c, &out, results.type, bytes)) {
-    join_into_stream(st, c, &out, scanned, bytes);
+  scan_target target = {out.data, out.strides[BATCH],       out.strides[ROW],
+                        UNJOINED, subtrees_at(c, c->count), rest ? next_carry(c) : NULL};
+  if (!task->exclusive && joins_in_kernel(st, c, &tile)) target.finish = direct_finish(st, &out, s->arithmetic.type);
+  if (target.finish == UNJOINED) {
+    scan_through_buffer(job, st, c, &tile, ahead, &target, &out);
   } else {
-    join_carries(c, scanned, scanned, bytes);
-    if (task->exclusive) set_first_rows(job, c, &results);
-    store_block(st, &out, &results);
+    c->combiner->scan(&target, &tile, ahead);
   }
-  c->count++;
+  if (rest) push_carry(c, target.total);
 }
 
 static char *subtree_of(const scan_job *job, i64 number) {

@@ -3,6 +3,7 @@
    load_part, store_part   touch only the first `bytes` of a vector, a positive multiple of 4; the rest loads as zeros
    BLEND                   word i of b if bit i of a constant is set, else of a
    mask_bits               one bit for each word of a mask
+   permute                 word i is word sources[i] of x; quick only with HAS_PERMUTE
    stream_vector           a store to an aligned address; with HAS_STREAMING, past the cache
    load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
 #ifndef SB_CPU_KERNELS_INTRINSICS_H
@@ -14,11 +15,13 @@
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
+#define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm512_mask_blend_ps(bits, (__m512)(a), (__m512)(b)))
 
 INLINE __mmask16 first_words(int bytes) { return (__mmask16)((1u << (bytes >> 2)) - 1); }
 INLINE vec load_part(const char *from, int bytes) { return (vec)_mm512_maskz_loadu_epi32(first_words(bytes), from); }
 INLINE void store_part(char *to, vec x, int bytes) { _mm512_mask_storeu_epi32(to, first_words(bytes), (__m512i)x); }
+INLINE vec permute(vec x, vec sources) { return (vec)_mm512_maskz_permutexvar_ps(0xffff, (__m512i)sources, (__m512)x); }
 INLINE u32 mask_bits(vec mask) { return _mm512_movepi32_mask((__m512i)mask); }
 INLINE void stream_vector(char *to, vec x) { _mm512_stream_si512((void *)to, (__m512i)x); }
 INLINE vec load_f16(const char *from) { return (vec)_mm512_cvtph_ps(_mm256_loadu_si256((const void *)from)); }
@@ -30,6 +33,7 @@ INLINE void store_f16(char *to, vec x) {
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
+#define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm256_blend_ps((__m256)(a), (__m256)(b), (bits)&0xff))
 
 INLINE __m256i first_words(int bytes) {
@@ -45,6 +49,7 @@ INLINE void store_part(char *to, vec x, int bytes) {
     _mm256_maskstore_ps((void *)to, first_words(bytes), (__m256)x);
   }
 }
+INLINE vec permute(vec x, vec sources) { return (vec)_mm256_permutevar8x32_ps((__m256)x, (__m256i)sources); }
 INLINE u32 mask_bits(vec mask) { return (u32)_mm256_movemask_ps((__m256)mask); }
 INLINE void stream_vector(char *to, vec x) { _mm256_stream_si256((void *)to, (__m256i)x); }
 INLINE vec load_f16(const char *from) { return (vec)_mm256_cvtph_ps(_mm_loadu_si128((const void *)from)); }
@@ -53,6 +58,11 @@ INLINE void store_f16(char *to, vec x) { _mm_storeu_si128((void *)to, _mm256_cvt
 #else
 #define BLENDED_WORD(i, bits) ((i) + ((bits) >> (i)&1) * VECTOR_WORDS)
 #define BLEND(a, b, bits) SHUFFLE(a, b, BLENDED_WORD, bits)
+
+INLINE vec permute(vec x, vec sources) {
+  for (int i = 0; i < VECTOR_WORDS; i++) sources[i] = x[sources[i] % VECTOR_WORDS];
+  return sources;
+}
 
 static vec load_words(const char *from, int bytes) {
   vec x = {0};

@@ -62,11 +62,22 @@ INLINE vec NAME(scan_lanes)(vec x) {
   return x;
 }
 
-/* Kernels go through a tile in one of two ways. `along` a line, a vector holds neighbours of that line. Otherwise it
-   holds one row of several lines, and its lanes never meet. */
+/* The same for the rows within each of `count` packed vectors. */
+INLINE void NAME(scan_packed)(const packing *p, int count, vec *x) {
+  for (int level = 0; level < p->levels; level++) {
+    vec left_end = ((p->row >> level << level) - 1) * p->row_words + p->column, is_right = -(p->row >> level & 1);
+    UNROLLED for (int j = 0; j < count; j++) x[j] =
+        choose(is_right, NAME(combine)(permute(x[j], left_end), x[j]), x[j]);
+  }
+}
+
+/* Kernels go through a tile in one of three ways. `along` a line, a vector holds neighbours of that line. If `packed`
+   is not NULL, it holds several rows. Otherwise it holds one row of several lines, and its lanes never meet. */
 
 /* What a scanned vector passes on to those after it. */
-INLINE vec NAME(carry_of)(bool along, vec x) { return along ? SHUFFLE(x, x, LAST_LANE, WORDS) : x; }
+INLINE vec NAME(carry_of)(bool along, const packing *packed, vec x) {
+  return along ? SHUFFLE(x, x, LAST_LANE, WORDS) : packed ? last_packed_row(packed, x) : x;
+}
 
 /* One level of a reduction. Along a line, each lane of the result covers twice as many elements as before. */
 INLINE vec NAME(merge)(bool along, vec left, vec right) {

@@ -13,28 +13,48 @@ INLINE void NAME(reduce_group)(bool along, int count, vec *x, vec *subtrees, i64
 }
 
 /* Leaves one vector in `subtrees` for each bit of `count`. */
-INLINE void NAME(reduce_vectors)(bool along, vec *subtrees, const char *in, i64 pitch, i64 count, int bytes,
-                                 i64 ahead) {
+INLINE void NAME(reduce_vectors)(bool along, const packing *packed, vec *subtrees, const char *in, i64 pitch, i64 count,
+                                 int bytes, i64 ahead) {
   vec x[GROUP];
   i64 done = 0;
   for (; done + GROUP <= count; done += GROUP) {
     NAME(load_group)(along, GROUP, x, in + done * pitch, pitch, bytes, ahead);
+    if (packed) NAME(scan_packed)(packed, GROUP, x);
     NAME(reduce_group)(along, GROUP, x, subtrees, done);
   }
   for (; done < count; done++) {
     NAME(load_group)(along, 1, x, in + done * pitch, 0, bytes, ahead);
+    if (packed) NAME(scan_packed)(packed, 1, x);
     NAME(reduce_group)(along, 1, x, subtrees, done);
   }
 }
 
 static void NAME(reduce_run)(vec *subtrees, const char *in, i64 vectors, i64 ahead) {
-  NAME(reduce_vectors)(true, subtrees, in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead);
+  NAME(reduce_vectors)(true, NULL, subtrees, in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead);
 }
 
 static vec NAME(reduce_down)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead, vec *subtrees) {
-  NAME(reduce_vectors)(false, subtrees, in, pitch, rows, bytes, ahead);
+  NAME(reduce_vectors)(false, NULL, subtrees, in, pitch, rows, bytes, ahead);
   vec total = subtrees[lowest_bit(rows)];
   for (i64 rest = rows & (rows - 1); rest; rest &= rest - 1) total = NAME(combine)(subtrees[lowest_bit(rest)], total);
+  return total;
+}
+
+/* A scanned vector has its total in its last row, and from there on the lanes need not meet. */
+INLINE vec NAME(reduce_narrow)(const packing *p, const char *in, i64 rows, i64 ahead, vec *subtrees) {
+  i64 vectors = rows >> p->levels;
+  u32 rest = (u32)(rows - (vectors << p->levels));
+  vec total = {0};
+  NAME(reduce_vectors)(false, p, subtrees, in, p->bytes, vectors, p->bytes, ahead);
+  if (rest) {
+    total = load_part(in + vectors * p->bytes, (int)(rest * p->row_words * 4));
+    NAME(scan_packed)(p, 1, &total);
+    total = repeat_packed_row(p, total, rest - 1);
+  }
+  for (i64 levels = vectors; levels; levels &= levels - 1) {
+    vec subtree = last_packed_row(p, subtrees[lowest_bit(levels)]);
+    total = rest || levels != vectors ? NAME(combine)(subtree, total) : subtree;
+  }
   return total;
 }
 
@@ -74,6 +94,13 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
     for (; batch + LANES <= t.shape[BATCH]; batch += LANES) {
       NAME(reduce_run)(subtrees, t.data + batch * t.strides[BATCH], rows, ahead);
       store(out + batch * SIZE, subtrees[lowest_bit(rows)]);
+    }
+  }
+  if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE)) {
+    packing packed = packing_for(row_bytes);
+    for (; batch < t.shape[BATCH]; batch++) {
+      store(out + batch * row_bytes,
+            NAME(reduce_narrow)(&packed, t.data + batch * t.strides[BATCH], rows, ahead, subtrees));
     }
   }
   for (; batch < t.shape[BATCH]; batch++) {

@@ -2,21 +2,22 @@
 
 /* Scans x, which are vectors number `index` onward of their lines; `count` is a power of two that divides `index`. For
    each bit of `index`, `left` holds the subtree of that size to their left, and it is brought up to date. */
-INLINE void NAME(scan_group)(bool along, int count, vec *x, vec *left, u64 index) {
+INLINE void NAME(scan_group)(bool along, const packing *packed, int count, vec *x, vec *left, u64 index) {
   UNROLLED for (int j = 0; j < count; j++) x[j] = along ? NAME(scan_lanes)(x[j]) : x[j];
+  if (packed) NAME(scan_packed)(packed, count, x);
   const int levels = lowest_bit(count);
   UNROLLED for (int level = 0; level < levels; level++) {
     UNROLLED for (int j = 0; j < count; j++) {
-      if (j >> level & 1) x[j] = NAME(combine)(NAME(carry_of)(along, x[(j >> level << level) - 1]), x[j]);
+      if (j >> level & 1) x[j] = NAME(combine)(NAME(carry_of)(along, packed, x[(j >> level << level) - 1]), x[j]);
     }
   }
 #if IS_EXACT /* one running total will do */
   if (index) {
     UNROLLED for (int j = 0; j < count; j++) x[j] = NAME(combine)(left[0], x[j]);
   }
-  left[0] = NAME(carry_of)(along, x[count - 1]);
+  left[0] = NAME(carry_of)(along, packed, x[count - 1]);
 #else
-  vec total = NAME(carry_of)(along, x[count - 1]);
+  vec total = NAME(carry_of)(along, packed, x[count - 1]);
   for (u64 rest = index; rest; rest &= rest - 1) {
     vec carry = left[lowest_bit(rest)];
     UNROLLED for (int j = 0; j < count; j++) x[j] = NAME(combine)(carry, x[j]);
@@ -27,53 +28,105 @@ INLINE void NAME(scan_group)(bool along, int count, vec *x, vec *left, u64 index
 #endif
 }
 
-INLINE void NAME(scan_along)(char *out, const char *in, i64 bytes, i64 ahead, vec *left) {
-  vec x[GROUP];
+/* Joining here, while the vectors are in registers, lets reads, arithmetic and writes overlap. */
+INLINE void NAME(finish_group)(int count, vec *x, const scan_target *to, char *out, i64 pitch, int bytes, i64 phase) {
+  if (to->finish != UNJOINED) NAME(join_vectors)(count, x, to->left, phase);
+  if (to->finish == STREAMED && bytes == VECTOR_BYTES) {
+    UNROLLED for (i64 j = 0; j < count; j++) stream_vector(out + j * pitch, x[j]);
+  } else if (to->finish == UNJOINED || bytes == VECTOR_BYTES) {
+    UNROLLED for (i64 j = 0; j < count; j++) store(out + j * pitch, x[j]);
+  } else {
+    UNROLLED for (i64 j = 0; j < count; j++) store_part(out + j * pitch, x[j], bytes);
+  }
+}
+
+/* These two return the last vector, before any join. */
+INLINE vec NAME(scan_along)(const scan_target *to, char *out, const char *in, i64 bytes, i64 ahead, vec *left) {
+  vec x[GROUP], last = {0};
   i64 done = 0;
   for (; done + (i64)sizeof x <= bytes; done += (i64)sizeof x) {
     NAME(load_group)(true, GROUP, x, in + done, VECTOR_BYTES, VECTOR_BYTES, ahead);
-    NAME(scan_group)(true, GROUP, x, left, (u64)done / VECTOR_BYTES);
-    UNROLLED for (i64 j = 0; j < GROUP; j++) store(out + done + j * VECTOR_BYTES, x[j]);
+    NAME(scan_group)(true, NULL, GROUP, x, left, (u64)done / VECTOR_BYTES);
+    last = x[GROUP - 1];
+    NAME(finish_group)(GROUP, x, to, out + done, VECTOR_BYTES, VECTOR_BYTES, 0);
   }
   for (; done < bytes; done += VECTOR_BYTES) {
     NAME(load_group)(true, 1, x, in + done, 0, part_at(done, bytes), ahead);
-    NAME(scan_group)(true, 1, x, left, (u64)done / VECTOR_BYTES);
-    store(out + done, x[0]);
+    NAME(scan_group)(true, NULL, 1, x, left, (u64)done / VECTOR_BYTES);
+    last = x[0];
+    NAME(finish_group)(1, x, to, out + done, 0, part_at(done, bytes), 0);
   }
+  return last;
 }
 
-INLINE void NAME(scan_down)(char *out, i64 out_pitch, const char *in, i64 pitch, i64 rows, int bytes, i64 ahead,
-                            vec *left) {
-  vec x[GROUP];
+/* The `bytes` that start `phase` bytes into each row. */
+INLINE vec NAME(scan_down)(const scan_target *to, char *out, const char *in, i64 pitch, i64 rows, int bytes, i64 phase,
+                           i64 ahead, vec *left) {
+  vec x[GROUP], last = {0};
   i64 row = 0;
   for (; row + GROUP <= rows; row += GROUP) {
-    NAME(load_group)(false, GROUP, x, in + row * pitch, pitch, bytes, ahead);
-    NAME(scan_group)(false, GROUP, x, left, (u64)row);
-    UNROLLED for (i64 j = 0; j < GROUP; j++) store(out + (row + j) * out_pitch, x[j]);
+    NAME(load_group)(false, GROUP, x, in + phase + row * pitch, pitch, bytes, ahead);
+    NAME(scan_group)(false, NULL, GROUP, x, left, (u64)row);
+    last = x[GROUP - 1];
+    NAME(finish_group)(GROUP, x, to, out + phase + row * to->pitch, to->pitch, bytes, phase);
   }
   for (; row < rows; row++) {
-    NAME(load_group)(false, 1, x, in + row * pitch, 0, bytes, ahead);
-    NAME(scan_group)(false, 1, x, left, (u64)row);
-    store(out + row * out_pitch, x[0]);
+    NAME(load_group)(false, 1, x, in + phase + row * pitch, 0, bytes, ahead);
+    NAME(scan_group)(false, NULL, 1, x, left, (u64)row);
+    last = x[0];
+    NAME(finish_group)(1, x, to, out + phase + row * to->pitch, 0, bytes, phase);
   }
+  return last;
 }
 
-static void NAME(scan)(char *out, i64 out_batch_stride, const block *tile, i64 ahead) {
+/* Always UNJOINED, so each vector may spill into the place of the next. Returns the last row of the last vector. */
+INLINE vec NAME(scan_narrow)(const packing *p, char *out, const char *in, i64 bytes, i64 ahead, vec *left) {
+  vec x[GROUP], last = {0};
+  i64 step = p->bytes, index = 0;
+  for (; (index + GROUP) * step <= bytes; index += GROUP) {
+    NAME(load_group)(false, GROUP, x, in + index * step, step, p->bytes, ahead);
+    NAME(scan_group)(false, p, GROUP, x, left, (u64)index);
+    last = x[GROUP - 1];
+    UNROLLED for (i64 j = 0; j < GROUP; j++) store(out + (index + j) * step, x[j]);
+  }
+  for (; index * step < bytes; index++) {
+    NAME(load_group)(false, 1, &last, in + index * step, 0, (int)smaller(step, bytes - index * step), ahead);
+    NAME(scan_group)(false, p, 1, &last, left, (u64)index);
+    store(out + index * step, last);
+  }
+  return last_packed_row(p, last);
+}
+
+static void NAME(scan)(const scan_target *target, const block *tile, i64 ahead) {
+  const scan_target to = *target;
   const block t = *tile;
   i64 row_bytes = t.shape[COLUMN] * SIZE;
   vec left[TILE_LEVELS];
   left[0] = (vec){0}; /* never read, which compilers cannot tell */
-  for (i64 batch = 0; batch < t.shape[BATCH]; batch++, out += out_batch_stride) {
+  if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE)) {
+    packing packed = packing_for(row_bytes);
+    for (i64 batch = 0; batch < t.shape[BATCH]; batch++) {
+      vec end = NAME(scan_narrow)(&packed, to.data + batch * to.batch_stride, t.data + batch * t.strides[BATCH],
+                                  t.shape[ROW] * row_bytes, ahead, left);
+      if (to.total) store_part(to.total, end, (int)row_bytes);
+    }
+    return;
+  }
+  for (i64 batch = 0; batch < t.shape[BATCH]; batch++) {
     const char *in = t.data + batch * t.strides[BATCH];
+    char *out = to.data + batch * to.batch_stride;
     if (t.shape[COLUMN] == 1) {
-      NAME(scan_along)(out, in, t.shape[ROW] * SIZE, ahead, left);
+      vec end = NAME(scan_along)(&to, out, in, t.shape[ROW] * SIZE, ahead, left);
+      if (to.total) store_part(to.total, NAME(carry_of)(true, NULL, end), SIZE);
       continue;
     }
     /* A row's last vector may spill into the next row. So it goes first, and the others overwrite what it spilt. */
     i64 last = (row_bytes - 1) & -VECTOR_BYTES;
     for (i64 done = -VECTOR_BYTES; done < last; done += VECTOR_BYTES) {
       i64 at = done < 0 ? last : done;
-      NAME(scan_down)(out + at, row_bytes, in + at, t.strides[ROW], t.shape[ROW], part_at(at, row_bytes), ahead, left);
+      int bytes = part_at(at, row_bytes);
+      vec end = NAME(scan_down)(&to, out, in, t.strides[ROW], t.shape[ROW], bytes, at, ahead, left);
+      if (to.total) store_part(to.total + at, end, bytes);
     }
   }
 }

@@ -1,6 +1,7 @@
 /* All the kernels of one instruction set. Needs ISA_NAME, VECTOR_BYTES, and KERNELS as the name of the table. */
 #include "cpu/kernels.h"
 #include "cpu/kernels/convert.h"
+#include "cpu/kernels/packing.h"
 #ifdef HAS_STREAMING
 #include "cpu/kernels/stream.h"
 #endif
