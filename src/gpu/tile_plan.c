@@ -159,12 +159,13 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   a->lines = l->outer * l->inner;
   a->inner = divisor_of(flat_outer ? l->outer : l->inner);
 
-  int held_log = log_up(greater(SIZE_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0));
-  TRY(fit_tile(plan, queue_of(ctx), (int)lesser(t->tile_items, t->tile_bytes >> held_log)));
+  int held = (int)greater(SIZE_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0);
+  int items = (int)lesser(t->tile_items, t->tile_bytes >> log_up(held));
+  TRY(fit_tile(plan, queue_of(ctx), items));
   if (plan->is_scan && !plan->is_short && (plan->in_move == MOVE_STAGED || plan->out_move == MOVE_STAGED)) {
-    plan->threads = t->staged_threads;
-    plan->blocks_each = t->staged_blocks;
-    TRY(fit_tile(plan, queue_of(ctx), (int)lesser(t->tile_items, t->staged_bytes >> held_log)));
+    plan->threads /= 2; /* shared memory holds a parked tile beside the staged one */
+    plan->blocks_each *= 2;
+    TRY(fit_tile(plan, queue_of(ctx), items));
   }
   if (plan->accumulator_bytes > 8) plan->blocks_each = (plan->blocks_each + 1) / 2;
   a->strips = divisor_of(plan->strips);

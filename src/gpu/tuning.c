@@ -9,9 +9,6 @@ static const gpu_tuning hopper = {
     .tile_bytes = 128,
     .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
-    .staged_threads = 128,
-    .staged_bytes = 64,
-    .staged_blocks = 8,
     .scan_strip = 256,
     .reduce_strip = 256,
     .narrow_bytes = 64,
@@ -34,11 +31,10 @@ static const gpu_tuning hopper = {
 
 /* Tiny tiles, so that the tests' small inputs reach every level. */
 static void shrink_for_emulator(gpu_tuning *t) {
-  t->tile_threads = t->staged_threads = t->walk_threads = 64;
+  t->tile_threads = t->walk_threads = 64;
   t->tile_items = 8;
   t->tile_bytes = 64;
-  t->staged_bytes = 32;
-  t->scan_blocks = t->staged_blocks = t->reduce_blocks = 1;
+  t->scan_blocks = t->reduce_blocks = 1;
   t->scan_strip = t->reduce_strip = 128;
   t->reduce_chunks = 24;
   t->square_edge = 16;
@@ -48,6 +44,5 @@ gpu_tuning tuning_for(const gpu_properties *properties) {
   gpu_tuning t = hopper;
   if (strcmp(properties->architecture, "emulator") == 0) shrink_for_emulator(&t);
   if (t.tile_threads < 2 * properties->lanes) t.tile_threads = 2 * properties->lanes;
-  if (t.staged_threads < 2 * properties->lanes) t.staged_threads = 2 * properties->lanes;
   return t;
 }

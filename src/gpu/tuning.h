@@ -11,9 +11,6 @@
   X(tile_bytes)     /* 2^k: and the most bytes, at least 32 */                                                 \
   X(scan_blocks)    /* that should fit on a processor, which caps a thread's registers */                      \
   X(reduce_blocks)  /* the same */                                                                             \
-  X(staged_threads) /* these three replace the above where a scan both stages and parks its tiles, */          \
-  X(staged_bytes)   /* and so needs twice the shared memory */                                                 \
-  X(staged_blocks)                                                                                             \
   X(scan_strip)     /* 2^k: bytes across a strip of columns */                                                 \
   X(reduce_strip)   /* 2^k: the same */                                                                        \
   X(narrow_bytes)   /* dense rows of fewer bytes turn in shared memory */                                      \
