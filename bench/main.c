@@ -99,7 +99,7 @@ static bool cpu_is_right(const stand *cpu, const bench_case *c) {
 /* Random f32 for the floor's copy. */
 static bench_case floor_data(const stand *s) { return (bench_case){"", SCAN, SB_F32, 1, s->copy_bytes / 4, 1}; }
 
-static void run_cpu(stand *cpu, agenda *a) {
+static void run_cpu(const stand *cpu, agenda *a) {
   bench_case data = floor_data(cpu);
   make_input(&data, &cpu->b);
   begin_table(cpu);

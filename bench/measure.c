@@ -44,15 +44,26 @@ static int ascending(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-/* Seconds a call, by the host's clock: the median over batches of calls made back to back. */
-static double time_calls(const stand *s, const bench_case *c, contender *run) {
-  double times[BATCHES];
-  int64_t calls = 1;
-  time_batch(s, c, run, 1);
-  while (time_batch(s, c, run, calls) * (double)calls < batch_seconds) calls *= 2;
-  for (int i = 0; i < BATCHES; i++) times[i] = time_batch(s, c, run, calls);
-  qsort(times, BATCHES, sizeof *times, ascending);
-  return times[BATCHES / 2];
+typedef struct timing {
+  contender *run; /* or NULL */
+  int64_t calls;  /* to a batch */
+  double batches[BATCHES], seconds;
+} timing;
+
+/* Seconds a call, by the host's clock: the median over batches of calls made back to back. The contenders take turns,
+   so that a machine whose speed drifts treats them alike. */
+static void time_calls(const stand *s, const bench_case *c, timing *timings, int count) {
+  for (timing *t = timings; t < timings + count && t->run; t++) {
+    time_batch(s, c, t->run, t->calls = 1);
+    while (time_batch(s, c, t->run, t->calls) * (double)t->calls < batch_seconds) t->calls *= 2;
+  }
+  for (int i = 0; i < BATCHES; i++) {
+    for (timing *t = timings; t < timings + count && t->run; t++) t->batches[i] = time_batch(s, c, t->run, t->calls);
+  }
+  for (timing *t = timings; t < timings + count; t++) {
+    qsort(t->batches, BATCHES, sizeof(double), ascending);
+    t->seconds = t->batches[BATCHES / 2];
+  }
 }
 
 typedef struct meter {
@@ -87,11 +98,11 @@ static size_t scratch_of(const stand *s, const bench_case *c) {
   return m.most;
 }
 
-void begin_table(stand *s) {
-  double seconds = time_calls(s, NULL, run_floor);
-  s->floor_rate = 2 * (double)s->copy_bytes / seconds;
+void begin_table(const stand *s) {
+  timing copy = {run_floor};
+  time_calls(s, NULL, &copy, 1);
   printf("\n%s\nFloor: a copy of %d MiB takes %.1f us, which is %.1f GB/s read and written.\n", sb_describe(s->ctx),
-         (int)(s->copy_bytes >> 20), seconds * 1e6, s->floor_rate * 1e-9);
+         (int)(s->copy_bytes >> 20), copy.seconds * 1e6, 2e-9 * (double)s->copy_bytes / copy.seconds);
   printf("%-38s %10s %6s %5s %10s %10s %6s %5s %8s\n", "case", "us", "floor", "least", "peer", "us", "ratio", "least",
          "scratch");
 }
@@ -102,8 +113,8 @@ const char *verdict(bool reached) {
   return reached ? "ok" : "SHORT";
 }
 
-static double share_of_floor(const stand *s, const bench_case *c, double seconds) {
-  return 100 * (double)floor_bytes(c) / s->floor_rate / seconds;
+static double share_of_floor(const stand *s, const bench_case *c, double ours, double copy) {
+  return 100 * (double)floor_bytes(c) / (2 * (double)s->copy_bytes) * copy / ours;
 }
 
 static void print_cell(int width, const char *format, double value) {
@@ -115,8 +126,10 @@ static void print_cell(int width, const char *format, double value) {
 void measure_row(const stand *s, const bench_case *c, bool correct) {
   static const char *const peer_names[] = {"", "CUB", "memset", "plain loop"};
   double input_bytes = (double)input_count(c) * SIZE_OF(c->type), scratch = (double)scratch_of(s, c);
-  double ours = time_calls(s, c, run_ours), peer = c->peer ? time_calls(s, c, run_peer) : 0;
-  double share = c->one_thread ? 0 : share_of_floor(s, c, ours);
+  timing timings[] = {{run_ours}, {c->peer ? run_peer : run_floor}, {c->peer && !c->one_thread ? run_floor : NULL}};
+  time_calls(s, c, timings, c->one_thread && !c->peer ? 1 : 3);
+  double ours = timings[0].seconds, peer = c->peer ? timings[1].seconds : 0;
+  double share = share_of_floor(s, c, ours, timings[c->peer ? 2 : 1].seconds);
   bool lean = scratch <= 0.05 * input_bytes + (2 << 20);
   bool fast = share >= c->least_share && peer / ours >= c->least_ratio &&
               (c->most_nanoseconds == 0 || ours * 1e9 <= c->most_nanoseconds);
@@ -136,8 +149,10 @@ void measure_row(const stand *s, const bench_case *c, bool correct) {
 }
 
 void measure_variant(const stand *s, const bench_case *c, const char *label) {
-  double ours = time_calls(s, c, run_ours);
-  printf("  %-36s %10.1f %5.1f%%\n", label, ours * 1e6, share_of_floor(s, c, ours));
+  timing timings[] = {{run_ours}, {run_floor}};
+  time_calls(s, c, timings, 2);
+  double ours = timings[0].seconds;
+  printf("  %-36s %10.1f %5.1f%%\n", label, ours * 1e6, share_of_floor(s, c, ours, timings[1].seconds));
 }
 
 bool summarise(void) {

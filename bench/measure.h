@@ -12,7 +12,6 @@ typedef struct stand {
   void (*copy)(void *to, const void *from, int64_t bytes); /* the floor */
   void (*peer)(const bench_case *c, const buffers *b);
   int64_t copy_bytes;
-  double floor_rate; /* bytes read and written in a second */
 } stand;
 
 /* Ends the program on a failure. */
@@ -21,7 +20,7 @@ void must(sb_status status);
 double now(void);
 
 /* Measures the floor, and prints the heading of the table. */
-void begin_table(stand *s);
+void begin_table(const stand *s);
 
 /* `correct` comes from the caller's check. */
 void measure_row(const stand *s, const bench_case *c, bool correct);
