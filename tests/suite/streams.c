@@ -1,10 +1,10 @@
-/* Streams: every call can be captured and replayed on new data, the first of a process too, and none waits.
-   tests/gpu/ has real CUDA graphs. */
+/* Streams: every call can be captured and replayed on new data, the first of a process too, and none waits. */
 #include "emulator/emulator.h"
 #include "gpu/queue.h"
 #include "harness/values.h"
 #include "reference/operations.h"
 #include "suite/groups.h"
+#include "support/stream.h"
 
 /* A fill's value is part of the recording. */
 static void renew_inputs(sb_context *ctx, dice *d, const call *c) {
@@ -20,95 +20,92 @@ static void renew_inputs(sb_context *ctx, dice *d, const call *c) {
   upload_call(ctx, c);
 }
 
-static void check_replays(sb_context *ctx, emulated_stream *stream, call c) {
+static void check_replays(sb_context *ctx, side_stream *stream, call c) {
   upload_call(ctx, &c);
-  emulator_begin_capture(stream);
+  begin_capture(stream);
   CHECK_OK(issue_call(ctx, &c));
-  emulator_end_capture(stream);
+  end_capture(stream);
   CHECK(verify_buffers(&c));
   dice d = {1};
   for (int round = 0; round < 4; round++) {
     /* A plain call comes between the replays, to change any state that the recording wrongly relies on. */
-    CHECK(verify_outcome(ctx, &c, round == 2 ? issue_call(ctx, &c) : emulator_replay(stream)));
+    CHECK(verify_outcome(ctx, &c, round == 2 ? issue_call(ctx, &c) : replay(stream)));
     renew_inputs(ctx, &d, &c);
   }
   free_call(&c);
 }
 
 static void each_operation_replays(const target *t) {
-  emulated_stream *stream = emulator_create_stream();
   for (operation o = 0; o < OPERATIONS; o++) {
     sb_context *ctx = open_target(t);
-    CHECK_OK(sb_set_stream(ctx, stream));
-    if (o == SCAN || o == REDUCE) check_replays(ctx, stream, harmonic_call(o, 40000));
-    for (uint64_t k = 0; k < 8; k++) check_replays(ctx, stream, usual_call(o, k, k % 2 ? 500 : 10000));
+    side_stream stream = open_stream(t, ctx);
+    if (o == SCAN || o == REDUCE) check_replays(ctx, &stream, harmonic_call(o, 40000));
+    for (uint64_t k = 0; k < 8; k++) check_replays(ctx, &stream, usual_call(o, k, k % 2 ? 500 : 10000));
     sb_close(ctx);
+    close_stream(&stream);
   }
-  emulator_destroy_stream(stream);
 }
 
 /* Values and tables that are too large for a kernel's arguments must not be uploaded, nor read from the host later. */
 static void large_host_arguments_replay(const target *t) {
-  emulated_stream *stream = emulator_create_stream();
   sb_context *ctx = open_target(t);
-  CHECK_OK(sb_set_stream(ctx, stream));
+  side_stream stream = open_stream(t, ctx);
   call fill = {FILL}, sum = {ADD_N};
   add_dense(&fill, SB_BYTES(65535), SHAPE(3));
   add_dense(&fill, SB_BYTES(65535), SCALAR);
-  check_replays(ctx, stream, fill);
+  check_replays(ctx, &stream, fill);
   for (int i = 0; i <= 1000; i++) add_dense(&sum, SB_F32, SHAPE(50));
-  check_replays(ctx, stream, sum);
+  check_replays(ctx, &stream, sum);
   sb_close(ctx);
-  emulator_destroy_stream(stream);
+  close_stream(&stream);
 }
 
 static void a_chain_replays_after_its_context_is_closed(const target *t) {
-  emulated_stream *stream = emulator_create_stream();
   sb_context *owner = open_target(t), *ctx = open_target(t);
   call scan = harmonic_call(SCAN, 40000), sum = harmonic_call(REDUCE, 40000);
   free_array(&sum.arrays[IN]);
   sum.arrays[IN] = share_array(&scan.arrays[OUT]);
   upload_call(owner, &scan);
   upload_call(owner, &sum);
-  CHECK_OK(sb_set_stream(ctx, stream));
-  emulator_begin_capture(stream);
+  side_stream stream = open_stream(t, ctx);
+  begin_capture(&stream);
   CHECK_OK(issue_call(ctx, &scan));
   CHECK_OK(issue_call(ctx, &sum));
-  emulator_end_capture(stream);
+  end_capture(&stream);
   sb_close(ctx);
   run_reference(&scan);
-  CHECK(verify_outcome(owner, &sum, emulator_replay(stream)));
+  CHECK_OK(sb_set_stream(owner, stream.handle));
+  CHECK(verify_outcome(owner, &sum, replay(&stream)));
   free_call(&scan);
   free_call(&sum);
   sb_close(owner);
-  emulator_destroy_stream(stream);
+  close_stream(&stream);
 }
 
 static void waiting_under_capture_is_refused(const target *t) {
-  emulated_stream *stream = emulator_create_stream();
   sb_context *ctx = open_target(t);
   call c = harmonic_call(REDUCE, 100);
   upload_call(ctx, &c);
-  CHECK_OK(sb_set_stream(ctx, stream));
-  emulator_begin_capture(stream);
+  side_stream stream = open_stream(t, ctx);
+  begin_capture(&stream);
   CHECK_FAILS(sb_sync(ctx), SB_ERROR_ARGUMENT, "sb_sync", "captured");
   CHECK_FAILS(sb_download(ctx, &(float){0}, tensor_of(&c.arrays[IN]).data, 4), SB_ERROR_ARGUMENT, "sb_download",
               "captured");
   set_number(&c.arrays[IN], 0, 5);
   upload_call(ctx, &c);
   CHECK_OK(issue_call(ctx, &c));
-  emulator_end_capture(stream);
-  CHECK(verify_outcome(ctx, &c, emulator_replay(stream)));
+  end_capture(&stream);
+  CHECK(verify_outcome(ctx, &c, replay(&stream)));
   free_call(&c);
   sb_close(ctx);
-  emulator_destroy_stream(stream);
+  close_stream(&stream);
 }
 
 /* What early launches left in a stream's state must not pass for the work of those 2^32 launches later. */
 static void epochs_wrap_round(const target *t) {
   sb_context *ctx = open_target(t);
   for (int k = 0; k < 6; k++) {
-    call c = harmonic_call(SCAN, k == 1 || k == 2 ? 1500 : 20000);
+    call c = harmonic_call(SCAN, (k == 1 || k == 2 ? 1500 : 20000) << (t->size_bits - 17));
     set_number(&c.arrays[IN], 0, k);
     CHECK_CALL(ctx, &c);
     if (k == 0) queue_of(ctx)->device->states[0].epoch = UINT32_MAX - 2;
@@ -139,11 +136,11 @@ static void calls_move_between_streams_without_waiting(const target *t) {
 }
 
 const test stream_tests[] = {
-    TEST(each_operation_replays, ON_EMULATOR),
-    TEST(large_host_arguments_replay, ON_EMULATOR),
-    TEST(a_chain_replays_after_its_context_is_closed, ON_EMULATOR),
-    TEST(waiting_under_capture_is_refused, ON_EMULATOR),
-    TEST(epochs_wrap_round, ON_EMULATOR),
+    TEST(each_operation_replays, ON_GPU),
+    TEST(large_host_arguments_replay, ON_GPU),
+    TEST(a_chain_replays_after_its_context_is_closed, ON_GPU),
+    TEST(waiting_under_capture_is_refused, ON_GPU),
+    TEST(epochs_wrap_round, ON_GPU),
     TEST(calls_move_between_streams_without_waiting, ON_EMULATOR),
     {0},
 };
