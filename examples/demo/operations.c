@@ -56,13 +56,16 @@ static double element(const workload *w, const void *array, int64_t i) {
   return w->dtype == SB_F32 ? ((const float *)array)[i] : ((const double *)array)[i];
 }
 
+/* Not fmax: GCC 12 for Arm crashes when it vectorises a loop over that. */
+static double larger(double a, double b) { return a > b ? a : b; }
+
 static double scan_error(const workload *w) {
   double largest = 0;
   for (int64_t row = 0, at = 0; row < w->shape[0]; row++) {
     exact_sum sum = {0};
     for (int64_t i = 0; i < w->shape[1]; i++, at++) {
       exact_add(&sum, element(w, w->values, at));
-      largest = fmax(largest, exact_error(&sum, element(w, w->out, at)));
+      largest = larger(largest, exact_error(&sum, element(w, w->out, at)));
     }
   }
   return largest;
@@ -74,7 +77,7 @@ static double sums_error(const workload *w, int64_t results, int64_t result_step
   for (int64_t result = 0; result < results; result++) {
     exact_sum sum = {0};
     for (int64_t i = 0; i < terms; i++) exact_add(&sum, element(w, w->values, result * result_step + i * term_step));
-    largest = fmax(largest, exact_error(&sum, element(w, w->out, result)));
+    largest = larger(largest, exact_error(&sum, element(w, w->out, result)));
   }
   return largest;
 }
@@ -89,7 +92,7 @@ static double distance(double a, double b) {
 
 static double fill_error(const workload *w) {
   double largest = 0;
-  for (int64_t i = 0; i < count_of(w); i++) largest = fmax(largest, distance(element(w, w->out, i), fill_value(w)));
+  for (int64_t i = 0; i < count_of(w); i++) largest = larger(largest, distance(element(w, w->out, i), fill_value(w)));
   return largest;
 }
 
@@ -97,7 +100,7 @@ static double gather_error(const workload *w) {
   double largest = 0;
   for (int64_t i = 0; i < count_of(w); i++) {
     int64_t row_start = i - i % w->shape[1];
-    largest = fmax(largest, distance(element(w, w->out, i), element(w, w->values, row_start + w->picks[i])));
+    largest = larger(largest, distance(element(w, w->out, i), element(w, w->values, row_start + w->picks[i])));
   }
   return largest;
 }

@@ -59,10 +59,15 @@ static void skip_without_compiler(void) {
 
 int main(int argc, char **argv) {
   if (argc != 3) STOP("usage: compile_kernels ARCHITECTURE LANES, or compile_kernels --settings FOLDER");
-  settings_folder = strcmp(argv[1], "--settings") == 0 ? argv[2] : NULL;
-  architecture = settings_folder ? "sm_90" : argv[1];
-  int lanes = settings_folder ? 32 : (int)strtol(argv[2], NULL, 10);
-  if (!settings_folder) skip_without_compiler();
+  int lanes = 32;
+  if (strcmp(argv[1], "--settings") == 0) {
+    architecture = "sm_90";
+    settings_folder = argv[2];
+  } else {
+    architecture = argv[1];
+    lanes = (int)strtol(argv[2], NULL, 10);
+    skip_without_compiler();
+  }
 
   sb_context *ctx = open_dry_device(architecture, lanes, take_kernel);
   make_every_kind_of_call(ctx);
