@@ -45,7 +45,8 @@ def tidy_kernels(build: Path, files: list[Path], scratch: Path) -> list[Command]
     """A kernel is whole only with its settings, so each is checked as the emulator compiles it, with several."""
     if not files:
         return []
-    subprocess.run([build / "tests/toolchain/compile_kernels", "--settings", scratch], check=True)
+    if not passes([f"{build}/tests/toolchain/compile_kernels", "--settings", str(scratch)]):
+        sys.exit(1)
     options = ["-std=gnu11", f"-I{ROOT}/src", "-include", f"{ROOT}/tests/emulator/device.h", "-include"]
     return [
         ["clang-tidy", "--quiet", str(file), "--", *options, str(settings)]

@@ -23,7 +23,6 @@ static const setting_class classes[] = {
     {"scan.c", "OUT_MOVE", MOVE_EACH, MOVE_STAGED},
     {"scan.c", "LINES", LINES_FLAT, LINES_NARROW},
     {"scan.c", "SHORT", 0, 1},
-    {"scan.c", "LAGGED", 0, 1},
     {"scan.c", "EXCLUSIVE", 0, 1},
     {"reduce.c", "OP", OP_SUM, OP_MAX},
     {"reduce.c", "OP", OP_ARGMAX, OP_ARGMIN},
