@@ -9,6 +9,9 @@
 set_source_files_properties(emulator/fiber.c emulator/grid.c emulator/memory.c PROPERTIES
   COMPILE_OPTIONS "-fno-sanitize=all;-O2")
 
+# Optimising vectors that the processor lacks would take longer than the tests run.
+set_source_files_properties(support/wide_kernels.c PROPERTIES COMPILE_OPTIONS "-O0;-Wno-psabi")
+
 # The library with its internals, the reference, the emulator, and the makers of random cases.
 file(GLOB support_sources CONFIGURE_DEPENDS emulator/*.c harness/*.c reference/*.c support/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/main\\.c$")
@@ -69,6 +72,8 @@ foreach(target IN LISTS instruction_sets)
   samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults conversions float_modes)
   samebits_test(digests_${target} "cpu;quick" digests ${target})
 endforeach()
+samebits_test(harness_wide cpu harness --target wide --cases 300 --seed 4)
+samebits_test(suite_wide cpu suite wide known_faults every_pair_of_types)
 samebits_test(suite_cpu cpu suite cpu long_lines contexts refusals overlap bad_indices failures fork)
 samebits_test(threads_cpu "cpu;threads" suite cpu threads)
 samebits_test(threads_harness "cpu;threads" harness --cases 100 --seed 20 --size-bits 16)

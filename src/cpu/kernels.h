@@ -27,7 +27,8 @@ typedef struct scan_target {
   i64 batch_stride, pitch; /* columns are adjacent, and so are the rows of a single column */
   scan_finish finish;
   left_subtrees left;
-  char *total; /* NULL, or gets the tile's last row before any join; then a single column is whole vectors */
+  char *total; /* NULL, or gets the tile's last row before any join; then the rows are at least GROUP, and a power of
+                  two */
 } scan_target;
 
 /* The kernels of one operator on one type of at least 4 bytes.

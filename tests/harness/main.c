@@ -16,7 +16,7 @@
 
 static const char usage[] =
     "usage: harness [options]\n"
-    "  --target NAME     cpu (default), sse2, avx2, avx512, neon, emu32, emu64, emu90 or cuda\n"
+    "  --target NAME     cpu (default), sse2, avx2, avx512, neon, wide, emu32, emu64, emu90 or cuda\n"
     "  --operation NAME  scan, reduce, argmin, argmax, add_n, fill, copy or gather (default: all)\n"
     "  --seed N          (default: 1)\n"
     "  --cases N         of each operation (default: 200)\n"

@@ -198,7 +198,23 @@ static void bad_indices_follow_the_mode(const target *t) {
   sb_close(ctx);
 }
 
+/* Columns are cut into strips, and the last may be a single line whose tiles are shorter than a vector. */
+static void a_last_strip_may_have_one_column(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  for (int64_t width = 17; width < 2000; width = 2 * width - 1) {
+    call c = {SCAN, SB_SUM};
+    add_dense(&c, SB_I32, SHAPE(19, width));
+    const array *in = add_dense(&c, SB_I32, SHAPE(19, width));
+    for (int64_t i = 0; i < 19 * width; i++) set_number(in, i, 1);
+    CHECK(verify_call(ctx, &c));
+    CHECK(number_at(&c.arrays[OUT], 19 * width - 1) == 19);
+    free_call(&c);
+  }
+  sb_close(ctx);
+}
+
 const test known_fault_tests[] = {
+    TEST(a_last_strip_may_have_one_column, ON_ALL),
     TEST(adds_in_the_outputs_type, ON_ALL),
     TEST(cumsum_never_falls, ON_ALL),
     TEST(identities_are_not_finite, ON_ALL),

@@ -3,14 +3,17 @@
 #include <stdlib.h>
 
 #include "cpu/cpu.h"
+#include "cpu/device.h"
 #include "emulator/emulator.h"
 #include "support/check.h"
 #include "support/random.h"
 
+extern const kernels wide_kernels;
+
 static const target targets[] = {
-    {"cpu", ON_CPU, 19},        {"sse2", ON_CPU, 19},       {"avx2", ON_CPU, 19},
-    {"avx512", ON_CPU, 19},     {"neon", ON_CPU, 19},       {"emu32", ON_EMULATOR, 17},
-    {"emu64", ON_EMULATOR, 17}, {"emu90", ON_EMULATOR, 19}, {"cuda", ON_CUDA, 24},
+    {"cpu", ON_CPU, 19},   {"sse2", ON_CPU, 19},       {"avx2", ON_CPU, 19},       {"avx512", ON_CPU, 19},
+    {"neon", ON_CPU, 19},  {"emu32", ON_EMULATOR, 17}, {"emu64", ON_EMULATOR, 17}, {"emu90", ON_EMULATOR, 19},
+    {"cuda", ON_CUDA, 24}, {"wide", ON_CPU, 15},
 };
 
 static bool is_named(const target *t, const char *name) { return strcmp(t->name, name) == 0; }
@@ -25,7 +28,9 @@ static bool processor_has(const target *t) {
 #endif
 }
 
-static bool names_instruction_set(const target *t) { return t->kind == ON_CPU && !is_named(t, "cpu"); }
+static bool names_instruction_set(const target *t) {
+  return t->kind == ON_CPU && !is_named(t, "cpu") && !is_named(t, "wide");
+}
 
 const target *find_target(const char *name) {
   emulator_install();
@@ -34,7 +39,7 @@ const target *find_target(const char *name) {
     if (names_instruction_set(t) && !is_named(t, "neon")) setenv("SAMEBITS_ISA", name, 1);
     return t;
   }
-  STOP("there is no target \"%s\", only cpu, sse2, avx2, avx512, neon, emu32, emu64, emu90 and cuda", name);
+  STOP("there is no target \"%s\", only cpu, sse2, avx2, avx512, neon, wide, emu32, emu64, emu90 and cuda", name);
 }
 
 sb_context *open_target(const target *t) {
@@ -43,6 +48,7 @@ sb_context *open_target(const target *t) {
   sb_status status = sb_open(&ctx, t->kind == ON_CPU ? "cpu" : t->name);
   if (status == SB_ERROR_DEVICE && t->kind == ON_CUDA) skip_test("%s", sb_last_error());
   CHECK_OK(status);
+  if (is_named(t, "wide")) cpu_of(ctx)->kernels = &wide_kernels;
   if (names_instruction_set(t)) CHECK(strstr(sb_describe(ctx), t->name));
   return ctx;
 }

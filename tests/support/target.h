@@ -1,4 +1,5 @@
-/* Where a test runs: cpu (the best instruction set), sse2, avx2, avx512, neon, emu32, emu64, emu90 or cuda. */
+/* Where a test runs: cpu (the best instruction set), sse2, avx2, avx512, neon, wide (wide_kernels.c), emu32, emu64,
+ * emu90 or cuda. */
 #ifndef SB_TESTS_TARGET_H
 #define SB_TESTS_TARGET_H
 

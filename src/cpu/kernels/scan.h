@@ -117,7 +117,7 @@ static void NAME(scan)(const scan_target *target, const block *tile, i64 ahead) 
     char *out = to.data + batch * to.batch_stride;
     if (t.shape[COLUMN] == 1) {
       vec end = NAME(scan_along)(&to, out, in, t.shape[ROW] * SIZE, ahead, left);
-      if (to.total) store_part(to.total, NAME(carry_of)(true, NULL, end), SIZE);
+      if (to.total) memcpy(to.total, (const char *)&end + (t.shape[ROW] - 1) % LANES * SIZE, SIZE);
       continue;
     }
     /* A row's last vector may spill into the next row. So it goes first, and the others overwrite what it spilt. */
