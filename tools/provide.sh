@@ -33,7 +33,8 @@ for tool; do
   case $tool in
     cmake) provide 'version (3\.(1[89]|[2-9][0-9])|[4-9])\.' 'cmake>=3.18' cmake ctest ;;
     # Each release of these two lays code out, or finds fault, a little differently.
-    clang-format | clang-tidy) provide 'version 14\.' "$tool==14.0.6" "$tool" ;;
+    clang-format) provide 'version 14\.' clang-format==14.0.6 clang-format ;;
+    clang-tidy) provide 'version 1[45]\.' clang-tidy==15.0.2.1 clang-tidy ;; # PyPI's 14 lacks stddef.h
     ruff) provide . 'ruff~=0.17.0' ruff ;;
     mypy) provide . 'mypy~=2.5' mypy ;;
     *) echo "provide.sh does not know how to install $tool" >&2 && exit 2 ;;
