@@ -2,8 +2,8 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# Before 1.0, a minor version may change the binary interface.
-set(abi_version ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# A program built against one release runs with every later one, so this never changes.
+set(abi_version 0)
 set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_library(samebits SHARED $<TARGET_OBJECTS:samebits_objects>)
@@ -38,7 +38,7 @@ install(TARGETS samebits samebits_static EXPORT samebits-targets)
 install(DIRECTORY include/ TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/samebits)
-write_basic_package_version_file(samebits-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(samebits-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT samebits-targets NAMESPACE samebits:: DESTINATION ${package_folder})
 install(FILES cmake/samebits-config.cmake ${PROJECT_BINARY_DIR}/samebits-config-version.cmake
         DESTINATION ${package_folder})

@@ -83,6 +83,10 @@ const char *sb_version(void);
 /* The device in one line for people, not for parsing. Valid until the next call on `ctx`. */
 const char *sb_describe(sb_context *ctx);
 
+/* The compiler of GPU kernels and their disk cache, or why there is none, in two lines for people. Valid until this
+   thread's next call of it. Needs no GPU. */
+const char *sb_describe_kernels(void);
+
 /* Where scratch comes from. A block is released, in stream order, before the call that took it returns. */
 typedef struct sb_allocator {
   void *(*allocate)(void *user, size_t bytes, void *stream); /* 256-byte aligned, or NULL */
@@ -121,6 +125,12 @@ sb_status sb_copy(sb_context *ctx, const sb_tensor *out, const sb_tensor *in);
    or one i64 on the device) gets the lowest flat position in `indices` that is out of range, or -1. */
 sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices, int axis,
                     int batch_dims, sb_index_mode mode, int64_t *first_bad);
+
+/* out[..., k, ...] = in[..., indices[..., k, ...], ...] along `axis`. All three have one rank, and on the other axes
+   `in` and `indices` broadcast to out's shape. A negative index counts from the end; one that is still out of range is
+   treated as in SB_INDEX_ERROR mode. */
+sb_status sb_take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,
+                             int axis);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "element/types.h"
+
 static _Thread_local char message[2048];
 
 const char *sb_last_error(void) { return message; }
@@ -36,6 +38,7 @@ phrase tuple_text(const int64_t *values, int count) {
   return tuple;
 }
 
-sb_status fail_bad_index(int64_t position, int64_t rows) {
-  return FAIL(SB_ERROR_INDEX, "indices has a value outside [0, %" PRId64 ") at flat position %" PRId64, rows, position);
+sb_status fail_bad_index(int mode, int64_t position, int64_t rows) {
+  return FAIL(SB_ERROR_INDEX, "indices has a value outside [%" PRId64 ", %" PRId64 ") at flat position %" PRId64,
+              mode == INDEX_FROM_END ? -rows : 0, rows, position);
 }

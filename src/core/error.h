@@ -33,6 +33,6 @@ typedef struct phrase {
 phrase tuple_text(const int64_t *values, int count);
 
 /* The failure for an index of gather that lies outside its axis. */
-__attribute__((cold)) sb_status fail_bad_index(int64_t position, int64_t rows);
+__attribute__((cold)) sb_status fail_bad_index(int mode, int64_t position, int64_t rows);
 
 #endif

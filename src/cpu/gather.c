@@ -53,6 +53,7 @@ INLINE void resolve_block(bool wide_indices, gather_job *job, const place *at, i
       for (i64 column = 0; column < columns; column++) {
         const char *address = run + column * indices.strides[COLUMN];
         i64 index = wide_indices ? *(const i64 *)address : *(const i32 *)address;
+        if (__builtin_expect(is_bad_index(index, rows), 0) && counts_from_end(task->mode, index, rows)) index += rows;
         if (__builtin_expect(is_bad_index(index, rows), 0)) {
           first_bad = smaller(first_bad, offset_of_run(&positions, batch, row) + column * positions.strides[COLUMN]);
           index = row_of_bad_index(task->mode, index, rows);
@@ -184,5 +185,5 @@ sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
 
   i64 first_bad = atomic_load(&job.first_bad);
   if (task->first_bad) *task->first_bad = first_bad == NONE_BAD ? -1 : first_bad;
-  return first_bad != NONE_BAD && task->mode == SB_INDEX_ERROR ? fail_bad_index(first_bad, task->rows) : SB_OK;
+  return first_bad != NONE_BAD && is_error_mode(task->mode) ? fail_bad_index(task->mode, first_bad, task->rows) : SB_OK;
 }

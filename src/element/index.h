@@ -1,10 +1,15 @@
-/* The four index modes. */
+/* The index modes. */
 #ifndef SB_ELEMENT_INDEX_H
 #define SB_ELEMENT_INDEX_H
 
 #include "element/types.h"
 
 INLINE bool is_bad_index(i64 index, i64 rows) { return (u64)index >= (u64)rows; }
+
+INLINE bool counts_from_end(int mode, i64 index, i64 rows) {
+  return mode == INDEX_FROM_END && index < 0 && index >= -rows;
+}
+INLINE bool is_error_mode(int mode) { return mode == INDEX_ERROR || mode == INDEX_FROM_END; }
 
 /* The row that a bad index names, or -1 for none. Clamping and wrapping need rows > 0. */
 INLINE i64 row_of_bad_index(int mode, i64 index, i64 rows) {

@@ -57,6 +57,7 @@ typedef double f64;
 #define INDEX_ZERO 1
 #define INDEX_CLAMP 2
 #define INDEX_WRAP 3
+#define INDEX_FROM_END (-1) /* internal: a negative index counts from the end, and then as INDEX_ERROR */
 
 #define IS_SIGNED(t) ((t) >= TYPE_I8 && (t) <= TYPE_I64)
 #define IS_INTEGER(t) ((t) >= TYPE_I8 && (t) <= TYPE_U64)

@@ -83,6 +83,20 @@ static int open_folder(bool create) {
   return -1;
 }
 
+void cache_describe(char *text, size_t size) {
+  char path[PATH_MAX];
+  if (!locate_folder(path)) {
+    snprintf(text, size, "none, because neither SAMEBITS_CACHE nor HOME names a folder");
+    return;
+  }
+  int folder = open_folder(false);
+  const char *state = folder >= 0               ? (access(path, W_OK) == 0 ? "" : " (read-only)")
+                      : access(path, F_OK) != 0 ? " (not made yet)"
+                                                : " (not used: it must be a folder that only you can write)";
+  if (folder >= 0) close(folder);
+  snprintf(text, size, "%s%s", path, state);
+}
+
 static bool read_entry(int file, cache_key key, blob *binary) {
   struct stat status;
   header stored;

@@ -14,6 +14,9 @@ typedef struct cache_key {
 /* Of all the texts before the NULL. */
 cache_key cache_key_of(const char *const *texts);
 
+/* The folder, and why it is not used if so. */
+void cache_describe(char *text, size_t size);
+
 bool cache_read(cache_key key, blob *binary);
 void cache_write(cache_key key, const blob *binary);
 

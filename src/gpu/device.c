@@ -23,9 +23,9 @@ static sb_status parse_name(const char *name, const gpu_driver **driver, int *or
   size_t length = strcspn(name, ":"), digits = name[length] ? strspn(name + length + 1, "0123456789") : 0;
   bool well_formed = !name[length] || (digits >= 1 && digits <= 6 && !name[length + 1 + digits]);
   *ordinal = well_formed && digits ? (int)strtol(name + length + 1, NULL, 10) : 0;
-  for (int i = 0; well_formed && i < MOST_DRIVERS && drivers[i]; i++) {
+  for (int i = MOST_DRIVERS - 1; well_formed && i >= 0; i--) {
     *driver = drivers[i];
-    if (strlen(drivers[i]->name) == length && strncmp(drivers[i]->name, name, length) == 0) return SB_OK;
+    if (*driver && strlen(drivers[i]->name) == length && strncmp(drivers[i]->name, name, length) == 0) return SB_OK;
   }
   return FAIL(SB_ERROR_DEVICE, "there is no device \"%.64s\"; the names are \"cpu\", \"cuda\" and \"cuda:N\"", name);
 }

@@ -1,4 +1,5 @@
 #include "core/view.h"
+#include "element/index.h"
 #include "gpu/mailbox.h"
 #include "gpu/state.h"
 #include "gpu/walk_plan.h"
@@ -21,8 +22,9 @@ static void add_word_axis(loop *l, int word, int64_t words) {
 
 static sb_status prepare_report(sb_context *ctx, const gather_task *task, kernel *k, report_arguments *a) {
   launch_state state;
-  *a = (report_arguments){.first_bad = task->first_bad, .rows = task->rows};
-  if (task->mode == SB_INDEX_ERROR) TRY(get_mailbox(ctx, &a->box));
+  *a = (report_arguments){.first_bad = task->first_bad, .check = {0, task->rows, task->mode}};
+  if (is_error_mode(task->mode)) TRY(get_mailbox(ctx, &a->box));
+  if (a->box) a->check.number = ++queue_of(ctx)->index_checks;
   TRY(get_kernel(ctx, &report_source, queue_of(ctx)->device->properties.lanes, &(setting){NULL}, k));
   TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
   a->lowest_bad = state.counters;
@@ -59,7 +61,7 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   kernel k, report;
   report_arguments found = {NULL};
   TRY(get_kernel(ctx, &gather_source, t->walk_threads, settings, &k));
-  if (task->mode == SB_INDEX_ERROR || task->first_bad) TRY(prepare_report(ctx, task, &report, &found));
+  if (is_error_mode(task->mode) || task->first_bad) TRY(prepare_report(ctx, task, &report, &found));
 
   a.out = task->out;
   a.params = task->params;

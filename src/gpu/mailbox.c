@@ -1,5 +1,7 @@
 #include "gpu/mailbox.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MAILBOX_PAGE = 1 << 16 };
@@ -30,8 +32,11 @@ sb_status get_mailbox(sb_context *ctx, mailbox **box) {
 sb_status poll_mailbox(sb_context *ctx) {
   mailbox *box = queue_of(ctx)->box;
   if (!box || __atomic_load_n(&box->published, __ATOMIC_ACQUIRE) == box->taken) return SB_OK;
-  sb_status status = fail_bad_index(box->position, box->rows);
-  prefix_error("an earlier sb_gather");
+  char call[128];
+  snprintf(call, sizeof call, "an earlier %s (number %" PRId64 " of this context's calls that check indices)",
+           box->check.mode == INDEX_FROM_END ? "sb_take_along_axis" : "sb_gather", box->check.number);
+  sb_status status = fail_bad_index((int)box->check.mode, box->position, box->check.rows);
+  prefix_error(call);
   __atomic_store_n(&box->taken, box->taken + 1, __ATOMIC_RELEASE);
   return status;
 }

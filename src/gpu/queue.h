@@ -40,6 +40,7 @@ typedef struct gpu_queue {
   void *token;        /* from the driver's `enter` */
   stream_state *held; /* locked until the call ends */
   mailbox *box;       /* NULL until a call needs one */
+  int64_t index_checks;
 } gpu_queue;
 
 static inline gpu_queue *queue_of(const sb_context *ctx) { return ctx->device; }
@@ -56,7 +57,7 @@ sb_status write_bytes(sb_context *ctx, char *to, const void *host, size_t bytes)
 sb_status gpu_scan(sb_context *ctx, const scan_task *task);
 sb_status gpu_reduce(sb_context *ctx, const reduce_task *task);
 sb_status gpu_add_n(sb_context *ctx, const add_n_task *task);
-sb_status gpu_copy(sb_context *ctx, const copy_task *task);
+sb_status gpu_copy(sb_context *ctx, const copy_task *given);
 sb_status gpu_gather(sb_context *ctx, const gather_task *task);
 
 #endif

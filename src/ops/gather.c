@@ -24,10 +24,6 @@ static sb_status check_batch(const gathering *g) {
 }
 
 static sb_status check_result(const gathering *g) {
-  if (g->out.type != g->params.type) {
-    return FAIL(SB_ERROR_TYPE, "out has type %s, but must have the type of params, %s", dtype_text(g->out.type).text,
-                dtype_text(g->params.type).text);
-  }
   int64_t shape[2 * MAX_RANK];
   int rank = 0;
   for (int a = 0; a < g->axis; a++) shape[rank++] = g->params.shape[a];
@@ -59,20 +55,39 @@ static void flat_positions(const view *v, int64_t *strides) {
   for (int a = v->rank - 1; a >= 0; dense *= v->shape[a--]) strides[a] = dense;
 }
 
+/* The strides of the operands other than out, along each axis of out. */
+typedef struct steps {
+  int64_t params[MAX_RANK], indices[MAX_RANK], positions[MAX_RANK];
+} steps;
+
 /* Gather is a loop over out, in which params stands still along the axes from indices, and indices along the others. */
-static void plan_moves(const gathering *g, gather_task *task) {
-  int64_t flat[MAX_RANK], params[MAX_RANK], indices[MAX_RANK], positions[MAX_RANK], offsets[LOOP_OPERANDS];
+static void step_through_rows(const gathering *g, steps *s) {
+  int64_t flat[MAX_RANK];
   int added = g->indices.rank - g->batch_dims;
   flat_positions(&g->indices, flat);
   for (int a = 0; a < g->out.rank; a++) {
     bool from_indices = a >= g->axis && a < g->axis + added;
     int index_axis = from_indices ? a - g->axis + g->batch_dims : a < g->batch_dims ? a : -1;
-    params[a] = from_indices ? 0 : g->params.strides[a < g->axis ? a : a - added + 1];
-    indices[a] = index_axis < 0 ? 0 : g->indices.strides[index_axis];
-    positions[a] = index_axis < 0 ? 0 : flat[index_axis];
+    s->params[a] = from_indices ? 0 : g->params.strides[a < g->axis ? a : a - added + 1];
+    s->indices[a] = index_axis < 0 ? 0 : g->indices.strides[index_axis];
+    s->positions[a] = index_axis < 0 ? 0 : flat[index_axis];
   }
+}
+
+/* A view's stride is 0 where its length is 1, which broadcasts it. */
+static void step_along_axis(const gathering *g, steps *s) {
+  flat_positions(&g->indices, s->positions);
+  for (int a = 0; a < g->out.rank; a++) {
+    s->params[a] = a == g->axis ? 0 : g->params.strides[a];
+    s->indices[a] = g->indices.strides[a];
+    if (g->indices.shape[a] == 1) s->positions[a] = 0;
+  }
+}
+
+static void plan_moves(const gathering *g, const steps *s, gather_task *task) {
+  int64_t offsets[LOOP_OPERANDS];
   loop *l = &task->loop;
-  fold_loop(l, g->out.shape, g->out.rank, (const int64_t *[]){g->out.strides, params, indices, positions},
+  fold_loop(l, g->out.shape, g->out.rank, (const int64_t *[]){g->out.strides, s->params, s->indices, s->positions},
             LOOP_OPERANDS, offsets);
   task->out = g->out.data + offsets[GATHER_OUT];
   task->params = g->params.count ? g->params.data + offsets[GATHER_PARAMS] : NULL;
@@ -105,37 +120,72 @@ static void plan_check(const view *indices, gather_task *task) {
   task->width = 0;
 }
 
+static sb_status check_tensors(gathering *g, const sb_tensor *out, const char *name, const sb_tensor *params,
+                               const sb_tensor *indices, int axis) {
+  TRY(check_output("out", out, &g->out));
+  TRY(check_input(name, params, &g->params));
+  TRY(check_input("indices", indices, &g->indices));
+  TRY(check_index_type(&g->indices));
+  g->axis = axis;
+  TRY(check_axis(&g->params, &g->axis));
+  if (g->out.type == g->params.type) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "out has type %s, but must have the type of %s, %s", dtype_text(g->out.type).text, name,
+              dtype_text(g->params.type).text);
+}
+
+static sb_status run(sb_context *ctx, const gathering *g, int mode, int64_t *first_bad) {
+  view bad_position;
+  TRY(check_disjoint(&g->out, &g->params));
+  TRY(check_disjoint(&g->out, &g->indices));
+  if (first_bad) TRY(check_first_bad(g, first_bad, &bad_position));
+  if (!g->indices.count) return first_bad ? fill_view(ctx, &bad_position, &(int64_t){-1}) : SB_OK;
+
+  gather_task task;
+  task.index_type = g->indices.type;
+  task.rows = g->params.shape[g->axis];
+  task.row_stride = g->params.strides[g->axis];
+  task.mode = mode;
+  task.first_bad = first_bad;
+  if (g->out.count) {
+    steps s;
+    (mode == INDEX_FROM_END ? step_along_axis : step_through_rows)(g, &s);
+    plan_moves(g, &s, &task);
+  } else {
+    plan_check(&g->indices, &task);
+  }
+  return ctx->backend->gather(ctx, &task);
+}
+
 static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices,
                         int axis, int batch_dims, sb_index_mode mode, int64_t *first_bad) {
   gathering g;
-  view bad_position;
-  TRY(check_output("out", out, &g.out));
-  TRY(check_input("params", params, &g.params));
-  TRY(check_input("indices", indices, &g.indices));
-  TRY(check_index_type(&g.indices));
-  TRY(check_axis(&g.params, &axis));
-  g.axis = axis;
   g.batch_dims = batch_dims;
+  TRY(check_tensors(&g, out, "params", params, indices, axis));
   TRY(check_batch(&g));
   TRY(check_result(&g));
   TRY(check_mode(&g, mode));
-  TRY(check_disjoint(&g.out, &g.params));
-  TRY(check_disjoint(&g.out, &g.indices));
-  if (first_bad) TRY(check_first_bad(&g, first_bad, &bad_position));
-  if (!g.indices.count) return first_bad ? fill_view(ctx, &bad_position, &(int64_t){-1}) : SB_OK;
+  return run(ctx, &g, (int)mode, first_bad);
+}
 
-  gather_task task;
-  task.index_type = g.indices.type;
-  task.rows = g.params.shape[axis];
-  task.row_stride = g.params.strides[axis];
-  task.mode = (int)mode;
-  task.first_bad = first_bad;
-  if (g.out.count) {
-    plan_moves(&g, &task);
-  } else {
-    plan_check(&g.indices, &task);
+static sb_status take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,
+                                 int axis) {
+  gathering g;
+  TRY(check_tensors(&g, out, "in", in, indices, axis));
+  bool fits = g.params.rank == g.out.rank && g.indices.rank == g.out.rank;
+  for (int a = 0; fits && a < g.out.rank; a++) {
+    int64_t length = g.out.shape[a], source = g.params.shape[a], picks = g.indices.shape[a];
+    fits = a == g.axis ? picks == length : (source == 1 || source == length) && (picks == 1 || picks == length);
   }
-  return ctx->backend->gather(ctx, &task);
+  if (fits) return g.out.count ? run(ctx, &g, INDEX_FROM_END, NULL) : SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT,
+              "out has shape %s, in %s and indices %s, but out must have the length of indices along axis %d, and both "
+              "must broadcast to it along the others",
+              shape_text(&g.out).text, shape_text(&g.params).text, shape_text(&g.indices).text, g.axis);
+}
+
+sb_status sb_take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,
+                             int axis) {
+  RETURN_CALL(ctx, take_along_axis(ctx, out, in, indices, axis));
 }
 
 sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices, int axis,

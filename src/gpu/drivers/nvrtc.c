@@ -67,6 +67,13 @@ sb_status nvrtc_identify(int newest, char *text, size_t size) {
   return SB_OK;
 }
 
+sb_status nvrtc_describe(char *text, size_t size) {
+  const compiler *c = NULL;
+  TRY(get_compiler(NEWEST_NVRTC, true, &c));
+  snprintf(text, size, "NVRTC %d.%d, %s", c->version / 100, c->version % 100, c->path);
+  return SB_OK;
+}
+
 static sb_status fail_with_log(const compiler *c, nvrtcProgram program, const char *architecture, nvrtcResult result) {
   size_t size = 0;
   c->nvrtcGetProgramLogSize(program, &size);

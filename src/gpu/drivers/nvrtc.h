@@ -10,6 +10,9 @@ enum { OLDEST_NVRTC = 12, NEWEST_NVRTC = 13 };
 sb_status nvrtc_identify(int newest, char *text, size_t size);
 sb_status nvrtc_compile(int newest, const char *architecture, const char *source, blob *binary);
 
+/* Its version and its file. */
+sb_status nvrtc_describe(char *text, size_t size);
+
 /* The real path of the library's file, in PATH_MAX bytes. Loads it only if the system alone knows where it is. */
 sb_status nvrtc_locate(int newest, char *path);
 

@@ -99,18 +99,25 @@ typedef struct gather_arguments {
   walk_axis axes[WALK_AXES];
 } gather_arguments;
 
+/* What tells one call that checks indices from another. */
+typedef struct index_check {
+  i64 number; /* among those of its context, from 1 */
+  i64 rows, mode;
+} index_check;
+
 /* In the host's memory. A report waits there while published != taken, and later ones are dropped. */
 typedef struct mailbox {
   u32 claimed, published; /* written by the device */
   u32 taken;              /* written by the host */
-  i64 position, rows;
+  i64 position;
+  index_check check;
 } mailbox;
 
 typedef struct report_arguments {
   u64 *lowest_bad;
   i64 *first_bad; /* or NULL */
   mailbox *box;   /* or NULL */
-  i64 rows;
+  index_check check;
 } report_arguments;
 
 #define WRITE_BYTES 4000 /* arguments are limited to 4096 bytes */

@@ -29,11 +29,12 @@ KERNEL(gather_arguments, 1) {
   u32 bad = 0;
   EACH (i, ITEMS) {
     i64 row = (i64)integer_of(INDEX, unpack(indices[i], 0, SIZE_OF(INDEX)));
+    if (counts_from_end(MODE, row, args.rows)) row += args.rows;
     bool is_bad = is_bad_index(row, args.rows);
     if (is_bad) row = row_of_bad_index(MODE, row, args.rows);
     bad |= (u32)(is_bad && exists[i]) << i;
     const char *word = args.params + (distance)((item_number)from[i] + (item_number)row * (item_number)args.row_stride);
-    if (WORD) load_global_if(exists[i] && (MODE != INDEX_ZERO || !is_bad), words[i], word, WORD, LOAD_HINT);
+    if (WORD) load_global_if(exists[i] && (MODE >= INDEX_CLAMP || !is_bad), words[i], word, WORD, LOAD_HINT);
   }
 
   EACH (i, ITEMS) {

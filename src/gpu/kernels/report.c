@@ -15,7 +15,9 @@ KERNEL(report_arguments, 1) {
   u32 taken = box->taken;
   if (atomic_compare_swap(&args.box->claimed, taken, taken + 1) != taken) return;
   box->position = position;
-  box->rows = args.rows;
+  box->check.number = args.check.number;
+  box->check.rows = args.check.rows;
+  box->check.mode = args.check.mode;
   fence_system();
   box->published = taken + 1;
 }

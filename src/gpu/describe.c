@@ -1,0 +1,15 @@
+#include <stdio.h>
+
+#include "gpu/cache.h"
+#include "gpu/drivers/nvrtc.h"
+
+const char *sb_describe_kernels(void) {
+  enum { LINE = 1024 };
+  static _Thread_local char text[2 * LINE + 32];
+  char compiler[LINE], cache[LINE];
+  if (nvrtc_describe(compiler, sizeof compiler) != SB_OK)
+    snprintf(compiler, sizeof compiler, "none: %s", sb_last_error());
+  cache_describe(cache, sizeof cache);
+  snprintf(text, sizeof text, "compiler: %s\ncache: %s", compiler, cache);
+  return text;
+}
