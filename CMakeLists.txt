@@ -4,6 +4,7 @@ project(samebits VERSION 0.1.0 LANGUAGES C DESCRIPTION "Tensor primitives with t
 option(SAMEBITS_WERROR "Treat warnings as errors" OFF)
 option(SAMEBITS_TESTS "Build the tests" OFF)
 option(SAMEBITS_BENCH "Build the benchmark" OFF)
+option(SAMEBITS_PYTHON "Build the Python package" OFF)
 option(SAMEBITS_EXAMPLES "Build the examples" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
@@ -34,6 +35,9 @@ include(cmake/cpu.cmake)
 include(cmake/gpu.cmake)
 include(cmake/libraries.cmake)
 
+if(SAMEBITS_PYTHON)
+  add_subdirectory(python)
+endif()
 if(SAMEBITS_TESTS)
   enable_testing()
   add_subdirectory(tests)

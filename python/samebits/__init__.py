@@ -1,0 +1,40 @@
+"""Tensor primitives that give the same bits on every run, device, thread count and batch size.
+
+Each function takes arrays of NumPy, PyTorch, JAX, CuPy, TensorFlow or any library that speaks DLPack, runs on their
+device, and returns the same kind of array.
+
+>>> sb.cumsum(np.array([[1, 2], [3, 4]]), axis=0).tolist()
+[[1, 2], [4, 6]]
+"""
+
+from . import _core
+from ._fill import astype, fill, full_like
+from ._gather import gather, take_along_axis
+from ._reduce import add_n, argmax, argmin, max, min, prod, reduce, sum
+from ._runtime import get_include, get_library_dir, set_num_threads, sync
+from ._scan import cumprod, cumsum, scan
+
+__version__: str = _core.version()
+
+__all__ = [
+    "add_n",
+    "argmax",
+    "argmin",
+    "astype",
+    "cumprod",
+    "cumsum",
+    "fill",
+    "full_like",
+    "gather",
+    "get_include",
+    "get_library_dir",
+    "max",
+    "min",
+    "prod",
+    "reduce",
+    "scan",
+    "set_num_threads",
+    "sum",
+    "sync",
+    "take_along_axis",
+]

@@ -1,0 +1,75 @@
+"""Checks that the operations share."""
+
+import operator
+from collections.abc import Mapping, Sequence
+
+from ._dispatch import common_kind, kind_of
+from ._kind import Kind
+from ._types import NAMES, Array, DType, Shape
+
+Axes = int | Sequence[int] | None
+
+
+def take_one(x: Array, out: Array | None) -> tuple[Kind, Array]:
+    """The kind of a call with one input, and that input adopted."""
+    if out is None:
+        kind = kind_of(x)
+        return kind, kind.adopt(x, x)
+    kind, (x,) = take_all((x,), out)
+    return kind, x
+
+
+def take_all(arrays: Sequence[Array], out: Array | None) -> tuple[Kind, tuple[Array, ...]]:
+    kind, like = common_kind(arrays if out is None else (*arrays, out))
+    if out is not None:
+        own = kind_of(out)
+        own.check_output(out)
+        if own is not kind:
+            raise TypeError(f"out is a {own.name} array, but an input is a {kind.name} one; they must be of one kind")
+    return kind, tuple([kind.adopt(x, like) for x in arrays])
+
+
+def result_type(kind: Kind, default: int, dtype: DType, shape: Shape, out: Array | None) -> int:
+    """The type that `dtype` or `out` asks for, or else the default. Also checks the shape of `out`."""
+    if out is None:
+        return kind.default_type(default) if dtype is None else kind.code_of(dtype)
+    if kind.shape_of(out) != shape:
+        raise ValueError(f"out has shape {kind.shape_of(out)}, but the result has shape {shape}")
+    code = kind.type_of(out)
+    if dtype is not None and kind.code_of(dtype) != code:
+        raise TypeError(f"dtype is {NAMES[kind.code_of(dtype)]}, but out has type {NAMES[code]}")
+    return code
+
+
+def choose(name: str, given: str, choices: Mapping[str, int]) -> int:
+    if isinstance(given, str) and given in choices:
+        return choices[given]
+    raise ValueError(f"{name} is {given!r}, but must be one of {', '.join(map(repr, choices))}")
+
+
+def as_integer(name: str, given: int) -> int:
+    if type(given) is int:
+        return given
+    if isinstance(given, bool) or not hasattr(given, "__index__"):
+        raise TypeError(f"{name} is {given!r}, but must be an integer")
+    return operator.index(given)
+
+
+def check_axis(axis: int, rank: int) -> int:
+    """The axis counted from the front."""
+    if type(axis) is not int:
+        axis = as_integer("axis", axis)
+    if not -rank <= axis < rank:
+        raise ValueError(f"axis {axis} is out of range for an array of rank {rank}")
+    return axis + rank if axis < 0 else axis
+
+
+def check_axes(axis: Axes, rank: int) -> tuple[int, ...]:
+    if axis is None:
+        return tuple(range(rank))
+    if not isinstance(axis, (tuple, list, range)):
+        return (check_axis(axis, rank),)  # type: ignore[arg-type]
+    axes = tuple(sorted([check_axis(a, rank) for a in axis]))
+    if len(set(axes)) < len(axes):
+        raise ValueError(f"axis is {axis}, which names an axis twice")
+    return axes

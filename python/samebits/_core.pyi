@@ -1,0 +1,50 @@
+"""The C extension. A type is an sb_dtype, and a device is -1 for the CPU or the number of a GPU.
+
+An array is an object with `__dlpack__` or an exchange table, a DLPack capsule, or a pair of such an object and the
+type that its elements really have.
+"""
+
+from collections.abc import Callable
+
+def run(
+    operation: int,
+    out: object,
+    inputs: tuple[object, ...],
+    parameters: tuple[int, ...],
+    stream: int = 0,
+    export_stream: int | None = None,
+    allocate: Callable[[int], object] | None = None,
+    waits: bool = False,
+    /,
+) -> None:
+    """Performs an operation of _operations.py without the GIL. The last four arguments are for GPUs.
+
+    `export_stream` goes to `__dlpack__`, and `allocate` gives an array of so many bytes for scratch.
+    """
+
+def describe_array(array: object, export_stream: int | None = None, /) -> tuple[tuple[int, ...], int, int]:
+    """Shape, type and device."""
+
+def stream_of(array: object, gpu: int, /) -> int | None:
+    """The producer's current stream, if it has an exchange table."""
+
+def allocate(shape: tuple[int, ...], type: int, device: int, /) -> object:
+    """A handle on a dense array of the library's own."""
+
+def export(handle: object, versioned: bool, /) -> object:
+    """A DLPack capsule of it."""
+
+def describe_device(device: int, /) -> str:
+    """Raises RuntimeError with the reason if the device is unusable."""
+
+def describe_kernels() -> str:
+    """The GPU compiler and the cache, a line each."""
+
+def version() -> str: ...
+def poll() -> None:
+    """Raises IndexError, once, if this thread's finished GPU work has met a bad index."""
+
+def gpus_in_use() -> list[int]:
+    """By this thread."""
+
+def limit_threads(threads: int, /) -> None: ...

@@ -1,0 +1,65 @@
+"""CuPy's arrays, on its current stream and from its memory pool."""
+
+from collections.abc import Sequence
+
+import cupy
+
+from . import _core
+from ._dlpack import CPU, refuse_other_devices
+from ._kind import Kind
+from ._numpy import NUMPY, as_host_array, dtype_of, np
+from ._types import BF16, Array, Shape
+
+_NO_ORDERING = -1  # for __dlpack__: we work on the stream that CuPy itself would use
+
+
+def _allocate(size: int) -> object:
+    return cupy.empty(size, np.uint8)
+
+
+def _exported(x: Array) -> object:
+    return (x.view(np.uint16), BF16) if NUMPY.type_of(x) == BF16 else x
+
+
+class CuPy(Kind):
+    name = "CuPy"
+
+    def adopt(self, x: Array, like: Array) -> Array:
+        if isinstance(x, cupy.ndarray):
+            return x
+        if isinstance(x, np.ndarray):
+            refuse_other_devices(like.device.id, [CPU])
+        with like.device:
+            return cupy.asarray(as_host_array(x))
+
+    def check_output(self, out: Array) -> None:
+        """All of CuPy's arrays can be written."""
+
+    def type_of(self, x: Array) -> int:
+        return NUMPY.type_of(x)
+
+    def call(
+        self,
+        operation: int,
+        inputs: tuple[Array, ...],
+        parameters: tuple[int, ...],
+        shape: Shape,
+        code: int,
+        like: Array,
+        out: Array | None,
+    ) -> Array:
+        with like.device:
+            result = cupy.empty(shape, dtype_of(code)) if out is None else out
+            stream = cupy.cuda.get_current_stream()
+            # CuPy's pool would hand a graph's scratch to other work, so under capture the graph gets its own.
+            allocate = None if stream.ptr and stream.is_capturing() else _allocate
+            exports = tuple(map(_exported, inputs))
+            _core.run(operation, _exported(result), exports, parameters, stream.ptr, _NO_ORDERING, allocate)
+        return result
+
+    def wait(self, gpus: Sequence[int]) -> None:
+        for gpu in gpus:
+            cupy.cuda.Device(gpu).synchronize()
+
+
+CUPY = CuPy()

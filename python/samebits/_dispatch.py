@@ -1,0 +1,72 @@
+"""Finds the kind of a call's arrays. A framework's module is imported only once one of its arrays is seen."""
+
+import sys
+from collections.abc import Sequence
+
+from ._kind import Kind
+from ._types import Array
+
+# Types whose kind is known. One of PyTorch's stays out, so that a trace by torch.compile has no side effect.
+kinds: dict[type, Kind] = {}
+
+
+def _is_instance(x: Array, module: str, name: str) -> bool:
+    return module in sys.modules and isinstance(x, getattr(sys.modules[module], name, ()))
+
+
+def _host_kind() -> Kind:
+    from ._numpy import NUMPY
+
+    return NUMPY
+
+
+def _find_kind(x: Array) -> Kind:
+    if _is_instance(x, "torch", "Tensor"):
+        from ._torch import TORCH
+
+        return TORCH
+    if _is_instance(x, "jax", "Array") or _is_instance(x, "jax.core", "Tracer"):
+        from ._jax import JAX
+
+        return JAX
+    if _is_instance(x, "cupy", "ndarray"):
+        from ._cupy import CUPY
+
+        return CUPY
+    if _is_instance(x, "tensorflow", "Tensor") or _is_instance(x, "tensorflow", "Variable"):
+        from ._tensorflow import TENSORFLOW
+
+        return TENSORFLOW
+    if hasattr(x, "__dlpack__") and not _is_instance(x, "numpy", "ndarray"):
+        from ._dlpack import DLPACK
+
+        return DLPACK
+    return _host_kind()
+
+
+def kind_of(x: Array) -> Kind:
+    kind = kinds.get(type(x))
+    if kind is None:
+        kind = _find_kind(x)
+        if kind.name != "PyTorch":
+            kinds[type(x)] = kind
+    return kind
+
+
+def common_kind(arrays: Sequence[Array]) -> tuple[Kind, Array]:
+    """The kind of a call, and its first array of that kind. NumPy's arrays, numbers and lists give way to any other."""
+    like = arrays[0]
+    kind = kind_of(like)
+    for x in arrays:
+        if type(x) is not type(like):
+            other = kind_of(x)
+            if kind.name == "NumPy":
+                kind, like = other, x
+            elif other is not kind and other.name != "NumPy":
+                raise TypeError(f"the arrays are a mix of {kind.name} and {other.name}; convert them to one kind")
+    return kind, like
+
+
+def kinds_in_use() -> list[Kind]:
+    torch = getattr(sys.modules.get(f"{__package__}._torch"), "TORCH", None)
+    return list({*kinds.values(), *([torch] if torch else [])})

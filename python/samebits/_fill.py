@@ -1,0 +1,81 @@
+"""Filling and converting."""
+
+from ._arguments import result_type, take_all, take_one
+from ._dispatch import kind_of
+from ._kind import Kind
+from ._operations import COPY, FILL
+from ._types import BOOL, LIMITS, NAMES, Array, DType, Shape
+
+
+def astype(x: Array, dtype: DType, *, out: Array | None = None) -> Array:
+    """A copy in another type: to nearest even, or to an integer toward zero, saturating, with NaN as 0.
+
+    >>> sb.astype([1.9, -1.9, 1e9, float("nan")], "int8")
+    array([  1,  -1, 127,   0], dtype=int8)
+    """
+    kind, x = take_one(x, out)
+    shape = kind.shape_of(x)
+    return kind.call(COPY, (x,), (), shape, result_type(kind, kind.type_of(x), dtype, shape, out), x, out)
+
+
+def _check_fits(number: complex, code: int) -> None:
+    if code in LIMITS and code != BOOL and not isinstance(number, complex):
+        lowest, highest = LIMITS[code]
+        if not (lowest <= number <= highest and number == int(number)):
+            raise ValueError(f"{NAMES[code]} cannot hold {number}")
+
+
+def _check_array_fits(kind: Kind, value: Array, code: int) -> None:
+    if kind.shape_of(value):
+        raise ValueError(f"the value has shape {kind.shape_of(value)}, but must be a number or have rank 0")
+    if code not in LIMITS or code == BOOL:
+        return
+    own = kind.type_of(value)
+    if own in LIMITS and LIMITS[code][0] <= LIMITS[own][0] and LIMITS[own][1] <= LIMITS[code][1]:
+        return
+    number = kind.number_in(value)
+    if number is None:
+        raise TypeError(
+            f"a value of type {NAMES[own]} may not fit in {NAMES[code]}, and this one cannot be read without waiting; "
+            "convert it with astype first"
+        )
+    _check_fits(number, code)
+
+
+def _fill(like: Array, value: Array, dtype: DType, out: Array | None) -> Array:
+    is_number = isinstance(value, (int, float, complex))
+    from_host = is_number or kind_of(value).name == "NumPy"
+    kind, arrays = take_all((like,) if from_host else (like, value), out)
+    shape: Shape = kind.shape_of(arrays[0])
+    code = result_type(kind, kind.type_of(arrays[0]), dtype, shape, out)
+    if not from_host:
+        _check_array_fits(kind, arrays[1], code)
+        return kind.call(COPY, arrays[1:], (), shape, code, arrays[0], out)
+
+    from ._numpy import NUMPY, as_host_array, encode
+
+    if is_number:
+        _check_fits(value, code)
+    else:
+        _check_array_fits(NUMPY, as_host_array(value), code)
+    return kind.call(FILL, (), encode(value, code), shape, code, arrays[0], out)
+
+
+def fill(out: Array, value: Array) -> Array:
+    """Sets every element of `out`, and returns it. An integer type must hold the value exactly.
+
+    The value is a number, or an array of rank 0, which on a GPU is read there.
+
+    >>> sb.fill(np.empty(2, np.int64), 2**60 + 1)
+    array([1152921504606846977, 1152921504606846977])
+    """
+    return _fill(out, value, None, out)
+
+
+def full_like(x: Array, fill_value: Array, *, dtype: DType = None, out: Array | None = None) -> Array:
+    """A new array of the shape, kind and device of `x`, filled as by `fill`.
+
+    >>> sb.full_like([1, 2, 3], 0.5, dtype="float32")
+    array([0.5, 0.5, 0.5], dtype=float32)
+    """
+    return _fill(x, fill_value, dtype, out)

@@ -1,0 +1,117 @@
+"""Reductions over axes, and the sum of several arrays."""
+
+from collections.abc import Iterable
+
+from ._arguments import Axes, check_axes, choose, result_type, take_all, take_one
+from ._operations import ADD_N, ARGMAX, ARGMIN, OPERATORS, PROD, REDUCE
+from ._types import I64, NAMES, WIDENED, Array, DType, Shape
+
+
+def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...], Shape]:
+    """The axes, and the shape of the result."""
+    axes = check_axes(axis, len(shape))
+    if keepdims:
+        return axes, tuple([1 if a in axes else length for a, length in enumerate(shape)])
+    return axes, () if len(axes) == len(shape) else tuple([n for a, n in enumerate(shape) if a not in axes])
+
+
+def reduce(
+    x: Array, op: str, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None
+) -> Array:
+    """The "sum", "prod", "min" or "max" over some axes, or over all.
+
+    No elements give 0, 1, or the type's highest or lowest value. Sums and products of integers are 64 bits wide unless
+    `dtype` or `out` says otherwise; float16 and bfloat16 are combined as float32.
+
+    >>> sb.reduce([[1, 5], [7, 2]], "max", axis=1)
+    array([5, 7])
+    """
+    kind, x = take_one(x, out)
+    operator = choose("op", op, OPERATORS)
+    axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
+    code = kind.type_of(x)
+    code = result_type(kind, WIDENED.get(code, code) if operator <= PROD else code, dtype, shape, out)
+    return kind.call(REDUCE, (x,), (operator, *axes), shape, code, x, out)
+
+
+def sum(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
+    """`reduce` with "sum".
+
+    >>> sb.sum([[1, 2], [3, 4]], axis=0)
+    array([4, 6])
+    """
+    return reduce(x, "sum", axis, keepdims=keepdims, dtype=dtype, out=out)
+
+
+def prod(
+    x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None
+) -> Array:
+    """`reduce` with "prod".
+
+    >>> sb.prod([2, 3, 4])
+    array(24)
+    """
+    return reduce(x, "prod", axis, keepdims=keepdims, dtype=dtype, out=out)
+
+
+def min(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
+    """`reduce` with "min". A NaN wins, and -0 is below +0.
+
+    >>> sb.min([0.0, -0.0, 1.0])
+    array(-0.)
+    """
+    return reduce(x, "min", axis, keepdims=keepdims, dtype=dtype, out=out)
+
+
+def max(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
+    """`reduce` with "max". A NaN wins, and +0 is above -0.
+
+    >>> sb.max([[1, 5], [7, 2]], axis=-1, keepdims=True).tolist()
+    [[5], [7]]
+    """
+    return reduce(x, "max", axis, keepdims=keepdims, dtype=dtype, out=out)
+
+
+def _find_best(operation: int, x: Array, axis: Axes, keepdims: bool, out: Array | None) -> Array:
+    kind, x = take_one(x, out)
+    axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
+    return kind.call(operation, (x,), axes, shape, result_type(kind, I64, None, shape, out), x, out)
+
+
+def argmin(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
+    """The position of the first NaN, or else of the first least element; over several axes, in row-major order.
+
+    >>> sb.argmin([4, 1, 7, 1])
+    array(1)
+    """
+    return _find_best(ARGMIN, x, axis, keepdims, out)
+
+
+def argmax(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
+    """The position of the first NaN, or else of the first greatest element; over several axes, in row-major order.
+
+    >>> sb.argmax([[4, 7, 7], [9, 0, 1]], axis=1)
+    array([1, 0])
+    """
+    return _find_best(ARGMAX, x, axis, keepdims, out)
+
+
+def add_n(inputs: Iterable[Array], *, dtype: DType = None, out: Array | None = None) -> Array:
+    """The sum of arrays of one shape, each read once. Inputs of several types need `dtype` or `out`.
+
+    To accumulate, pass `out` as one of the inputs too.
+
+    >>> sb.add_n([[1, 2], [10, 20], [100, 200]])
+    array([111, 222])
+    """
+    given = tuple(inputs)
+    if not given:
+        raise ValueError("inputs is empty, but add_n needs at least one array")
+    kind, arrays = take_all(given, out)
+    shape, code = kind.shape_of(arrays[0]), kind.type_of(arrays[0])
+    for x in arrays[1:]:
+        if kind.shape_of(x) != shape:
+            raise ValueError(f"the inputs have shapes {shape} and {kind.shape_of(x)}, but must have one shape")
+        if dtype is None and out is None and kind.type_of(x) != code:
+            raise TypeError(f"inputs of several types ({NAMES[code]} and {NAMES[kind.type_of(x)]}) need dtype=")
+    return kind.call(ADD_N, arrays, (), shape, result_type(kind, code, dtype, shape, out), arrays[0], out)

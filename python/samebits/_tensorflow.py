@@ -1,0 +1,44 @@
+"""TensorFlow's eager tensors. It shows no stream, so calls on a GPU wait."""
+
+import tensorflow as tf
+
+from . import _types
+from ._dlpack import CPU, Buffer, DLPack
+from ._kind import Kind
+from ._numpy import as_host_array
+from ._types import Array, Shape
+
+
+class TensorFlow(DLPack):
+    name = "TensorFlow"
+    check_output = Kind.check_output
+
+    def adopt(self, x: Array, like: Array) -> Array:
+        if not tf.executing_eagerly() or tf.is_symbolic_tensor(x):
+            raise TypeError("samebits takes TensorFlow's eager tensors; inside tf.function, use tf.py_function")
+        if tf.is_tensor(x):
+            return tf.convert_to_tensor(x)
+        with tf.device(like.device):
+            return tf.identity(as_host_array(x))
+
+    def export(self, x: Array) -> object:
+        return tf.experimental.dlpack.to_dlpack(x)  # waits for the tensor
+
+    def wrap(self, result: Buffer, like: Array) -> Array:
+        return tf.experimental.dlpack.from_dlpack(result.__dlpack__())
+
+    def device_of(self, x: Array) -> int:
+        place = tf.DeviceSpec.from_string(getattr(x, "backing_device", x.device))
+        return int(place.device_index) if place.device_type == "GPU" else CPU
+
+    def type_of(self, x: Array) -> int:
+        return _types.code_of(x.dtype)
+
+    def shape_of(self, x: Array) -> Shape:
+        return tuple(x.shape)
+
+    def flatten(self, x: Array) -> Array:
+        return tf.reshape(x, [-1])
+
+
+TENSORFLOW = TensorFlow()

@@ -1,0 +1,24 @@
+/* Each thread's own context for each device, opened on first use and closed when the thread ends. Needs no Python. */
+#ifndef SB_PYTHON_CONTEXTS_H
+#define SB_PYTHON_CONTEXTS_H
+
+#include <samebits.h>
+
+/* A device is CPU, or the number of a GPU. */
+enum { CPU = -1, MOST_GPUS = 64 };
+
+/* The context has the default allocator and no stream. A call that begins while another on the same thread has not
+   given its context back, as from an allocator's Python code, gets a second one. */
+sb_status take_context(int device, sb_context **ctx);
+void return_context(int device, sb_context *ctx);
+
+/* Reports, once, a bad index that this thread's finished work on any GPU has met. */
+sb_status poll_contexts(void);
+
+/* Whether this thread has used the GPU. */
+int has_context(int gpu);
+
+/* For CPU calls from all threads; 0 is the default. */
+void limit_threads(int threads);
+
+#endif

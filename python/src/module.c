@@ -1,0 +1,97 @@
+/* samebits._core. samebits/_core.pyi says what its functions do. */
+#include "buffer.h"
+#include "contexts.h"
+#include "errors.h"
+#include "loan.h"
+#include "run.h"
+
+static PyObject *describe_array(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *array = NULL, *stream = Py_None;
+  loan l;
+  sb_tensor tensor;
+  if (!PyArg_ParseTuple(arguments, "O|O", &array, &stream) || !borrow(array, stream, &l, &tensor)) return NULL;
+  PyObject *shape = PyTuple_New(tensor.rank);
+  for (int a = 0; shape && a < tensor.rank; a++) {
+    PyObject *length = PyLong_FromLongLong(tensor.shape[a]);
+    if (!length || PyTuple_SetItem(shape, a, length) != 0) Py_CLEAR(shape);
+  }
+  give_back(&l);
+  return shape ? Py_BuildValue("(Nii)", shape, tensor.dtype, l.device) : NULL;
+}
+
+static PyObject *stream_of(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *array = NULL;
+  int gpu = 0;
+  return PyArg_ParseTuple(arguments, "Oi", &array, &gpu) ? current_stream(array, gpu) : NULL;
+}
+
+static PyObject *describe_device(PyObject *module, PyObject *arguments) {
+  (void)module;
+  int device = CPU;
+  sb_context *ctx = NULL;
+  if (!PyArg_ParseTuple(arguments, "i", &device)) return NULL;
+  sb_status status = take_context(device, &ctx);
+  if (status != SB_OK) return none_or_raise(status);
+  PyObject *text = PyUnicode_FromFormat("%s", sb_describe(ctx));
+  return_context(device, ctx);
+  return text;
+}
+
+static PyObject *describe_kernels(PyObject *module, PyObject *unused) {
+  (void)module, (void)unused;
+  return PyUnicode_FromFormat("%s", sb_describe_kernels());
+}
+
+static PyObject *version(PyObject *module, PyObject *unused) {
+  (void)module, (void)unused;
+  return PyUnicode_FromString(sb_version());
+}
+
+static PyObject *poll(PyObject *module, PyObject *unused) {
+  (void)module, (void)unused;
+  return none_or_raise(poll_contexts());
+}
+
+static PyObject *gpus_in_use(PyObject *module, PyObject *unused) {
+  (void)module, (void)unused;
+  PyObject *gpus = PyList_New(0);
+  for (int gpu = 0; gpus && gpu < MOST_GPUS; gpu++) {
+    if (!has_context(gpu)) continue;
+    PyObject *number = PyLong_FromLong(gpu);
+    if (!number || PyList_Append(gpus, number) != 0) Py_CLEAR(gpus);
+    Py_XDECREF(number);
+  }
+  return gpus;
+}
+
+static PyObject *set_thread_limit(PyObject *module, PyObject *arguments) {
+  (void)module;
+  int threads = 0;
+  if (!PyArg_ParseTuple(arguments, "i", &threads)) return NULL;
+  limit_threads(threads);
+  Py_RETURN_NONE;
+}
+
+static PyMethodDef functions[] = {
+    {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL},
+    {"describe_array", describe_array, METH_VARARGS},
+    {"stream_of", stream_of, METH_VARARGS},
+    {"allocate", allocate_buffer, METH_VARARGS},
+    {"export", export_buffer, METH_VARARGS},
+    {"describe_device", describe_device, METH_VARARGS},
+    {"describe_kernels", describe_kernels, METH_NOARGS},
+    {"version", version, METH_NOARGS},
+    {"poll", poll, METH_NOARGS},
+    {"gpus_in_use", gpus_in_use, METH_NOARGS},
+    {"limit_threads", set_thread_limit, METH_VARARGS},
+    {NULL},
+};
+
+PyMODINIT_FUNC PyInit__core(void);
+
+PyMODINIT_FUNC PyInit__core(void) {
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "samebits._core", NULL, -1, functions};
+  return prepare_loans() ? PyModule_Create(&definition) : NULL;
+}
