@@ -72,13 +72,39 @@ static sb_status check_address(const view *v) {
   return SB_OK;
 }
 
-sb_status check_input(const char *name, const sb_tensor *tensor, view *checked) {
+/* The usual tensor, in one pass and with no message to prepare: a number's type, not empty, and with lengths and
+   strides far from any limit. False for all others, right or wrong. */
+static bool is_plain(const sb_tensor *t, view *v) {
+  enum { PLAIN_RANK = 16, PLAIN_BITS = 26 }; /* so that the span, in bytes, stays below 2^60 */
+  if (!t || !is_number(t->dtype) || (unsigned)t->rank > PLAIN_RANK || (t->rank && !t->shape)) return false;
+  if ((uintptr_t)t->map | (uintptr_t)t->length | t->reserved[0] | t->reserved[1]) return false;
+  int64_t size = SIZE_OF(t->dtype), count = 1, low = 0, high = size;
+  for (int a = t->rank - 1; a >= 0; a--) {
+    int64_t length = t->shape[a], stride = length == 1 ? 0 : t->strides ? t->strides[a] : count;
+    if (((uint64_t)length - 1) >> PLAIN_BITS | ((uint64_t)stride + (1 << (PLAIN_BITS - 1))) >> PLAIN_BITS) return false;
+    if ((count *= length) >> PLAIN_BITS) return false;
+    v->strides[a] = stride * size;
+    low += stride < 0 ? stride * size * (length - 1) : 0;
+    high += stride > 0 ? stride * size * (length - 1) : 0;
+  }
+  v->count = count;
+  v->low = low;
+  v->high = high;
+  uintptr_t address = (uintptr_t)t->data;
+  return address > (uint64_t)-low && (intptr_t)address > 0 && !(address & (uintptr_t)(size - 1));
+}
+
+static void name_view(const char *name, const sb_tensor *tensor, view *v) {
+  v->name = name;
+  v->data = tensor->data;
+  v->type = tensor->dtype;
+  v->rank = tensor->rank;
+  v->shape = tensor->shape;
+}
+
+__attribute__((noinline)) static sb_status check_in_full(const char *name, const sb_tensor *tensor, view *checked) {
   TRY(check_fields(name, tensor));
-  checked->name = name;
-  checked->data = tensor->data;
-  checked->type = tensor->dtype;
-  checked->rank = tensor->rank;
-  checked->shape = tensor->shape;
+  name_view(name, tensor, checked);
   TRY(count_elements(checked));
   if (checked->count) {
     TRY(measure(checked, tensor->strides));
@@ -89,9 +115,15 @@ sb_status check_input(const char *name, const sb_tensor *tensor, view *checked) 
   return SB_OK;
 }
 
+sb_status check_input(const char *name, const sb_tensor *tensor, view *checked) {
+  if (!is_plain(tensor, checked)) return check_in_full(name, tensor, checked);
+  name_view(name, tensor, checked);
+  return SB_OK;
+}
+
 sb_status check_output(const char *name, const sb_tensor *tensor, view *checked) {
   TRY(check_input(name, tensor, checked));
-  if (!tensor->strides || !may_overlap_itself(checked)) return SB_OK;
+  if (!tensor->strides || (checked->rank == 1 && checked->strides[0]) || !may_overlap_itself(checked)) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT,
               "%s has shape %s and strides %s, so it may overlap itself; each stride of an output must step over all "
               "the smaller ones",

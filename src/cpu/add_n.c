@@ -57,8 +57,24 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
   close_stage(&st);
 }
 
+/* One group of short dense vectors of the result's type needs no plan, which would take longer than the sum. */
+static bool add_small_group(const cpu_device *cpu, const add_n_task *task) {
+  const combiner *with = cpu->kernels->combiners[task->out_type][OP_SUM];
+  i64 size = SIZE_OF(task->out_type), bytes = task->loop.shape[0] * size;
+  if (!with || task->count > GROUP || task->loop.rank > 1 || task->loop.strides[0][0] != size) return false;
+  const char *arrays[GROUP];
+  for (i64 i = 0; i < task->count; i++) {
+    if (task->inputs[i].type != task->out_type || task->inputs[i].strides[0] != size) return false;
+    arrays[i] = task->inputs[i].data;
+  }
+  if (bytes > cpu->thresholds.tile) return false;
+  with->add(task->out, arrays, (int)task->count, bytes, 0);
+  return true;
+}
+
 sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   const cpu_device *cpu = cpu_of(ctx);
+  if (add_small_group(cpu, task)) return SB_OK;
   add_job job; /* mostly the tiling, which would take too long to clear */
   job.task = task;
   job.kernels = cpu->kernels;

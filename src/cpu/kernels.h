@@ -15,6 +15,9 @@ typedef struct left_subtrees {
   u64 levels;
 } left_subtrees;
 
+#define NO_SUBTREES \
+  { "", 0, 0 }
+
 /* How the scan of a tile leaves its results. */
 typedef enum scan_finish {
   UNJOINED, /* for `join` to finish, and a must for rows narrower than a vector; dense, and may spill a vector */

@@ -120,7 +120,7 @@ static i64 piece_rows(const sb_context *ctx, const sweep *s) {
   return rows;
 }
 
-sb_status cpu_reduce(sb_context *ctx, const reduce_task *task) {
+static sb_status reduce_by_sweep(sb_context *ctx, const reduce_task *task) {
   reduce_job job; /* mostly the tiling, which would take too long to clear */
   job.locates = task->op == OP_ARGMIN || task->op == OP_ARGMAX;
   job.totals = NULL;
@@ -132,5 +132,16 @@ sb_status cpu_reduce(sb_context *ctx, const reduce_task *task) {
     return reduce_shared_lines(ctx, &job);
   }
   run_items(s->threads, s->bundles, reduce_pieces, &job);
+  return SB_OK;
+}
+
+sb_status cpu_reduce(sb_context *ctx, const reduce_task *task) {
+  const lines *l = &task->lines;
+  const combiner *small = kernels_for_small_line(ctx, l, task->op);
+  if (!small) return reduce_by_sweep(ctx, task);
+  alignas(CACHE_LINE) char total[WIDEST_VECTOR];
+  block tile = line_as_tile(l);
+  small->reduce(total, &tile, 0);
+  small->join(l->out.data, total, l->in.axis, &(left_subtrees)NO_SUBTREES);
   return SB_OK;
 }

@@ -170,7 +170,7 @@ static sb_status scan_shared_lines(sb_context *ctx, scan_job *job) {
   return SB_OK;
 }
 
-sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
+static sb_status scan_by_sweep(sb_context *ctx, const scan_task *task) {
   scan_job job; /* mostly the tiling, which would take too long to clear */
   job.task = task;
   job.subtrees = NULL;
@@ -182,5 +182,14 @@ sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
   }
   if (should_share_lines(ctx, s)) return scan_shared_lines(ctx, &job);
   run_items(s->threads, s->bundles, scan_pieces, &job);
+  return SB_OK;
+}
+
+sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
+  const lines *l = &task->lines;
+  const combiner *small = kernels_for_small_line(ctx, l, task->op);
+  if (!small || task->exclusive || l->out.axis != l->in.axis) return scan_by_sweep(ctx, task);
+  block tile = line_as_tile(l);
+  small->scan(&(scan_target){l->out.data, .finish = JOINED, .left = NO_SUBTREES}, &tile, 0);
   return SB_OK;
 }

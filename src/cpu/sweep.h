@@ -33,6 +33,17 @@ typedef struct piece {
  */
 void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, sweep *s);
 
+/* The kernels for one line that is a tile as it lies, with results of its own type; else NULL. Planning a sweep would
+   take longer than such a call. */
+INLINE const combiner *kernels_for_small_line(const sb_context *ctx, const lines *l, int op) {
+  const cpu_device *cpu = cpu_of(ctx);
+  bool is_tile =
+      l->outer * l->inner == 1 && l->in.axis == SIZE_OF(l->in.type) && l->length * l->in.axis <= cpu->thresholds.tile;
+  return is_tile && op > 0 && l->in.type == l->out.type ? cpu->kernels->combiners[l->in.type][op] : NULL;
+}
+
+INLINE block line_as_tile(const lines *l) { return dense_block(l->in.data, l->in.type, 1, l->length, 1); }
+
 /* The fewest rows that a piece should have: a power of two, and enough that one total a piece is little memory. */
 i64 chunk_rows(const sb_context *ctx, const sweep *s);
 

@@ -113,7 +113,13 @@ static sb_status fold_packed(sb_context *ctx, line_request r, lines *folded, vie
 
 sb_status fold_lines(sb_context *ctx, const line_request *request, lines *folded, view *packed_out) {
   line_folding f;
+  const view *out = request->out, *in = request->in;
   packed_out->data = NULL;
+  if (in->rank == 1 && request->along) { /* nothing to fold, and small calls have no time to find that out */
+    *folded = (lines){
+        1, in->shape[0], 1, {out->data, out->type, 0, out->strides[0]}, {in->data, in->type, 0, in->strides[0]}};
+    return SB_OK;
+  }
   if (!try_folding(request, &f)) return fold_packed(ctx, *request, folded, packed_out);
   describe_lines(request, &f, folded);
   return SB_OK;
