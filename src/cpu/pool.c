@@ -8,6 +8,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cpu/float_state.h"
 
@@ -98,6 +99,9 @@ static bool start_worker(worker *w) {
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+  cpu_set_t cores; /* the process's, since the thread that happens to start a worker may be pinned to one */
+  if (sched_getaffinity(getpid(), sizeof cores, &cores) == 0)
+    pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
   *w = (worker){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
 
   sigset_t blocked, before;

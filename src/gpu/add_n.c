@@ -7,7 +7,8 @@ enum { MOST_PACKED_LEVELS = 8 }; /* a deeper stack of whole packs would not fit 
 
 typedef struct survey {
   int types, largest; /* a bit for each type, and the largest size */
-  bool alike, far;
+  int64_t reach;      /* the longest */
+  bool alike;
   bool aligned; /* every element is aligned to its whole size */
   int pack;
 } survey;
@@ -18,7 +19,7 @@ static void admit_tensor(survey *s, const loop *l, const void *data, sb_dtype ty
   s->aligned &= starts % size == 0;
   if (strides[l->rank - 1] != size) s->pack = 1;
   while (s->pack > 1 && (s->pack * size > VECTOR_BYTES || starts % (s->pack * size))) s->pack /= 2;
-  s->far |= reach_of(l, strides) >= NEAR_LIMIT;
+  s->reach = greater(s->reach, reach_of(l, strides));
 }
 
 static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *s) {
@@ -77,7 +78,7 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   a.length = l.shape[l.rank - 1];
   memcpy(l.strides[1], task->inputs->strides, (size_t)l.rank * sizeof(int64_t));
   coarsen(&l, 2, l.rank - 1, s.pack, a.length / s.pack);
-  walk w = plan_walk(&l, 2, a.axes);
+  walk w = plan_walk(t, &l, 2, a.axes);
   a.items = w.items;
 
   size_t table_bytes = (size_t)task->count * (size_t)(s.alike ? 1 : 2 + l.rank) * sizeof(i64);
@@ -94,7 +95,7 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
       {"GROUP", group},
       {"LEVELS", levels},
       {"RANK", w.rank},
-      {"FAR", w.far || s.far},
+      {"FAR", w.far || s.reach >= t->near_limit},
       {"ITEMS", 1},
       {"LOAD_HINT", s.pack > 1 ? t->load_hint : 0},
       {"STORE_HINT", t->store_hint},

@@ -69,7 +69,7 @@ static void make_folders(char *path) {
 /* Entries are code that we run, so nobody else may be able to write them. */
 static bool is_trusted(int file, struct stat *status) {
   return fstat(file, status) == 0 && (status->st_uid == geteuid() || status->st_uid == 0) &&
-         !(status->st_mode & S_IWOTH) && !(status->st_mode & S_IWGRP && status->st_gid != getegid());
+         !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
 static int open_folder(bool create) {

@@ -40,7 +40,7 @@ static sb_status transpose(sb_context *ctx, copy_task *task, int axis, copy_argu
   a->in_turned_step = l->strides[COPY_IN][turned];
   coarsen(l, OPERANDS, turned, edge, divide_up(a->turned_length, edge));
   coarsen(l, OPERANDS, last, edge, divide_up(a->length, edge));
-  walk w = plan_walk(l, OPERANDS, a->axes);
+  walk w = plan_walk(t, l, OPERANDS, a->axes);
   const setting settings[] = {
       {"IN", task->in_type},
       {"OUT", task->out_type},
@@ -82,7 +82,7 @@ static sb_status copy_packs(sb_context *ctx, copy_task *task, copy_arguments *a)
     source = SOURCE_PACK;
   bool skewed = starts / out_size % pack;
   coarsen(l, OPERANDS, last, pack, divide_up(a->length + (skewed ? pack - 1 : 0), pack));
-  walk w = plan_walk(l, OPERANDS, a->axes);
+  walk w = plan_walk(t, l, OPERANDS, a->axes);
   a->items = w.items;
   int items = items_each(w, source <= SOURCE_STILL ? t->fill_items : t->copy_items);
   const setting settings[] = {

@@ -5,7 +5,6 @@
 
 #include "gpu/gpu.h"
 #include "gpu/mailbox.h"
-#include "gpu/state.h"
 
 enum { MOST_DRIVERS = 16 };
 
@@ -59,10 +58,7 @@ static void describe(sb_context *ctx, char *text, size_t size) {
 
 static sb_status enter(sb_context *ctx) { return DRIVER(ctx, enter, &queue_of(ctx)->token); }
 
-static void leave(sb_context *ctx) {
-  release_state(queue_of(ctx));
-  DRIVER(ctx, leave, queue_of(ctx)->token);
-}
+static void leave(sb_context *ctx) { DRIVER(ctx, leave, queue_of(ctx)->token); }
 
 static sb_status refuse_capture(sb_context *ctx) {
   gpu_stream_info stream;
@@ -108,8 +104,8 @@ sb_status check_reach(sb_context *ctx, const char *name, const void *address) {
   gpu_stream_info stream;
   TRY(DRIVER(ctx, query_stream, ctx->stream, &stream));
   if (stream.capturing) return SB_OK; /* a graph's own memory is not mapped until it runs */
-  return FAIL(SB_ERROR_ARGUMENT, "%s is at %p, which is not memory of this GPU; see sb_alloc and sb_upload", name,
-              address);
+  return FAIL(SB_ERROR_ARGUMENT, "%s has an element at %p, which is not memory of this GPU; see sb_alloc and sb_upload",
+              name, address);
 }
 
 static const backend gpu_backend = {

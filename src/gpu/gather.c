@@ -43,8 +43,8 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   if (several_words) add_word_axis(&l, word, task->width / word);
 
   gather_arguments a;
-  walk w = plan_walk(&l, LOOP_OPERANDS, a.axes);
-  w.far |= reach_of(&l, l.strides[GATHER_PARAMS]) + magnitude(task->row_stride) * task->rows >= NEAR_LIMIT;
+  walk w = plan_walk(t, &l, LOOP_OPERANDS, a.axes);
+  w.far |= reach_of(&l, l.strides[GATHER_PARAMS]) + magnitude(task->row_stride) * task->rows >= t->near_limit;
   int items = items_each(w, word == VECTOR_BYTES && several_words ? t->gather_vectors : t->gather_items);
   const setting settings[] = {
       {"WORD", word},
@@ -71,6 +71,7 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   a.row_stride = task->row_stride;
   a.first_position = task->first_position;
   a.lowest_bad = found.lowest_bad;
-  TRY(launch_walk(ctx, k, divide_up(w.items, items), &a, a.axes, w.rank));
-  return found.lowest_bad ? launch(ctx, report, 1, &found, sizeof found) : SB_OK;
+  sb_status status = launch_walk(ctx, k, divide_up(w.items, items), &a, a.axes, w.rank);
+  if (status == SB_OK && found.lowest_bad) status = launch(ctx, report, 1, &found, sizeof found);
+  return release_state(ctx, status);
 }

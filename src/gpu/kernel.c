@@ -1,5 +1,6 @@
 #include "gpu/kernel.h"
 
+#include <fenv.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static char *text_of(const variant *v, const setting *settings, int lanes) {
   return text;
 }
 
-static sb_status load_text(sb_context *ctx, const char *text, void **function) {
+static sb_status find_or_compile(sb_context *ctx, const char *text, void **function) {
   char compiler[1024];
   TRY(DRIVER(ctx, identify_compiler, compiler, sizeof compiler));
   const gpu_device *device = queue_of(ctx)->device;
@@ -49,6 +50,17 @@ static sb_status load_text(sb_context *ctx, const char *text, void **function) {
   cache_write(key, &binary);
   sb_status status = DRIVER(ctx, load, &binary, function);
   free(binary.data);
+  return status;
+}
+
+/* Compilers do float arithmetic, which the caller's rounding mode could change and its unmasked exceptions could end.
+ */
+static sb_status load_text(sb_context *ctx, const char *text, void **function) {
+  fenv_t callers;
+  fegetenv(&callers);
+  fesetenv(FE_DFL_ENV);
+  sb_status status = find_or_compile(ctx, text, function);
+  fesetenv(&callers);
   return status;
 }
 
@@ -95,8 +107,5 @@ sb_status check_blocks(int64_t blocks) {
 
 sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size) {
   TRY(check_blocks(blocks));
-  sb_status status = DRIVER(ctx, launch, k.function, (uint32_t)blocks, k.threads, arguments, size, ctx->stream);
-  /* This launch might have been the one to put a counter back to zero. */
-  if (status != SB_OK && queue_of(ctx)->held) queue_of(ctx)->held->epoch = 0;
-  return status;
+  return DRIVER(ctx, launch, k.function, (uint32_t)blocks, k.threads, arguments, size, ctx->stream);
 }

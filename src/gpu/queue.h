@@ -15,7 +15,7 @@ enum { KERNEL_BUCKETS = 256, MOST_STREAM_STATES = 64 };
 typedef struct stream_state {
   uint64_t stream_id;
   char *memory;
-  pthread_mutex_t lock; /* held for a whole call, since contexts may share a stream */
+  pthread_mutex_t lock; /* held while a call queues its launches, since contexts may share a stream */
   uint32_t epoch;       /* the last one used; 0 asks for a clearing */
 } stream_state;
 
@@ -38,7 +38,7 @@ typedef struct gpu_queue {
   gpu_device *device;
   gpu_tuning tuning;
   void *token;        /* from the driver's `enter` */
-  stream_state *held; /* locked until the call ends */
+  stream_state *held; /* locked, between take_state and release_state */
   mailbox *box;       /* NULL until a call needs one */
   int64_t index_checks;
 } gpu_queue;

@@ -28,5 +28,5 @@ sb_status gpu_reduce(sb_context *ctx, const reduce_task *task) {
     a->counters = state.counters;
     a->partials = state.plain;
   }
-  return launch(ctx, k, blocks, a, sizeof *a);
+  return release_state(ctx, launch(ctx, k, blocks, a, sizeof *a));
 }

@@ -19,5 +19,5 @@ sb_status gpu_scan(sb_context *ctx, const scan_task *task) {
   int64_t blocks = lesser(plan.tiles, (int64_t)queue->device->properties.processors * plan.blocks_each);
   a->tiles = (u32)plan.tiles;
   a->tickets = (u32)(blocks == plan.tiles ? blocks : plan.tiles + blocks);
-  return launch(ctx, k, blocks, a, sizeof *a);
+  return release_state(ctx, launch(ctx, k, blocks, a, sizeof *a));
 }

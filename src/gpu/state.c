@@ -65,14 +65,19 @@ static sb_status take_from_scratch(sb_context *ctx, state_sizes sizes, launch_st
 }
 
 sb_status take_state(sb_context *ctx, state_sizes sizes, launch_state *state) {
-  gpu_queue *queue = queue_of(ctx);
   bool fits =
       sizes.counters <= stream_sizes.counters && sizes.slots <= stream_sizes.slots && sizes.plain <= stream_sizes.plain;
-  if (fits && !queue->held) TRY(hold_stream_state(ctx));
-  return fits && queue->held ? take_from_stream(ctx, queue->held, state) : take_from_scratch(ctx, sizes, state);
+  if (fits) TRY(hold_stream_state(ctx));
+  if (!queue_of(ctx)->held) return take_from_scratch(ctx, sizes, state);
+  sb_status status = take_from_stream(ctx, queue_of(ctx)->held, state);
+  return status == SB_OK ? SB_OK : release_state(ctx, status);
 }
 
-void release_state(gpu_queue *queue) {
-  if (queue->held) pthread_mutex_unlock(&queue->held->lock);
-  queue->held = NULL;
+sb_status release_state(sb_context *ctx, sb_status launched) {
+  stream_state *held = queue_of(ctx)->held;
+  if (!held) return launched;
+  if (launched != SB_OK) held->epoch = 0; /* the launch that failed might have put a counter back to zero */
+  pthread_mutex_unlock(&held->lock);
+  queue_of(ctx)->held = NULL;
+  return launched;
 }

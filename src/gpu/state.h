@@ -13,7 +13,7 @@ typedef struct state_sizes {
 } state_sizes;
 
 typedef struct launch_state {
-  void *counters; /* zeros, to be left as zeros by the time the call's last launch ends */
+  void *counters; /* zeros, to be left as zeros by the last launch that uses them */
   u64 *slots;     /* no word has `epoch` in its high half */
   char *plain;    /* any content */
   uint32_t epoch;
@@ -21,7 +21,8 @@ typedef struct launch_state {
 
 sb_status take_state(sb_context *ctx, state_sizes sizes, launch_state *state);
 
-/* At the end of a call. */
-void release_state(gpu_queue *queue);
+/* Must follow the last launch that uses the state, with none of the caller's code in between: a lock may be held.
+   Returns `launched`, the status of those launches. */
+sb_status release_state(sb_context *ctx, sb_status launched);
 
 #endif

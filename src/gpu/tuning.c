@@ -16,6 +16,7 @@ static const gpu_tuning hopper = {
     .column_run = 32,
     .reduce_chunks = 8,
     .walk_threads = 256,
+    .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .copy_items = 2,
     .fill_items = 4,
     .gather_items = 8,
@@ -37,6 +38,7 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->scan_blocks = t->reduce_blocks = 1;
   t->scan_strip = t->reduce_strip = 128;
   t->reduce_chunks = 24;
+  t->near_limit = 1 << 15;
   t->square_edge = 16;
 }
 

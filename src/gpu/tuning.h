@@ -18,6 +18,7 @@
   X(column_run)     /* 2^k: the longest run down a column */                                                   \
   X(reduce_chunks)  /* the most blocks, for each processor, into which a reduction cuts long lines */          \
   X(walk_threads)   /* 2^k: in a block of copy, add_n or gather */                                             \
+  X(near_limit)     /* counts and offsets from this one on take 64 bits */                                     \
   X(copy_items)     /* packs for each thread */                                                                \
   X(fill_items)     /* the same */                                                                             \
   X(gather_items)   /* words for each thread, where a row is one word or less than a vector */                 \

@@ -22,15 +22,15 @@ void coarsen(loop *l, int operands, int axis, int64_t factor, int64_t count) {
   for (int k = 0; k < operands; k++) l->strides[k][axis] = (int64_t)((uint64_t)l->strides[k][axis] * (uint64_t)factor);
 }
 
-walk plan_walk(const loop *l, int operands, walk_axis *axes) {
+walk plan_walk(const gpu_tuning *t, const loop *l, int operands, walk_axis *axes) {
   walk w = {l->rank, 1, false};
   for (int a = 0; a < l->rank; a++) {
     axes[a] = (walk_axis){divisor_of(greater(l->shape[a], 1))};
     for (int k = 0; k < operands; k++) axes[a].strides[k] = l->strides[k][a];
     w.items *= l->shape[a];
   }
-  w.far = w.items >= NEAR_LIMIT;
-  for (int k = 0; k < operands; k++) w.far |= reach_of(l, l->strides[k]) >= NEAR_LIMIT;
+  w.far = w.items >= t->near_limit;
+  for (int k = 0; k < operands; k++) w.far |= reach_of(l, l->strides[k]) >= t->near_limit;
   return w;
 }
 

@@ -4,9 +4,6 @@
 
 #include "gpu/kernel.h"
 
-/* Leaves room for a block's items past the last, and for a cut pack. */
-#define NEAR_LIMIT (((int64_t)1 << 31) - ((int64_t)1 << 20))
-
 /* How far an operand's offsets can get from 0. */
 int64_t reach_of(const loop *l, const int64_t *strides);
 
@@ -22,7 +19,7 @@ typedef struct walk {
   bool far; /* some number needs 64 bits */
 } walk;
 
-walk plan_walk(const loop *l, int operands, walk_axis *axes);
+walk plan_walk(const gpu_tuning *t, const loop *l, int operands, walk_axis *axes);
 
 /* Items for each thread: the tuned number, unless the code would be huge. */
 int items_each(walk w, int tuned);

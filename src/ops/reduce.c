@@ -9,6 +9,7 @@ typedef struct reduction {
   view out, in;
   axis_set along;
   int64_t kept_shape[MAX_RANK]; /* in's, with 1 on the reduced axes */
+  int64_t distinct_shape[MAX_RANK];
 } reduction;
 
 static sb_status check_axes(const view *in, const int *axes, int count, axis_set *along) {
@@ -55,6 +56,16 @@ static sb_status check_reduction(reduction *r, const sb_tensor *out, const sb_te
   return check_disjoint(&r->out, &r->in);
 }
 
+/* For operators to which an element's copies add nothing. A broadcast input might otherwise be packed in full. */
+static void skip_repeats(reduction *r) {
+  for (int a = 0; a < r->in.rank; a++) {
+    bool repeats = r->along >> a & 1 && !r->in.strides[a];
+    r->distinct_shape[a] = repeats ? 1 : r->in.shape[a];
+    if (repeats) r->in.count /= r->in.shape[a];
+  }
+  r->in.shape = r->distinct_shape;
+}
+
 static sb_status run(sb_context *ctx, const reduction *r, int op, bool any_order) {
   reduce_task task;
   view packed_out;
@@ -71,7 +82,9 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
   TRY(check_reduction(&r, out, in, axes, count));
   TRY(check_combination(&r.out, &r.in, op));
   if (!r.in.count) return fill_empty_result(ctx, &r.out, op);
-  return run(ctx, &r, op, op == SB_MIN || op == SB_MAX || r.out.type == SB_BOOL || IS_INTEGER(r.out.type));
+  bool picks_one = op == SB_MIN || op == SB_MAX || r.out.type == SB_BOOL;
+  if (picks_one) skip_repeats(&r);
+  return run(ctx, &r, op, picks_one || IS_INTEGER(r.out.type));
 }
 
 static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,

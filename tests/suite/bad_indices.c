@@ -23,7 +23,8 @@ static void poll_reports_once(const target *t) {
     CHECK_OK(sb_poll(ctx));
     CHECK_OK(issue_call(ctx, &c));
     free(download_buffer(c.arrays[OUT].buffer)); /* waits, and reports nothing */
-    CHECK_FAILS(sb_poll(ctx), SB_ERROR_INDEX, "sb_poll", round ? "sb_gather|position 4321" : "sb_gather|position 17");
+    CHECK_FAILS(sb_poll(ctx), SB_ERROR_INDEX, "sb_poll",
+                round ? "sb_gather|number 2|position 4321" : "sb_gather|number 1|position 17");
     CHECK_OK(sb_poll(ctx));
     CHECK_OK(sb_sync(ctx));
     free_call(&c);
@@ -70,7 +71,29 @@ static void cpu_reports_at_once(const target *t) {
   sb_close(ctx);
 }
 
+/* One row of indices serves both rows of the input. */
+static void take_along_axis_counts_from_the_end(const target *t) {
+  struct {
+    int32_t in[6], indices[4], out[8];
+  } host = {{10, 20, 30, 40, 50, 60}, {-1, 0, -4, -3}}, *device = NULL;
+  sb_context *ctx = open_target(t);
+  CHECK_OK(sb_alloc(ctx, (void **)&device, sizeof host));
+  CHECK_OK(sb_upload(ctx, device, &host, sizeof host));
+  sb_tensor in = {device->in, SB_I32, 2, (int64_t[]){2, 3}}, indices = {device->indices, SB_I32, 2, (int64_t[]){1, 4}};
+  sb_tensor out = {device->out, SB_I32, 2, (int64_t[]){2, 4}};
+  CHECK_FAILS(sb_take_along_axis(ctx, &out, &in, &indices, 0), SB_ERROR_ARGUMENT, "sb_take_along_axis", "broadcast");
+  sb_status status = sb_take_along_axis(ctx, &out, &in, &indices, -1);
+  CHECK_FAILS(t->kind == ON_CPU ? status : sb_sync(ctx), SB_ERROR_INDEX,
+              t->kind == ON_CPU ? "sb_take_along_axis" : "sb_sync",
+              t->kind == ON_CPU ? "[-3, 3)|position 2" : "sb_take_along_axis|position 2");
+  CHECK_OK(sb_download(ctx, &host, device, sizeof host));
+  CHECK(memcmp(host.out, (int32_t[]){30, 10, 0, 10, 60, 40, 0, 40}, sizeof host.out) == 0);
+  sb_free(ctx, device);
+  sb_close(ctx);
+}
+
 const test bad_index_tests[] = {
+    TEST(take_along_axis_counts_from_the_end, ON_ALL),
     TEST(poll_reports_once, ON_GPU),
     TEST(report_outlasts_later_work, ON_GPU),
     TEST(report_stays_with_its_context, ON_GPU),

@@ -106,10 +106,14 @@ static void longest_unused_entries_go_at_the_cap(const target *t) {
 }
 
 /* Entries are code that gets run. */
-static void a_folder_that_anyone_can_write_is_not_used(const target *t) {
-  CHECK(chmod(use_temporary_cache(), 0777) == 0);
-  join_process(start_process(scan_once, t));
-  CHECK_EQUAL(inspect_cache().files, 0);
+static void a_folder_that_others_can_write_is_not_used(const target *t) {
+  const char *folder = use_temporary_cache();
+  for (int others = 0; others < 2; others++) {
+    CHECK(chmod(folder, others ? 0707 : 0770) == 0);
+    join_process(start_process(scan_once, t));
+    CHECK_EQUAL(inspect_cache().files, 0);
+  }
+  CHECK(strstr(sb_describe_kernels(), folder) && strstr(sb_describe_kernels(), "not used"));
   remove_temporary_cache();
 }
 
@@ -118,6 +122,6 @@ const test cache_tests[] = {
     TEST(work_goes_on_without_a_cache, ON_GPU),
     TEST(a_missing_folder_is_made, ON_GPU),
     TEST(longest_unused_entries_go_at_the_cap, ON_GPU),
-    TEST(a_folder_that_anyone_can_write_is_not_used, ON_GPU),
+    TEST(a_folder_that_others_can_write_is_not_used, ON_GPU),
     {0},
 };

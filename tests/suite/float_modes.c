@@ -1,4 +1,4 @@
-/* The caller's rounding mode and flush-to-zero flags change no result, and are as they were after the call. */
+/* The caller's rounding mode, flush-to-zero flags and traps change no result, and are as they were after the call. */
 #include <fenv.h>
 #include <float.h>
 
@@ -7,10 +7,11 @@
 #ifdef __x86_64__
 #include <xmmintrin.h>
 enum { FLUSH_BITS = 0x8040, EXCEPTION_BITS = 0x3f }; /* FTZ and DAZ; the sticky flags, which are no mode */
+enum { MASK_BITS = 0x1f80 };                         /* without them, any inexact result ends the process */
 static uint64_t read_control(void) { return _mm_getcsr() & ~(unsigned)EXCEPTION_BITS; }
 static void write_control(uint64_t bits) { _mm_setcsr((unsigned)bits); }
 #else
-enum { FLUSH_BITS = 1 << 24 }; /* FZ */
+enum { FLUSH_BITS = 1 << 24, MASK_BITS = 0 }; /* FZ; few Arm processors can trap */
 static uint64_t read_control(void) {
   uint64_t bits = 0;
   __asm__ volatile("mrs %0, fpcr" : "=r"(bits));
@@ -23,7 +24,7 @@ static const int roundings[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAR
 
 static sb_status issue_in_mode(sb_context *ctx, const call *c, int rounding, bool flushes) {
   CHECK(fesetround(rounding) == 0);
-  if (flushes) write_control(read_control() | FLUSH_BITS);
+  if (flushes) write_control((read_control() | FLUSH_BITS) & ~(uint64_t)MASK_BITS);
   uint64_t before = read_control();
   sb_status status = issue_call(ctx, c);
   uint64_t after = read_control();

@@ -213,7 +213,21 @@ static void a_last_strip_may_have_one_column(const target *t) {
   sb_close(ctx);
 }
 
+/* Packed in full, this would take 4 PiB. */
+static void the_maximum_of_a_broadcast_reads_it_once(const target *t) {
+  sb_context *ctx = open_target(t);
+  call c = harmonic_call(REDUCE, 1024);
+  c.op = SB_MAX;
+  upload_call(ctx, &c);
+  sb_tensor out = {tensor_of(&c.arrays[OUT]).data, SB_F32};
+  sb_tensor in = {tensor_of(&c.arrays[IN]).data, SB_F32, 2, (int64_t[]){(int64_t)1 << 40, 1024}, (int64_t[]){0, 1}};
+  CHECK(verify_outcome(ctx, &c, sb_reduce(ctx, &out, &in, NULL, -1, SB_MAX)));
+  free_call(&c);
+  sb_close(ctx);
+}
+
 const test known_fault_tests[] = {
+    TEST(the_maximum_of_a_broadcast_reads_it_once, ON_ALL),
     TEST(a_last_strip_may_have_one_column, ON_ALL),
     TEST(adds_in_the_outputs_type, ON_ALL),
     TEST(cumsum_never_falls, ON_ALL),

@@ -3,11 +3,22 @@
 
 int main(int count, char **words) {
   static const test_group groups[] = {
-      {"emulator", emulator_tests},     {"contexts", context_tests},         {"refusals", refusal_tests},
-      {"overlap", overlap_tests},       {"known_faults", known_fault_tests}, {"long_lines", long_line_tests},
-      {"bad_indices", bad_index_tests}, {"conversions", conversion_tests},   {"float_modes", float_mode_tests},
-      {"failures", failure_tests},      {"streams", stream_tests},           {"cuda", cuda_tests},
-      {"cache", cache_tests},           {"threads", thread_tests},           {"fork", fork_tests},
+      {"emulator", emulator_tests},
+      {"contexts", context_tests},
+      {"cores", core_tests},
+      {"refusals", refusal_tests},
+      {"overlap", overlap_tests},
+      {"known_faults", known_fault_tests},
+      {"long_lines", long_line_tests},
+      {"bad_indices", bad_index_tests},
+      {"conversions", conversion_tests},
+      {"float_modes", float_mode_tests},
+      {"failures", failure_tests},
+      {"streams", stream_tests},
+      {"cuda", cuda_tests},
+      {"cache", cache_tests},
+      {"threads", thread_tests},
+      {"fork", fork_tests},
   };
   return run_tests(count, words, groups, COUNT_OF(groups));
 }

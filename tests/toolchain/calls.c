@@ -132,6 +132,9 @@ static void gather(sb_context *ctx) {
     sb_tensor indices = {address, v->in, 2, v->shape};
     const sb_tensor *out = TENSOR(v->out, v->shape, DENSE), *params = TENSOR(v->out, v->shape, v->layout);
     CHECK_OK(sb_gather(ctx, out, params, &indices, 1, 1, (sb_index_mode)v->choice, NULL));
+    if (v != gathers) continue;
+    sb_tensor along = {address, v->in, 3, v->shape};
+    CHECK_OK(sb_take_along_axis(ctx, out, params, &along, 1));
   }
 }
 

@@ -85,10 +85,10 @@ INLINE bool hand_in(const line_arguments *a, tile chunk, shared_memory *shared, 
   if (thread_index() < COLUMNS) {
     accumulator_words total = {total_of_steps(shared, steps)};
     store_pack(partial_of(a, chunk.strip, chunk.down, thread_index()), total.words, sizeof total, 4, HINT_NONE);
-    fence_device();
   }
   sync_block();
   if (thread_index() == 0) {
+    fence_device(); /* the barrier has put the other threads' stores before this */
     shared->is_last = atomic_add(a->counters + chunk.strip, 1) == a->chunks - 1;
     if (shared->is_last) {
       atomic_add(a->counters + chunk.strip, 0 - a->chunks); /* zero again for the next launch */
