@@ -1,0 +1,141 @@
+"""Times the Python package beside PyTorch, JAX, CuPy and NumPy in one run, and checks our results.
+
+usage: main.py [cpu | gpu]
+"""
+
+import importlib
+import os
+import sys
+from functools import partial
+
+import numpy as np
+import samebits as sb
+from cases import CPU_CASES, GPU_CASES, Array, Case, Library, with_namespace, with_samebits, with_torch
+from timing import Contender, Report, time_all
+
+
+def load(name: str) -> Library:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        print(f"Skipped {name}: it is not installed")
+        return None
+
+
+def make_inputs(torch: Library, case: Case, device: str) -> list[Array]:
+    x = torch.empty(case.shape, dtype=getattr(torch, case.dtype), device=device).uniform_(-1, 1)
+    if case.operation == "gather":
+        return [x, torch.randint(case.shape[1], (case.shape[0], case.picks), device=device)]
+    return list(x) if case.operation == "add_n" else [x]
+
+
+def is_close(torch: Library, case: Case, xs: list[Array], ours: Array) -> bool:
+    """Against PyTorch in float64. The bits are the tests' business."""
+    if case.operation in ("gather", "copy", "fill"):
+        return bool(torch.equal(ours, with_torch(torch, case, xs, torch.empty_like(ours))))
+    if case.operation == "cumsum":  # along the last axis, where it is quick
+        exact = xs[0].double().movedim(case.axis, -1).contiguous().cumsum(-1).movedim(-1, case.axis)
+    else:
+        exact = with_torch(torch, case, [x.double() for x in xs])
+    return bool((ours - exact).abs().max() <= 16 * torch.finfo(ours.dtype).eps * exact.abs().max())
+
+
+def run_gpu(report: Report, torch: Library) -> None:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax, cupy = load("jax"), load("cupy")
+    versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (torch, jax, cupy) if m)
+    print(f"\n{torch.cuda.get_device_name()}; {versions}. Microseconds a call; each allocates its result.")
+    if jax:
+        jax.config.update("jax_enable_x64", True)  # for the same int64 indices
+
+    def wait(_: object) -> None:
+        torch.cuda.synchronize()
+
+    for case in GPU_CASES:
+        xs = make_inputs(torch, case, "cuda")
+        contenders = {
+            "samebits": Contender(partial(with_samebits, case, xs), wait),
+            "PyTorch": Contender(partial(with_torch, torch, case, xs), wait),
+        }
+        if jax:
+            compiled = jax.jit(partial(with_namespace, jax.numpy, case))
+            contenders["JAX"] = Contender(
+                partial(compiled, list(map(jax.numpy.from_dlpack, xs))), jax.block_until_ready
+            )
+        if cupy and case.dtype == "float32":
+            contenders["CuPy"] = Contender(partial(with_namespace, cupy, case, list(map(cupy.from_dlpack, xs))), wait)
+        correct = is_close(torch, case, xs, with_samebits(case, xs))
+        # A vector has no other axis to run along, so its cumsum is held to the lower target.
+        report.row(case.name, time_all(contenders), correct, 1.8 if case.scans_across and case.shape[1:] else 0.95)
+
+    x, i = torch.rand(16, device="cuda"), torch.randint(16, (16,), device="cuda")
+    for name, ours, theirs in [
+        ("cumsum", lambda: sb.cumsum(x, 0), lambda: torch.cumsum(x, 0)),
+        ("sum", lambda: sb.sum(x), lambda: torch.sum(x)),
+        ("add_n", lambda: sb.add_n([x, x]), lambda: torch.add(x, x)),
+        ("gather", lambda: sb.gather(x, i), lambda: torch.gather(x, 0, i)),
+        ("full_like", lambda: sb.full_like(x, 0.1), lambda: torch.full_like(x, 0.1)),
+    ]:
+        times = time_all({"samebits": Contender(ours, wait), "PyTorch": Contender(theirs, wait)})
+        report.row(f"{name} (16)", times, torch.allclose(ours(), theirs()), 0.5)  # type: ignore[no-untyped-call]
+
+
+def run_threads(report: Report, torch: Library) -> None:
+    threads = len(os.sched_getaffinity(0))
+    print(f"\nCPU, {threads} threads; torch {torch.__version__}. Microseconds a call, with out=.")
+    torch.set_num_threads(threads)
+    sb.set_num_threads(threads)
+    for case in CPU_CASES:
+        xs = make_inputs(torch, case, "cpu")
+        out = with_samebits(case, xs)
+        correct = is_close(torch, case, xs, out)
+        ours, theirs = partial(with_samebits, case, xs, out), partial(with_torch, torch, case, xs, out)
+        times = time_all({"samebits": Contender(ours), "PyTorch": Contender(theirs)})
+        report.row(case.name, times, correct, 6 if case.scans_across else 0.9)
+
+
+def run_numpy(report: Report) -> None:
+    print(f"\nCPU, one thread; numpy {np.__version__}. Microseconds a call, with out= but for the small calls.")
+    sb.set_num_threads(1)
+    random = np.random.default_rng(0)
+    for case in (case for case in CPU_CASES if case.operation == "cumsum"):
+        x = random.random(case.shape, np.float32)
+        out = sb.cumsum(x, case.axis)
+        correct = np.allclose(out.take(-1, case.axis), x.sum(case.axis, np.float64), rtol=1e-5)
+        contenders = {
+            name: Contender(partial(cumsum, x, case.axis, out=out))
+            for name, cumsum in (("samebits", sb.cumsum), ("NumPy", np.cumsum))
+        }
+        report.row(case.name, time_all(contenders), correct, 3)
+
+    x, i = random.random(16, np.float32), random.integers(16, size=16)
+    for name, ours, theirs in [
+        ("cumsum", lambda: sb.cumsum(x), lambda: np.cumsum(x)),
+        ("sum", lambda: sb.sum(x), lambda: np.sum(x)),
+        ("add_n", lambda: sb.add_n([x, x]), lambda: np.add(x, x)),
+        ("gather", lambda: sb.gather(x, i), lambda: np.take(x, i)),
+        ("full_like", lambda: sb.full_like(x, 0.1), lambda: np.full_like(x, 0.1)),
+    ]:
+        times = time_all({"samebits": Contender(ours), "NumPy": Contender(theirs)})
+        report.row(f"{name} (16)", times, np.allclose(ours(), theirs()), most_us=3)  # type: ignore[no-untyped-call]
+
+
+def main(arguments: list[str]) -> int:
+    if arguments not in ([], ["cpu"], ["gpu"]):
+        sys.exit(__doc__)
+    report, torch = Report(), load("torch")
+    if arguments != ["cpu"]:
+        if torch and torch.cuda.is_available():
+            run_gpu(report, torch)
+        else:
+            print("Skipped the GPU: PyTorch sees none")
+    if arguments != ["gpu"]:
+        if torch:
+            run_threads(report, torch)
+        run_numpy(report)
+    print(f"\n{report.reached} of {report.targets} targets reached; {report.wrong} wrong results")
+    return report.wrong > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
