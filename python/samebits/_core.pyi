@@ -42,7 +42,10 @@ def describe_kernels() -> str:
 
 def version() -> str: ...
 def poll() -> None:
-    """Raises IndexError, once, if this thread's finished GPU work has met a bad index."""
+    """Raises IndexError, once, if this thread's finished GPU work, or any of XLA's, has met a bad index."""
+
+def xla_handlers() -> dict[str, object]:
+    """A capsule of the handler for each of XLA's platforms; src/xla.h describes their calls."""
 
 def gpus_in_use() -> list[int]:
     """By this thread."""

@@ -19,13 +19,17 @@ static void close_contexts(void *table) {
 
 static void make_closer(void) { has_closer = pthread_key_create(&closer, close_contexts) == 0; }
 
-static sb_status open_context(int device, sb_context **ctx) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+sb_status open_device(int device, sb_context **ctx) {
   char name[32] = "cpu";
   if (device != CPU) snprintf(name, sizeof name, "cuda:%d", device);
+  return sb_open(ctx, name);
+}
+
+static sb_status open_context(int device, sb_context **ctx) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, make_closer);
   if (has_closer) pthread_setspecific(closer, contexts);
-  return sb_open(ctx, name);
+  return open_device(device, ctx);
 }
 
 static sb_context **slot_of(int device) { return device >= CPU && device < MOST_GPUS ? &contexts[device + 1] : NULL; }

@@ -7,6 +7,9 @@
 /* A device is CPU, or the number of a GPU. */
 enum { CPU = -1, MOST_GPUS = 64 };
 
+/* A new context, which belongs to the caller and to no thread. */
+sb_status open_device(int device, sb_context **ctx);
+
 /* The context has the default allocator and no stream. A call that begins while another on the same thread has not
    given its context back, as from an allocator's Python code, gets a second one. */
 sb_status take_context(int device, sb_context **ctx);

@@ -4,6 +4,7 @@
 #include "errors.h"
 #include "loan.h"
 #include "run.h"
+#include "xla.h"
 
 static PyObject *describe_array(PyObject *module, PyObject *arguments) {
   (void)module;
@@ -51,7 +52,23 @@ static PyObject *version(PyObject *module, PyObject *unused) {
 
 static PyObject *poll(PyObject *module, PyObject *unused) {
   (void)module, (void)unused;
-  return none_or_raise(poll_contexts());
+  char message[MESSAGE_BYTES];
+  sb_status status = poll_xla(message);
+  return status == SB_OK ? none_or_raise(poll_contexts()) : raise_failure(status, message);
+}
+
+/* ISO C has no cast from a function's pointer to an object's. */
+static PyObject *capsule_of(xla_error *(*handler)(xla_frame *)) {
+  union {
+    xla_error *(*function)(xla_frame *);
+    void *object;
+  } pointer = {handler};
+  return PyCapsule_New(pointer.object, NULL, NULL);
+}
+
+static PyObject *xla_handlers(PyObject *module, PyObject *unused) {
+  (void)module, (void)unused;
+  return Py_BuildValue("{sNsN}", "cpu", capsule_of(handle_on_cpu), "CUDA", capsule_of(handle_on_gpu));
 }
 
 static PyObject *gpus_in_use(PyObject *module, PyObject *unused) {
@@ -84,6 +101,7 @@ static PyMethodDef functions[] = {
     {"describe_kernels", describe_kernels, METH_NOARGS},
     {"version", version, METH_NOARGS},
     {"poll", poll, METH_NOARGS},
+    {"xla_handlers", xla_handlers, METH_NOARGS},
     {"gpus_in_use", gpus_in_use, METH_NOARGS},
     {"limit_threads", set_thread_limit, METH_VARARGS},
     {NULL},

@@ -1,0 +1,167 @@
+#include "xla.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "contexts.h"
+#include "operations.h"
+
+enum { FAILS_AT_ONCE, OPERATION, PARAMETERS }; /* places in the attribute */
+
+/* XLA picks the thread, and may end it, so a GPU's bad index has to stay in a context that all threads share. Each GPU
+   has its own lock: loading a kernel can wait for a collective, which waits for the other GPUs' launches. */
+static struct {
+  pthread_mutex_t lock;
+  sb_context *ctx;
+} gpus[MOST_GPUS];
+static atomic_int gpus_with_locks;
+
+static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER; /* for making those locks, and for the message */
+static char cpu_bad_index[MESSAGE_BYTES];
+
+static void lock_gpu(int gpu) {
+  pthread_mutex_lock(&state_lock);
+  for (; gpus_with_locks <= gpu; gpus_with_locks++) pthread_mutex_init(&gpus[gpus_with_locks].lock, NULL);
+  pthread_mutex_unlock(&state_lock);
+  pthread_mutex_lock(&gpus[gpu].lock);
+}
+
+static void keep_bad_index(void) {
+  pthread_mutex_lock(&state_lock);
+  if (!cpu_bad_index[0]) snprintf(cpu_bad_index, MESSAGE_BYTES, "an earlier %s", sb_last_error());
+  pthread_mutex_unlock(&state_lock);
+}
+
+sb_status poll_xla(char message[MESSAGE_BYTES]) {
+  pthread_mutex_lock(&state_lock);
+  sb_status status = cpu_bad_index[0] ? SB_ERROR_INDEX : SB_OK;
+  if (status != SB_OK) snprintf(message, MESSAGE_BYTES, "%s", cpu_bad_index);
+  cpu_bad_index[0] = 0;
+  pthread_mutex_unlock(&state_lock);
+
+  /* All are emptied, because a replicated call meets the same index on each. */
+  for (int gpu = 0; gpu < gpus_with_locks; gpu++) {
+    lock_gpu(gpu);
+    sb_status found = gpus[gpu].ctx ? sb_poll(gpus[gpu].ctx) : SB_OK;
+    pthread_mutex_unlock(&gpus[gpu].lock);
+    if (found == SB_OK || status != SB_OK) continue;
+    status = found;
+    snprintf(message, MESSAGE_BYTES, "%s", sb_last_error());
+  }
+  return status;
+}
+
+static xla_error *fail(const xla_frame *frame, int code, const char *message) {
+  return frame->api->create_error(&(xla_error_request){XLA_SIZE(xla_error_request, errc), NULL, message, code});
+}
+
+static xla_error *error_of(const xla_frame *frame, sb_status status) {
+  switch (status) {
+    case SB_OK: return NULL;
+    case SB_ERROR_ARGUMENT:
+    case SB_ERROR_TYPE: return fail(frame, XLA_INVALID_ARGUMENT, sb_last_error());
+    case SB_ERROR_INDEX: return fail(frame, XLA_OUT_OF_RANGE, sb_last_error());
+    case SB_ERROR_MEMORY: return fail(frame, XLA_RESOURCE_EXHAUSTED, sb_last_error());
+    default: return fail(frame, XLA_INTERNAL, sb_last_error());
+  }
+}
+
+static xla_error *run_on_cpu(const xla_frame *frame, const request *r, bool fails_at_once) {
+  sb_context *ctx = NULL;
+  sb_status status = take_context(CPU, &ctx);
+  if (status != SB_OK) return error_of(frame, status);
+  status = perform(ctx, r);
+  return_context(CPU, ctx);
+  if (status != SB_ERROR_INDEX || fails_at_once) return error_of(frame, status);
+  keep_bad_index();
+  return NULL;
+}
+
+/* Scratch comes from the library's own pool. XLA's allocator frees at once, which is in order only with its main
+   stream, and a handler may be given another; it also refuses to promise more than 16 bytes of alignment. */
+static xla_error *run_on_gpu(const xla_frame *frame, const request *r) {
+  if (frame->api->struct_size < sizeof(xla_api)) {
+    return fail(frame, XLA_INTERNAL, "samebits: this jaxlib does not say which GPU a call is for; upgrade JAX");
+  }
+  xla_stream_request stream = {sizeof stream, NULL, frame->ctx};
+  xla_device_request device = {XLA_SIZE(xla_device_request, device_ordinal), NULL, frame->ctx};
+  xla_error *error = frame->api->get_stream(&stream);
+  if (!error) error = frame->api->get_device(&device);
+  if (error) return error;
+  int gpu = device.device_ordinal;
+  if (gpu < 0 || gpu >= MOST_GPUS) return fail(frame, XLA_INTERNAL, "samebits: the GPU's number is out of range");
+
+  lock_gpu(gpu);
+  sb_status status = gpus[gpu].ctx ? SB_OK : open_device(gpu, &gpus[gpu].ctx);
+  if (status == SB_OK) {
+    sb_set_stream(gpus[gpu].ctx, stream.stream);
+    status = perform(gpus[gpu].ctx, r);
+    sb_set_stream(gpus[gpu].ctx, NULL);
+  }
+  pthread_mutex_unlock(&gpus[gpu].lock);
+  return error_of(frame, status);
+}
+
+/* The library refuses the type 0, which all types that it lacks become. */
+static sb_tensor tensor_of(const xla_operands *operands, int64_t i) {
+  static const sb_dtype types[] = {
+      [XLA_PRED] = SB_BOOL, [XLA_S8] = SB_I8,   [XLA_S16] = SB_I16, [XLA_S32] = SB_I32,   [XLA_S64] = SB_I64,
+      [XLA_U8] = SB_U8,     [XLA_U16] = SB_U16, [XLA_U32] = SB_U32, [XLA_U64] = SB_U64,   [XLA_F16] = SB_F16,
+      [XLA_F32] = SB_F32,   [XLA_F64] = SB_F64, [XLA_C64] = SB_C64, [XLA_BF16] = SB_BF16, [XLA_C128] = SB_C128,
+  };
+  const xla_buffer *b = operands->items[i];
+  if (operands->types[i] != XLA_BUFFER || b->dtype < 0 || b->dtype > XLA_C128) return (sb_tensor){0};
+  return (sb_tensor){b->data, types[b->dtype], (int32_t)b->rank, b->dims};
+}
+
+static bool read_request(const xla_frame *frame, request *r, bool *fails_at_once) {
+  if (frame->rets.size != 1 || frame->attrs.size != 1 || frame->attrs.types[0] != XLA_ARRAY) return false;
+  const xla_array *attribute = frame->attrs.items[0];
+  const int64_t *words = attribute->data;
+  if (attribute->dtype != XLA_S64 || attribute->size < PARAMETERS) return false;
+  *fails_at_once = words[FAILS_AT_ONCE];
+  *r = (request){.operation = (int)words[OPERATION],
+                 .input_count = frame->args.size,
+                 .parameters = words + PARAMETERS,
+                 .parameter_count = (int64_t)attribute->size - PARAMETERS};
+  return is_well_formed(r);
+}
+
+/* XLA refuses a handler that is newer than itself or too old, and older ones ask without saying what they are. We claim
+   no traits: a call that XLA captured in a graph would get memory nodes for its scratch. */
+static void describe_handler(const xla_api *api, xla_metadata *metadata) {
+  int minor = api ? api->api_version.minor_version : XLA_OLDEST_MINOR;
+  if (minor > XLA_NEWEST_MINOR) minor = XLA_NEWEST_MINOR;
+  metadata->api_version = (xla_version){sizeof(xla_version), NULL, XLA_MAJOR, minor};
+  metadata->traits = 0;
+}
+
+static xla_error *handle(const xla_frame *frame, bool on_gpu) {
+  for (xla_extension *e = frame->extension_start; e; e = e->next) {
+    if (e->type != XLA_METADATA) continue;
+    describe_handler(frame->api, ((xla_metadata_extension *)e)->metadata);
+    return NULL;
+  }
+  if (frame->stage != XLA_EXECUTE) return NULL;
+  request r;
+  bool fails_at_once = false;
+  if (frame->struct_size < sizeof *frame || !read_request(frame, &r, &fails_at_once)) {
+    return fail(frame, XLA_INVALID_ARGUMENT, "samebits: the custom call was not made by this version of the package");
+  }
+  sb_tensor *tensors = malloc(((size_t)r.input_count + 1) * sizeof *tensors);
+  if (!tensors) return fail(frame, XLA_RESOURCE_EXHAUSTED, "samebits: out of memory for the list of inputs");
+  tensors[0] = tensor_of(&frame->rets, 0);
+  for (int64_t i = 0; i < r.input_count; i++) tensors[i + 1] = tensor_of(&frame->args, i);
+  r.out = tensors;
+  r.inputs = tensors + 1;
+  xla_error *error = on_gpu ? run_on_gpu(frame, &r) : run_on_cpu(frame, &r, fails_at_once);
+  free(tensors);
+  return error;
+}
+
+xla_error *handle_on_cpu(xla_frame *frame) { return handle(frame, false); }
+
+xla_error *handle_on_gpu(xla_frame *frame) { return handle(frame, true); }

@@ -1,0 +1,20 @@
+/* The operations as handlers of XLA's custom calls. Needs no Python.
+
+   A call has row-major operands, one result and one attribute. That is an array of i64: whether a bad index on the CPU
+   fails the call, the operation, and its parameters. Any other bad index is kept for poll_xla. */
+#ifndef SB_PYTHON_XLA_H
+#define SB_PYTHON_XLA_H
+
+#include <samebits.h>
+
+#include "xla_api.h"
+
+xla_error *handle_on_cpu(xla_frame *frame);
+xla_error *handle_on_gpu(xla_frame *frame);
+
+enum { MESSAGE_BYTES = 512 };
+
+/* Reports, once, a bad index that XLA's finished work has met, whichever thread queued it. */
+sb_status poll_xla(char message[MESSAGE_BYTES]);
+
+#endif
