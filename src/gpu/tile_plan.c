@@ -112,7 +112,7 @@ static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_si
     shape_columns(p, t, items, most_side);
   }
   p->run = (int)lesser(p->run, (int64_t)1 << span_log);
-  p->runs = items / p->wide / p->run;
+  p->runs = items >> log_up((int64_t)p->wide * p->run);
 
   int64_t rows = rows_of(p, p->threads);
   p->is_short = longest(p) <= rows;
