@@ -1,4 +1,5 @@
-# find_package(samebits) defines samebits::samebits, the shared library, and samebits::static.
+# find_package(samebits) defines samebits::samebits, the shared library, and, except in the Python package,
+# samebits::static.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/samebits-targets.cmake")

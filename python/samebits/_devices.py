@@ -1,0 +1,37 @@
+"""Finds the devices of this machine."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import _core
+from ._dlpack import CPU
+
+_MOST_GPUS = 64
+
+
+class Device(NamedTuple):
+    name: str
+    number: int
+    usable: bool
+    description: str  # or why it is unusable
+
+
+def _probe(number: int) -> Device:
+    name = "cpu" if number == CPU else f"cuda:{number}"
+    try:
+        return Device(name, number, True, _core.describe_device(number))
+    except (RuntimeError, MemoryError) as error:
+        return Device(name, number, False, str(error))
+
+
+def devices() -> Iterator[Device]:
+    """The CPU, then each GPU. One that is unusable does not hide those after it."""
+    yield _probe(CPU)
+    previous = None
+    for gpu in map(_probe, range(_MOST_GPUS)):
+        # A fault of the driver is the same for every number, so it is told once.
+        is_repeat = not gpu.usable and gpu.description == previous
+        if is_repeat or (gpu.number and f"there is no {gpu.name}" in gpu.description):
+            return
+        previous = gpu.description
+        yield gpu

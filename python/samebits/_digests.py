@@ -1,0 +1,115 @@
+"""Computes a row of digests.txt, the results on fixed inputs that every device and every release must give.
+
+A row of the table is: operation, variant, input type, output type, data, input shape, axes, extra, digest.
+
+    operation        variant              axes               extra
+    scan             sum prod min max     axis               the C flags
+    reduce           sum prod min max     axes               -
+    argmin, argmax   -                    axis, or all axes  -
+    add_n            -                    -                  the number of inputs
+    fill             -                    -                  the output's shape
+    copy             -                    -                  -
+    gather           zero clamp wrap      axis, batch_dims   the shape of the i64 indices
+
+Part i of input k, in row-major order and with two parts to a complex element, comes from this, all modulo 2^64:
+
+    u = (i + 1 + k * 2^32) * G;  u = (u xor u >> 32) * G;  G = 0x9e3779b97f4a7c15
+
+With x as the f64 nearest to u, read as signed, times 2^-63, a part is, converted as by sb_copy:
+
+    data   float                                     integer                            bool
+    wide   x                                         the top bits of u                  u >> 62 == 0
+    unit   1 + x / 64; x / 64 if it is imaginary     those, with the lowest bit set     the same
+    bits   the top bits of u, as they are            the top bits of u                  the same
+    few    FEW[u >> 60], for every type
+
+Gather's indices are (u >> 32) mod (rows + 4) - 2, with k = 1. A digest is 64-bit FNV-1a of the result's bytes.
+
+This imports nothing from the package, so that the table can be computed without the library that it judges.
+"""
+
+import math
+from typing import Any, Protocol
+
+import numpy as np
+
+G = np.uint64(0x9E3779B97F4A7C15)
+FEW = np.array([0.0, -0.0, 0.0, -0.0, 0.0, -0.0, 1, -1, 1, -1, 2.5, -2.5, 1e-40, math.inf, -math.inf, math.nan])
+_KINDS = {"int": (8, 16, 32, 64), "uint": (8, 16, 32, 64), "float": (16, 32, 64), "complex": (64, 128)}
+
+# The name and the size in bytes of each type, by its word in the table.
+TYPES = {f"{kind[0]}{bits}": (f"{kind}{bits}", bits // 8) for kind, sizes in _KINDS.items() for bits in sizes}
+TYPES.update(bool=("bool", 1), bf16=("bfloat16", 2))
+
+
+class Machine(Protocol):
+    """What computes a row: functions with the package's names and arguments, and the arrays that they take."""
+
+    functions: Any
+
+    def array(self, content: bytes, dtype: str, shape: tuple[int, ...]) -> Any: ...
+
+    def content(self, array: Any) -> bytes: ...
+
+
+def is_row(line: str) -> bool:
+    return bool(line) and not line.startswith("#")
+
+
+def _numbers(word: str) -> tuple[int, ...]:
+    return () if word == "-" else tuple(map(int, word.split(",")))
+
+
+def _scramble(count: int, k: int) -> Any:
+    u = (np.arange(count, dtype=np.uint64) + np.uint64(1 + (k << 32))) * G
+    return (u ^ u >> 32) * G
+
+
+def _generate(machine: Machine, word: str, data: str, shape: tuple[int, ...], k: int = 0) -> Any:
+    parts = 2 if word[0] == "c" else 1
+    part, size = TYPES[f"f{int(word[1:]) // 2}" if parts == 2 else word]
+    u = _scramble(parts * math.prod(shape), k)
+
+    def converted(values: Any) -> bytes:
+        return machine.content(machine.functions.astype(machine.array(values.tobytes(), "float64", u.shape), part))
+
+    if data == "few":
+        content = converted(FEW[u >> 60])
+    elif part == "bool":
+        content = (u >> 62 == 0).tobytes()
+    elif "int" in part or data == "bits":
+        content = (u >> (64 - 8 * size) | int(data == "unit")).astype(f"u{size}").tobytes()
+    else:
+        x = u.view(np.int64) * 2.0**-63
+        content = converted(x if data == "wide" else x / 64 + (np.arange(len(u)) % parts == 0))
+    return machine.array(content, TYPES[word][0], shape)
+
+
+def _compute(machine: Machine, row: list[str]) -> Any:
+    operation, variant, in_type, out_type, data = row[:5]
+    shape, axes, extra = map(_numbers, row[5:8])
+    sb, x = machine.functions, _generate(machine, in_type, data, shape)
+    dtype, size = TYPES[out_type]
+    if operation == "scan":
+        exclusive, reverse, initial = (bool(extra[0] & flag) for flag in (1, 2, 4))
+        return sb.scan(x, variant, axes[0], exclusive=exclusive, reverse=reverse, include_initial=initial, dtype=dtype)
+    if operation == "reduce":
+        return sb.reduce(x, variant, axes, dtype=dtype)
+    if operation in ("argmin", "argmax"):
+        return sb.astype(getattr(sb, operation)(x, axes[0] if len(axes) == 1 else None), dtype)
+    if operation == "add_n":
+        return sb.add_n([_generate(machine, in_type, data, shape, k) for k in range(extra[0])], dtype=dtype)
+    if operation == "fill":
+        return sb.fill(machine.array(bytes(size * math.prod(extra)), dtype, extra), x)
+    if operation == "copy":
+        return sb.astype(x, dtype)
+    picks = (_scramble(math.prod(extra), 1) >> 32).astype(np.int64) % (shape[axes[0]] + 4) - 2
+    return sb.gather(x, machine.array(picks.tobytes(), "int64", extra), axes[0], batch_dims=axes[1], mode=variant)
+
+
+def digest_of(machine: Machine, line: str) -> str:
+    """What the last column of a row should be, according to `machine`."""
+    digest = 0xCBF29CE484222325
+    for byte in machine.content(_compute(machine, line.split())):
+        digest = (digest ^ byte) * 0x100000001B3 % 2**64
+    return f"{digest:016x}"
