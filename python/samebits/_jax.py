@@ -3,18 +3,20 @@
 import contextlib
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax.extend.backend import backends
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from . import _core
 from ._kind import Kind
-from ._numpy import NUMPY, as_host_array, dtype_of, np
+from ._numpy import NUMPY, as_host_array, dtype_of
 from ._operations import ARGMAX, ARGMIN, COPY, FILL, GATHER, INDEX_MODES, REDUCE, SCAN, TAKE_ALONG_AXIS
 from ._types import C64, C128, F32, F64, I32, I64, LIMITS, NAMES, U32, U64, Array, DType, Shape
 
@@ -22,6 +24,8 @@ _TARGET = "samebits"
 _NARROWED = {I64: I32, U64: U32, F64: F32, C128: C64}
 _BAD_INDEX = "OUT_OF_RANGE: "  # how XLA begins the message of the handler's error
 _FENCE_LENGTH = 4096  # XLA's CPU runs a program of under 1000 operations at once, ahead of its queue
+
+_Axis = Any  # where vmap has put its batch, or None
 
 
 class _Call(NamedTuple):
@@ -55,7 +59,7 @@ def _try_on_host(call: _Call, inputs: Sequence[tuple[Shape, DType]]) -> None:
         NUMPY.call(call.operation, zeros, call.parameters, call.shape, call.code, None, None)
 
 
-def _check(call: _Call, inputs: Sequence[Any]) -> None:
+def _check(call: _Call, inputs: Sequence[Array]) -> None:
     """Raises what the library would refuse at run time. Its refusals depend on a length only by whether that is 0."""
 
     def shrunk(shape: Shape) -> Shape:
@@ -63,7 +67,7 @@ def _check(call: _Call, inputs: Sequence[Any]) -> None:
 
     shape = shrunk(call.shape)
     if call.operation == SCAN:  # the initial value may add one
-        shape = tuple(min(given, 1) + length - given for given, length in zip(inputs[0].shape, call.shape))
+        shape = tuple(min(given, 1) + length - given for given, length in zip(inputs[0].shape, call.shape, strict=True))
     if call.operation in (ARGMIN, ARGMAX):
         count = math.prod(inputs[0].shape[axis] for axis in call.parameters)
         if count - 1 > LIMITS[call.code][1]:
@@ -77,7 +81,7 @@ def _check(call: _Call, inputs: Sequence[Any]) -> None:
     _try_on_host(call, [(x.shape, x.dtype) for x in inputs])  # refused again, with the true shapes in the message
 
 
-def _infer(*operands: Any, call: _Call) -> Any:
+def _infer(*operands: Array, call: _Call) -> Array:
     _check(call, operands[1:])
 
     # JAX's own rules then say which mesh the result is on, and along which axes of a shard_map it varies.
@@ -88,7 +92,7 @@ def _infer(*operands: Any, call: _Call) -> Any:
     return jax.make_jaxpr(stand_in)(*set(operands)).out_avals[0]
 
 
-def _lower(context: Any, like: Any, *inputs: Any, call: _Call) -> Any:
+def _lower(context: mlir.LoweringRuleContext, like: Array, *inputs: Array, call: _Call) -> Array:
     words = np.array([call.fails_at_once, call.operation, *call.parameters], np.int64)
     return jax.ffi.ffi_lowering(_TARGET)(context.replace(avals_in=context.avals_in[1:]), *inputs, call=words)
 
@@ -122,7 +126,7 @@ def _batch_in_front(x: Array, axis: int | None, size: int) -> Array:
 
 
 def _batch_gather(
-    call: _Call, like: Array, inputs: Sequence[Array], axes: Sequence[Any], size: int
+    call: _Call, like: Array, inputs: Sequence[Array], axes: Sequence[_Axis], size: int
 ) -> tuple[Array, int]:
     """Never repeats params, which may be a large table."""
     (params, indices), (params_axis, indices_axis), (axis, batch_dims, mode) = inputs, axes, call.parameters
@@ -135,16 +139,16 @@ def _batch_gather(
     return _bind(call, like, jnp.moveaxis(params, params_axis, 0), indices), 0
 
 
-def _batch(operands: Sequence[Array], batch_axes: Sequence[Any], *, call: _Call) -> tuple[Array, int | None]:
+def _batch(operands: Sequence[Array], batch_axes: Sequence[_Axis], *, call: _Call) -> tuple[Array, int | None]:
     """One call with one more axis, which changes no bit, since no result depends on the size of a batch."""
     (like, *inputs), axes = operands, batch_axes[1:]
-    size = next((x.shape[axis] for x, axis in zip(inputs, axes) if axis is not None), None)
+    size = next((x.shape[axis] for x, axis in zip(inputs, axes, strict=True) if axis is not None), None)
     if size is None:
         return _bind(call, *operands), None
     if call.operation == GATHER:
         return _batch_gather(call, like, inputs, axes, size)
     repeats = 1 if call.operation == TAKE_ALONG_AXIS else size  # which broadcasts by itself
-    inputs = [_batch_in_front(x, axis, repeats) for x, axis in zip(inputs, axes)]
+    inputs = [_batch_in_front(x, axis, repeats) for x, axis in zip(inputs, axes, strict=True)]
     if call.operation == COPY:
         inputs = [jnp.expand_dims(x, range(1, len(call.shape) + 2 - x.ndim)) for x in inputs]
     places = range(len(call.parameters))
@@ -173,15 +177,24 @@ for _platform, _handler in _core.xla_handlers().items():
     mlir.register_lowering(_primitive, _lower, _platform.lower())
 
 
+def _compile_fence(devices: Sequence[jax.Device]) -> Callable[[], Array]:
+    everywhere = jax.NamedSharding(jax.sharding.Mesh(devices, ("all",)), jax.sharding.PartitionSpec())
+    x = jax.device_put(np.zeros(_FENCE_LENGTH, np.float32), everywhere)
+    return functools.partial(jax.jit(jnp.negative).lower(x).compile(), x)
+
+
 @functools.cache
-def _fence(device: Any) -> Any:
-    """A function whose result is ready only when all earlier work on the device is, as that runs in order.
+def _fences(backend: Hashable) -> list[Callable[[], Array]]:
+    """A small program for each of the backend's queues, whose result is ready only after all earlier work there.
 
     An effect and jax.effects_barrier would do too, but take every caller's jit off JAX's fast dispatch.
     """
-    with jax.ensure_compile_time_eval():
-        x = jax.device_put(np.zeros(_FENCE_LENGTH, np.float32), device)
-    return functools.partial(jax.jit(jnp.negative), x)
+    devices = jax.local_devices(backend=backend)
+    queues = [[device] for device in devices]
+    if len(devices) > 1 and devices[0].platform == "cpu":  # there, programs on several devices have their own
+        queues.append(devices)
+    with ThreadPoolExecutor(1) as thread:  # which is outside the caller's mesh and trace
+        return list(thread.map(_compile_fence, queues))
 
 
 class Jax(Kind):
@@ -236,8 +249,7 @@ class Jax(Kind):
         return _run_eagerly(*operands, call=call)  # quicker than by _bind, and as right inside a trace
 
     def wait(self, gpus: Sequence[int]) -> None:
-        devices = [device for backend in backends().values() for device in backend.local_devices()]
-        jax.block_until_ready([_fence(device)() for device in devices])
+        jax.block_until_ready([fence() for backend in backends().values() for fence in _fences(backend)])
 
 
 JAX = Jax()
