@@ -5,7 +5,10 @@
 #   make test            the tests, on the GPU too if there is one; ARGS go to ctest
 #   make test-big        sizes past 2^32, which take much memory and time
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
-#   make bench           the benchmark; ARGS go to it
+#   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
+#   make python          the Python package, for PYTHONPATH=build/python/site; PYTHON names the interpreter
+#   make bench           the benchmarks from C and from Python; with ARGS, only the first, to which they go
+#   make bench-python    the benchmark from Python; ARGS go to it
 #   make lint            formatting and static analysis; ARGS may name files or folders
 #   make install         into PREFIX, under DESTDIR if that is set
 #   make clean           removes the build folder
@@ -14,6 +17,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
+PYTHON ?= python3
 
 # A file's name reaches the demo through the environment, so that neither make nor the shell interprets it.
 override NPY := $(value NPY)
@@ -24,22 +28,41 @@ MAKEOVERRIDES :=
 unexport MAKEFLAGS MFLAGS MAKELEVEL
 .NOTPARALLEL:
 
-with_tools = PATH="$$(cd "$(BUILD)" && pwd)/tools/bin:$$PATH"
+with_tools = PATH="$$(cd "$(BUILD)" && pwd)/tools/bin:$$PATH" \
+  PYTHONPATH="$$(cd "$(BUILD)" && pwd)/tools/python$${PYTHONPATH:+:$$PYTHONPATH}"
+provide = @PYTHON="$(PYTHON)" sh tools/provide.sh "$(BUILD)/tools" $1
 
 # $(call configure,PARTS) turns on those of the optional parts, and turns off the others.
 define configure
-@sh tools/provide.sh "$(BUILD)/tools" cmake
-@$(with_tools) cmake -S . -B "$(BUILD)" --log-level=NOTICE \
-  $(foreach part,TESTS BENCH EXAMPLES,-DSAMEBITS_$(part)=$(if $(filter $(part),$1),ON,OFF)) $(CMAKE_ARGS)
+$(call provide,cmake)
+@$(with_tools) cmake -S . -B "$(BUILD)" --log-level=NOTICE -DPython3_EXECUTABLE="$$(command -v "$(PYTHON)")" \
+  $(foreach part,TESTS BENCH EXAMPLES PYTHON,-DSAMEBITS_$(part)=$(if $(filter $(part),$1),ON,OFF)) $(CMAKE_ARGS)
 endef
 build = @$(with_tools) MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS) --target $1
 ctest = @export $(with_tools) && cd "$(BUILD)" && ctest --output-on-failure --no-tests=error $1 $(ARGS)
 
-.PHONY: library demo tests test test-big test-toolchain bench-program bench lint install clean
+define build_python
+$(call configure,PYTHON)
+$(call build,python_package)
+endef
+
+# Where the package cannot be built, configuring has said why.
+define bench_python
+$(build_python)
+$(call provide,numpy ml_dtypes)
+@export $(with_tools) && if [ -d "$(BUILD)/python/site" ]; then \
+  PYTHONPATH="$(BUILD)/python/site:$$PYTHONPATH" "$(PYTHON)" bench/python/main.py $(ARGS); fi
+endef
+
+.PHONY: library python demo tests test test-big test-toolchain test-packaging
+.PHONY: bench-program bench bench-python lint install clean
 
 library:
 	$(call configure)
 	$(call build,samebits samebits_static)
+
+python:
+	$(build_python)
 
 demo:
 	$(call configure,EXAMPLES)
@@ -47,11 +70,12 @@ demo:
 	@"$(BUILD)/examples/demo" "$${NPY:-examples/demo/probabilities.npy}"
 
 tests:
-	$(call configure,TESTS EXAMPLES)
+	$(call configure,TESTS EXAMPLES PYTHON)
 	$(call build,all)
 
 test: tests
-	$(call ctest,--parallel $(JOBS) --label-exclude 'big|toolchain')
+	$(call provide,numpy ml_dtypes pytest hypothesis)
+	$(call ctest,--parallel $(JOBS) --label-exclude 'big|toolchain|packaging')
 
 test-big: tests
 	$(call ctest,--label-regex big)
@@ -59,17 +83,25 @@ test-big: tests
 test-toolchain: tests
 	$(call ctest,--parallel $(JOBS) --label-regex toolchain)
 
+test-packaging: tests
+	$(call provide,numpy ml_dtypes pytest hypothesis)
+	$(call ctest,--verbose --label-regex packaging)
+
 bench-program:
 	$(call configure,BENCH)
 	$(call build,bench)
 
 bench: bench-program
 	@"$(BUILD)/bench/bench" $(ARGS)
+	$(if $(ARGS),,$(bench_python))
+
+bench-python:
+	$(bench_python)
 
 lint:
-	$(call configure,TESTS BENCH EXAMPLES)
+	$(call configure,TESTS BENCH EXAMPLES PYTHON)
 	$(call build,compile_kernels)
-	@sh tools/provide.sh "$(BUILD)/tools" clang-format clang-tidy ruff mypy
+	$(call provide,clang-format clang-tidy ruff mypy numpy)
 	@$(with_tools) python3 tools/lint.py --jobs $(JOBS) "$(BUILD)" $(ARGS)
 
 install: library

@@ -2,27 +2,57 @@
 # a clone. Sourced by .ci/run; each function also sets the environment through which its tool is found.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/samebits-ci
 
-need_debian() {
+# Runs a command while no other stage installs in the same place.
+# usage: alone PLACE COMMAND...
+alone() { mkdir -p "$tools" && (flock 9 && "${@:2}") 9>"$tools/$1.lock"; }
+
+need_debian() { alone debian install_debian "$@"; }
+
+install_debian() {
   local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+  apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
 need_basics() {
   need_debian build-essential cmake pkg-config
   python3 -m pip --version >/dev/null 2>&1 || need_debian python3-pip
+  python3 -c 'import ensurepip' 2>/dev/null || need_debian python3-venv
+  [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || need_debian python3-dev
 }
 
 # usage: pip_into FOLDER REQUIREMENT...
 pip_into() { python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$@"; }
 
-need_numpy() {
+need_python_packages() {
   export PYTHONPATH=$tools/python
-  python3 -c 'import numpy, ml_dtypes' 2>/dev/null || pip_into "$tools/python" numpy ml_dtypes
+  alone python sh tools/provide.sh "$tools" numpy ml_dtypes pytest hypothesis
+  python3 -c 'import numpy, ml_dtypes, pytest, hypothesis'
+}
+
+# usage: conda_into FOLDER PACKAGE...
+conda_into() {
+  local conda
+  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    fail "conda-forge has ${*:2}, but installing from it takes micromamba, mamba or conda"
+  rm -rf "$1"
+  "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# PyTorch is conda-forge's, since PyPI's brings gigabytes of CUDA.
+# FRAMEWORKS_PYTHON may name an interpreter that has them all already.
+need_frameworks() {
+  local folder=$tools/frameworks from_conda=(python=3.12 pip pytorch-cpu) from_pip=(jax tensorflow-cpu pytest hypothesis)
+  frameworks_python=${FRAMEWORKS_PYTHON:-$folder/bin/python}
+  [[ -v FRAMEWORKS_PYTHON ]] && return
+  grep -qsxF "${from_conda[*]} ${from_pip[*]}" "$folder/installed" && return
+  conda_into "$folder" "${from_conda[@]}"
+  "$frameworks_python" -m pip install --quiet --disable-pip-version-check --no-compile "${from_pip[@]}"
+  echo "${from_conda[*]} ${from_pip[*]}" >"$folder/installed"
 }
 
 # The library, nvrtc.h and cuda.h.
@@ -37,9 +67,6 @@ need_nvrtc() {
 need_hiprtc() {
   export ROCM_PATH=${ROCM_PATH:-$tools/hip}
   [[ -e $ROCM_PATH/lib/libhiprtc.so ]] && return
-  local conda
-  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    fail "hiprtc comes from conda-forge, which takes micromamba, mamba or conda; or set ROCM_PATH"
   ROCM_PATH=$tools/hip
-  "$conda" create --quiet --yes --prefix "$ROCM_PATH" --override-channels --channel conda-forge hip-runtime-amd=6.3.3
+  conda_into "$ROCM_PATH" hip-runtime-amd=6.3.3
 }

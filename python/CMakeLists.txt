@@ -59,6 +59,7 @@ if(SAMEBITS_TESTS)
     samebits_test(${name} python ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/run_pytest.py
                   --path ${site} --path ${PROJECT_BINARY_DIR}/tools/python ${file})
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${settings})
+    set_tests_properties(${name} PROPERTIES COST 10) # long, so started early
     if(name STREQUAL python_install)
       set_tests_properties(${name} PROPERTIES LABELS packaging)
     endif()

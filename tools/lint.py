@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ["bench", "examples", "include", "src", "tests", "tools"]
+FOLDERS = ["bench", "examples", "include", "python", "src", "tests", "tools"]
 KERNELS = Path("src/gpu/kernels")
+PACKAGE = Path("python/samebits")
 
 Command = list[str]
 
@@ -25,10 +26,16 @@ def on_files(command: str, files: list[Path]) -> list[Command]:
 
 
 def python_checks(files: list[Path]) -> list[Command]:
-    typed = [file for file in files if file.parts[0] != "tests"]
+    package = [file for file in files if file.parent == PACKAGE]
+    scripts = [file for file in files if file not in package and "tests" not in file.parts]
     # NumPy's operators return Any, and the other libraries that scripts import need not be installed.
-    mypy = "mypy --strict --no-warn-return-any --ignore-missing-imports"
-    return on_files("ruff check", files) + on_files("ruff format --check", files) + on_files(mypy, typed)
+    lenient = "--no-warn-return-any --ignore-missing-imports --cache-dir .mypy_cache/scripts"
+    return [
+        *on_files("ruff check", files),
+        *on_files("ruff format --check", files),
+        *on_files("mypy", [PACKAGE] if package else []),
+        *on_files(f"mypy {lenient}", scripts),
+    ]
 
 
 def tidy_host_code(build: Path, files: list[Path]) -> list[Command]:
@@ -74,7 +81,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
         commands = [
             *on_files("clang-format --dry-run --Werror", sources(scope, ".c", ".h", ".cu", ".cuh")),
-            *python_checks(sources(scope, ".py")),
+            *python_checks(sources(scope, ".py", ".pyi")),
             *tidy_host_code(build, [file for file in c_files if file.parent != KERNELS]),
             *tidy_kernels(build, [file for file in c_files if file.parent == KERNELS], Path(scratch)),
         ]

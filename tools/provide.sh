@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: provide.sh FOLDER TOOL...
-# Installs from PyPI, into FOLDER/bin, each tool that is neither there nor on PATH in a version that will do.
+# Installs from PyPI, into FOLDER/bin, each tool that is neither there nor on PATH in a version that will do; and into
+# FOLDER/python each Python package that $PYTHON cannot import.
 set -eu
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)
@@ -29,6 +30,16 @@ provide() {
   for program; do ln -sf "../venv/bin/$program" "$folder/bin/$program"; done
 }
 
+# usage: provide_package MODULE [REQUIREMENT [CONDITION]]
+# A failure is no error, since whatever needs the package then says that it is skipped.
+provide_package() {
+  interpreter=${PYTHON:-python3}
+  PYTHONPATH=$folder/python${PYTHONPATH:+:$PYTHONPATH} "$interpreter" -c "import $1; assert ${3:-True}" 2>/dev/null && return
+  echo "Installing ${2:-$1} from PyPI into $folder"
+  "$interpreter" -m pip install --quiet --disable-pip-version-check --retries 1 --upgrade --target "$folder/python" \
+    "${2:-$1}" || echo "Could not install ${2:-$1} with the pip of $interpreter." >&2
+}
+
 for tool; do
   case $tool in
     cmake) provide 'version (3\.(1[89]|[2-9][0-9])|[4-9])\.' 'cmake>=3.18' cmake ctest ;;
@@ -37,6 +48,8 @@ for tool; do
     clang-tidy) provide 'version 1[45]\.' clang-tidy==15.0.2.1 clang-tidy ;; # PyPI's 14 lacks stddef.h
     ruff) provide . 'ruff~=0.17.0' ruff ;;
     mypy) provide . 'mypy~=2.5' mypy ;;
+    numpy) provide_package numpy 'numpy>=2.1' 'numpy.lib.NumpyVersion(numpy.__version__) >= "2.1.0"' ;;
+    ml_dtypes | pytest | hypothesis) provide_package "$tool" ;;
     *) echo "provide.sh does not know how to install $tool" >&2 && exit 2 ;;
   esac
 done

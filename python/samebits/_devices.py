@@ -19,9 +19,9 @@ class Device(NamedTuple):
 def _probe(number: int) -> Device:
     name = "cpu" if number == CPU else f"cuda:{number}"
     try:
-        return Device(name, number, True, _core.describe_device(number))
+        return Device(name, number, True, _core.describe_device(number).removeprefix(f"{name}: "))
     except (RuntimeError, MemoryError) as error:
-        return Device(name, number, False, str(error))
+        return Device(name, number, False, str(error).removeprefix("sb_open: "))
 
 
 def devices() -> Iterator[Device]:
@@ -31,7 +31,7 @@ def devices() -> Iterator[Device]:
     for gpu in map(_probe, range(_MOST_GPUS)):
         # A fault of the driver is the same for every number, so it is told once.
         is_repeat = not gpu.usable and gpu.description == previous
-        if is_repeat or (gpu.number and f"there is no {gpu.name}" in gpu.description):
+        if is_repeat or (gpu.number and gpu.description.startswith("there is no ")):
             return
         previous = gpu.description
         yield gpu

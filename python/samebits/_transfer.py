@@ -6,8 +6,8 @@ from ctypes import c_char_p, c_size_t, c_void_p
 from . import _core
 from ._dlpack import Buffer
 
-# A name is looked up in the extension's dependencies too, so this is the very library that the extension calls.
-_library = ctypes.CDLL(_core.__file__)
+# The library that the extension calls, found as the loader finds it: the process's own first, then the carried one.
+_library = ctypes.CDLL(None if hasattr(ctypes.CDLL(None), "sb_open") else _core.__file__)
 _library.sb_last_error.restype = c_char_p
 _open_capsule = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
 
