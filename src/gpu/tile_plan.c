@@ -107,7 +107,7 @@ static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_si
   int span_log = log_up(longest(p));
   p->numbering = a->lines > (i64)a->inner.value ? LINES_NESTED : LINES_FLAT;
   p->side = p->wide = 1;
-  p->run = (int)lesser(items, VECTOR_BYTES / moved_size(p));
+  p->run = (int)lesser(items, VECTOR_BYTES >> log_up(moved_size(p)));
   if (is_columns(&a->in, longest(p)) || (p->is_scan && is_columns(&a->out, longest(p)))) {
     shape_columns(p, t, items, most_side);
   }
