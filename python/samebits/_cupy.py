@@ -1,24 +1,39 @@
 """CuPy's arrays, on its current stream and from its memory pool."""
 
+import ctypes
 from collections.abc import Sequence
 
 import cupy
+import numpy as np
 
 from . import _core
 from ._dlpack import CPU, refuse_other_devices
 from ._kind import Kind
-from ._numpy import NUMPY, as_host_array, dtype_of, np
+from ._numpy import NUMPY, as_host_array, dtype_of
+from ._transfer import _open_capsule
 from ._types import BF16, Array, Shape
 
 _NO_ORDERING = -1  # for __dlpack__: we work on the stream that CuPy itself would use
+_STRIDES_OFFSET = 32  # in DLPack's tensor, after the data, device, rank, type and shape
 
 
 def _allocate(size: int) -> object:
     return cupy.empty(size, np.uint8)
 
 
+def _with_true_strides(x: Array) -> object:
+    """CuPy divides strides as unsigned numbers, so its capsule of a reversed view holds huge ones until mended."""
+    if min(x.strides, default=0) >= 0:
+        return x
+    capsule = x.__dlpack__(stream=_NO_ORDERING)
+    strides = ctypes.POINTER(ctypes.c_int64).from_address(_open_capsule(capsule, b"dltensor") + _STRIDES_OFFSET)
+    for axis, stride in enumerate(x.strides):
+        strides[axis] = stride // x.itemsize
+    return capsule
+
+
 def _exported(x: Array) -> object:
-    return (x.view(np.uint16), BF16) if NUMPY.type_of(x) == BF16 else x
+    return (_with_true_strides(x.view(np.uint16)), BF16) if NUMPY.type_of(x) == BF16 else _with_true_strides(x)
 
 
 class CuPy(Kind):

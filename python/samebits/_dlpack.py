@@ -44,22 +44,47 @@ def _device_of(x: Array) -> int:
     return int(number) if kind in _DL_GPUS else CPU
 
 
+def _uploaded(x: Array, gpu: int) -> Buffer:
+    from ._transfer import Transfers
+
+    buffer = Buffer(x.shape, _types.code_of(x.dtype), gpu)
+    with Transfers(f"cuda:{gpu}") as transfers:
+        transfers.upload(buffer, x.tobytes())
+    return buffer
+
+
+def _first_of_library(like: Array, inputs: tuple[Array, ...]) -> Array:
+    """The array whose library gives the stream and takes the result. What `adopt` made of a list has neither."""
+    import numpy as np
+
+    return next((x for x in (like, *inputs) if not isinstance(x, (np.ndarray, Buffer))), like)
+
+
 class DLPack(Kind):
     """On a GPU a call waits for its result, since nothing else would order the library's later work after it."""
 
     name = "DLPack"
 
     def adopt(self, x: Array, like: Array) -> Array:
-        from ._numpy import as_host_array, np
+        import numpy as np
 
-        return x if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray) else as_host_array(x)
+        from ._numpy import as_host_array
+
+        if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray):
+            return x
+        device = self.device_of(like)
+        if isinstance(x, np.ndarray):
+            refuse_other_devices(device, [CPU])
+        return as_host_array(x) if device == CPU else _uploaded(as_host_array(x), device)
 
     def check_output(self, out: Array) -> None:
         """The capsule says whether it can be written."""
 
     def export(self, x: Array) -> object:
         """What `_core` takes."""
-        from ._numpy import exported, np
+        import numpy as np
+
+        from ._numpy import exported
 
         return exported(x) if isinstance(x, np.ndarray) else x
 
@@ -85,7 +110,9 @@ class DLPack(Kind):
         return x if len(shape) == 1 else self.call(FLATTEN, (x,), (), (math.prod(shape),), code, x, None)
 
     def number_in(self, x: Array) -> complex | None:
-        from ._numpy import dtype_of, exported, np
+        import numpy as np
+
+        from ._numpy import dtype_of, exported
 
         if self.device_of(x) != CPU:
             return None
@@ -103,6 +130,7 @@ class DLPack(Kind):
         like: Array,
         out: Array | None,
     ) -> Array:
+        like = _first_of_library(like, inputs)
         device = self.device_of(like)
         refuse_other_devices(device, [self.device_of(x) for x in (*inputs, *([] if out is None else [out]))])
         result = Buffer(shape, code, device) if out is None else out
