@@ -14,13 +14,19 @@ set_source_files_properties(support/wide_kernels.c PROPERTIES COMPILE_OPTIONS "-
 
 # The library with its internals, the reference, the emulator, and the makers of random cases.
 file(GLOB support_sources CONFIGURE_DEPENDS emulator/*.c harness/*.c reference/*.c support/*.c)
-list(FILTER support_sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER support_sources EXCLUDE REGEX "/(main|as_cuda)\\.c$")
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC samebits_objects)
 target_compile_definitions(test_support PUBLIC
   TESTS_SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" TESTS_BUILD_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   PRIVATE EMULATOR_COMPILER="${CMAKE_C_COMPILER}" EMULATOR_PRELUDE="${CMAKE_CURRENT_SOURCE_DIR}/emulator/device.h")
+set_target_properties(test_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# The library with the emulator as its "cuda", for the Python tests.
+add_library(emulated_samebits SHARED emulator/as_cuda.c)
+target_link_libraries(emulated_samebits PRIVATE test_support samebits_objects)
+target_link_options(emulated_samebits PRIVATE LINKER:-z,nodelete)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS suite/*.c)
 add_executable(suite ${suite_sources})

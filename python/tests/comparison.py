@@ -1,0 +1,13 @@
+"""Equality of bits."""
+
+import numpy as np
+
+
+def assert_same_bits(got: np.ndarray, want: np.ndarray) -> None:
+    got, want = np.asarray(got), np.asarray(want)
+    assert (got.shape, got.dtype) == (want.shape, want.dtype)
+    if got.tobytes() != want.tobytes():
+        differs = np.frombuffer(got.tobytes(), np.uint8) != np.frombuffer(want.tobytes(), np.uint8)
+        first = differs.argmax() // got.itemsize
+        found, wanted = (f"{x.flat[first]} (bytes {x.flat[first].tobytes().hex()})" for x in (got, want))
+        raise AssertionError(f"flat position {first} holds {found}, but should hold {wanted}")

@@ -1,0 +1,148 @@
+"""The places where a test can run. Each takes NumPy's arrays to a kind of array on a device, and back."""
+
+import ctypes
+import functools
+import importlib.util
+import os
+import weakref
+
+import numpy as np
+import pytest
+from foreign import CUDA, Foreign
+from operands import BF16, Operand
+
+import samebits as sb
+from samebits import _core
+
+
+class Target:
+    """NumPy itself."""
+
+    kind: type = np.ndarray
+    is_gpu = False
+    examples = 200  # of each property
+
+    def place(self, x: Operand) -> object:
+        return x.view(x.base.copy(), np)
+
+    def get(self, x: object) -> np.ndarray:
+        return x
+
+    def put(self, x: object) -> object:
+        """Copies of the arrays in an argument, with their layouts."""
+        if isinstance(x, list):
+            return [self.put(item) for item in x]
+        if isinstance(x, np.ndarray):
+            x = Operand.dense(x)
+        return self.place(x) if isinstance(x, Operand) else x
+
+    def run(self, name: str, *arguments: object, **options: object) -> object:
+        """Calls a function of samebits on arrays that are here, and checks the kind of its result."""
+        result = getattr(sb, name)(*arguments, **options)
+        sb.sync()
+        assert type(result) is self.kind
+        assert options.get("out") is None or result is options["out"]
+        return result
+
+    def call(self, name: str, *arguments: object, **options: object) -> np.ndarray:
+        """The same, from and to NumPy's arrays."""
+        options = {key: self.put(value) for key, value in options.items()}
+        return self.get(self.run(name, *map(self.put, arguments), **options))
+
+
+class ForeignOnCpu(Target):
+    kind = Foreign
+    examples = 40
+
+    def place(self, x: Operand) -> Foreign:
+        return Foreign.of(super().place(x))
+
+    def get(self, x: Foreign) -> np.ndarray:
+        return x.to_numpy()
+
+
+class Gpu(Target):
+    is_gpu = True
+    examples = 9  # nearly each compiles a kernel
+
+
+class Emulator(Gpu):
+    kind = Foreign
+
+    def __init__(self) -> None:
+        self.library = ctypes.CDLL(os.environ["SAMEBITS_EMULATED_LIBRARY"])
+        self.context = ctypes.c_void_p()
+        assert self.library.sb_open(ctypes.byref(self.context), b"cuda") == 0
+        assert "emu32" in _core.describe_device(0)
+
+    def place(self, x: Operand) -> Foreign:
+        memory, size = ctypes.c_void_p(), ctypes.c_size_t(x.base.nbytes)
+        assert self.library.sb_alloc(self.context, ctypes.byref(memory), size) == 0
+        assert self.library.sb_upload(self.context, memory, x.base.tobytes(), size) == 0
+        offset = x.host.ctypes.data - x.base.ctypes.data if x.host.size else 0
+        array = Foreign(x.host, (memory.value or 0) + offset, CUDA, None)
+        weakref.finalize(array, self.library.sb_free, self.context, memory)
+        return array
+
+    def _read(self, address: int, size: int) -> bytes:
+        data = ctypes.create_string_buffer(size)
+        assert self.library.sb_download(self.context, data, ctypes.c_void_p(address), ctypes.c_size_t(size)) == 0
+        return data.raw
+
+    def get(self, x: Foreign) -> np.ndarray:
+        assert x.device == CUDA
+        return x.to_numpy(self._read)
+
+
+class CuPy(Gpu):
+    def __init__(self) -> None:
+        import cupy
+
+        self.cupy, self.kind = cupy, cupy.ndarray
+
+    def place(self, x: Operand) -> object:
+        return x.view(self.cupy.asarray(x.base), self.cupy)
+
+    def get(self, x: object) -> np.ndarray:
+        if x.dtype.kind == "c":
+            return x.get()
+        return x.view(f"u{x.itemsize}").get().view(x.dtype)  # a strided copy of floats might change a NaN
+
+
+class PyTorch(Gpu):
+    def __init__(self) -> None:
+        import torch
+
+        self.torch, self.kind = torch, torch.Tensor
+
+    def place(self, x: Operand) -> object:
+        if min(x.steps, default=0) < 0 or not x.host.size:  # it has no negative strides
+            x = Operand.dense(x.host)
+        is_bf16 = x.base.dtype == BF16
+        base = self.torch.from_numpy(x.base.view(np.int16) if is_bf16 else x.base).cuda()
+        strides = [stride // x.base.itemsize for stride in x.host.strides]
+        return (base.view(self.torch.bfloat16) if is_bf16 else base).as_strided(x.shape, strides)
+
+    def get(self, x: object) -> np.ndarray:
+        if x.dtype == self.torch.bfloat16:
+            return x.view(self.torch.int16).cpu().numpy().view(BF16)
+        return x.cpu().numpy()
+
+
+def need_gpu() -> None:
+    try:
+        _core.describe_device(0)
+    except RuntimeError as error:
+        pytest.skip(f"no usable GPU: {error}")
+
+
+@functools.cache
+def open_target(name: str) -> Target:
+    if name != "gpu":
+        return {"numpy": Target, "dlpack": ForeignOnCpu, "emulator": Emulator}[name]()
+    need_gpu()
+    if importlib.util.find_spec("cupy"):
+        return CuPy()
+    if importlib.util.find_spec("torch") and importlib.import_module("torch").cuda.is_available():
+        return PyTorch()
+    pytest.skip("arrays on a GPU need CuPy, or PyTorch with CUDA")

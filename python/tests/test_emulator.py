@@ -1,0 +1,16 @@
+"""Repeats the tests that take a `target` on the emulator, in a process where that stands in for CUDA."""
+
+import os
+import pathlib
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.skipif(not os.environ.get("SAMEBITS_EMULATED_LIBRARY"), reason="SAMEBITS_EMULATED_LIBRARY is not set")
+@pytest.mark.parametrize("name", ["reference", "recorded", "known_faults", "devices"])
+def test_on_the_emulator(name: str) -> None:
+    path = pathlib.Path(__file__).with_name(f"test_{name}.py")
+    command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", str(path), "--emulator"]
+    assert subprocess.run(command, check=False).returncode == 0

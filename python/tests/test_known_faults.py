@@ -1,0 +1,75 @@
+"""Faults that users have met in other libraries."""
+
+import numpy as np
+import pytest
+from comparison import assert_same_bits
+from operands import BF16, Operand
+from targets import Target
+
+
+def test_a_fill_value_does_not_pass_through_a_double(target: Target) -> None:
+    assert target.call("fill", np.zeros(2, np.int64), 2**60 + 1).tolist() == [2**60 + 1] * 2
+    assert target.call("fill", np.zeros(2, np.uint64), 2**64 - 1).tolist() == [2**64 - 1] * 2
+    for value in (2.5, 2**31, np.nan, np.inf, np.float32(2.5), 2**70):
+        with pytest.raises(ValueError, match="int32 cannot hold"):
+            target.call("fill", np.zeros(2, np.int32), value)
+
+
+def test_half_precision_sums_do_not_stall(target: Target) -> None:
+    sums = target.call("cumsum", np.ones(1000, BF16)).astype(int)
+    assert sums[[256, 257, 258, 999]].tolist() == [256, 258, 260, 1000]
+
+
+def test_sums_are_not_taken_in_the_type_of_the_input(target: Target) -> None:
+    assert target.call("cumsum", np.int8([90, 90, 90, -128]), dtype="int32").tolist() == [90, 180, 270, 142]
+
+
+def test_a_cumsum_never_falls(target: Target) -> None:
+    assert target.call("cumsum", np.float32([2**24, 1, 1, 0])).tolist() == [2**24] * 4
+
+
+def test_a_sum_does_not_depend_on_the_address(target: Target) -> None:
+    for offset in range(4):
+        whole = target.put(np.float32(1) / np.arange(1 - offset, 100001, dtype=np.float32).clip(1))
+        if hasattr(whole, "address"):
+            whole.address, whole.shape = whole.address + 4 * offset, (100000,)
+        else:
+            whole = whole[offset:]
+        assert target.get(target.run("sum", whole)).view(np.uint32) == 0x41417141
+
+
+def test_no_finite_value_serves_as_the_identity(target: Target) -> None:
+    assert target.call("min", np.float32([np.inf, np.inf])) == np.inf
+    assert target.call("argmin", np.float32([np.inf, np.inf])) == 0
+    assert target.call("cumsum", np.float32([1, np.inf, 1]), exclusive=True).tolist() == [0, 1, np.inf]
+
+
+@pytest.mark.parametrize("name", ["argmin", "argmax"])
+def test_the_first_nan_is_best(target: Target, name: str) -> None:
+    assert target.call(name, np.float32([2, np.nan, np.inf, -5, np.nan])) == 1
+
+
+def test_negative_and_zero_strides(target: Target) -> None:
+    reversed_view = Operand(np.arange(1, 6), (5,), [0], [-1])
+    broadcast = Operand(np.array([7]), (4,), [0], [0])
+    assert target.call("cumsum", reversed_view).tolist() == [5, 9, 12, 14, 15]
+    assert target.call("cumsum", np.arange(5), out=reversed_view).tolist() == [0, 1, 3, 6, 10]
+    assert target.call("cumsum", broadcast).tolist() == [7, 14, 21, 28]
+    with pytest.raises(ValueError, match=r"read-only|overlap"):
+        target.call("cumsum", np.arange(4), out=broadcast)
+
+
+def test_bad_indices_are_the_same_on_every_device(target: Target) -> None:
+    arguments = np.array([10, 20, 30]), np.array([2, 3, -4, 0])
+    with pytest.raises(IndexError, match=r"gather.*position 1\b"):
+        target.call("gather", *arguments)
+    for mode, want in {"zero": [30, 0, 0, 10], "clamp": [30, 30, 10, 10], "wrap": [30, 10, 30, 10]}.items():
+        assert target.call("gather", *arguments, mode=mode).tolist() == want
+
+
+def test_take_along_axis_counts_from_the_end_only_once(target: Target) -> None:
+    x = np.arange(6).reshape(2, 3)
+    assert_same_bits(target.call("take_along_axis", x, np.array([[-3, 2, -1]])), x[:, [0, 2, 2]])
+    for bad in (3, -4, 2**63 - 1, -(2**63)):
+        with pytest.raises(IndexError, match=r"take_along_axis.*outside \[-3, 3\)"):
+            target.call("take_along_axis", x, np.array([[0], [bad]]))

@@ -1,0 +1,88 @@
+"""NumPy's odd arrays give what a clean one gives, as inputs and as outputs."""
+
+import pathlib
+import tracemalloc
+
+import numpy as np
+import pytest
+import reference
+from comparison import assert_same_bits
+from operands import BF16, TYPES, values
+
+import samebits as sb
+
+FORMS = ["big-endian", "unaligned", "packed field", "aligned field", "Fortran", "subclass", "memmap"]
+
+
+class Subclass(np.ndarray):
+    pass
+
+
+def empty_in_form(form: str, shape: tuple[int, ...], dtype: np.dtype, folder: pathlib.Path) -> np.ndarray:
+    match form:
+        case "big-endian":
+            return np.empty(shape, dtype.newbyteorder(">"))
+        case "unaligned":
+            return np.ndarray(shape, dtype, bytearray(1 + np.empty(shape, dtype).nbytes), 1)
+        case "packed field" | "aligned field":
+            return np.empty(shape, np.dtype([("tag", "u1"), ("x", dtype)], align=form == "aligned field"))["x"]
+        case "Fortran":
+            return np.empty(shape, dtype, order="F")
+        case "subclass":
+            return np.empty(shape, dtype).view(Subclass)
+    return np.memmap(folder / "array", dtype, "w+", shape=shape)
+
+
+@pytest.mark.parametrize(
+    ("form", "dtype"), [(f, t) for f in FORMS for t in TYPES if (f, t) != ("big-endian", BF16)], ids=str
+)
+def test_odd_arrays(form: str, dtype: np.dtype, tmp_path: pathlib.Path) -> None:
+    clean, odd = values((5, 7), dtype), empty_in_form(form, (5, 7), dtype, tmp_path)
+    want = reference.scan(clean, "sum", 1, dtype=dtype)
+    odd[...] = clean
+    assert type(sb.sum(odd)) is np.ndarray
+    assert_same_bits(sb.sum(odd), reference.reduce(clean, "sum"))
+    assert_same_bits(sb.gather(odd, [4, 0]), clean[[4, 0]])
+    for source in (odd, clean):
+        assert sb.cumsum(source, 1, out=odd) is odd
+        assert_same_bits(odd.astype(dtype), want)
+    assert sb.fill(odd, 1) is odd
+    assert_same_bits(odd.astype(dtype), np.ones_like(clean))
+
+
+@pytest.mark.parametrize("dtype", TYPES, ids=str)
+def test_scalars_and_rank_0(dtype: np.dtype) -> None:
+    x = values((), dtype)
+    for given in (x, x[()]):
+        assert_same_bits(sb.sum(given, dtype=dtype), x)
+        assert_same_bits(sb.cumsum(given, dtype=dtype), x[None])
+        assert_same_bits(sb.add_n([given], out=np.empty((), dtype)), x)
+
+
+@pytest.mark.parametrize("x", [3, 2.5, True, 1j, [], [[1, 2], [3, 4]], (0.1, 0.2), range(5), [np.ones(2)] * 2], ids=str)
+def test_numbers_and_lists(x: object) -> None:
+    assert_same_bits(sb.cumsum(x), reference.scan(np.array(x), "sum"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "f4", np.float32, np.dtype(">f4"), float, int, bool, complex], ids=str)
+def test_names_of_types(dtype: object) -> None:
+    assert sb.astype([1], dtype).dtype == np.dtype(dtype).newbyteorder("=")
+
+
+def test_the_highest_rank() -> None:
+    assert sb.sum(np.ones((1,) * 63 + (3,)), tuple(range(1, 64))).tolist() == [3]
+
+
+@pytest.mark.parametrize("dtype", [np.dtype("f4"), BF16, np.dtype("c8")], ids=str)
+def test_a_read_only_strided_input_is_not_copied(dtype: np.dtype) -> None:
+    x = np.ones((512, 1024), dtype)[::-1, ::2].T
+    x.flags.writeable = False
+    out = sb.cumsum(x, 0)
+    tracemalloc.start()
+    try:
+        assert sb.sum(x) == x.size
+        sb.cumsum(x, 1, out=out)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < x.nbytes / 10

@@ -1,0 +1,81 @@
+"""A wrong call raises the right exception, with a message that names the cause."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pytest
+
+import samebits as sb
+
+X = np.arange(6.0).reshape(2, 3)
+MASKED = np.ma.array([1.0, 2.0], mask=[False, True])
+READ_ONLY = np.frombuffer(bytes(16))
+HUGE = np.broadcast_to(np.int8(0), (2**58,))
+
+REFUSALS = [
+    (TypeError, "an input is a masked array", lambda: sb.sum(MASKED)),
+    (TypeError, "an input is a masked array", lambda: sb.add_n([np.ones(2), MASKED])),
+    (TypeError, "out is a masked array", lambda: sb.cumsum([1.0, 2.0], out=MASKED)),
+    (TypeError, "masked array", lambda: sb.fill(np.ones(2), np.ma.masked)),
+    (ValueError, "out is read-only", lambda: sb.fill(READ_ONLY, 1)),
+    (TypeError, "list, but must be a mutable array", lambda: sb.cumsum([1], out=[0])),
+    (TypeError, "float64, but must be a mutable array", lambda: sb.sum(X, out=np.float64(0))),
+    (ValueError, "axis 2 is out of range for an array of rank 2", lambda: sb.cumsum(X, 2)),
+    (ValueError, "axis -3 is out of range", lambda: sb.sum(X, (0, -3))),
+    (ValueError, "rank 0", lambda: sb.cumsum(1.0, 0)),
+    (ValueError, "out of range", lambda: sb.argmax(X, 2**70)),
+    (ValueError, "names an axis twice", lambda: sb.sum(X, (1, -1))),
+    (TypeError, "axis is 1.0, but must be an integer", lambda: sb.sum(X, 1.0)),
+    (TypeError, "axis is True", lambda: sb.cumsum(X, True)),
+    (ValueError, "op is 'mean', but must be one of 'sum'", lambda: sb.reduce(X, "mean")),
+    (ValueError, "mode is 'clip', but must be one of", lambda: sb.gather(X, [0], mode="clip")),
+    (TypeError, "no element type object", lambda: sb.sum(np.array([1], object))),
+    (TypeError, "no element type object", lambda: sb.sum(None)),
+    (TypeError, "no element type object", lambda: sb.sum([2**70])),
+    (TypeError, "no element type str", lambda: sb.sum(["a"])),
+    (TypeError, "no element type str", lambda: sb.fill(np.ones(2), "1")),
+    (TypeError, "no element type datetime64", lambda: sb.max(np.zeros(2, "M8[s]"))),
+    (TypeError, "no element type float128", lambda: sb.sum(np.zeros(2, np.longdouble))),
+    (TypeError, "no element type float128", lambda: sb.sum(X, out=np.zeros((), np.longdouble))),
+    (TypeError, "no element type void", lambda: sb.sum(np.zeros(2, "f4,f4"))),
+    (TypeError, "no element type real", lambda: sb.sum(X, dtype="real")),
+    (TypeError, "have no order", lambda: sb.max([1j])),
+    (TypeError, "c128.*f32|f32.*c128", lambda: sb.astype([1j], "float32")),
+    (TypeError, "f64.*i32|i32.*f64", lambda: sb.sum(X, dtype="int32")),
+    (TypeError, "dtype is float32, but out has type float64", lambda: sb.astype(X, "float32", out=X.copy())),
+    (TypeError, "must be i32 or i64", lambda: sb.argmax(X, out=np.zeros(()))),
+    (TypeError, "several types", lambda: sb.add_n([[1], [1.0]])),
+    (TypeError, "indices has type float64", lambda: sb.gather(X, [0.0])),
+    (TypeError, "indices has type bool", lambda: sb.gather(X, [True, False])),
+    (TypeError, "out has type int64, but the result has", lambda: sb.gather(X, 0, out=np.zeros(3, np.int64))),
+    (ValueError, r"out has shape \(2,\), but the result has shape \(3,\)", lambda: sb.sum(X, 0, out=np.ones(2))),
+    (ValueError, r"shapes \(2, 3\) and \(3, 2\)", lambda: sb.add_n([X, X.T])),
+    (ValueError, "inputs is empty", lambda: sb.add_n([])),
+    (ValueError, "must not be empty", lambda: sb.argmin([])),
+    (ValueError, "cannot wrap into the empty axis", lambda: sb.gather([], [0], mode="wrap")),
+    (ValueError, "batch_dims is 1", lambda: sb.gather(X, [[0]] * 3, batch_dims=1)),
+    (ValueError, "batch_dims is -1", lambda: sb.gather(X, [0, 0], batch_dims=-1)),
+    (ValueError, "must broadcast", lambda: sb.take_along_axis(X, [0])),
+    (ValueError, "must broadcast", lambda: sb.take_along_axis(X, [[0]] * 3)),
+    (ValueError, "must be a number or have rank 0", lambda: sb.fill(np.ones(2), [1, 2])),
+    (ValueError, "inhomogeneous", lambda: sb.sum([[1, 2], [3]])),
+    (MemoryError, "allocate", lambda: sb.cumsum(HUGE)),
+    (ValueError, "threads is -1", lambda: sb.set_num_threads(-1)),
+    (TypeError, "threads is 1.5", lambda: sb.set_num_threads(1.5)),
+]
+
+
+@pytest.mark.parametrize(("error", "message", "call"), REFUSALS, ids=[row[1] for row in REFUSALS])
+def test_refusal(error: type[Exception], message: str, call: Callable) -> None:
+    with pytest.raises(error, match=message):
+        call()
+
+
+def test_overlap_is_refused_before_anything_is_written() -> None:
+    x = np.arange(6)
+    for source, out in [(x[:-1], x[1:]), (x, x[::-1]), (x, np.lib.stride_tricks.as_strided(x.copy(), strides=(0,)))]:
+        with pytest.raises(ValueError, match="overlap"):
+            sb.cumsum(source, out=out)
+    assert x.tolist() == [0, 1, 2, 3, 4, 5]
+    sb.cumsum(x[::2], out=x[1::2])
+    assert x.tolist() == [0, 0, 2, 2, 4, 6]
