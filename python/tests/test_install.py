@@ -125,4 +125,8 @@ def test_a_c_program_builds_with_cmake(python: Path, tmp_path: Path) -> None:
 def test_an_extra_brings_a_compiler_that_is_found(wheel: Path, tmp_path: Path, major: int) -> None:
     python = environment(tmp_path, f"{wheel}[cu{major}]")
     info = run(python, "-m", "samebits", "info")
-    assert re.search(rf"^compiler: .*{re.escape(str(tmp_path))}/.*/libnvrtc\.so\.{major}", info, re.MULTILINE), info
+    (brought,) = tmp_path.glob(f"lib/*/site-packages/nvidia/*/lib/libnvrtc.so.{major}")
+    found = re.search(r"^compiler: NVRTC (\d+)\.\d+, (.*)$", info, re.MULTILINE)
+    assert found, info
+    # A toolkit of a later major version, if the machine has one, is rightly preferred.
+    assert Path(found[2]) == brought.resolve() or int(found[1]) > major, info
