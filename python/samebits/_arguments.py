@@ -61,7 +61,7 @@ def check_axis(axis: int, rank: int) -> int:
         axis = as_integer("axis", axis)
     if not -rank <= axis < rank:
         raise ValueError(f"axis {axis} is out of range for an array of rank {rank}")
-    return axis + rank if axis < 0 else axis
+    return operator.index(axis + rank if axis < 0 else axis)  # a constant, where torch.compile has made it a symbol
 
 
 def check_axes(axis: Axes, rank: int) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ._kind import Kind
 from ._types import Array
 
-# Types whose kind is known. One of PyTorch's stays out, so that a trace by torch.compile has no side effect.
+# Types whose kind is known.
 kinds: dict[type, Kind] = {}
 
 
@@ -44,12 +44,17 @@ def _find_kind(x: Array) -> Kind:
     return _host_kind()
 
 
+def is_traced() -> bool:
+    """Whether torch.compile is reading this code rather than running it."""
+    return "torch.compiler" in sys.modules and sys.modules["torch.compiler"].is_dynamo_compiling()
+
+
 def kind_of(x: Array) -> Kind:
+    if is_traced():  # a trace that touched `kinds` would be compiled again whenever that grows
+        return _find_kind(x)
     kind = kinds.get(type(x))
     if kind is None:
-        kind = _find_kind(x)
-        if kind.name != "PyTorch":
-            kinds[type(x)] = kind
+        kind = kinds[type(x)] = _find_kind(x)
     return kind
 
 
@@ -68,5 +73,6 @@ def common_kind(arrays: Sequence[Array]) -> tuple[Kind, Array]:
 
 
 def kinds_in_use() -> list[Kind]:
+    # A compiled function leaves no mark in `kinds`.
     torch = getattr(sys.modules.get(f"{__package__}._torch"), "TORCH", None)
     return list({*kinds.values(), *([torch] if torch else [])})

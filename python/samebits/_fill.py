@@ -1,9 +1,9 @@
 """Filling and converting."""
 
 from ._arguments import result_type, take_all, take_one
-from ._dispatch import kind_of
+from ._dispatch import is_traced, kind_of
 from ._kind import Kind
-from ._operations import COPY, FILL
+from ._operations import COPY
 from ._types import BOOL, LIMITS, NAMES, Array, DType, Shape
 
 
@@ -44,21 +44,20 @@ def _check_array_fits(kind: Kind, value: Array, code: int) -> None:
 
 def _fill(like: Array, value: Array, dtype: DType, out: Array | None) -> Array:
     is_number = isinstance(value, (int, float, complex))
-    from_host = is_number or kind_of(value).name == "NumPy"
+    from_host = is_number or (kind_of(value).name == "NumPy" and not is_traced())  # a trace makes tensors of those
     kind, arrays = take_all((like,) if from_host else (like, value), out)
     shape: Shape = kind.shape_of(arrays[0])
     code = result_type(kind, kind.type_of(arrays[0]), dtype, shape, out)
     if not from_host:
         _check_array_fits(kind, arrays[1], code)
         return kind.call(COPY, arrays[1:], (), shape, code, arrays[0], out)
-
-    from ._numpy import NUMPY, as_host_array, encode
-
     if is_number:
         _check_fits(value, code)
     else:
+        from ._numpy import NUMPY, as_host_array
+
         _check_array_fits(NUMPY, as_host_array(value), code)
-    return kind.call(FILL, (), encode(value, code), shape, code, arrays[0], out)
+    return kind.fill(value, shape, code, arrays[0], out)
 
 
 def fill(out: Array, value: Array) -> Array:

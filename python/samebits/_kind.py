@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from . import _types
+from ._operations import FILL
 from ._types import Array, DType, Shape
 
 
@@ -58,6 +59,12 @@ class Kind(ABC):
         That is `out`, which has passed `check_output` and has this shape and type, or else a new row-major array on
         the device of `like`. Axes in `parameters` are not negative.
         """
+
+    def fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Array:
+        """As `call`, for FILL. `value` is a number, or a NumPy array of rank 0, that the type can hold."""
+        from ._numpy import encode
+
+        return self.call(FILL, (), encode(value, code), shape, code, like, out)
 
     def wait(self, gpus: Sequence[int]) -> None:  # noqa: B027
         """Waits for the work that `call` has queued. `gpus` are those on which this thread has called `_core.run`."""
