@@ -1,7 +1,5 @@
 """Picking rows and elements by index."""
 
-import math
-
 from ._arguments import as_integer, check_axis, choose, result_type, take_all
 from ._kind import Kind
 from ._operations import COPY, GATHER, INDEX_MODES, TAKE_ALONG_AXIS
@@ -12,7 +10,7 @@ def _as_indices(kind: Kind, indices: Array, shape: Shape) -> Array:
     code = kind.type_of(indices)
     if code in (I32, I64):
         return indices
-    if not I8 <= code <= U64 and math.prod(shape):  # an empty list has no type of its own
+    if not I8 <= code <= U64 and 0 not in shape:  # an empty list has no type of its own
         raise TypeError(f"indices has type {NAMES[code]}, but must be of an integer type")
     return kind.call(COPY, (indices,), (), shape, kind.default_type(I64), indices, None)
 

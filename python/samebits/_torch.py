@@ -44,7 +44,7 @@ def _is_direct(tensors: Sequence[Tensor]) -> bool:
             return False
         if x.requires_grad and torch.is_grad_enabled():
             return False
-    return forward_ad._current_level < 0
+    return bool(forward_ad._current_level < 0)
 
 
 def _refuse_layout(x: Tensor, name: str) -> None:

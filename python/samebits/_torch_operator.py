@@ -39,12 +39,12 @@ def _batch_first(x: Tensor, axis: int | None, size: int) -> Tensor:
 
 def _remember(ctx: Any, inputs: Sequence[Tensor], parameters: Sequence[int], keeps_values: bool) -> None:
     ctx.parameters = parameters
-    ctx.described = [(tuple(x.shape), x.dtype) for x in inputs]
+    ctx.shapes, ctx.dtypes = [tuple(x.shape) for x in inputs], [x.dtype for x in inputs]
     ctx.save_for_backward(*[x if keeps_values else None for x in inputs])
 
 
 def _differentiate(ctx: Any, gradient: Gradient, grad: Tensor, needed: Sequence[bool]) -> list[Tensor | None]:
-    inputs = [Input(*ctx.described[i], value) for i, value in enumerate(ctx.saved_tensors)]
+    inputs = [Input(ctx.shapes[i], ctx.dtypes[i], value) for i, value in enumerate(ctx.saved_tensors)]
     return [gradient(grad, inputs, ctx.parameters, i) if needs else None for i, needs in enumerate(needed)]
 
 
@@ -61,7 +61,7 @@ class _Call:
 def _as_function(gradient: Gradient, keeps: Callable[[Sequence[int]], bool]) -> Any:
     """torch.func cannot use an operator's own gradient, and forward mode would take its derivative for zero."""
 
-    class Samebits(torch.autograd.Function):
+    class Samebits(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
         generate_vmap_rule = True
 
         @staticmethod
