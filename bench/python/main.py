@@ -9,9 +9,10 @@ import sys
 from functools import partial
 
 import numpy as np
-import samebits as sb
 from cases import CPU_CASES, GPU_CASES, Array, Case, Library, with_namespace, with_samebits, with_torch
 from timing import Contender, Report, time_all
+
+import samebits as sb
 
 
 def load(name: str) -> Library:

@@ -10,15 +10,6 @@ from ._types import NAMES, Array, DType, Shape
 Axes = int | Sequence[int] | None
 
 
-def take_one(x: Array, out: Array | None) -> tuple[Kind, Array]:
-    """The kind of a call with one input, and that input adopted."""
-    if out is None:
-        kind = kind_of(x)
-        return kind, kind.adopt(x, x)
-    kind, (x,) = take_all((x,), out)
-    return kind, x
-
-
 def take_all(arrays: Sequence[Array], out: Array | None) -> tuple[Kind, tuple[Array, ...]]:
     kind, like = common_kind(arrays if out is None else (*arrays, out))
     if out is not None:

@@ -1,10 +1,17 @@
 """Filling and converting."""
 
-from ._arguments import result_type, take_all, take_one
+from ._arguments import result_type
 from ._dispatch import is_traced, kind_of
-from ._kind import Kind
+from ._kind import Kind, Plan
 from ._operations import COPY
-from ._types import BOOL, LIMITS, NAMES, Array, DType, Shape
+from ._planning import perform
+from ._types import BOOL, LIMITS, NAMES, Array, DType
+
+
+def _plan_astype(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
+    (x,) = arrays
+    shape = kind.shape_of(x)
+    return COPY, arrays, (), shape, result_type(kind, kind.type_of(x), dtype, shape, out)
 
 
 def astype(x: Array, dtype: DType, *, out: Array | None = None) -> Array:
@@ -13,9 +20,7 @@ def astype(x: Array, dtype: DType, *, out: Array | None = None) -> Array:
     >>> sb.astype([1.9, -1.9, 1e9, float("nan")], "int8")
     array([  1,  -1, 127,   0], dtype=int8)
     """
-    kind, x = take_one(x, out)
-    shape = kind.shape_of(x)
-    return kind.call(COPY, (x,), (), shape, result_type(kind, kind.type_of(x), dtype, shape, out), x, out)
+    return perform(_plan_astype, (x,), out, (dtype,), True)
 
 
 def _check_fits(number: complex, code: int) -> None:
@@ -42,22 +47,30 @@ def _check_array_fits(kind: Kind, value: Array, code: int) -> None:
     _check_fits(number, code)
 
 
-def _fill(like: Array, value: Array, dtype: DType, out: Array | None) -> Array:
-    is_number = isinstance(value, (int, float, complex))
-    from_host = is_number or (kind_of(value).name == "NumPy" and not is_traced())  # a trace makes tensors of those
-    kind, arrays = take_all((like,) if from_host else (like, value), out)
-    shape: Shape = kind.shape_of(arrays[0])
+def _plan_fill(kind: Kind, arrays: tuple[Array, ...], out: Array | None, value: Array, dtype: DType) -> Plan:
+    """The value is the second array, if there is one."""
+    shape = kind.shape_of(arrays[0])
     code = result_type(kind, kind.type_of(arrays[0]), dtype, shape, out)
-    if not from_host:
+    if arrays[1:]:
         _check_array_fits(kind, arrays[1], code)
-        return kind.call(COPY, arrays[1:], (), shape, code, arrays[0], out)
-    if is_number:
+        return COPY, arrays[1:], (), shape, code
+    if isinstance(value, (int, float, complex)):
         _check_fits(value, code)
     else:
         from ._numpy import NUMPY, as_host_array
 
         _check_array_fits(NUMPY, as_host_array(value), code)
-    return kind.fill(value, shape, code, arrays[0], out)
+    return kind.plan_fill(value, shape, code, arrays[0], out)
+
+
+def _fill(like: Array, value: Array, dtype: DType, out: Array | None) -> Array:
+    if is_traced():  # a trace makes tensors of NumPy's values, and may make symbols of numbers
+        from_host, tag = isinstance(value, (int, float, complex)), None
+    elif type(value) is int or (type(value) is float and value == value):
+        from_host, tag = True, (type(value), value or str(value))  # the two zeros are equal
+    else:
+        from_host, tag = kind_of(value).name == "NumPy", None
+    return perform(_plan_fill, (like,) if from_host else (like, value), out, (value, dtype), tag)
 
 
 def fill(out: Array, value: Array) -> Array:

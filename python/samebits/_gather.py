@@ -1,8 +1,9 @@
 """Picking rows and elements by index."""
 
-from ._arguments import as_integer, check_axis, choose, result_type, take_all
-from ._kind import Kind
+from ._arguments import as_integer, check_axis, choose, result_type
+from ._kind import Kind, Plan
 from ._operations import COPY, GATHER, INDEX_MODES, TAKE_ALONG_AXIS
+from ._planning import perform
 from ._types import I8, I32, I64, NAMES, U64, Array, Shape
 
 
@@ -20,6 +21,25 @@ def _moved_type(kind: Kind, x: Array, shape: Shape, out: Array | None) -> int:
     if out is not None and result_type(kind, code, None, shape, out) != code:
         raise TypeError(f"out has type {NAMES[kind.type_of(out)]}, but the result has type {NAMES[code]}")
     return code
+
+
+def _plan_gather(
+    kind: Kind, arrays: tuple[Array, ...], out: Array | None, axis: int | None, batch_dims: int, mode: str
+) -> Plan:
+    params, indices = arrays
+    index_mode = choose("mode", mode, INDEX_MODES)
+    source, picks = kind.shape_of(params), kind.shape_of(indices)
+    batch_dims = as_integer("batch_dims", batch_dims)
+    axis = check_axis(batch_dims if axis is None else axis, len(source))
+    if batch_dims and not (0 < batch_dims <= min(axis, len(picks)) and source[:batch_dims] == picks[:batch_dims]):
+        raise ValueError(
+            f"batch_dims is {batch_dims}, but must count leading axes that params {source} and indices {picks} share, "
+            f"before axis {axis}"
+        )
+    shape = source[:axis] + picks[batch_dims:] + source[axis + 1 :]
+    code = _moved_type(kind, params, shape, out)
+    inputs = (params, _as_indices(kind, indices, picks))
+    return GATHER, inputs, (axis, batch_dims, index_mode), shape, code
 
 
 def gather(
@@ -40,32 +60,11 @@ def gather(
     >>> sb.gather([10, 20, 30], [2, 3, -4, 0], mode="wrap")
     array([30, 10, 30, 10])
     """
-    kind, (params, indices) = take_all((params, indices), out)
-    index_mode = choose("mode", mode, INDEX_MODES)
-    source, picks = kind.shape_of(params), kind.shape_of(indices)
-    batch_dims = as_integer("batch_dims", batch_dims)
-    axis = check_axis(batch_dims if axis is None else axis, len(source))
-    if batch_dims and not (0 < batch_dims <= min(axis, len(picks)) and source[:batch_dims] == picks[:batch_dims]):
-        raise ValueError(
-            f"batch_dims is {batch_dims}, but must count leading axes that params {source} and indices {picks} share, "
-            f"before axis {axis}"
-        )
-    shape = source[:axis] + picks[batch_dims:] + source[axis + 1 :]
-    code = _moved_type(kind, params, shape, out)
-    inputs = (params, _as_indices(kind, indices, picks))
-    return kind.call(GATHER, inputs, (axis, batch_dims, index_mode), shape, code, params, out)
+    return perform(_plan_gather, (params, indices), out, (axis, batch_dims, mode), (type(axis), type(batch_dims)))
 
 
-def take_along_axis(x: Array, indices: Array, axis: int | None = -1, *, out: Array | None = None) -> Array:
-    """Picks from each line along `axis` with its own indices, as in NumPy.
-
-    Both arrays have one rank, and broadcast along the other axes. A negative index counts from the end, and one out of
-    range raises IndexError, as in `gather`.
-
-    >>> sb.take_along_axis([[10, 20, 30], [40, 50, 60]], [[2], [-3]]).tolist()
-    [[30], [40]]
-    """
-    kind, (x, indices) = take_all((x, indices), out)
+def _plan_take(kind: Kind, arrays: tuple[Array, ...], out: Array | None, axis: int | None) -> Plan:
+    x, indices = arrays
     if axis is None:
         x, axis = kind.flatten(x), 0
     source, picks = kind.shape_of(x), kind.shape_of(indices)
@@ -80,4 +79,16 @@ def take_along_axis(x: Array, indices: Array, axis: int | None = -1, *, out: Arr
         raise ValueError(f"x has shape {source} and indices {picks}, but they must broadcast on all axes but {axis}")
     shape = tuple(lengths)
     code = _moved_type(kind, x, shape, out)
-    return kind.call(TAKE_ALONG_AXIS, (x, _as_indices(kind, indices, picks)), (axis,), shape, code, x, out)
+    return TAKE_ALONG_AXIS, (x, _as_indices(kind, indices, picks)), (axis,), shape, code
+
+
+def take_along_axis(x: Array, indices: Array, axis: int | None = -1, *, out: Array | None = None) -> Array:
+    """Picks from each line along `axis` with its own indices, as in NumPy.
+
+    Both arrays have one rank, and broadcast along the other axes. A negative index counts from the end, and one out of
+    range raises IndexError, as in `gather`.
+
+    >>> sb.take_along_axis([[10, 20, 30], [40, 50, 60]], [[2], [-3]]).tolist()
+    [[30], [40]]
+    """
+    return perform(_plan_take, (x, indices), out, (axis,), type(axis))

@@ -7,9 +7,13 @@ from . import _types
 from ._operations import FILL
 from ._types import Array, DType, Shape
 
+# An operation of _operations.py, its inputs and parameters, and the shape and type of its result.
+Plan = tuple[int, tuple[Array, ...], tuple[int, ...], Shape, int]
+
 
 class Kind(ABC):
     name: str
+    repeats = False  # whether it has `repeat`
 
     @abstractmethod
     def adopt(self, x: Array, like: Array) -> Array:
@@ -60,11 +64,18 @@ class Kind(ABC):
         the device of `like`. Axes in `parameters` are not negative.
         """
 
-    def fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Array:
-        """As `call`, for FILL. `value` is a number, or a NumPy array of rank 0, that the type can hold."""
+    def repeat(self, plan: Plan, arrays: tuple[Array, ...], out: Array | None) -> Array | None:
+        """As `call`, for unchecked arrays with the types, dtypes and shapes for which the plan was made.
+
+        They are its inputs, unless it has none. None means that nothing was done, and the call needs its checks.
+        """
+        return None
+
+    def plan_fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Plan:
+        """`value` is a number, or a NumPy array of rank 0, that the type can hold."""
         from ._numpy import encode
 
-        return self.call(FILL, (), encode(value, code), shape, code, like, out)
+        return FILL, (), encode(value, code), shape, code
 
     def wait(self, gpus: Sequence[int]) -> None:  # noqa: B027
         """Waits for the work that `call` has queued. `gpus` are those on which this thread has called `_core.run`."""

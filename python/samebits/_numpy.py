@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _types
-from ._kind import Kind
+from ._kind import Kind, Plan
 from ._operations import COPY
 from ._types import BF16, C64, Array, Shape
 
@@ -63,6 +63,7 @@ def encode(value: Array, code: int) -> tuple[int, int]:
 
 class NumPy(Kind):
     name = "NumPy"
+    repeats = True
 
     def adopt(self, x: Array, like: Array) -> Array:
         if type(x) is np.ndarray and _CODES.get(x.dtype, C64) < C64 and x.flags.aligned:
@@ -102,6 +103,15 @@ class NumPy(Kind):
             return result
         out[...] = result
         return out
+
+    def repeat(self, plan: Plan, arrays: tuple[Array, ...], out: Array | None) -> Array | None:
+        operation, inputs, parameters, shape, code = plan
+        result = np.empty(shape, _DTYPES[code]) if out is None else out
+        try:
+            _core.run(operation, result, inputs and arrays, parameters)
+        except (BufferError, ValueError):  # bfloat16, an array that is not aligned, or a real refusal
+            return None
+        return result
 
 
 NUMPY = NumPy()

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 
-from ._arguments import Axes, check_axes, choose, result_type, take_all, take_one
+from ._arguments import Axes, check_axes, choose, result_type
+from ._kind import Kind, Plan
 from ._operations import ADD_N, ARGMAX, ARGMIN, OPERATORS, PROD, REDUCE
+from ._planning import perform
 from ._types import I64, NAMES, WIDENED, Array, DType, Shape
+
+_MOST_REMEMBERED_INPUTS = 64  # a key's cost grows with the square of this
 
 
 def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...], Shape]:
@@ -13,6 +17,17 @@ def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...],
     if keepdims:
         return axes, tuple([1 if a in axes else length for a, length in enumerate(shape)])
     return axes, () if len(axes) == len(shape) else tuple([n for a, n in enumerate(shape) if a not in axes])
+
+
+def _plan_reduce(
+    kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, axis: Axes, keepdims: bool, dtype: DType
+) -> Plan:
+    (x,) = arrays
+    operator = choose("op", op, OPERATORS)
+    axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
+    code = kind.type_of(x)
+    code = result_type(kind, WIDENED.get(code, code) if operator <= PROD else code, dtype, shape, out)
+    return REDUCE, (x,), (operator, *axes), shape, code
 
 
 def reduce(
@@ -26,12 +41,7 @@ def reduce(
     >>> sb.reduce([[1, 5], [7, 2]], "max", axis=1)
     array([5, 7])
     """
-    kind, x = take_one(x, out)
-    operator = choose("op", op, OPERATORS)
-    axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
-    code = kind.type_of(x)
-    code = result_type(kind, WIDENED.get(code, code) if operator <= PROD else code, dtype, shape, out)
-    return kind.call(REDUCE, (x,), (operator, *axes), shape, code, x, out)
+    return perform(_plan_reduce, (x,), out, (op, axis, keepdims, dtype), type(axis))
 
 
 def sum(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
@@ -40,7 +50,7 @@ def sum(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = N
     >>> sb.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
-    return reduce(x, "sum", axis, keepdims=keepdims, dtype=dtype, out=out)
+    return perform(_plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), type(axis))
 
 
 def prod(
@@ -51,7 +61,7 @@ def prod(
     >>> sb.prod([2, 3, 4])
     array(24)
     """
-    return reduce(x, "prod", axis, keepdims=keepdims, dtype=dtype, out=out)
+    return perform(_plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), type(axis))
 
 
 def min(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
@@ -60,7 +70,7 @@ def min(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = N
     >>> sb.min([0.0, -0.0, 1.0])
     array(-0.)
     """
-    return reduce(x, "min", axis, keepdims=keepdims, dtype=dtype, out=out)
+    return perform(_plan_reduce, (x,), out, ("min", axis, keepdims, dtype), type(axis))
 
 
 def max(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
@@ -69,13 +79,14 @@ def max(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = N
     >>> sb.max([[1, 5], [7, 2]], axis=-1, keepdims=True).tolist()
     [[5], [7]]
     """
-    return reduce(x, "max", axis, keepdims=keepdims, dtype=dtype, out=out)
+    return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), type(axis))
 
 
-def _find_best(operation: int, x: Array, axis: Axes, keepdims: bool, out: Array | None) -> Array:
-    kind, x = take_one(x, out)
-    axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
-    return kind.call(operation, (x,), axes, shape, result_type(kind, I64, None, shape, out), x, out)
+def _plan_best(
+    kind: Kind, arrays: tuple[Array, ...], out: Array | None, operation: int, axis: Axes, keepdims: bool
+) -> Plan:
+    axes, shape = _reduced(kind.shape_of(arrays[0]), axis, keepdims)
+    return operation, arrays, axes, shape, result_type(kind, I64, None, shape, out)
 
 
 def argmin(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
@@ -84,7 +95,7 @@ def argmin(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | 
     >>> sb.argmin([4, 1, 7, 1])
     array(1)
     """
-    return _find_best(ARGMIN, x, axis, keepdims, out)
+    return perform(_plan_best, (x,), out, (ARGMIN, axis, keepdims), type(axis))
 
 
 def argmax(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
@@ -93,7 +104,17 @@ def argmax(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | 
     >>> sb.argmax([[4, 7, 7], [9, 0, 1]], axis=1)
     array([1, 0])
     """
-    return _find_best(ARGMAX, x, axis, keepdims, out)
+    return perform(_plan_best, (x,), out, (ARGMAX, axis, keepdims), type(axis))
+
+
+def _plan_add_n(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
+    shape, code = kind.shape_of(arrays[0]), kind.type_of(arrays[0])
+    for x in arrays[1:]:
+        if kind.shape_of(x) != shape:
+            raise ValueError(f"the inputs have shapes {shape} and {kind.shape_of(x)}, but must have one shape")
+        if dtype is None and out is None and kind.type_of(x) != code:
+            raise TypeError(f"inputs of several types ({NAMES[code]} and {NAMES[kind.type_of(x)]}) need dtype=")
+    return ADD_N, arrays, (), shape, result_type(kind, code, dtype, shape, out)
 
 
 def add_n(inputs: Iterable[Array], *, dtype: DType = None, out: Array | None = None) -> Array:
@@ -107,11 +128,4 @@ def add_n(inputs: Iterable[Array], *, dtype: DType = None, out: Array | None = N
     given = tuple(inputs)
     if not given:
         raise ValueError("inputs is empty, but add_n needs at least one array")
-    kind, arrays = take_all(given, out)
-    shape, code = kind.shape_of(arrays[0]), kind.type_of(arrays[0])
-    for x in arrays[1:]:
-        if kind.shape_of(x) != shape:
-            raise ValueError(f"the inputs have shapes {shape} and {kind.shape_of(x)}, but must have one shape")
-        if dtype is None and out is None and kind.type_of(x) != code:
-            raise TypeError(f"inputs of several types ({NAMES[code]} and {NAMES[kind.type_of(x)]}) need dtype=")
-    return kind.call(ADD_N, arrays, (), shape, result_type(kind, code, dtype, shape, out), arrays[0], out)
+    return perform(_plan_add_n, given, out, (dtype,), len(given) <= _MOST_REMEMBERED_INPUTS or None)

@@ -1,8 +1,40 @@
 """Running sums, products, minima and maxima."""
 
-from ._arguments import check_axis, choose, result_type, take_one
+from ._arguments import check_axis, choose, result_type
+from ._kind import Kind, Plan
 from ._operations import EXCLUSIVE, INCLUDE_INITIAL, OPERATORS, PROD, REVERSE, SCAN
+from ._planning import perform
 from ._types import WIDENED, Array, DType
+
+
+def _plan_scan(
+    kind: Kind,
+    arrays: tuple[Array, ...],
+    out: Array | None,
+    op: str,
+    axis: int | None,
+    exclusive: bool,
+    reverse: bool,
+    include_initial: bool,
+    dtype: DType,
+) -> Plan:
+    (x,) = arrays
+    operator = choose("op", op, OPERATORS)
+    shape = kind.shape_of(x)
+    if axis is not None:
+        axis = check_axis(axis, len(shape))
+    else:
+        axis = 0
+        if len(shape) != 1:
+            x = kind.flatten(x)
+            shape = kind.shape_of(x)
+    flags = (EXCLUSIVE if exclusive else 0) | (REVERSE if reverse else 0)
+    if include_initial:
+        flags |= INCLUDE_INITIAL
+        shape = (*shape[:axis], shape[axis] + 1, *shape[axis + 1 :])
+    code = kind.type_of(x)
+    code = result_type(kind, WIDENED.get(code, code) if operator <= PROD else code, dtype, shape, out)
+    return SCAN, (x,), (axis, operator, flags), shape, code
 
 
 def scan(
@@ -25,23 +57,7 @@ def scan(
     >>> sb.scan([3, 1, 4, 1, 5], "max")
     array([3, 3, 4, 4, 5])
     """
-    kind, x = take_one(x, out)
-    operator = choose("op", op, OPERATORS)
-    shape = kind.shape_of(x)
-    if axis is not None:
-        axis = check_axis(axis, len(shape))
-    else:
-        axis = 0
-        if len(shape) != 1:
-            x = kind.flatten(x)
-            shape = kind.shape_of(x)
-    flags = (EXCLUSIVE if exclusive else 0) | (REVERSE if reverse else 0)
-    if include_initial:
-        flags |= INCLUDE_INITIAL
-        shape = (*shape[:axis], shape[axis] + 1, *shape[axis + 1 :])
-    code = kind.type_of(x)
-    code = result_type(kind, WIDENED.get(code, code) if operator <= PROD else code, dtype, shape, out)
-    return kind.call(SCAN, (x,), (axis, operator, flags), shape, code, x, out)
+    return perform(_plan_scan, (x,), out, (op, axis, exclusive, reverse, include_initial, dtype), type(axis))
 
 
 def cumsum(
@@ -59,9 +75,7 @@ def cumsum(
     >>> sb.cumsum([2, 0, 3], include_initial=True)
     array([0, 2, 2, 5])
     """
-    return scan(
-        x, "sum", axis, exclusive=exclusive, reverse=reverse, include_initial=include_initial, dtype=dtype, out=out
-    )
+    return perform(_plan_scan, (x,), out, ("sum", axis, exclusive, reverse, include_initial, dtype), type(axis))
 
 
 def cumprod(
@@ -79,6 +93,4 @@ def cumprod(
     >>> sb.cumprod([2, 3, 4], exclusive=True, reverse=True)
     array([12,  4,  1])
     """
-    return scan(
-        x, "prod", axis, exclusive=exclusive, reverse=reverse, include_initial=include_initial, dtype=dtype, out=out
-    )
+    return perform(_plan_scan, (x,), out, ("prod", axis, exclusive, reverse, include_initial, dtype), type(axis))

@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
 from . import _types
-from ._kind import Kind
+from ._kind import Kind, Plan
 from ._operations import ADD_N, ARGMAX, ARGMIN, COPY, GATHER, PROD, REDUCE, SCAN, SUM, TAKE_ALONG_AXIS
 from ._torch_gradients import add_n_gradient, copy_gradient, missing_gradient, reduce_gradient, scan_gradient
 from ._torch_host import from_host, from_number, refuse_other_device
@@ -81,8 +81,27 @@ def _mark_written(out: Tensor) -> None:
         raise RuntimeError("out is an inference tensor, which can be written only in inference mode")
 
 
+def _call_directly(
+    operation: int,
+    inputs: tuple[Tensor, ...],
+    parameters: tuple[int, ...],
+    shape: Shape,
+    code: int,
+    like: Tensor,
+    out: Tensor | None,
+) -> Tensor:
+    if out is None:
+        # PyTorch parses separate lengths half a microsecond sooner than a tuple of them.
+        out = like.new_empty(*shape or ((),), dtype=DTYPES[code])
+    else:
+        _mark_written(out)
+    launch(operation, out, inputs, parameters)
+    return out
+
+
 class Torch(Kind):
     name = "PyTorch"
+    repeats = True
 
     def adopt(self, x: Array, like: Array) -> Array:
         if not isinstance(x, Tensor):
@@ -122,18 +141,22 @@ class Torch(Kind):
             return _call_operator(operation, inputs, parameters, shape, code, out)
         if operation == COPY:  # in a fill, `like` is not among the inputs
             _check_devices(like, tensors)
-        if out is None:
-            # PyTorch parses separate lengths half a microsecond sooner than a tuple of them.
-            out = like.new_empty(*shape or ((),), dtype=DTYPES[code])
-        else:
-            _mark_written(out)
-        launch(operation, out, inputs, parameters)
-        return out
+        return _call_directly(operation, inputs, parameters, shape, code, like, out)
 
-    def fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Array:
+    def repeat(self, plan: Plan, arrays: tuple[Array, ...], out: Array | None) -> Array | None:
+        tensors = arrays if out is None else (*arrays, out)
+        for x in tensors:
+            if type(x) not in _PLAIN_TYPES or x.layout is not _STRIDED:
+                return None
+        if not _is_direct(tensors):
+            return None
+        operation, inputs, parameters, shape, code = plan
+        return _call_directly(operation, inputs and arrays, parameters, shape, code, arrays[0], out)
+
+    def plan_fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Plan:
         if _is_direct((like.detach() if out is None else out,)):
-            return super().fill(value, shape, code, like, out)
-        return self.call(COPY, (from_number(value, like.device),), (), shape, code, like, out)
+            return super().plan_fill(value, shape, code, like, out)
+        return COPY, (from_number(value, like.device),), (), shape, code
 
     def wait(self, gpus: Sequence[int]) -> None:
         for gpu in gpus if torch.cuda.is_initialized() else ():

@@ -135,7 +135,7 @@ bool borrow(PyObject *array, PyObject *stream, loan *l, sb_tensor *tensor) {
 void give_back(loan *l) {
   /* A producer's own code runs here, and must not find an exception pending. */
   PyObject *kind = NULL, *value = NULL, *traceback = NULL;
-  PyErr_Fetch(&kind, &value, &traceback);
+  if (PyErr_Occurred()) PyErr_Fetch(&kind, &value, &traceback);
   if (l->from_table && l->from_table->release) l->from_table->release(l->from_table);
   Py_XDECREF(l->capsule);
   if (kind) PyErr_Restore(kind, value, traceback);

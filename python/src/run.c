@@ -48,11 +48,12 @@ static void release_block(void *user, void *data, size_t bytes, void *stream) {
   s->thread = PyEval_SaveThread();
 }
 
+/* `scratch` is NULL on the CPU. */
 static sb_status perform_on(int device, const request *r, void *stream, python_scratch *scratch, bool waits) {
   sb_context *ctx = NULL;
   sb_status status = take_context(device, &ctx);
   if (status != SB_OK) return status;
-  if (device != CPU) {
+  if (scratch) {
     sb_set_stream(ctx, stream);
     if (scratch->allocate != Py_None) sb_set_allocator(ctx, &(sb_allocator){allocate_block, release_block, scratch});
     status = sb_poll(ctx);
@@ -82,7 +83,14 @@ static bool check_loans(const loan *loans, Py_ssize_t count) {
   return !loans[0].read_only;
 }
 
-static PyObject *run_borrowed(PyObject *const *arguments, Py_ssize_t count, const request *r, int device) {
+static PyObject *run_on_cpu(const request *r) {
+  PyThreadState *thread = PyEval_SaveThread();
+  sb_status status = perform_on(CPU, r, NULL, NULL, false);
+  PyEval_RestoreThread(thread);
+  return none_or_raise(status);
+}
+
+static PyObject *run_on_gpu(PyObject *const *arguments, Py_ssize_t count, const request *r, int device) {
   void *stream = count > STREAM ? PyLong_AsVoidPtr(arguments[STREAM]) : NULL;
   if (!stream && PyErr_Occurred()) return NULL;
   python_scratch scratch = {count > ALLOCATE ? arguments[ALLOCATE] : Py_None,
@@ -105,7 +113,9 @@ static PyObject *run_arrays(PyObject *const *arguments, Py_ssize_t count, reques
   }
   r->out = tensors;
   r->inputs = tensors + 1;
-  if (borrowed == arrays && check_loans(loans, arrays)) result = run_borrowed(arguments, count, r, loans[0].device);
+  if (borrowed && borrowed == arrays && check_loans(loans, arrays)) {
+    result = loans[0].device == CPU ? run_on_cpu(r) : run_on_gpu(arguments, count, r, loans[0].device);
+  }
   while (borrowed) give_back(&loans[--borrowed]);
   return result;
 }

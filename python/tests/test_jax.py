@@ -12,9 +12,10 @@ from functools import partial
 
 import numpy as np
 import pytest
-import samebits as sb
 from comparison import assert_same_bits
 from operands import TYPES, values
+
+import samebits as sb
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # other tests share the GPU
 jax = pytest.importorskip("jax")

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-import samebits as sb
 from comparison import assert_same_bits
 from operands import values
 from test_jax import PICKS, OnAnyDevice, X, jax, narrow, wide  # noqa: F401 (fixtures)
+
+import samebits as sb
 
 pytestmark = pytest.mark.gpu
 

@@ -86,3 +86,18 @@ def test_a_read_only_strided_input_is_not_copied(dtype: np.dtype) -> None:
     finally:
         tracemalloc.stop()
     assert peak < x.nbytes / 10
+
+
+def test_a_remembered_call_is_checked_like_the_first() -> None:
+    x, odd = np.arange(4.0), np.frombuffer(bytearray(33), offset=1)
+    odd[...] = x
+    frozen = np.empty(4)
+    frozen.flags.writeable = False
+    for _ in range(2):
+        assert sb.cumsum(x, 0).tolist() == sb.cumsum(odd, 0).tolist() == [0, 1, 3, 6]
+        assert sb.cumsum(x, 0, out=np.empty(4)).tolist() == sb.cumsum(x, 0, out=odd.copy()).tolist() == [0, 1, 3, 6]
+        assert [np.signbit(sb.full_like(x, zero)[0]) for zero in (0.0, -0.0, 0)] == [False, True, False]
+        with pytest.raises(TypeError, match="axis"):
+            sb.cumsum(x, 0.0)
+        with pytest.raises(ValueError, match="read-only"):
+            sb.cumsum(x, 0, out=frozen)
