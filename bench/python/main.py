@@ -6,6 +6,7 @@ usage: main.py [cpu | gpu]
 import importlib
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,8 @@ from cases import CPU_CASES, GPU_CASES, Array, Case, Library, with_namespace, wi
 from timing import Contender, Report, time_all
 
 import samebits as sb
+
+SmallCall = tuple[str, Callable[[], Array], Callable[[], Array]]  # a name, our call and the peer's
 
 
 def load(name: str) -> Library:
@@ -70,15 +73,16 @@ def run_gpu(report: Report, torch: Library) -> None:
         report.row(case.name, time_all(contenders), correct, 1.8 if case.scans_across and case.shape[1:] else 0.95)
 
     x, i = torch.rand(16, device="cuda"), torch.randint(16, (16,), device="cuda")
-    for name, ours, theirs in [
+    small_calls: list[SmallCall] = [
         ("cumsum", lambda: sb.cumsum(x, 0), lambda: torch.cumsum(x, 0)),
         ("sum", lambda: sb.sum(x), lambda: torch.sum(x)),
         ("add_n", lambda: sb.add_n([x, x]), lambda: torch.add(x, x)),
         ("gather", lambda: sb.gather(x, i), lambda: torch.gather(x, 0, i)),
         ("full_like", lambda: sb.full_like(x, 0.1), lambda: torch.full_like(x, 0.1)),
-    ]:
+    ]
+    for name, ours, theirs in small_calls:
         times = time_all({"samebits": Contender(ours, wait), "PyTorch": Contender(theirs, wait)})
-        report.row(f"{name} (16)", times, torch.allclose(ours(), theirs()), 0.5)  # type: ignore[no-untyped-call]
+        report.row(f"{name} (16)", times, torch.allclose(ours(), theirs()), 0.5)
 
 
 def run_threads(report: Report, torch: Library) -> None:
@@ -110,15 +114,16 @@ def run_numpy(report: Report) -> None:
         report.row(case.name, time_all(contenders), correct, 3)
 
     x, i = random.random(16, np.float32), random.integers(16, size=16)
-    for name, ours, theirs in [
+    small_calls: list[SmallCall] = [
         ("cumsum", lambda: sb.cumsum(x), lambda: np.cumsum(x)),
         ("sum", lambda: sb.sum(x), lambda: np.sum(x)),
         ("add_n", lambda: sb.add_n([x, x]), lambda: np.add(x, x)),
         ("gather", lambda: sb.gather(x, i), lambda: np.take(x, i)),
         ("full_like", lambda: sb.full_like(x, 0.1), lambda: np.full_like(x, 0.1)),
-    ]:
+    ]
+    for name, ours, theirs in small_calls:
         times = time_all({"samebits": Contender(ours), "NumPy": Contender(theirs)})
-        report.row(f"{name} (16)", times, np.allclose(ours(), theirs()), most_us=3)  # type: ignore[no-untyped-call]
+        report.row(f"{name} (16)", times, np.allclose(ours(), theirs()), most_us=3)
 
 
 def main(arguments: list[str]) -> int:

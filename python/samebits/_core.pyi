@@ -5,6 +5,7 @@ type that its elements really have.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 def run(
     operation: int,
@@ -20,6 +21,21 @@ def run(
     """Performs an operation of _operations.py without the GIL. The last four arguments are for GPUs.
 
     `export_stream` goes to `__dlpack__`, and `allocate` gives an array of so many bytes for scratch.
+    """
+
+def repeat(
+    plans: dict[Any, Any],
+    planner: object,
+    arrays: tuple[object, ...],
+    out: object,
+    options: tuple[object, ...],
+    tag: object,
+    /,
+) -> Any:
+    """For ndarrays: the result if `plans` has the call, and else its key there, a tuple. None for any other call.
+
+    A plan is the operation, its parameters, whether the arrays are its inputs, and a function with its arguments that
+    makes the output.
     """
 
 def describe_array(array: object, export_stream: int | None = None, /) -> tuple[tuple[int, ...], int, int]:

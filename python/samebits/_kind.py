@@ -13,7 +13,6 @@ Plan = tuple[int, tuple[Array, ...], tuple[int, ...], Shape, int]
 
 class Kind(ABC):
     name: str
-    repeats = False  # whether it has `repeat`
 
     @abstractmethod
     def adopt(self, x: Array, like: Array) -> Array:
@@ -64,10 +63,11 @@ class Kind(ABC):
         the device of `like`. Axes in `parameters` are not negative.
         """
 
-    def repeat(self, plan: Plan, arrays: tuple[Array, ...], out: Array | None) -> Array | None:
-        """As `call`, for unchecked arrays with the types, dtypes and shapes for which the plan was made.
+    def remember(self, plan: Plan) -> object:
+        """What repeats the plan for other arrays of the same types, dtypes and shapes, or None if nothing does.
 
-        They are its inputs, unless it has none. None means that nothing was done, and the call needs its checks.
+        That is a function of those arrays, unchecked, and `out`. It gives the result, or None if it did nothing and
+        the call needs its checks. It keeps no array alive.
         """
         return None
 

@@ -63,7 +63,6 @@ def encode(value: Array, code: int) -> tuple[int, int]:
 
 class NumPy(Kind):
     name = "NumPy"
-    repeats = True
 
     def adopt(self, x: Array, like: Array) -> Array:
         if type(x) is np.ndarray and _CODES.get(x.dtype, C64) < C64 and x.flags.aligned:
@@ -104,14 +103,10 @@ class NumPy(Kind):
         out[...] = result
         return out
 
-    def repeat(self, plan: Plan, arrays: tuple[Array, ...], out: Array | None) -> Array | None:
+    def remember(self, plan: Plan) -> object:
+        """In the form that `_core.repeat` follows."""
         operation, inputs, parameters, shape, code = plan
-        result = np.empty(shape, _DTYPES[code]) if out is None else out
-        try:
-            _core.run(operation, result, inputs and arrays, parameters)
-        except (BufferError, ValueError):  # bfloat16, an array that is not aligned, or a real refusal
-            return None
-        return result
+        return operation, parameters, bool(inputs), np.empty, (shape, dtype_of(code))
 
 
 NUMPY = NumPy()

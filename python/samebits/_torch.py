@@ -101,7 +101,6 @@ def _call_directly(
 
 class Torch(Kind):
     name = "PyTorch"
-    repeats = True
 
     def adopt(self, x: Array, like: Array) -> Array:
         if not isinstance(x, Tensor):
@@ -143,15 +142,20 @@ class Torch(Kind):
             _check_devices(like, tensors)
         return _call_directly(operation, inputs, parameters, shape, code, like, out)
 
-    def repeat(self, plan: Plan, arrays: tuple[Array, ...], out: Array | None) -> Array | None:
-        tensors = arrays if out is None else (*arrays, out)
-        for x in tensors:
-            if type(x) not in _PLAIN_TYPES or x.layout is not _STRIDED:
-                return None
-        if not _is_direct(tensors):
-            return None
+    def remember(self, plan: Plan) -> object:
         operation, inputs, parameters, shape, code = plan
-        return _call_directly(operation, inputs and arrays, parameters, shape, code, arrays[0], out)
+        has_inputs = bool(inputs)
+
+        def repeat(arrays: tuple[Tensor, ...], out: Tensor | None) -> Tensor | None:
+            tensors = arrays if out is None else (*arrays, out)
+            for x in tensors:
+                if type(x) not in _PLAIN_TYPES or x.layout is not _STRIDED:
+                    return None
+            if not _is_direct(tensors):
+                return None
+            return _call_directly(operation, arrays if has_inputs else (), parameters, shape, code, arrays[0], out)
+
+        return repeat
 
     def plan_fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Plan:
         if _is_direct((like.detach() if out is None else out,)):

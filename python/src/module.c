@@ -3,6 +3,7 @@
 #include "contexts.h"
 #include "errors.h"
 #include "loan.h"
+#include "repeat.h"
 #include "run.h"
 #include "xla.h"
 
@@ -93,6 +94,7 @@ static PyObject *set_thread_limit(PyObject *module, PyObject *arguments) {
 
 static PyMethodDef functions[] = {
     {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL},
+    {"repeat", (PyCFunction)(void (*)(void))repeat, METH_FASTCALL},
     {"describe_array", describe_array, METH_VARARGS},
     {"stream_of", stream_of, METH_VARARGS},
     {"allocate", allocate_buffer, METH_VARARGS},

@@ -3,7 +3,6 @@
 #include "contexts.h"
 #include "errors.h"
 #include "loan.h"
-#include "operations.h"
 
 enum { OPERATION, OUT, INPUTS, PARAMETERS, STREAM, EXPORT_STREAM, ALLOCATE, WAITS, ARGUMENTS };
 enum { ARRAYS_ON_STACK = 12, MOST_BLOCKS = 8 };
@@ -83,7 +82,7 @@ static bool check_loans(const loan *loans, Py_ssize_t count) {
   return !loans[0].read_only;
 }
 
-static PyObject *run_on_cpu(const request *r) {
+PyObject *run_on_cpu(const request *r) {
   PyThreadState *thread = PyEval_SaveThread();
   sb_status status = perform_on(CPU, r, NULL, NULL, false);
   PyEval_RestoreThread(thread);
@@ -120,31 +119,30 @@ static PyObject *run_arrays(PyObject *const *arguments, Py_ssize_t count, reques
   return result;
 }
 
-static bool read_request(PyObject *const *arguments, Py_ssize_t count, request *r, int64_t *parameters) {
-  if (count < STREAM || count > ARGUMENTS || !PyTuple_Check(arguments[INPUTS]) ||
-      !PyTuple_Check(arguments[PARAMETERS])) {
-    PyErr_SetString(PyExc_TypeError, "run takes an operation, an output, a tuple of inputs and a tuple of parameters");
-    return false;
-  }
-  *r = (request){.operation = (int)PyLong_AsLong(arguments[OPERATION]),
-                 .input_count = PyTuple_Size(arguments[INPUTS]),
-                 .parameters = parameters,
-                 .parameter_count = PyTuple_Size(arguments[PARAMETERS])};
+bool read_operation(PyObject *number, PyObject *tuple, request *r, int64_t *parameters) {
+  r->operation = (int)PyLong_AsLong(number);
+  r->parameters = parameters;
+  r->parameter_count = PyTuple_Size(tuple);
   for (int64_t i = 0; i < r->parameter_count && i < MOST_PARAMETERS; i++) {
-    parameters[i] = PyLong_AsLongLong(PyTuple_GetItem(arguments[PARAMETERS], i));
+    parameters[i] = PyLong_AsLongLong(PyTuple_GetItem(tuple, i));
   }
   if (PyErr_Occurred()) return false;
   if (r->parameter_count <= MOST_PARAMETERS && is_well_formed(r)) return true;
-  PyErr_Format(PyExc_ValueError, "operation %R does not take %zd inputs and the parameters %R", arguments[OPERATION],
-               (Py_ssize_t)r->input_count, arguments[PARAMETERS]);
+  PyErr_Format(PyExc_ValueError, "operation %R does not take %zd inputs and the parameters %R", number,
+               (Py_ssize_t)r->input_count, tuple);
   return false;
 }
 
 PyObject *run(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
   (void)module;
-  request r;
+  if (count < STREAM || count > ARGUMENTS || !PyTuple_Check(arguments[INPUTS]) ||
+      !PyTuple_Check(arguments[PARAMETERS])) {
+    return PyErr_Format(PyExc_TypeError,
+                        "run takes an operation, an output, a tuple of inputs and a tuple of parameters");
+  }
+  request r = {.input_count = PyTuple_Size(arguments[INPUTS])};
   int64_t parameters[MOST_PARAMETERS];
-  if (!read_request(arguments, count, &r, parameters)) return NULL;
+  if (!read_operation(arguments[OPERATION], arguments[PARAMETERS], &r, parameters)) return NULL;
   if (r.input_count < ARRAYS_ON_STACK) {
     loan loans[ARRAYS_ON_STACK];
     sb_tensor tensors[ARRAYS_ON_STACK];

@@ -70,8 +70,9 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   a.rows = task->rows;
   a.row_stride = task->row_stride;
   a.first_position = task->first_position;
-  a.lowest_bad = found.lowest_bad;
+  a.report = found;
   sb_status status = launch_walk(ctx, k, divide_up(w.items, items), &a, a.axes, w.rank);
-  if (status == SB_OK && found.lowest_bad) status = launch(ctx, report, 1, &found, sizeof found);
+  if (status == SB_OK && found.lowest_bad && w.items > (int64_t)items * k.threads)
+    status = launch(ctx, report, 1, &found, sizeof found);
   return release_state(ctx, status);
 }

@@ -91,14 +91,6 @@ typedef struct add_n_arguments {
   walk_axis axes[WALK_AXES];
 } add_n_arguments;
 
-typedef struct gather_arguments {
-  char *out;
-  const char *params, *indices;
-  i64 items, rows, row_stride, first_position;
-  u64 *lowest_bad; /* NULL, or gets the complement of the lowest bad position; 0 is none */
-  walk_axis axes[WALK_AXES];
-} gather_arguments;
-
 /* What tells one call that checks indices from another. */
 typedef struct index_check {
   i64 number; /* among those of its context, from 1 */
@@ -114,11 +106,19 @@ typedef struct mailbox {
 } mailbox;
 
 typedef struct report_arguments {
-  u64 *lowest_bad;
-  i64 *first_bad; /* or NULL */
-  mailbox *box;   /* or NULL */
+  u64 *lowest_bad; /* NULL, or gets the complement of the lowest bad position; 0 is none */
+  i64 *first_bad;  /* or NULL */
+  mailbox *box;    /* or NULL */
   index_check check;
 } report_arguments;
+
+typedef struct gather_arguments {
+  char *out;
+  const char *params, *indices;
+  i64 items, rows, row_stride, first_position;
+  report_arguments report;
+  walk_axis axes[WALK_AXES];
+} gather_arguments;
 
 #define WRITE_BYTES 4000 /* arguments are limited to 4096 bytes */
 

@@ -2,15 +2,17 @@
    the indices are only checked. */
 #include "element/convert.h"
 #include "element/index.h"
+#include "gpu/kernels/report.h"
 #include "gpu/kernels/walk.h"
 
 enum { OF_OUT, OF_PARAMS, OF_INDICES, OF_POSITION };
 
 INLINE void note_bad(const gather_arguments *a, item_number item) {
-  if (!a->lowest_bad) return;
+  if (!a->report.lowest_bad) return;
   point p = point_of(a->axes, item);
   u64 complement = ~(u64)(a->first_position + offset_of(a->axes, &p, OF_POSITION));
-  if (complement > load_published(a->lowest_bad)) atomic_max(a->lowest_bad, complement); /* most need no atomic */
+  if (complement > load_published(a->report.lowest_bad))
+    atomic_max(a->report.lowest_bad, complement); /* most need no atomic */
 }
 
 KERNEL(gather_arguments, 1) {
@@ -42,4 +44,8 @@ KERNEL(gather_arguments, 1) {
   }
   NO_UNROLL
   for (; bad; bad &= bad - 1) note_bad(&args, item_of_thread((int)lowest_bit(bad)));
+  if (args.report.lowest_bad && block_count() == 1) { /* which saves a small call its second launch */
+    sync_block();
+    if (thread_index() == 0) report(&args.report);
+  }
 }
