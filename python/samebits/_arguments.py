@@ -41,7 +41,7 @@ def choose(name: str, given: str, choices: Mapping[str, int]) -> int:
 def as_integer(name: str, given: int) -> int:
     if type(given) is int:
         return given
-    if isinstance(given, bool) or not hasattr(given, "__index__"):
+    if isinstance(given, bool) or not hasattr(given, "__index__") or getattr(given, "shape", ()) != ():
         raise TypeError(f"{name} is {given!r}, but must be an integer")
     return operator.index(given)
 

@@ -1,11 +1,15 @@
 """Filling and converting."""
 
+import sys
+
 from ._arguments import result_type
 from ._dispatch import is_traced, kind_of
 from ._kind import Kind, Plan
 from ._operations import COPY
 from ._planning import perform
 from ._types import BOOL, LIMITS, NAMES, Array, DType
+
+_LARGEST_FLOAT = int(sys.float_info.max)
 
 
 def _plan_astype(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
@@ -24,6 +28,8 @@ def astype(x: Array, dtype: DType, *, out: Array | None = None) -> Array:
 
 
 def _check_fits(number: complex, code: int) -> None:
+    if isinstance(number, int) and not is_traced() and abs(number) > _LARGEST_FLOAT:
+        raise ValueError(f"{NAMES[code]} cannot hold an integer of {number.bit_length()} bits")
     if code in LIMITS and code != BOOL and not isinstance(number, complex):
         lowest, highest = LIMITS[code]
         if not (lowest <= number <= highest and number == int(number)):

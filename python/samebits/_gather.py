@@ -4,15 +4,17 @@ from ._arguments import as_integer, check_axis, choose, result_type
 from ._kind import Kind, Plan
 from ._operations import COPY, GATHER, INDEX_MODES, TAKE_ALONG_AXIS
 from ._planning import perform
-from ._types import I8, I32, I64, NAMES, U64, Array, Shape
+from ._types import I8, I32, I64, LIMITS, NAMES, U32, U64, Array, Shape
 
 
-def _as_indices(kind: Kind, indices: Array, shape: Shape) -> Array:
+def _as_indices(kind: Kind, indices: Array, shape: Shape, wrap_at: int = 0) -> Array:
     code = kind.type_of(indices)
     if code in (I32, I64):
         return indices
     if not I8 <= code <= U64 and 0 not in shape:  # an empty list has no type of its own
         raise TypeError(f"indices has type {NAMES[code]}, but must be of an integer type")
+    if code == U32 and kind.default_type(I64) == I32:  # without int64, the upper half would turn negative
+        indices = indices % wrap_at if wrap_at else indices.clip(0, LIMITS[I32][1])
     return kind.call(COPY, (indices,), (), shape, kind.default_type(I64), indices, None)
 
 
@@ -38,7 +40,7 @@ def _plan_gather(
         )
     shape = source[:axis] + picks[batch_dims:] + source[axis + 1 :]
     code = _moved_type(kind, params, shape, out)
-    inputs = (params, _as_indices(kind, indices, picks))
+    inputs = (params, _as_indices(kind, indices, picks, source[axis] if mode == "wrap" else 0))
     return GATHER, inputs, (axis, batch_dims, index_mode), shape, code
 
 

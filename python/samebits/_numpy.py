@@ -28,13 +28,20 @@ def dtype_of(code: int) -> np.dtype[Any]:
 def _refuse_mask(x: Array, name: str) -> None:
     if "numpy.ma" in sys.modules and isinstance(x, np.ma.MaskedArray):
         raise TypeError(f"{name} is a masked array, whose mask samebits would ignore; use its filled() or its data")
+    if "numpy.ma" in sys.modules and isinstance(x, (list, tuple)) and not {int, float}.issuperset(map(type, x)):
+        for item in x:
+            _refuse_mask(item, "an item of a list")
 
 
 def as_host_array(x: Array) -> Array:
     """`x` as a plain ndarray that DLPack can describe, copied only if it is big-endian or not aligned."""
     if type(x) is not np.ndarray:
         _refuse_mask(x, "an input")
-        x = np.asarray(x)
+        given, x = x, np.asarray(x)
+        if x.dtype == object and not isinstance(given, (np.ndarray, list, tuple)):
+            raise TypeError(
+                f"samebits has no element type object, which is what NumPy makes of a {type(given).__name__}"
+            )
     return x if _is_clean(x) else np.array(x, dtype_of(_types.code_of(x.dtype)), order="K")
 
 

@@ -11,6 +11,10 @@ from ._types import I64, NAMES, WIDENED, Array, DType, Shape
 _MOST_REMEMBERED_INPUTS = 64  # a key's cost grows with the square of this
 
 
+def _tag(axis: Axes) -> object:
+    return tuple([type(a) for a in axis]) if type(axis) is tuple else type(axis)
+
+
 def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...], Shape]:
     """The axes, and the shape of the result."""
     axes = check_axes(axis, len(shape))
@@ -41,7 +45,7 @@ def reduce(
     >>> sb.reduce([[1, 5], [7, 2]], "max", axis=1)
     array([5, 7])
     """
-    return perform(_plan_reduce, (x,), out, (op, axis, keepdims, dtype), type(axis))
+    return perform(_plan_reduce, (x,), out, (op, axis, keepdims, dtype), _tag(axis))
 
 
 def sum(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
@@ -50,7 +54,7 @@ def sum(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = N
     >>> sb.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
-    return perform(_plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), type(axis))
+    return perform(_plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), _tag(axis))
 
 
 def prod(
@@ -61,7 +65,7 @@ def prod(
     >>> sb.prod([2, 3, 4])
     array(24)
     """
-    return perform(_plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), type(axis))
+    return perform(_plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), _tag(axis))
 
 
 def min(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
@@ -70,7 +74,7 @@ def min(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = N
     >>> sb.min([0.0, -0.0, 1.0])
     array(-0.)
     """
-    return perform(_plan_reduce, (x,), out, ("min", axis, keepdims, dtype), type(axis))
+    return perform(_plan_reduce, (x,), out, ("min", axis, keepdims, dtype), _tag(axis))
 
 
 def max(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
@@ -79,7 +83,7 @@ def max(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = N
     >>> sb.max([[1, 5], [7, 2]], axis=-1, keepdims=True).tolist()
     [[5], [7]]
     """
-    return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), type(axis))
+    return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), _tag(axis))
 
 
 def _plan_best(
@@ -95,7 +99,7 @@ def argmin(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | 
     >>> sb.argmin([4, 1, 7, 1])
     array(1)
     """
-    return perform(_plan_best, (x,), out, (ARGMIN, axis, keepdims), type(axis))
+    return perform(_plan_best, (x,), out, (ARGMIN, axis, keepdims), _tag(axis))
 
 
 def argmax(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
@@ -104,7 +108,7 @@ def argmax(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | 
     >>> sb.argmax([[4, 7, 7], [9, 0, 1]], axis=1)
     array([1, 0])
     """
-    return perform(_plan_best, (x,), out, (ARGMAX, axis, keepdims), type(axis))
+    return perform(_plan_best, (x,), out, (ARGMAX, axis, keepdims), _tag(axis))
 
 
 def _plan_add_n(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:

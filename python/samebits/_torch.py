@@ -32,15 +32,20 @@ _PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 _STRIDED = torch.strided
 _in_transform = torch._C._are_functorch_transforms_active
 _dispatch_modes = torch._C._len_torch_dispatch_stack
+_is_old_batched = torch._C._functorch.is_legacy_batchedtensor
 _in_jit_trace = torch._C._is_tracing
 
 
 def _is_direct(tensors: Sequence[Tensor]) -> bool:
     """Whether the tensors' memory holds their values, and nothing in PyTorch has to record the call."""
-    if is_dynamo_compiling() or _in_transform() or _dispatch_modes() or _in_jit_trace():
+    if is_dynamo_compiling() or _in_transform() or _dispatch_modes():
         return False
+    if _in_jit_trace():
+        raise RuntimeError("samebits cannot be recorded by torch.jit.trace; use torch.compile or torch.export")
     for x in tensors:
         if type(x) not in _PLAIN_TYPES or not (x.is_cuda or x.is_cpu) or x.is_conj() or x.is_neg():
+            return False
+        if x.layout is not _STRIDED or x._is_zerotensor() or _is_old_batched(x):  # none has dense memory
             return False
         if x.requires_grad and torch.is_grad_enabled():
             return False
@@ -59,6 +64,10 @@ def _check_devices(like: Tensor, tensors: Sequence[Tensor]) -> None:
         raise ValueError(f"the tensors are on {like.device}, but samebits runs on CPUs and CUDA GPUs")
 
 
+def _base_of(x: Tensor) -> Tensor:
+    return x if x._base is None else x._base
+
+
 def _call_operator(
     operation: int, inputs: Sequence[Tensor], parameters: Sequence[int], shape: Shape, code: int, out: Tensor | None
 ) -> Tensor:
@@ -70,7 +79,7 @@ def _call_operator(
         if out.stride(axis) == 0 and out.shape[axis] > 1 and out.numel():
             raise ValueError("out overlaps itself, as an expanded tensor does; each element needs its own memory")
     if out.requires_grad:  # the gradient may need the values that are about to be overwritten
-        inputs = [x.clone() if x is out else x for x in inputs]
+        inputs = [x.clone() if _base_of(x) is _base_of(out) else x for x in inputs]
     return out.copy_(_OPERATORS[operation](inputs, parameters, shape, DTYPES[code]))
 
 
@@ -107,6 +116,8 @@ class Torch(Kind):
             return from_host(x, like.device)
         if x.layout is not _STRIDED or x.is_nested:
             _refuse_layout(x, "an input")
+        if not is_dynamo_compiling() and _is_old_batched(x):
+            raise RuntimeError("samebits does not support vectorize= or is_grads_batched=; use torch.func.jacrev")
         return x
 
     def check_output(self, out: Array) -> None:
@@ -147,11 +158,7 @@ class Torch(Kind):
         has_inputs = bool(inputs)
 
         def repeat(arrays: tuple[Tensor, ...], out: Tensor | None) -> Tensor | None:
-            tensors = arrays if out is None else (*arrays, out)
-            for x in tensors:
-                if type(x) not in _PLAIN_TYPES or x.layout is not _STRIDED:
-                    return None
-            if not _is_direct(tensors):
+            if not _is_direct(arrays if out is None else (*arrays, out)):
                 return None
             return _call_directly(operation, arrays if has_inputs else (), parameters, shape, code, arrays[0], out)
 

@@ -310,3 +310,12 @@ def test_declarations_match_jaxlib() -> None:
     command = [os.environ.get("CC", "cc"), "-w", "-fsyntax-only", "-I", jax.ffi.include_dir(), "-xc", "-"]
     result = subprocess.run(command, input=source, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_large_unsigned_indices_keep_their_value_without_int64() -> None:
+    params, indices = np.array([10, 20, 30], np.int32), np.array([2**32 - 1, 2**31, 1], np.uint32)
+    for mode in ("wrap", "clamp", "zero"):
+        got = sb.gather(jnp.asarray(params), jnp.asarray(indices), mode=mode)
+        assert got.tolist() == sb.gather(params, indices, mode=mode).tolist()
+    with pytest.raises(IndexError):
+        sb.take_along_axis(jnp.asarray(params), jnp.asarray(indices))

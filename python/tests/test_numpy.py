@@ -101,3 +101,17 @@ def test_a_remembered_call_is_checked_like_the_first() -> None:
             sb.cumsum(x, 0.0)
         with pytest.raises(ValueError, match="read-only"):
             sb.cumsum(x, 0, out=frozen)
+
+
+def test_mistakes_inside_lists_tuples_and_numbers_are_named() -> None:
+    masked, x = np.ma.array([1.0, 2.0], mask=[0, 1]), np.ones((2, 2))
+    with pytest.raises(TypeError, match="masked"):
+        sb.sum([[masked], [masked]])
+    assert sb.sum(x, (1,)).tolist() == [2, 2]
+    for axis in ((1.0,), (True,), np.array([0, 1])):
+        with pytest.raises(TypeError, match="axis"):
+            sb.sum(x, axis)
+    with pytest.raises(ValueError, match="cannot hold"):
+        sb.fill(x, 10**400)
+    with pytest.raises(TypeError, match="NoneType"):
+        sb.sum(None)

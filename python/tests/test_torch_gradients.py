@@ -160,3 +160,21 @@ def test_gradients_for_each_sample(name: str) -> None:
     batch = sample(2, 3, 4, 5)
     expected = [torch.autograd.grad(loss(x), x)[0] for x in batch.clone().requires_grad_()]
     assert_same(torch.vmap(torch.func.grad(loss))(batch), torch.stack(expected))
+
+
+def test_autograds_own_zeros_and_views_written_in_place() -> None:
+    x = torch.tensor([[1.0, -2.0, 3.0], [4.0, 5.0, -6.0]], dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradgradcheck(lambda a: sb.cumsum(a, 0).abs(), (x,))
+    ours, theirs = x.clone(), x.clone()
+    sb.cumprod(ours[0], 0, out=ours[0])
+    theirs[0].cumprod_(0)
+    assert torch.equal(torch.autograd.grad(ours.sum(), x)[0], torch.autograd.grad(theirs.sum(), x)[0])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_older_ways_to_trace_and_batch_are_refused() -> None:
+    x = torch.ones(2, 3)
+    with pytest.raises(RuntimeError, match=r"torch\.compile"):
+        torch.jit.trace(lambda a: sb.cumsum(a, 0), x)
+    with pytest.raises(RuntimeError, match="jacrev"):
+        torch.autograd.functional.jacobian(lambda a: sb.cumsum(a, 0), x, vectorize=True)

@@ -18,7 +18,7 @@ sb_status check_combination(const view *out, const view *in, sb_op op) {
   }
   if (is_opaque(out->type) || is_opaque(in->type)) return refuse_pair(out, in, "opaque elements cannot be combined");
   if (IS_FLOAT(in->type) && IS_INTEGER(out->type)) {
-    return refuse_pair(out, in, "only sb_copy converts a float to an integer");
+    return refuse_pair(out, in, "only sb_copy (astype in Python) converts a float to an integer");
   }
   TRY(check_conversion(out, in));
   return op == SB_MIN || op == SB_MAX ? check_ordered(out, op == SB_MIN ? "min" : "max") : SB_OK;
