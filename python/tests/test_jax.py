@@ -314,8 +314,9 @@ def test_declarations_match_jaxlib() -> None:
 
 def test_large_unsigned_indices_keep_their_value_without_int64() -> None:
     params, indices = np.array([10, 20, 30], np.int32), np.array([2**32 - 1, 2**31, 1], np.uint32)
+    on_cpu = jax.device_put((params, indices), jax.devices("cpu")[0])  # where a bad index is raised at once
     for mode in ("wrap", "clamp", "zero"):
-        got = sb.gather(jnp.asarray(params), jnp.asarray(indices), mode=mode)
+        got = sb.gather(*on_cpu, mode=mode)
         assert got.tolist() == sb.gather(params, indices, mode=mode).tolist()
     with pytest.raises(IndexError):
-        sb.take_along_axis(jnp.asarray(params), jnp.asarray(indices))
+        sb.take_along_axis(*on_cpu)
