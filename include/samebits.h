@@ -46,7 +46,11 @@ enum {
 };
 #define SB_BYTES(n) (0x10000 + (n)) /* opaque elements of 1 to 65535 bytes, at any address: moved as they are */
 
-/* A view of the caller's memory on the context's device, laid out as in DLPack. Borrowed for the call. */
+/* A view of the caller's memory on the context's device, laid out as in DLPack. Borrowed for the call.
+
+   With a `length`, only that many entries of axis 0 count, or none if it is negative, or all if it is beyond shape[0].
+   It is read on the device when the work runs, so it may be the `count` of an earlier call. Shapes must fit as they
+   would without it, and the rest of an output is left alone. Each function says which tensors may have one. */
 typedef struct sb_tensor {
   void *data; /* the element at index 0, ..., 0; aligned to one element (one part, for complex) */
   sb_dtype dtype;
@@ -54,7 +58,7 @@ typedef struct sb_tensor {
   const int64_t *shape;
   const int64_t *strides;   /* in elements, may be negative or zero; NULL means dense and row-major */
   const struct sb_map *map; /* NULL: no operation takes a map */
-  const int64_t *length;    /* NULL: no operation takes a length from the device */
+  const int64_t *length;    /* NULL, or one i64 on the device */
   uint64_t reserved[2];     /* zero */
 } sb_tensor;
 
@@ -62,8 +66,14 @@ typedef struct sb_tensor {
 typedef int32_t sb_op;
 enum { SB_SUM = 1, SB_PROD, SB_MIN, SB_MAX };
 
-/* Flags of sb_scan. */
+/* Flags of the scans. */
 enum { SB_EXCLUSIVE = 1, SB_REVERSE = 2, SB_INCLUDE_INITIAL = 4 };
+
+/* A flag of the histograms: values outside the edges count in the first or the last bin. */
+enum { SB_CLAMP = 8 };
+
+/* Where sb_searchsorted puts a query among values equal to it. */
+typedef enum sb_side { SB_SIDE_LEFT, SB_SIDE_RIGHT } sb_side;
 
 /* What an index below 0 or past the end reads: zeros and an error, zeros, the nearest row, or the row at its modulo. */
 typedef enum sb_index_mode { SB_INDEX_ERROR, SB_INDEX_ZERO, SB_INDEX_CLAMP, SB_INDEX_WRAP } sb_index_mode;
@@ -76,7 +86,7 @@ void sb_close(sb_context *ctx);
 sb_status sb_set_stream(sb_context *ctx, void *stream); /* safe while work on the old stream still runs */
 sb_status sb_set_threads(sb_context *ctx, int threads); /* the most that a CPU call uses; 0 restores the default */
 sb_status sb_sync(sb_context *ctx);                     /* waits, then does as sb_poll */
-sb_status sb_poll(sb_context *ctx); /* reports, once, a bad index that finished GPU work has met; never waits */
+sb_status sb_poll(sb_context *ctx); /* reports, once, a bad index or offset that GPU work has met; never waits */
 const char *sb_last_error(void);    /* this thread's latest failure, in words */
 const char *sb_version(void);
 
@@ -101,14 +111,16 @@ void sb_free(sb_context *ctx, void *data);
 sb_status sb_upload(sb_context *ctx, void *device, const void *host, size_t bytes);   /* host is free on return */
 sb_status sb_download(sb_context *ctx, void *host, const void *device, size_t bytes); /* waits */
 
-/* `out` has in's shape, or one more along `axis` with SB_INCLUDE_INITIAL. It may be `in`. */
+/* `out` has in's shape, or one more along `axis` with SB_INCLUDE_INITIAL. It may be `in`, which may have a
+   length. */
 sb_status sb_scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, sb_op op, uint32_t flags);
 
-/* `out` lacks the `count` reduced axes, or has them with length 1. A count of -1 means all axes. */
+/* `out` lacks the `count` reduced axes, or has them with length 1. A count of -1 means all axes. `in` may have a
+   length. */
 sb_status sb_reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count, sb_op op);
 
 /* Axes as in sb_reduce. `out` is i32 or i64, and gets the row-major position, among the reduced axes, of the first
-   NaN or else the first best element. */
+   NaN or else the first best element; or -1, where in's length leaves none. */
 sb_status sb_argmin(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count);
 sb_status sb_argmax(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count);
 
@@ -122,7 +134,8 @@ sb_status sb_fill(sb_context *ctx, const sb_tensor *out, const void *value);
 sb_status sb_copy(sb_context *ctx, const sb_tensor *out, const sb_tensor *in);
 
 /* out's shape is params[:axis] + indices[batch_dims:] + params[axis + 1:]. In any mode, `first_bad` (NULL,
-   or one i64 on the device) gets the lowest flat position in `indices` that is out of range, or -1. */
+   or one i64 on the device) gets the lowest flat position in `indices` that is out of range, or -1. `indices` may have
+   a length, and so may `params` if the axis is 0. */
 sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices, int axis,
                     int batch_dims, sb_index_mode mode, int64_t *first_bad);
 
@@ -131,6 +144,58 @@ sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *para
    treated as in SB_INDEX_ERROR mode. */
 sb_status sb_take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,
                              int axis);
+
+/* Segments cut `in` along axis 0. `offsets` is i32 or i64: n + 1 offsets, or (n, 2) begins and ends, that never fall
+   and lie within in's length. Otherwise the call writes nothing and gives SB_ERROR_INDEX. `in` may have a length, and
+   so may `offsets`, where it counts segments. `out` has shape (n) + in[1:]. */
+sb_status sb_segment_reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets,
+                            sb_op op);
+
+/* `out` is i32 or i64, and gets positions along in's axis 0, or -1 for an empty segment. */
+sb_status sb_segment_argmin(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets);
+sb_status sb_segment_argmax(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets);
+
+/* `out` has in's shape, and may be `in`. What lies in no segment is left alone. Takes SB_EXCLUSIVE and SB_REVERSE. */
+sb_status sb_segment_scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets,
+                          sb_op op, uint32_t flags);
+
+/* The next four give results of unknown length, which fill the front of their tensors as far as those reach. `count`
+   (NULL, or one i64 on the device) gets the whole result's length. `in` and `mask` may have a length. */
+
+/* The entries of `in` where `mask` is not zero, in row-major order. `mask` has the shape of in's first k axes, and
+   `out` has shape (any) + in[k:]. */
+sb_status sb_select(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in, const sb_tensor *mask);
+
+/* The same, and then the other entries in their order. `count` gets the number of the first kind. */
+sb_status sb_partition(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                       const sb_tensor *mask);
+
+/* Where `in` is not zero. `out` is i32 or i64: (any) for row-major positions, or (any, in's rank) for coordinates. */
+sb_status sb_nonzero(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in);
+
+/* The runs of equal neighbours in a vector: the first element of each, their count + 1 offsets, and their lengths. The
+   last two are i32 or i64, and any of the three may be NULL. NaN equals NaN, and -0 equals +0. */
+sb_status sb_runs(sb_context *ctx, const sb_tensor *values, const sb_tensor *offsets, const sb_tensor *lengths,
+                  int64_t *count, const sb_tensor *in);
+
+/* Counts the values along `axes`, given as in sb_reduce, in even bins from `low` to `high`. `out` is i32 or i64, and
+   has in's other axes and then one of bins. `in` may have a length. Takes SB_CLAMP. */
+sb_status sb_histogram(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
+                       double low, double high, uint32_t flags);
+
+/* The same with rising `edges` in host memory, one more than there are bins. */
+sb_status sb_histogram_edges(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
+                             const double *edges, uint32_t flags);
+
+/* out[v] gets how many of in's integers are v, as far as the i32 or i64 vector `out` reaches, and `count` (NULL, or one
+   i64 on the device) the largest of them plus 1. A negative one gives SB_ERROR_INDEX. `in` may have a length. */
+sb_status sb_bincount(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in);
+
+/* Where each query would go in the rising rows of `sorted`, which has its type. A vector serves queries of any shape,
+   and may have a length; otherwise the two agree on all axes but the last. `out` is i32 or i64, in the shape of
+   `queries`, which may have a length. */
+sb_status sb_searchsorted(sb_context *ctx, const sb_tensor *out, const sb_tensor *sorted, const sb_tensor *queries,
+                          sb_side side);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

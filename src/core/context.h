@@ -2,7 +2,9 @@
 #ifndef SB_CORE_CONTEXT_H
 #define SB_CORE_CONTEXT_H
 
-#include "core/task.h"
+#include "core/search_task.h"
+#include "core/segment_task.h"
+#include "core/select_task.h"
 
 /* All but `close` and `describe` run between `enter` and `leave`. An operation that fails has written nothing to its
    output, unless the device itself failed or the status is SB_ERROR_INDEX. */
@@ -31,9 +33,15 @@ typedef struct backend {
   sb_status (*add_n)(sb_context *ctx, const add_n_task *task);
   sb_status (*copy)(sb_context *ctx, const copy_task *task); /* takes scratch only for a host value of several words */
   sb_status (*gather)(sb_context *ctx, const gather_task *task);
+  sb_status (*segment_reduce)(sb_context *ctx, const segment_task *task);
+  sb_status (*segment_scan)(sb_context *ctx, const segment_task *task);
+  sb_status (*select)(sb_context *ctx, const select_task *task);
+  sb_status (*runs)(sb_context *ctx, const runs_task *task);
+  sb_status (*histogram)(sb_context *ctx, const histogram_task *task);
+  sb_status (*search)(sb_context *ctx, const search_task *task);
 } backend;
 
-enum { MAX_SCRATCH_BLOCKS = 8, SCRATCH_ALIGNMENT = 256 };
+enum { MAX_SCRATCH_BLOCKS = 16, SCRATCH_ALIGNMENT = 256 };
 
 struct sb_context {
   const backend *backend;

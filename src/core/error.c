@@ -42,3 +42,13 @@ sb_status fail_bad_index(int mode, int64_t position, int64_t rows) {
   return FAIL(SB_ERROR_INDEX, "indices has a value outside [%" PRId64 ", %" PRId64 ") at flat position %" PRId64,
               mode == INDEX_FROM_END ? -rows : 0, rows, position);
 }
+
+sb_status fail_bad_offset(int64_t position, int64_t rows) {
+  return FAIL(SB_ERROR_INDEX,
+              "offsets has a value outside [0, %" PRId64 "], or below the one before it, at flat position %" PRId64,
+              rows, position);
+}
+
+sb_status fail_negative_value(int64_t position) {
+  return FAIL(SB_ERROR_INDEX, "in has a negative value at flat position %" PRId64, position);
+}

@@ -35,4 +35,8 @@ phrase tuple_text(const int64_t *values, int count);
 /* The failure for an index of gather that lies outside its axis. */
 __attribute__((cold)) sb_status fail_bad_index(int mode, int64_t position, int64_t rows);
 
+/* The same for the offsets of segments, and for the input of bincount. */
+__attribute__((cold)) sb_status fail_bad_offset(int64_t position, int64_t rows);
+__attribute__((cold)) sb_status fail_negative_value(int64_t position);
+
 #endif

@@ -4,6 +4,7 @@
 #define SB_CORE_TASK_H
 
 #include "core/dtype.h"
+#include "element/limit.h"
 
 enum { MAX_RANK = 64 };
 
@@ -22,6 +23,9 @@ typedef struct side {
 typedef struct lines {
   int64_t outer, length, inner;
   side out, in;
+  /* At most one of these is set. It cuts every line, or keeps the first lines in the order o * inner + i. With the
+     second, `outer` and `inner` are in the caller's order of axes, and their strides may be of any size and sign. */
+  size_limit length_limit, lines_limit;
 } lines;
 
 /* A reverse scan arrives as a forward one whose axis strides are negated. `out` may be `in`. */
@@ -30,9 +34,11 @@ typedef struct scan_task {
   int op;
   bool exclusive;     /* out[p] combines in[0..p), and out[0] is empty_result() */
   int64_t out_length; /* lines.length, or one more for an exclusive scan that also gives the total */
+  bool reversed;      /* then a length_limit drops the first positions of both sides, not the last */
 } scan_task;
 
-/* lines.out.axis is 0. With OP_ARGMIN or OP_ARGMAX, out is i32 or i64 and gets p. */
+/* lines.out.axis is 0. With OP_ARGMIN or OP_ARGMAX, out is i32 or i64 and gets p. Where a length_limit leaves
+   nothing, out gets -1 for those two and empty_result() for the others. */
 typedef struct reduce_task {
   lines lines;
   int op;
@@ -87,7 +93,10 @@ typedef struct gather_task {
   sb_dtype index_type; /* SB_I32 or SB_I64 */
   int64_t width, rows, row_stride;
   int mode;
-  int64_t *first_bad; /* NULL, or on the device: gets the lowest bad position or -1, in every mode */
+  int64_t *first_bad;    /* NULL, or on the device: gets the lowest bad position or -1, in every mode */
+  size_limit rows_limit; /* where it leaves no row, clamping and wrapping read zeros */
+  size_limit axis_limit; /* cuts the loop's `limited_axis`, which rises through the caller's axis 0 of indices */
+  int limited_axis;
 } gather_task;
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SB_CORE_VIEW_H
 #define SB_CORE_VIEW_H
 
+#include "core/integers.h"
 #include "core/task.h"
 
 /* The most bytes that a tensor may hold or span. Far beyond any memory, and sums of a few such sizes cannot overflow.
@@ -34,7 +35,5 @@ static inline bool has_shape(const view *v, const int64_t *shape, int rank) {
 }
 
 static inline phrase shape_text(const view *v) { return tuple_text(v->shape, v->rank); }
-
-static inline int64_t magnitude(int64_t x) { return x < 0 ? -x : x; }
 
 #endif

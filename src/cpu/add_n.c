@@ -17,7 +17,7 @@ _Static_assert(GROUP *STRIP_BYTES <= BLOCK_BYTES, "the slots must fit in a buffe
 
 static void add_group(const add_job *job, stage_memory *memory, const place *at, i64 first, char *sum) {
   const add_n_task *task = job->task;
-  int count = (int)smaller(GROUP, task->count - first);
+  int count = (int)lesser(GROUP, task->count - first);
   const char *arrays[GROUP];
   for (int i = 0; i < count; i++) {
     const addend *input = &task->inputs[first + i];
@@ -85,7 +85,7 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   i64 size_bits = 0, bytes_per_point = SIZE_OF(task->out_type);
   bool in_place = false;
   for (i64 i = 0; i < task->count; i++) {
-    size_bits = larger(size_bits, staged_size_bits(task->inputs[i].type, job.arithmetic.type));
+    size_bits = greater(size_bits, staged_size_bits(task->inputs[i].type, job.arithmetic.type));
     bytes_per_point += SIZE_OF(task->inputs[i].type);
     in_place |= task->inputs[i].data == task->out;
   }

@@ -67,6 +67,12 @@ static const backend cpu_backend = {
     .add_n = cpu_add_n,
     .copy = cpu_copy,
     .gather = cpu_gather,
+    .segment_reduce = cpu_segment_reduce,
+    .segment_scan = cpu_segment_scan,
+    .select = cpu_select,
+    .runs = cpu_runs,
+    .histogram = cpu_histogram,
+    .search = cpu_search,
 };
 
 sb_status cpu_open(sb_context *ctx) {

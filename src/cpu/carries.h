@@ -5,7 +5,7 @@
 
 #include <stdalign.h>
 
-#include "cpu/integers.h"
+#include "core/integers.h"
 #include "cpu/kernels.h"
 #include "cpu/tuning.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cpu/integers.h"
+#include "core/integers.h"
 #include "cpu/tuning.h"
 
 enum { LONGEST_PATH = 4096, MOST_CORES = 8192 /* Linux's own limit */ };
@@ -16,7 +16,7 @@ static i64 affinity_cores(void) {
   cpu_set_t sets[MOST_CORES / CPU_SETSIZE];
   if (sched_getaffinity(0, sizeof sets, sets) == 0) return CPU_COUNT_S(sizeof sets, sets);
 #endif
-  return larger(sysconf(_SC_NPROCESSORS_ONLN), 1);
+  return greater(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
 /* The numbers that a file starts with. They are 0 where it is missing or has a word, such as "max". */
@@ -53,7 +53,7 @@ static i64 group_cores(const char *mount, const char *group, bool unified) {
   i64 cores = folder_cores(folder, unified);
   for (char *slash; (slash = strrchr(below_root, '/'));) {
     *slash = '\0';
-    cores = smaller(cores, folder_cores(folder, unified));
+    cores = lesser(cores, folder_cores(folder, unified));
   }
   return cores;
 }
@@ -76,7 +76,7 @@ int64_t cgroup_cores(const char *membership, const char *mount) {
     char *controllers = strsep(&rest, ":");
     if (!rest) continue;
     bool unified = !*controllers;
-    if (unified || lists_cpu(controllers)) cores = smaller(cores, group_cores(mount, strsep(&rest, "\n"), unified));
+    if (unified || lists_cpu(controllers)) cores = lesser(cores, group_cores(mount, strsep(&rest, "\n"), unified));
   }
   fclose(file);
   return cores;
@@ -92,8 +92,8 @@ sb_status choose_default_threads(int *threads) {
       return FAIL(SB_ERROR_ARGUMENT, "SAMEBITS_THREADS is \"%.40s\", but must be a number from 1 up", wanted);
     }
   } else {
-    count = smaller(affinity_cores(), cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup"));
+    count = lesser(affinity_cores(), cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup"));
   }
-  *threads = (int)smaller(count, MAX_THREADS);
+  *threads = (int)lesser(count, MAX_THREADS);
   return SB_OK;
 }

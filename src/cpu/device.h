@@ -3,8 +3,8 @@
 #define SB_CPU_DEVICE_H
 
 #include "core/context.h"
+#include "core/integers.h"
 #include "cpu/float_state.h"
-#include "cpu/integers.h"
 #include "cpu/kernels.h"
 #include "cpu/pool.h"
 #include "cpu/tuning.h"
@@ -19,7 +19,7 @@ typedef struct cpu_device {
 INLINE cpu_device *cpu_of(const sb_context *ctx) { return ctx->device; }
 
 INLINE int thread_limit(const sb_context *ctx) {
-  return (int)smaller(ctx->threads ? ctx->threads : cpu_of(ctx)->default_threads, MAX_THREADS);
+  return (int)lesser(ctx->threads ? ctx->threads : cpu_of(ctx)->default_threads, MAX_THREADS);
 }
 
 /* `traffic` is the bytes that a call reads and writes; a double, since with broadcasts it can pass any integer. */
@@ -43,5 +43,11 @@ sb_status cpu_reduce(sb_context *ctx, const reduce_task *task);
 sb_status cpu_add_n(sb_context *ctx, const add_n_task *task);
 sb_status cpu_copy(sb_context *ctx, const copy_task *task);
 sb_status cpu_gather(sb_context *ctx, const gather_task *task);
+sb_status cpu_segment_reduce(sb_context *ctx, const segment_task *task);
+sb_status cpu_segment_scan(sb_context *ctx, const segment_task *task);
+sb_status cpu_select(sb_context *ctx, const select_task *task);
+sb_status cpu_runs(sb_context *ctx, const runs_task *task);
+sb_status cpu_histogram(sb_context *ctx, const histogram_task *task);
+sb_status cpu_search(sb_context *ctx, const search_task *task);
 
 #endif

@@ -55,7 +55,7 @@ INLINE void resolve_block(bool wide_indices, gather_job *job, const place *at, i
         i64 index = wide_indices ? *(const i64 *)address : *(const i32 *)address;
         if (__builtin_expect(is_bad_index(index, rows), 0) && counts_from_end(task->mode, index, rows)) index += rows;
         if (__builtin_expect(is_bad_index(index, rows), 0)) {
-          first_bad = smaller(first_bad, offset_of_run(&positions, batch, row) + column * positions.strides[COLUMN]);
+          first_bad = lesser(first_bad, offset_of_run(&positions, batch, row) + column * positions.strides[COLUMN]);
           index = row_of_bad_index(task->mode, index, rows);
           if (index < 0) {
             sources[column] = NO_ROW;
@@ -91,14 +91,14 @@ INLINE void move_narrow_rows(row_run r, i64 bytes) {
 static void prefetch_row(const row_run *r, i64 i) {
   if (i >= r->count || r->sources[i] == NO_ROW) return;
   const char *row = r->params + r->sources[i] + r->skip;
-  i64 last = smaller(r->bytes, PREFETCH_BYTES) - 1;
+  i64 last = lesser(r->bytes, PREFETCH_BYTES) - 1;
   for (i64 at = 0; at < last; at += CACHE_LINE) prefetch(row + at);
   prefetch(row + last);
 }
 
 static void move_wide_rows(const gather_job *job, row_run r) {
-  i64 lead = power_that_fits(PREFETCH_BYTES, larger(r.bytes, 2 * CACHE_LINE));
-  for (i64 i = 0; i < smaller(lead, r.count); i++) prefetch_row(&r, i);
+  i64 lead = power_that_fits(PREFETCH_BYTES, greater(r.bytes, 2 * CACHE_LINE));
+  for (i64 i = 0; i < lesser(lead, r.count); i++) prefetch_row(&r, i);
   for (i64 i = 0; i < r.count; i++, r.out += r.out_stride) {
     prefetch_row(&r, i + lead);
     if (r.sources[i] == NO_ROW) {
@@ -134,7 +134,7 @@ static void move_slice(const gather_job *job, const place *at, const i64 *source
                .count = at->shape[COLUMN],
                .out_stride = out.strides[COLUMN],
                .skip = skip,
-               .bytes = smaller(job->slice, task->width - skip)};
+               .bytes = lesser(job->slice, task->width - skip)};
   for (i64 batch = 0; batch < at->shape[BATCH]; batch++) {
     for (i64 row = 0; row < at->shape[ROW]; row++, r.sources += r.count) {
       r.out = task->out + offset_of_run(&out, batch, row) + skip;
@@ -173,9 +173,9 @@ sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
   job.task = task;
   job.kernels = cpu->kernels;
   job.slice = cpu->thresholds.chunk;
-  job.slices = divide_up(task->width, job.slice);
+  job.slices = greater(divide_up(task->width, job.slice), 1);
   atomic_init(&job.first_bad, NONE_BAD);
-  i64 rows = smaller(GATHER_ROWS, power_that_fits(job.slice, larger(task->width, sizeof(i64))));
+  i64 rows = lesser(GATHER_ROWS, power_that_fits(job.slice, greater(task->width, sizeof(i64))));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
 
   /* However narrow a row is, a whole cache line is read for it. */

@@ -62,6 +62,7 @@ typedef struct kernels {
   const char *name;
   int vector_bytes;
   const combiner *combiners[TYPE_COUNT][OP_COUNT];
+  const struct classifiers *classifiers;         /* cpu/classifiers.h */
   converter *converters[TYPE_COUNT][TYPE_COUNT]; /* [to][from], for the steps that stage.c takes */
 
   /* A memcpy that writes past the cache, or NULL. Other threads see its bytes only after `fence`. */

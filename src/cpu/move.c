@@ -1,7 +1,7 @@
 /* These loops use 16-byte vectors, which every target has, so they are compiled once. */
 #include "cpu/move.h"
 
-#include "cpu/integers.h"
+#include "core/integers.h"
 #include "cpu/tuning.h"
 
 enum { PACK_BYTES = 16 };
@@ -84,9 +84,9 @@ INLINE void transpose_square(int size, char *out, i64 out_pitch, const char *in,
 INLINE void transpose_plane(int size, plane p) {
   const int side = PACK_BYTES / size;
   for (i64 next_column = 0; next_column < p.columns; next_column += side) {
-    i64 column = smaller(next_column, p.columns - side);
+    i64 column = lesser(next_column, p.columns - side);
     for (i64 next_row = 0; next_row < p.rows; next_row += side) {
-      i64 row = smaller(next_row, p.rows - side);
+      i64 row = lesser(next_row, p.rows - side);
       const char *in = p.in + row * size + column * p.in_column;
       if (next_row * size % CACHE_LINE == 0) {
         for (int i = 0; i < side; i++) prefetch(in + (TRANSPOSE_LEAD + i) * p.in_column);

@@ -49,7 +49,7 @@ void wait_a_moment(int *turns) {
 
 static void take_shares(offer *o) {
   for (i64 begin; (begin = atomic_fetch_add_explicit(&o->next, o->share, memory_order_relaxed)) < o->count;) {
-    o->function(o->job, begin, smaller(begin + o->share, o->count));
+    o->function(o->job, begin, lesser(begin + o->share, o->count));
   }
 }
 
@@ -163,7 +163,7 @@ static void withdraw_from(worker *w, offer *o) {
 
 void run_in_shares(int threads, i64 count, i64 share, job_function *function, void *job) {
   offer o = {function, job, count, share};
-  int wanted = (int)smaller(threads, divide_up(count, share)) - 1;
+  int wanted = (int)lesser(threads, divide_up(count, share)) - 1;
   int available = start_workers(wanted), asked = 0;
   for (; asked < available && wanted > 0; asked++) wanted -= offer_to(&workers[asked], &o);
   take_shares(&o);

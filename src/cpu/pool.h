@@ -2,7 +2,7 @@
 #ifndef SB_CPU_POOL_H
 #define SB_CPU_POOL_H
 
-#include "cpu/integers.h"
+#include "core/integers.h"
 #include "cpu/tuning.h"
 
 /* Does items `begin` to `end` - 1 of a job. */

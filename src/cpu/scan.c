@@ -21,7 +21,7 @@ typedef struct scan_job {
 
 /* Repeats a row until it fills whole vectors, as long as a tile still has a group of such periods. */
 static i64 period_for(const sweep *s, i64 row_bytes) {
-  i64 period = row_bytes, most = smaller(s->widest_period, row_bytes * s->tile_rows / GROUP);
+  i64 period = row_bytes, most = lesser(s->widest_period, row_bytes * s->tile_rows / GROUP);
   while ((period & (s->kernels->vector_bytes - 1)) != 0 && 2 * period <= most) period *= 2;
   return period;
 }

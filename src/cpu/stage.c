@@ -30,9 +30,9 @@ static bool convert_runs(const kernels *k, block to, block from) {
   simplify_blocks(&to, &from);
   i64 length = from.shape[COLUMN];
   if (!has_runs(&from) || (length < TINY_RUN && length < elements_in(&from))) return false;
-  converter *convert = find_converter(k, to.type, from.type);
+  converter *run = find_converter(k, to.type, from.type);
   for (i64 batch = 0; batch < from.shape[BATCH]; batch++) {
-    for (i64 row = 0; row < from.shape[ROW]; row++) convert(run_at(&to, batch, row), run_at(&from, batch, row), length);
+    for (i64 row = 0; row < from.shape[ROW]; row++) run(run_at(&to, batch, row), run_at(&from, batch, row), length);
   }
   return true;
 }

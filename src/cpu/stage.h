@@ -37,7 +37,7 @@ INLINE char *next_buffer(stage *s) {
 
 /* A block fits in a buffer, at every step between two types, if it does with elements of 2^this bytes. */
 INLINE int staged_size_bits(int a, int b) {
-  return lowest_bit(same_bits(a, b) ? SIZE_OF(a) : larger(larger(SIZE_OF(a), SIZE_OF(b)), 4));
+  return lowest_bit(same_bits(a, b) ? SIZE_OF(a) : greater(greater(SIZE_OF(a), SIZE_OF(b)), 4));
 }
 
 /* Gives `b` another type. If any bit may change, it becomes a dense block in a buffer. */

@@ -4,7 +4,7 @@ enum { INPUT_PER_TOTAL = 32 /* keeps the pieces' totals near 3% of the input */ 
 
 /* Whether a side's elements lie closer from line to line, on `axis`, than along a line. */
 static bool closer_across(const lines *l, const i64 *strides, int axis) {
-  return strides[axis] != 0 && (l->length == 1 || magnitude_of(strides[axis]) < magnitude_of(strides[ALONG]));
+  return strides[axis] != 0 && (l->length == 1 || magnitude(strides[axis]) < magnitude(strides[ALONG]));
 }
 
 /* The axis whose lines lie side by side in a tile, a lane each. With none, vectors go along the lines. */
@@ -22,7 +22,7 @@ static int choose_column_axis(const sweep *s, int op, i64 out_length) {
 }
 
 static bool closer_along(const i64 *strides, int axis) {
-  return strides[ALONG] != 0 && magnitude_of(strides[ALONG]) < magnitude_of(strides[axis]);
+  return strides[ALONG] != 0 && magnitude(strides[ALONG]) < magnitude(strides[axis]);
 }
 
 /* Strips of equal width, in whole cache lines. */
@@ -31,11 +31,11 @@ static i64 choose_columns(const sweep *s, int axis, i64 strip) {
   if (length < GROUP) {
     most = power_that_fits(GROUP * strip, length + 1);
   } else if (closer_along(s->in_strides, axis) || closer_along(s->out_strides, axis)) {
-    most = smaller(strip, TRANSPOSE_SIDE);
+    most = lesser(strip, TRANSPOSE_SIDE);
   }
   if (across <= most) return across;
   i64 words = CACHE_LINE / 4, even = divide_up(across, divide_up(across, most));
-  return smaller(most, divide_up(even, words) * words);
+  return lesser(most, divide_up(even, words) * words);
 }
 
 static void choose_bundles(const thresholds *limits, int op, i64 out_length, int size_bits, sweep *s) {
@@ -57,9 +57,9 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   s->widest_period = widest_period(limits->strip, l->length);
   s->columns = 1;
   if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits);
-  s->tile_rows = larger(power_that_fits(tile, s->columns), GROUP);
+  s->tile_rows = greater(power_that_fits(tile, s->columns), GROUP);
   if (l->length <= s->tile_rows)
-    t->cuts[batch].step = power_that_fits(tile, larger(l->length, out_length) * s->columns);
+    t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);
   count_blocks(t);
   s->bundles = t->count;
 }
@@ -90,7 +90,7 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
 i64 chunk_rows(const sb_context *ctx, const sweep *s) {
   i64 in_size = SIZE_OF(s->lines->in.type);
   i64 rows = power_that_fits(cpu_of(ctx)->thresholds.chunk, s->columns * in_size);
-  return larger(larger(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
+  return greater(greater(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
 }
 
 /* The axis along which the next tile lies. */
@@ -106,8 +106,8 @@ i64 plan_prefetch(const sweep *s, const block *source, const block *tile) {
   i64 ahead = source->shape[axis] * source->strides[axis], pitch = source->strides[ROW];
   i64 row_bytes = source->shape[COLUMN] * SIZE_OF(source->type);
   bool staged = tile->data != source->data;
-  if (magnitude_of(pitch) == row_bytes) { /* one run, which the kernel can fetch while it reads a copy */
-    const char *lowest = source->data + smaller((source->shape[ROW] - 1) * pitch, 0);
+  if (magnitude(pitch) == row_bytes) { /* one run, which the kernel can fetch while it reads a copy */
+    const char *lowest = source->data + lesser((source->shape[ROW] - 1) * pitch, 0);
     return staged ? (intptr_t)lowest - (intptr_t)tile->data + ahead : ahead;
   }
   if (source->strides[COLUMN] == SIZE_OF(source->type) && row_bytes >= CACHE_LINE && axis == ROW) {

@@ -68,7 +68,7 @@ i64 plan_prefetch(const sweep *s, const block *source, const block *tile);
 
 /* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
 INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
-  i64 rows = smaller(s->tile_rows, in->shape[ROW] - first);
+  i64 rows = lesser(s->tile_rows, in->shape[ROW] - first);
   *tile = rows_of(in, first, rows);
   load_block(st, tile, &s->arithmetic, false);
   if (s->bundles == 1 && rows == in->shape[ROW]) return 0;

@@ -6,7 +6,7 @@
 static int closest_axis(const loop *l, const i64 *strides) {
   int closest = l->rank - 1;
   for (int a = l->rank - 2; a >= 0; a--) {
-    if (strides[a] != 0 && magnitude_of(strides[a]) < magnitude_of(strides[closest])) closest = a;
+    if (strides[a] != 0 && magnitude(strides[a]) < magnitude(strides[closest])) closest = a;
   }
   return closest;
 }
@@ -15,7 +15,7 @@ static int closest_axis(const loop *l, const i64 *strides) {
 static i64 grow(tiling *t, int axis, i64 others, i64 elements) {
   if (axis == NO_AXIS) return others;
   i64 length = t->cuts[axis].length;
-  t->cuts[axis].step = length * others <= elements ? length : larger(elements / others, 1);
+  t->cuts[axis].step = length * others <= elements ? length : greater(elements / others, 1);
   return others * t->cuts[axis].step;
 }
 
@@ -34,12 +34,12 @@ void tile_loop(tiling *t, const loop *l, i64 elements, const i64 *in_strides) {
   }
   int column = l->rank - 1, closest = in_strides ? closest_axis(l, in_strides) : column;
   int row = closest != column ? closest : column - 1;
-  int batch = row == column - 1 ? (int)larger(row - 1, NO_AXIS) : column - 1;
+  int batch = row == column - 1 ? (int)greater(row - 1, NO_AXIS) : column - 1;
   t->axes[BATCH] = batch;
   t->axes[ROW] = row;
   t->axes[COLUMN] = column;
 
-  i64 least_rows = closest == column ? 1 : smaller(smaller(l->shape[row], TRANSPOSE_SIDE), elements);
+  i64 least_rows = closest == column ? 1 : lesser(lesser(l->shape[row], TRANSPOSE_SIDE), elements);
   grow(t, column, least_rows, elements);
   grow(t, batch, grow(t, row, t->cuts[column].step, elements), elements);
   count_blocks(t);

@@ -2,9 +2,9 @@
 #ifndef SB_CPU_TILING_H
 #define SB_CPU_TILING_H
 
+#include "core/integers.h"
 #include "core/task.h"
 #include "cpu/block.h"
-#include "cpu/integers.h"
 
 enum { NO_AXIS = -1 };
 
@@ -45,7 +45,7 @@ INLINE double points_in(const tiling *t) {
 }
 
 INLINE i64 extent_at(const tiling *t, const place *p, int a) {
-  return a == NO_AXIS ? 1 : smaller(t->cuts[a].step, t->cuts[a].length - (p->is_first ? 0 : p->start[a]));
+  return a == NO_AXIS ? 1 : lesser(t->cuts[a].step, t->cuts[a].length - (p->is_first ? 0 : p->start[a]));
 }
 
 INLINE void find_place(const tiling *t, i64 number, place *p) {

@@ -16,7 +16,12 @@ INLINE u64 best_key(int type, element x, bool least, bool equal_zeros) {
   return bits == nan ? all : bits ^ (bits & sign ? all : sign) ^ turn;
 }
 
-/* The inverse; the greatest key of a float gives some NaN. */
+/* The one ordering, for an element of any real type: NaN is greatest, and -0 equals +0. */
+INLINE u64 order_key(int type, element x) {
+  return best_key(ACCUMULATOR_OF(type), convert(ACCUMULATOR_OF(type), type, x), false, true);
+}
+
+/* The inverse of best_key; the greatest key of a float gives some NaN. */
 INLINE element element_of_key(int type, u64 key, bool least) {
   u64 sign = sign_bit_of(type), all = mask_of(type), bits = key ^ (least ? all : 0);
   return element_of(bits ^ (IS_FLOAT(type) ? (bits & sign ? sign : all) : IS_SIGNED(type) ? sign : 0), 0);

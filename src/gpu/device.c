@@ -126,6 +126,12 @@ static const backend gpu_backend = {
     .add_n = gpu_add_n,
     .copy = gpu_copy,
     .gather = gpu_gather,
+    .segment_reduce = gpu_segment_reduce,
+    .segment_scan = gpu_segment_scan,
+    .select = gpu_select,
+    .runs = gpu_runs,
+    .histogram = gpu_histogram,
+    .search = gpu_search,
 };
 
 sb_status gpu_open(sb_context *ctx, const char *name) {

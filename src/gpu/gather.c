@@ -1,4 +1,3 @@
-#include "core/view.h"
 #include "element/index.h"
 #include "gpu/mailbox.h"
 #include "gpu/state.h"

@@ -2,6 +2,7 @@
 #ifndef SB_GPU_KERNEL_H
 #define SB_GPU_KERNEL_H
 
+#include "core/integers.h"
 #include "gpu/queue.h"
 
 /* A file of kernels/ with all that it includes. cmake/embed_kernels.cmake writes them. */
@@ -32,13 +33,6 @@ sb_status get_kernel(sb_context *ctx, const kernel_source *source, int threads, 
 sb_status check_blocks(int64_t blocks);
 
 sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size);
-
-static inline int64_t divide_up(int64_t n, int64_t by) { return (n + by - 1) / by; }
-static inline int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t greater(int64_t a, int64_t b) { return a > b ? a : b; }
-
-/* The least k with 2^k >= n. */
-static inline int log_up(int64_t n) { return n <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)n - 1); }
 
 static inline divisor divisor_of(int64_t value) {
   __extension__ typedef unsigned __int128 wide;

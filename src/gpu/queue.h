@@ -59,5 +59,11 @@ sb_status gpu_reduce(sb_context *ctx, const reduce_task *task);
 sb_status gpu_add_n(sb_context *ctx, const add_n_task *task);
 sb_status gpu_copy(sb_context *ctx, const copy_task *given);
 sb_status gpu_gather(sb_context *ctx, const gather_task *task);
+sb_status gpu_segment_reduce(sb_context *ctx, const segment_task *task);
+sb_status gpu_segment_scan(sb_context *ctx, const segment_task *task);
+sb_status gpu_select(sb_context *ctx, const select_task *task);
+sb_status gpu_runs(sb_context *ctx, const runs_task *task);
+sb_status gpu_histogram(sb_context *ctx, const histogram_task *task);
+sb_status gpu_search(sb_context *ctx, const search_task *task);
 
 #endif

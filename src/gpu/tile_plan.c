@@ -1,7 +1,5 @@
 #include "gpu/tile_plan.h"
 
-#include "core/view.h"
-
 enum {
   WIDEST_SCAN = 4,             /* lines to a thread; more would leave too few rows to a tile */
   WIDEST_REDUCE = 8,           /* the same */

@@ -1,7 +1,5 @@
 #include "gpu/walk_plan.h"
 
-#include "core/view.h"
-
 enum { MOST_UNROLLED_RANK = 6 };
 
 int64_t reach_of(const loop *l, const int64_t *strides) {

@@ -145,6 +145,8 @@ static sb_status run(sb_context *ctx, const gathering *g, int mode, int64_t *fir
   task.rows = g->params.shape[g->axis];
   task.row_stride = g->params.strides[g->axis];
   task.mode = mode;
+  task.rows_limit = task.axis_limit = (size_limit){NULL};
+  task.limited_axis = 0;
   task.first_bad = first_bad;
   if (g->out.count) {
     steps s;

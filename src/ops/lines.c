@@ -77,6 +77,7 @@ static void describe_lines(const line_request *r, const line_folding *f, lines *
     is_inner = next_line && (!line_stride || next_line < magnitude(line_stride));
   }
   folded_shape(&f->across, across + is_inner);
+  l->length_limit = l->lines_limit = (size_limit){NULL};
   l->outer = across[0];
   l->inner = across[1];
   fold_side(f, r->in, is_inner, &l->in);

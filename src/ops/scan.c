@@ -36,6 +36,7 @@ static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_ten
 
   scan_task task;
   task.op = op;
+  task.reversed = flags & SB_REVERSE;
   task.exclusive = flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
   task.out_length = out.shape[axis];
   line_request request = {.out = &out, .in = &in, .along = (axis_set)1 << axis, .is_scan = true};

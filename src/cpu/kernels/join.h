@@ -17,7 +17,7 @@ static void NAME(join)(char *out, const char *in, i64 bytes, const left_subtrees
   const left_subtrees left = *subtrees;
   i64 period = left.levels ? left.period : VECTOR_BYTES;
   vec x[GROUP];
-  for (i64 phase = 0; phase < smaller(period, bytes); phase += VECTOR_BYTES) {
+  for (i64 phase = 0; phase < lesser(period, bytes); phase += VECTOR_BYTES) {
     int width = part_at(phase, period);
     i64 at = phase;
     for (; width == VECTOR_BYTES && at + (GROUP - 1) * period + width <= bytes; at += GROUP * period) {
@@ -26,7 +26,7 @@ static void NAME(join)(char *out, const char *in, i64 bytes, const left_subtrees
       UNROLLED for (i64 j = 0; j < GROUP; j++) store(out + at + j * period, x[j]);
     }
     for (; at < bytes; at += period) {
-      int part = (int)smaller(width, bytes - at);
+      int part = (int)lesser(width, bytes - at);
       x[0] = load_part(in + at, part);
       NAME(join_vectors)(1, x, left, phase);
       store_part(out + at, x[0], part);

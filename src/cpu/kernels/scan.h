@@ -90,7 +90,7 @@ INLINE vec NAME(scan_narrow)(const packing *p, char *out, const char *in, i64 by
     UNROLLED for (i64 j = 0; j < GROUP; j++) store(out + (index + j) * step, x[j]);
   }
   for (; index * step < bytes; index++) {
-    NAME(load_group)(false, 1, &last, in + index * step, 0, (int)smaller(step, bytes - index * step), ahead);
+    NAME(load_group)(false, 1, &last, in + index * step, 0, (int)lesser(step, bytes - index * step), ahead);
     NAME(scan_group)(false, p, 1, &last, left, (u64)index);
     store(out + index * step, last);
   }

@@ -23,7 +23,7 @@ INLINE void stream_edge(char *out, const char *in, i64 done, i64 end) {
 }
 
 static void stream(char *out, const char *in, i64 bytes) {
-  i64 done = smaller(bytes, (i64)(-(uintptr_t)out % VECTOR_BYTES));
+  i64 done = lesser(bytes, (i64)(-(uintptr_t)out % VECTOR_BYTES));
   stream_edge(out, in, 0, done);
   for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES) stream_vector(out + done, load(in + done));
   stream_edge(out, in, done, bytes);

@@ -1,5 +1,6 @@
 /* All the kernels of one instruction set. Needs ISA_NAME, VECTOR_BYTES, and KERNELS as the name of the table. */
 #include "cpu/kernels.h"
+#include "cpu/kernels/classifier_table.h"
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/packing.h"
 #ifdef HAS_STREAMING
@@ -63,6 +64,7 @@ const kernels KERNELS = {
             [TYPE_C64] = {ARITHMETIC(TYPE_C64)},
             [TYPE_C128] = {ARITHMETIC(TYPE_C128)},
         },
+    .classifiers = &classifier_table,
     .converters = {EACH_CONVERSION(LIST_CONVERTER)},
 #ifdef HAS_STREAMING
     .stream = stream,

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
+#include "core/integers.h"
 #include "cpu/block.h"
-#include "cpu/integers.h"
 #include "cpu/tuning.h"
 
 #define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
@@ -58,6 +58,6 @@ INLINE vec canonical_doubles(vec x) {
 }
 
 /* The bytes of the vector that starts `done` bytes into `total`. */
-INLINE int part_at(i64 done, i64 total) { return (int)smaller(total - done, VECTOR_BYTES); }
+INLINE int part_at(i64 done, i64 total) { return (int)lesser(total - done, VECTOR_BYTES); }
 
 #endif

@@ -1,0 +1,32 @@
+/* The tasks that find where values belong: in bins, or in sorted rows. The rules at the top of task.h hold. */
+#ifndef SB_CORE_SEARCH_TASK_H
+#define SB_CORE_SEARCH_TASK_H
+
+#include "core/task.h"
+#include "element/bins.h"
+
+/* Adds to `out`, which holds zeros and is wide enough: bin b of line (o, i) is its element (o, b, i). `in` has a real
+   type, and its lines are in any order unless the bins are BINS_OF_VALUES. */
+typedef struct histogram_task {
+  lines lines;
+  binning bins; /* its edges, if any, are in the host's memory, and valid only during the call */
+
+  /* BINS_OF_VALUES has one line, of integers or bools, and maybe no bins. A negative value is not counted, and the
+     lowest position of one goes to fail_negative_value() after all others are. */
+  int64_t *count; /* NULL, or on the device, holding 0: gets the largest value plus 1, at most INT64_MAX */
+} histogram_task;
+
+/* Query (r, q) is at queries.data + r * outer + q * axis, and so is its result in `out`, which is i32 or i64 and wide
+   enough. Value (r, p) is likewise in `sorted`, whose data may be NULL if its length is 0. Every `inner` is 0.
+
+   So that devices agree even on rows that are not sorted, all probe alike: from place = 0, for each power of two from
+   the highest down, add it to place if the sum is at most `length` and value [sum - 1] goes before the query. */
+typedef struct search_task {
+  int64_t rows, length, queries_each;
+  side out, sorted, queries;
+  bool right;               /* equal values go before the query */
+  size_limit length_limit;  /* of `length` */
+  size_limit queries_limit; /* keeps the first queries, in the order r * queries_each + q */
+} search_task;
+
+#endif
