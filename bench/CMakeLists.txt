@@ -1,5 +1,5 @@
 # The benchmark links the library's objects, so that --tune can reach the tuning table.
-file(GLOB bench_sources CONFIGURE_DEPENDS *.c)
+file(GLOB bench_sources CONFIGURE_DEPENDS *.c families/*.c)
 add_executable(bench ${bench_sources})
 target_link_libraries(bench PRIVATE samebits_objects)
 
@@ -18,6 +18,7 @@ if(CMAKE_CUDA_COMPILER)
   endif()
   enable_language(CUDA)
   set_target_properties(bench PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
-  target_sources(bench PRIVATE peers.cu)
+  file(GLOB peer_sources CONFIGURE_DEPENDS *.cu families/*.cu)
+  target_sources(bench PRIVATE ${peer_sources})
   target_compile_definitions(bench PRIVATE HAS_CUDA_PEERS)
 endif()

@@ -1,51 +1,97 @@
-/* The benchmark's cases and the least speed that each should reach. */
+/* The benchmark's cases. A family of them is one file in families/, with its CUB calls in a .cu file beside it. */
 #ifndef SB_BENCH_CASES_H
 #define SB_BENCH_CASES_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #include "samebits.h"
 
-typedef enum operation { SCAN, SUM, ADD_N, FILL, GATHER } operation;
+#define P2(n) ((int64_t)1 << (n))
+
 typedef enum peer_kind { NO_PEER, CUB, MEMSET, PLAIN_LOOP } peer_kind;
 
-/* The input is dense. Scan and sum run along the middle axis, add_n has `outer` inputs of `length`, and gather takes
-   `picks` random rows of each of the `outer` batches. */
+typedef enum distribution {
+  UNIFORM, /* floats in [-1, 1), and integers of random bits */
+  NORMAL,  /* floats only */
+  EQUAL,
+  ZIPF,       /* integers below ZIPF_VALUES, each about as likely as the inverse of its rank */
+  RUNS_OF_16, /* integers in runs of geometric length */
+} distribution;
+#define ZIPF_VALUES P2(20)
+
+/* The input is dense, of shape (outer, length, inner). The family says what `operation` and `parameter` mean. */
 typedef struct bench_case {
   const char *name;
-  operation operation;
+  int operation;
   sb_dtype type;
-  int64_t outer, length, inner, picks;
+  int64_t outer, length, inner, parameter;
   double least_share; /* of floor speed, in percent; 0 if there is no target */
   peer_kind peer;
   double least_ratio; /* the peer's time over ours */
+  distribution values;
+  const char *baseline; /* in place of a peer: the name of an earlier case of the same table */
   double most_nanoseconds;
   bool one_thread;
 } bench_case;
 
-/* Each ends at a NULL name. The tensor cases run on both devices, where their targets differ. */
-extern const bench_case gpu_cases[], cpu_cases[], awkward_cases[];
-
-#define FILL_VALUE 0.1f /* its bytes differ, so a memset cannot write it */
-
-/* Enough for every case. */
-#define INPUT_BYTES ((int64_t)9 << 27)
-#define OUTPUT_BYTES ((int64_t)1 << 30)
-#define INDEX_BYTES ((int64_t)8 << 24)
-
-int64_t input_count(const bench_case *c);
-int64_t output_count(const bench_case *c);
-int64_t index_count(const bench_case *c);
-
-/* The least traffic: each input read once and each output written once. For gather, the indices and twice the output.
- */
-int64_t floor_bytes(const bench_case *c);
-
+/* On one device, and enough for every case. */
 typedef struct buffers {
-  char *in, *out;
-  int64_t *indices;
+  char *in;
+  char *side; /* the other inputs: indices, offsets, a mask */
+  char *out;
+  int64_t *count;
 } buffers;
+#define INPUT_BYTES ((int64_t)9 << 27)
+#define SIDE_BYTES ((int64_t)9 << 27)
+#define OUTPUT_BYTES ((int64_t)1 << 30)
 
-sb_status run_case(sb_context *ctx, const bench_case *c, const buffers *b);
+/* A case with its sizes worked out. */
+typedef struct workload {
+  const bench_case *c;
+  const struct family *family;
+  int64_t in_count;              /* elements to draw */
+  int64_t side_bytes, out_bytes; /* to upload, and to compare */
+  int64_t floor_bytes;           /* each input read once and each output written once; 0 to show no floor */
+  int64_t input_bytes;           /* that scratch is measured against */
+  int64_t parts;                 /* segments, runs or selected entries */
+  int64_t turns, turn_bytes;     /* calls go round this many sets of buffers, this far apart, to stay out of L2 */
+  bool peer_is_exact;            /* its output must be ours; its count always must */
+} workload;
+
+/* As CUB's functions: with no scratch it only sets *bytes. Returns a cudaError_t. */
+typedef int gpu_peer(void *scratch, size_t *bytes, const workload *w, const buffers *b);
+
+#ifdef HAS_CUDA_PEERS
+#define WITH_CUDA(peer) peer
+#else
+#define WITH_CUDA(peer) NULL
+#endif
+
+typedef struct family {
+  const bench_case *gpu_cases, *cpu_cases; /* each ends at a NULL name */
+  double most_scratch;                     /* as a share of input_bytes, besides 2 MiB */
+
+  /* Sets the sizes, so that `call` can run on buffers of zeros. in_count and input_bytes start as the case's. */
+  void (*plan)(workload *w);
+
+  /* Fills host->side once host->in is drawn, and sets the sizes that depend on the data. May be NULL. */
+  void (*draw)(workload *w, const buffers *host);
+
+  sb_status (*call)(sb_context *ctx, const workload *w, const buffers *b);
+
+  /* Recomputes some of the result in the plainest way. */
+  bool (*agrees)(const workload *w, const buffers *host);
+
+  gpu_peer *on_gpu;
+  void (*on_cpu)(const workload *w, const buffers *b);
+} family;
+
+#define FAMILIES(X) X(tensors) X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths)
+
+#define DECLARE_FAMILY(name) extern const family name##_family;
+FAMILIES(DECLARE_FAMILY)
+#undef DECLARE_FAMILY
 
 #endif

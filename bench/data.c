@@ -1,68 +1,68 @@
 #include "data.h"
 
+#include <math.h>
 #include <stdatomic.h>
-#include <string.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 #include "element/convert.h"
 #include "team.h"
 
 enum { SAMPLES = 16 };
 
-typedef struct job {
-  const bench_case *c;
-  const buffers *b;
-  atomic_bool differs;
-} job;
+typedef struct input {
+  char *data;
+  sb_dtype type;
+  distribution values;
+  int64_t count;
+} input;
 
-static uint64_t random_bits(int64_t i) {
-  uint64_t x = (uint64_t)(i + 1) * 0x9e3779b97f4a7c15u;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
-  x = (x ^ x >> 27) * 0x94d049bb133111ebu;
-  return x ^ x >> 31;
+static double draw_float(distribution values, int64_t i) {
+  uint64_t bits = random_bits(values == EQUAL ? 0 : i);
+  if (values != NORMAL) return (double)(int64_t)bits * 0x1p-63;
+  float radius = sqrtf(-2 * logf((float)((bits >> 40) + 1) * 0x1p-24f)); /* Box and Muller */
+  return radius * cosf((float)(bits & 0xffffff) * (float)(M_PI * 0x1p-24));
 }
 
-static void draw_input(void *shared, int64_t begin, int64_t end) {
-  const job *j = shared;
-  char *in = j->b->in;
+static bool starts_run(int64_t i) { return i == 0 || random_bits(i) % 16 == 0; }
+
+static void draw_floats(void *shared, int64_t begin, int64_t end) {
+  const input in = *(input *)shared;
   for (int64_t i = begin; i < end; i++) {
-    uint64_t bits = random_bits(i);
-    double x = (double)(int64_t)bits * 0x1p-63;
-    switch (j->c->type) {
-      case SB_F64: ((double *)in)[i] = x; break;
-      case SB_F32: ((float *)in)[i] = (float)x; break;
-      case SB_BF16: ((uint16_t *)in)[i] = (uint16_t)bf16_of_f32((float)x); break;
-      case SB_I32: ((uint32_t *)in)[i] = (uint32_t)bits; break;
-      default: ((uint8_t *)in)[i] = (uint8_t)bits;
+    double x = draw_float(in.values, i);
+    switch (in.type) {
+      case SB_F64: ((double *)in.data)[i] = x; break;
+      case SB_F32: ((float *)in.data)[i] = (float)x; break;
+      default: ((uint16_t *)in.data)[i] = (uint16_t)bf16_of_f32((float)x);
     }
   }
 }
 
-bool make_input(const bench_case *c, const buffers *b) {
-  static sb_dtype held_type;
-  static int64_t held_count;
-  if (c->type == held_type && input_count(c) <= held_count) return false;
-  held_type = c->type;
-  held_count = input_count(c);
-  share_out(held_count, draw_input, &(job){c, b});
-  return true;
-}
-
-static void draw_indices(void *shared, int64_t begin, int64_t end) {
-  const job *j = shared;
-  for (int64_t i = begin; i < end; i++) j->b->indices[i] = (int64_t)(random_bits(~i) % (uint64_t)j->c->length);
-}
-
-void make_indices(const bench_case *c, const buffers *b) { share_out(index_count(c), draw_indices, &(job){c, b}); }
-
-static element element_at(sb_dtype type, const char *data, int64_t i) {
-  element x = {0, 0};
-  switch (SIZE_OF(type)) {
-    case 8: x.low = ((const uint64_t *)data)[i]; break;
-    case 4: x.low = ((const uint32_t *)data)[i]; break;
-    case 2: x.low = ((const uint16_t *)data)[i]; break;
-    default: x.low = ((const uint8_t *)data)[i];
+static void draw_integers(void *shared, int64_t begin, int64_t end) {
+  const input in = *(input *)shared;
+  int64_t run_start = begin;
+  while (!starts_run(run_start)) run_start--;
+  for (int64_t i = begin; i < end; i++) {
+    uint64_t x = random_bits(in.values == EQUAL ? 0 : i);
+    if (in.values == ZIPF) x = (uint64_t)exp((1 - random_fraction(i)) * log(ZIPF_VALUES + 1)) - 1;
+    if (in.values == RUNS_OF_16) {
+      if (starts_run(i)) run_start = i;
+      x = random_bits(run_start) >> 32;
+    }
+    if (in.type == SB_I32) {
+      ((uint32_t *)in.data)[i] = (uint32_t)x;
+    } else {
+      ((uint8_t *)in.data)[i] = (uint8_t)x;
+    }
   }
-  return x;
+}
+
+bool make_input(char *in, sb_dtype type, distribution values, int64_t count) {
+  static input held;
+  if (type == held.type && values == held.values && count <= held.count) return false;
+  held = (input){in, type, values, count};
+  share_out(count, IS_FLOAT(type) ? draw_floats : draw_integers, &held);
+  return true;
 }
 
 /* A double holds every accumulator exactly. */
@@ -74,30 +74,42 @@ static double tree(sb_dtype type, const char *data, int64_t first, int64_t step,
   return type == SB_F64 ? sum : (float)sum;
 }
 
-static element expected(const bench_case *c, const buffers *b, int64_t i) {
-  int64_t column = i % c->inner, row = i / c->inner;
-  double sum = FILL_VALUE;
-  if (c->operation == GATHER) {
-    return element_at(c->type, b->in, (row / c->picks * c->length + b->indices[row]) * c->inner + column);
-  }
-  if (c->operation == ADD_N) sum = tree(c->type, b->in, i, c->length, c->outer);
-  if (c->operation == SUM) sum = tree(c->type, b->in, row * c->length * c->inner + column, c->inner, c->length);
-  if (c->operation == SCAN) sum = tree(c->type, b->in, i - row % c->length * c->inner, c->inner, row % c->length + 1);
-  return convert(c->type, SB_F64, element_of(bits_of_f64(sum), 0));
+element tree_sum(sb_dtype type, const char *data, int64_t first, int64_t step, int64_t count) {
+  return convert(type, SB_F64, element_of(bits_of_f64(tree(type, data, first, step, count)), 0));
 }
 
-static void check_samples(void *shared, int64_t begin, int64_t end) {
+typedef struct job {
+  const workload *w;
+  const buffers *host;
+  int64_t count;
+  sample_check *holds;
+  partial_count *part;
+  _Atomic int64_t total;
+} job;
+
+static void count_failures(void *shared, int64_t begin, int64_t end) {
   job *j = shared;
-  int64_t last = output_count(j->c) - 1;
+  int64_t last = j->count - 1;
   for (int64_t sample = begin; sample < end; sample++) {
     int64_t i = last * sample / (SAMPLES - 1);
     if (sample && i == last * (sample - 1) / (SAMPLES - 1)) continue;
-    if (element_at(j->c->type, j->b->out, i).low != expected(j->c, j->b, i).low) j->differs = true;
+    atomic_fetch_add(&j->total, !j->holds(j->w, j->host, i));
   }
 }
 
-bool samples_agree(const bench_case *c, const buffers *b) {
-  job j = {c, b};
-  share_out(SAMPLES, check_samples, &j);
-  return !j.differs;
+bool samples_hold(const workload *w, const buffers *host, int64_t count, sample_check *holds) {
+  job j = {w, host, count, holds};
+  share_out(SAMPLES, count_failures, &j);
+  return j.total == 0;
+}
+
+static void add_part(void *shared, int64_t begin, int64_t end) {
+  job *j = shared;
+  atomic_fetch_add(&j->total, j->part(j->w, j->host, begin, end));
+}
+
+int64_t total_of(const workload *w, const buffers *host, int64_t count, partial_count *part) {
+  job j = {w, host, .part = part};
+  share_out(count, add_part, &j);
+  return j.total;
 }

@@ -1,14 +1,44 @@
-/* Random inputs in the host's memory, and a check of results against the definition. */
+/* Random inputs in the host's memory, and what the families' checks share. */
 #ifndef SB_BENCH_DATA_H
 #define SB_BENCH_DATA_H
 
 #include "cases.h"
+#include "element/types.h"
 
-/* Makes b->in hold the case's input, and says whether it had to change. Floats are uniform in [-1, 1). */
-bool make_input(const bench_case *c, const buffers *b);
-void make_indices(const bench_case *c, const buffers *b);
+/* The main input takes its bits from i >= 0, so other inputs take theirs from ~i. */
+static inline uint64_t random_bits(int64_t i) {
+  uint64_t x = (uint64_t)i * 0x9e3779b97f4a7c15u + 0x632be59bd9b4e019u;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
+  x = (x ^ x >> 27) * 0x94d049bb133111ebu;
+  return x ^ x >> 31;
+}
 
-/* Recomputes some outputs, spread from the first to the last, in the plainest way, and compares their bits. */
-bool samples_agree(const bench_case *c, const buffers *b);
+/* In (0, 1]. */
+static inline double random_fraction(int64_t i) { return (double)(int64_t)((random_bits(i) >> 11) + 1) * 0x1p-53; }
+
+static inline element element_at(sb_dtype type, const char *data, int64_t i) {
+  element x = {0, 0};
+  switch (SIZE_OF(type)) {
+    case 8: x.low = ((const uint64_t *)data)[i]; break;
+    case 4: x.low = ((const uint32_t *)data)[i]; break;
+    case 2: x.low = ((const uint16_t *)data)[i]; break;
+    default: x.low = ((const uint8_t *)data)[i];
+  }
+  return x;
+}
+
+/* Makes `in` hold such values, and says whether it had to change. */
+bool make_input(char *in, sb_dtype type, distribution values, int64_t count);
+
+/* The sum of `count` > 0 elements in the contract's order, in their type. */
+element tree_sum(sb_dtype type, const char *data, int64_t first, int64_t step, int64_t count);
+
+/* Whether `holds` is true of some positions, spread from the first to the last of `count`. */
+typedef bool sample_check(const workload *w, const buffers *host, int64_t i);
+bool samples_hold(const workload *w, const buffers *host, int64_t count, sample_check *holds);
+
+/* Adds up `part` over [0, count) on all threads. */
+typedef int64_t partial_count(const workload *w, const buffers *host, int64_t begin, int64_t end);
+int64_t total_of(const workload *w, const buffers *host, int64_t count, partial_count *part);
 
 #endif

@@ -11,14 +11,15 @@
 #include "measure.h"
 
 int time_first_call(const char *which) {
-  static const bench_case scan = {"", SCAN, SB_F32, 1, 1 << 24, 1}; /* long enough for the largest kind of kernel */
+  const int64_t length = P2(24); /* long enough for the largest kind of kernel */
   double most = strcmp(which, "cold") == 0 ? 1000 : 10;
   sb_context *ctx = NULL;
   void *data = NULL;
   must(sb_open(&ctx, "cuda"));
-  must(sb_alloc(ctx, &data, (size_t)scan.length * sizeof(float)));
+  must(sb_alloc(ctx, &data, (size_t)length * sizeof(float)));
+  sb_tensor vector = {data, SB_F32, 1, &length};
   double start = now();
-  must(run_case(ctx, &scan, &(buffers){data, data}));
+  must(sb_scan(ctx, &vector, &vector, 0, SB_SUM, 0));
   must(sb_sync(ctx));
   double milliseconds = (now() - start) * 1e3;
   printf("first scan, cache %s: %.1f ms, at most %.0f ms", which, milliseconds, most);

@@ -1,15 +1,13 @@
 #include "measure.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "element/types.h"
+enum { BATCHES = 9, SLOW_BATCHES = 3 };
 
-enum { BATCHES = 9 };
-static const double batch_seconds = 0.008; /* long beside the wait at a batch's end */
-
-static int targets, targets_short, wrong_results;
+static int targets, targets_short, faults;
 
 void must(sb_status status) {
   if (status == SB_OK) return;
@@ -23,20 +21,54 @@ double now(void) {
   return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
 }
 
-typedef void contender(const stand *s, const bench_case *c);
+failure failure_of(sb_status status) { return status == SB_OK ? NULL : sb_last_error(); }
 
-static void run_ours(const stand *s, const bench_case *c) { must(run_case(s->ctx, c, &s->b)); }
-static void run_peer(const stand *s, const bench_case *c) { s->peer(c, &s->b); }
-static void run_floor(const stand *s, const bench_case *c) {
-  (void)c;
-  s->copy(s->b.out, s->b.in, s->copy_bytes);
+typedef failure contender(const stand *s, const workload *w, const buffers *b);
+
+static failure run_ours(const stand *s, const workload *w, const buffers *b) {
+  return failure_of(w->family->call(s->ctx, w, b));
 }
 
-static double time_batch(const stand *s, const bench_case *c, contender *run, int64_t calls) {
+static failure run_peer(const stand *s, const workload *w, const buffers *b) { return s->peer(w, b); }
+
+static failure run_floor(const stand *s, const workload *w, const buffers *b) {
+  (void)w, (void)b;
+  return s->copy(s->b.out, s->b.in, s->copy_bytes);
+}
+
+typedef struct timing {
+  contender *run; /* or NULL */
+  int64_t calls;  /* to a batch */
+  int batch_count;
+  double batches[BATCHES], seconds;
+} timing;
+
+static failure time_batch(const stand *s, const workload *w, const timing *t, double *seconds) {
+  static int64_t turn;
   double start = now();
-  for (int64_t i = 0; i < calls; i++) run(s, c);
-  must(sb_sync(s->ctx));
-  return (now() - start) / (double)calls;
+  for (int64_t i = 0; i < t->calls; i++) {
+    if (++turn >= w->turns) turn = 0;
+    int64_t shift = turn * w->turn_bytes;
+    failure failed = t->run(s, w, &(buffers){s->b.in + shift, s->b.side + shift, s->b.out + shift, s->b.count});
+    if (failed) return failed;
+  }
+  sb_status status = sb_sync(s->ctx);
+  *seconds = (now() - start) / (double)t->calls;
+  return failure_of(status);
+}
+
+/* Also warms up. */
+static failure size_batches(const stand *s, const workload *w, timing *t) {
+  double seconds = 0;
+  t->calls = 1;
+  failure failed = time_batch(s, w, t, &seconds);
+  while (!failed && !(failed = time_batch(s, w, t, &seconds)) && seconds * (double)t->calls < s->batch_seconds / 4) {
+    t->calls *= 4;
+  }
+  if (failed) return failed;
+  t->calls = (int64_t)ceil(s->batch_seconds / seconds);
+  t->batch_count = s->spares_slow_calls && seconds > s->batch_seconds ? SLOW_BATCHES : BATCHES;
+  return NULL;
 }
 
 static int ascending(const void *a, const void *b) {
@@ -44,26 +76,21 @@ static int ascending(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-typedef struct timing {
-  contender *run; /* or NULL */
-  int64_t calls;  /* to a batch */
-  double batches[BATCHES], seconds;
-} timing;
-
 /* Seconds a call, by the host's clock: the median over batches of calls made back to back. The contenders take turns,
    so that a machine whose speed drifts treats them alike. */
-static void time_calls(const stand *s, const bench_case *c, timing *timings, int count) {
-  for (timing *t = timings; t < timings + count && t->run; t++) {
-    time_batch(s, c, t->run, t->calls = 1);
-    while (time_batch(s, c, t->run, t->calls) * (double)t->calls < batch_seconds) t->calls *= 2;
-  }
+static failure time_calls(const stand *s, const workload *w, timing *timings, int count) {
+  failure failed = NULL;
+  for (timing *t = timings; t < timings + count && !failed; t++) failed = t->run ? size_batches(s, w, t) : NULL;
   for (int i = 0; i < BATCHES; i++) {
-    for (timing *t = timings; t < timings + count && t->run; t++) t->batches[i] = time_batch(s, c, t->run, t->calls);
+    for (timing *t = timings; t < timings + count && !failed; t++) {
+      if (i < t->batch_count) failed = time_batch(s, w, t, &t->batches[i]);
+    }
   }
   for (timing *t = timings; t < timings + count; t++) {
-    qsort(t->batches, BATCHES, sizeof(double), ascending);
-    t->seconds = t->batches[BATCHES / 2];
+    qsort(t->batches, (size_t)t->batch_count, sizeof(double), ascending);
+    t->seconds = t->batches[t->batch_count / 2];
   }
+  return failed;
 }
 
 typedef struct meter {
@@ -88,22 +115,28 @@ static void metered_release(void *user, void *data, size_t bytes, void *stream) 
   sb_free(m->source, data);
 }
 
-static size_t scratch_of(const stand *s, const bench_case *c) {
+static failure measure_scratch(const stand *s, const workload *w, double *bytes) {
   meter m = {NULL};
   must(sb_open(&m.source, s->name));
   must(sb_set_allocator(s->ctx, &(sb_allocator){metered_allocate, metered_release, &m}));
-  run_ours(s, c);
+  failure failed = run_ours(s, w, &s->b);
   must(sb_set_allocator(s->ctx, NULL));
   sb_close(m.source);
-  return m.most;
+  *bytes = (double)m.most;
+  return failed;
 }
 
 void begin_table(const stand *s) {
   timing copy = {run_floor};
-  time_calls(s, NULL, &copy, 1);
-  printf("\n%s\nFloor: a copy of %d MiB takes %.1f us, which is %.1f GB/s read and written.\n", sb_describe(s->ctx),
-         (int)(s->copy_bytes >> 20), copy.seconds * 1e6, 2e-9 * (double)s->copy_bytes / copy.seconds);
-  printf("%-38s %10s %6s %5s %10s %10s %6s %5s %8s\n", "case", "us", "floor", "least", "peer", "us", "ratio", "least",
+  failure failed = time_calls(s, &(workload){.turns = 1}, &copy, 1);
+  printf("\n%s\n", sb_describe(s->ctx));
+  if (failed) {
+    printf("Floor: FAILED: %s\n", failed);
+  } else {
+    printf("Floor: a copy of %d MiB takes %.1f us, which is %.1f GB/s read and written.\n", (int)(s->copy_bytes >> 20),
+           copy.seconds * 1e6, 2e-9 * (double)s->copy_bytes / copy.seconds);
+  }
+  printf("%-38s %10s %6s %5s %10s %10s %7s %5s %8s\n", "case", "us", "floor", "least", "peer", "us", "ratio", "least",
          "scratch");
 }
 
@@ -113,8 +146,8 @@ const char *verdict(bool reached) {
   return reached ? "ok" : "SHORT";
 }
 
-static double share_of_floor(const stand *s, const bench_case *c, double ours, double copy) {
-  return 100 * (double)floor_bytes(c) / (2 * (double)s->copy_bytes) * copy / ours;
+static void print_name(const trial *t) {
+  printf("%s%-*s", t->changes ? "  " : "", t->changes ? 36 : 38, t->changes ? t->changes : t->w.c->name);
 }
 
 static void print_cell(int width, const char *format, double value) {
@@ -123,39 +156,61 @@ static void print_cell(int width, const char *format, double value) {
   printf(" %*s", width, text);
 }
 
-void measure_row(const stand *s, const bench_case *c, bool correct) {
+void report_failure(const trial *t, failure message) {
+  print_name(t);
+  printf(" FAILED: %s\n", message);
+  fflush(stdout);
+  faults++;
+}
+
+/* `copy` and `peer` are in seconds, or 0. */
+static void print_row(const stand *s, const trial *t, double copy, double peer, double scratch) {
   static const char *const peer_names[] = {"", "CUB", "memset", "plain loop"};
-  double input_bytes = (double)input_count(c) * SIZE_OF(c->type), scratch = (double)scratch_of(s, c);
-  timing timings[] = {{run_ours}, {c->peer ? run_peer : run_floor}, {c->peer && !c->one_thread ? run_floor : NULL}};
-  time_calls(s, c, timings, c->one_thread && !c->peer ? 1 : 3);
-  double ours = timings[0].seconds, peer = c->peer ? timings[1].seconds : 0;
-  double share = share_of_floor(s, c, ours, timings[c->peer ? 2 : 1].seconds);
-  bool lean = scratch <= 0.05 * input_bytes + (2 << 20);
+  const bench_case *c = t->w.c;
+  double ours = t->seconds, input_bytes = (double)t->w.input_bytes;
+  double share = 100 * (double)t->w.floor_bytes / (2 * (double)s->copy_bytes) * copy / ours;
+  bool lean = scratch <= t->w.family->most_scratch * input_bytes + (2 << 20);
   bool fast = share >= c->least_share && peer / ours >= c->least_ratio &&
               (c->most_nanoseconds == 0 || ours * 1e9 <= c->most_nanoseconds);
   bool has_target = c->least_share > 0 || c->least_ratio > 0 || c->most_nanoseconds > 0;
-  printf("%-38s", c->name);
+  print_name(t);
   print_cell(10, ours < 1e-6 ? "%.3f" : "%.1f", ours * 1e6);
   print_cell(6, "%.1f%%", share);
   print_cell(5, "%.0f%%", c->least_share);
-  printf(" %10s", peer_names[c->peer]);
+  printf(" %10s", c->baseline ? "ourselves" : peer_names[c->peer]);
   print_cell(10, "%.1f", peer * 1e6);
-  print_cell(6, "%.2fx", peer / ours);
+  print_cell(7, "%.2fx", peer / ours);
   print_cell(5, "%.2f", c->least_ratio);
   print_cell(8, "%.2f%%", 100 * scratch / input_bytes);
-  printf(" %s%s\n", has_target || !lean ? verdict(fast && lean) : "", correct ? "" : " WRONG RESULT");
-  wrong_results += !correct;
-  fflush(stdout);
+  if (!t->changes && (has_target || !lean)) printf(" %s", verdict(fast && lean));
 }
 
-void measure_variant(const stand *s, const bench_case *c, const char *label) {
-  timing timings[] = {{run_ours}, {run_floor}};
-  time_calls(s, c, timings, 2);
-  double ours = timings[0].seconds;
-  printf("  %-36s %10.1f %5.1f%%\n", label, ours * 1e6, share_of_floor(s, c, ours, timings[1].seconds));
+void measure_row(const stand *s, trial *t, failure complaint) {
+  enum { OURS, PEER, FLOOR, CONTENDERS };
+  static timing timings[CONTENDERS];
+  static const bench_case *timed_case;
+  const bench_case *c = t->w.c;
+  timings[OURS] = (timing){run_ours};
+  if (c != timed_case) {
+    timings[PEER] = (timing){c->peer ? run_peer : NULL};
+    timings[FLOOR] = (timing){t->w.floor_bytes && !c->one_thread ? run_floor : NULL};
+  }
+  double scratch = 0;
+  failure failed = time_calls(s, &t->w, timings, c == timed_case ? 1 : CONTENDERS);
+  if (!failed) failed = measure_scratch(s, &t->w, &scratch);
+  if (failed) {
+    report_failure(t, failed);
+    return;
+  }
+  timed_case = c;
+  t->seconds = timings[OURS].seconds;
+  print_row(s, t, timings[FLOOR].seconds, t->baseline ? t->baseline->seconds : timings[PEER].seconds, scratch);
+  printf("%s%s\n", complaint ? " " : "", complaint ? complaint : "");
+  fflush(stdout);
+  faults += complaint != NULL;
 }
 
 bool summarise(void) {
-  printf("\n%d of %d targets reached; %d wrong results\n", targets - targets_short, targets, wrong_results);
-  return wrong_results == 0;
+  printf("\n%d of %d targets reached; %d failed calls or wrong results\n", targets - targets_short, targets, faults);
+  return faults == 0;
 }

@@ -2,36 +2,43 @@
 #ifndef SB_BENCH_MEASURE_H
 #define SB_BENCH_MEASURE_H
 
-#include "cases.h"
+#include "agenda.h"
+
+/* NULL, or what went wrong. */
+typedef const char *failure;
 
 /* A device with its buffers. */
 typedef struct stand {
   const char *name; /* for sb_open */
   sb_context *ctx;
   buffers b;
-  void (*copy)(void *to, const void *from, int64_t bytes); /* the floor */
-  void (*peer)(const bench_case *c, const buffers *b);
+  failure (*copy)(void *to, const void *from, int64_t bytes); /* the floor */
+  failure (*peer)(const workload *w, const buffers *b);
   int64_t copy_bytes;
+  double batch_seconds;   /* long beside the wait at a batch's end */
+  bool spares_slow_calls; /* its times are steady, so a call that outlasts a batch is repeated less */
 } stand;
 
 /* Ends the program on a failure. */
 void must(sb_status status);
+
+failure failure_of(sb_status status);
 
 double now(void);
 
 /* Measures the floor, and prints the heading of the table. */
 void begin_table(const stand *s);
 
-/* `correct` comes from the caller's check. */
-void measure_row(const stand *s, const bench_case *c, bool correct);
+/* `complaint` comes from the caller's check. A trial with changes goes by the floor and the peer of its case's row. */
+void measure_row(const stand *s, trial *t, failure complaint);
 
-/* One more line under a row: our time alone. */
-void measure_variant(const stand *s, const bench_case *c, const char *label);
+/* In place of a row. */
+void report_failure(const trial *t, failure message);
 
 /* "ok" or "SHORT", counted for the summary. */
 const char *verdict(bool reached);
 
-/* Prints how many targets were reached, and says whether all results were right. */
+/* Prints how many targets were reached, and says whether every call ran and was right. */
 bool summarise(void);
 
 #endif

@@ -1,54 +1,37 @@
-#include <cuda_bf16.h>
-
-#include <cstdio>
-#include <cstdlib>
-#include <cub/device/device_reduce.cuh>
-#include <cub/device/device_scan.cuh>
+#include <cub/version.cuh>
 
 #include "peers.h"
 
 namespace {
 
-constexpr size_t scratch_bytes = 64 << 20;
+void *scratch;
+size_t scratch_bytes;
 
-void must(cudaError_t error) {
-  if (error == cudaSuccess) return;
-  fprintf(stderr, "bench: a peer failed: %s\n", cudaGetErrorString(error));
-  exit(EXIT_FAILURE);
-}
-
-void *scratch() {
-  static void *memory;
-  if (!memory) must(cudaMalloc(&memory, scratch_bytes));
-  return memory;
-}
-
-template <typename T>
-cudaError_t scan(const bench_case *c, const buffers *b) {
-  size_t bytes = scratch_bytes;
-  return cub::DeviceScan::InclusiveSum(scratch(), bytes, (const T *)b->in, (T *)b->out, (int)c->length);
-}
-
-cudaError_t run(const bench_case *c, const buffers *b) {
-  size_t bytes = scratch_bytes;
-  if (c->operation == FILL) return cudaMemsetAsync(b->out, 0x5a, c->length * sizeof(float));
-  if (c->operation == SUM) {
-    return cub::DeviceReduce::Sum(scratch(), bytes, (const float *)b->in, (float *)b->out, (int)c->length);
-  }
-  switch (c->type) {
-    case SB_I32: return scan<int>(c, b);
-    case SB_F64: return scan<double>(c, b);
-    case SB_BF16: return scan<__nv_bfloat16>(c, b); /* it adds in bf16, where we add in f32 */
-    default: return scan<float>(c, b);
-  }
+const char *message_of(int error) {
+  if (error == cudaSuccess) return nullptr;
+  cudaGetLastError(); /* or CUB would report it again in the next case */
+  return cudaGetErrorString((cudaError_t)error);
 }
 
 } // namespace
 
-void cuda_copy(void *to, const void *from, int64_t bytes) {
-  must(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice));
+const char *cuda_copy(void *to, const void *from, int64_t bytes) {
+  return message_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice));
 }
 
-void cuda_peer(const bench_case *c, const buffers *b) { must(run(c, b)); }
+const char *cuda_prepare_peer(const workload *w, const buffers *b) {
+  size_t bytes = 0;
+  if (int error = w->family->on_gpu(nullptr, &bytes, w, b)) return message_of(error);
+  if (scratch && bytes <= scratch_bytes) return nullptr;
+  cudaFree(scratch);
+  scratch = nullptr;
+  scratch_bytes = bytes + 1; /* with no scratch, a call would only ask for its size */
+  return message_of(cudaMalloc(&scratch, scratch_bytes));
+}
+
+const char *cuda_peer(const workload *w, const buffers *b) {
+  size_t bytes = scratch_bytes;
+  return message_of(w->family->on_gpu(scratch, &bytes, w, b));
+}
 
 int cub_version(void) { return CUB_VERSION; }

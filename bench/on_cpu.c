@@ -1,0 +1,51 @@
+/* The CPU's table. Samples of its results are recomputed by the definition. */
+#include <string.h>
+
+#include "data.h"
+#include "stands.h"
+#include "team.h"
+
+typedef struct copy_job {
+  char *to;
+  const char *from;
+} copy_job;
+
+static void copy_part(void *shared, int64_t begin, int64_t end) {
+  const copy_job *job = shared;
+  memcpy(job->to + begin, job->from + begin, (size_t)(end - begin));
+}
+
+static failure threaded_memcpy(void *to, const void *from, int64_t bytes) {
+  share_out(bytes, copy_part, &(copy_job){to, from});
+  return NULL;
+}
+
+static failure run_peer(const workload *w, const buffers *b) {
+  w->family->on_cpu(w, b);
+  return NULL;
+}
+
+stand open_cpu(void) {
+  stand cpu = {"cpu", .copy = threaded_memcpy, run_peer, P2(28), 0.012};
+  must(sb_open(&cpu.ctx, cpu.name));
+  must(sb_set_threads(cpu.ctx, team_size()));
+  allocate_buffers(&cpu);
+  return cpu;
+}
+
+void run_on_cpu(const stand *cpu, agenda *a) {
+  make_input(cpu->b.in, SB_F32, UNIFORM, cpu->copy_bytes / 4);
+  begin_table(cpu);
+  for (trial *t = a->trials; t < a->trials + a->count; t++) {
+    workload *w = &t->w;
+    make_input(cpu->b.in, w->c->type, w->c->values, w->in_count);
+    if (w->family->draw) w->family->draw(w, &cpu->b);
+    must(sb_set_threads(cpu->ctx, w->c->one_thread ? 1 : team_size()));
+    failure failed = run_fresh(cpu, w);
+    if (failed) {
+      report_failure(t, failed);
+    } else {
+      measure_row(cpu, t, w->family->agrees(w, &cpu->b) ? NULL : "WRONG RESULT");
+    }
+  }
+}
