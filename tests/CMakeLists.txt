@@ -13,7 +13,7 @@ set_source_files_properties(emulator/fiber.c emulator/grid.c emulator/memory.c P
 set_source_files_properties(support/wide_kernels.c PROPERTIES COMPILE_OPTIONS "-O0;-Wno-psabi")
 
 # The library with its internals, the reference, the emulator, and the makers of random cases.
-file(GLOB support_sources CONFIGURE_DEPENDS emulator/*.c harness/*.c reference/*.c support/*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS emulator/*.c harness/*.c operations/*.c reference/*.c support/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/(main|as_cuda)\\.c$")
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)

@@ -183,7 +183,7 @@ static void scratch_is_a_small_part_of_the_input(const target *t) {
     CHECK_OK(sb_scan(ctx, in, in, axis, SB_SUM, 0));
     CHECK_OK(sb_reduce(ctx, LINE(out, SB_BF16, kept), in, &axis, 1, SB_SUM));
     CHECK_OK(sb_argmax(ctx, LINE(out, SB_I32, kept), in, &axis, 1));
-    if (w->peak_bytes > scratch_limit(BYTES)) {
+    if (w->peak_bytes > scratch_limit(SCAN, BYTES)) {
       STOP("bf16 (%lld, %lld), axis %d, takes %zu bytes of scratch", (long long)rows, (long long)columns, axis,
            w->peak_bytes);
     }

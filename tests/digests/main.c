@@ -6,7 +6,6 @@
 
 #include "core/dtype.h"
 #include "reference/number.h"
-#include "reference/operations.h"
 #include "support/bytes.h"
 #include "support/check.h"
 #include "support/random.h"

@@ -10,14 +10,17 @@ typedef struct family {
   operation operation;
   sb_op op;
   sb_dtype out_type, in_type;
-  sb_dtype second_type; /* of gather's indices, and of some of add_n's inputs */
+  sb_dtype second_type; /* of indices, offsets or a mask, and of some of add_n's inputs */
 } family;
 
-/* f32, and sums. */
+/* Sums, and f32 where that is allowed. */
 family usual_family(operation o);
 family draw_family(dice *d, operation o);
 
 /* A call of about `elements` elements, with its data. */
 call draw_call(dice *d, const family *f, int64_t elements);
+
+/* Other data and lengths in the same arrays. */
+void renew_inputs(dice *d, const call *c);
 
 #endif

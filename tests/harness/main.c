@@ -17,7 +17,7 @@
 static const char usage[] =
     "usage: harness [options]\n"
     "  --target NAME     cpu (default), sse2, avx2, avx512, neon, wide, emu32, emu64, emu90 or cuda\n"
-    "  --operation NAME  scan, reduce, argmin, argmax, add_n, fill, copy or gather (default: all)\n"
+    "  --operation NAME  a function less its sb_, such as segment_scan (default: all)\n"
     "  --seed N          (default: 1)\n"
     "  --cases N         of each operation (default: 200)\n"
     "  --case N          only this one\n"
@@ -74,16 +74,20 @@ static int64_t draw_size(dice *d, int64_t size_bits) {
 /* Dense arrays fold, unless the reduced axes have others between them. */
 static bool surely_folds(const call *c) {
   for (int i = 0; i < c->count; i++) {
-    if (!is_dense(&c->arrays[i])) return false;
+    if (has_array(c, i) && !is_dense(&c->arrays[i])) return false;
   }
   return c->axis_count <= 1;
 }
 
 static bool verify_scratch(const call *c, const watched_allocator *w) {
   size_t input_bytes = 0;
-  for (int i = IN; i < c->count; i++)
-    input_bytes += (size_t)(count_of(&c->arrays[i].shape) * bytes_of(c->arrays[i].type));
-  if (!w->live_blocks && (!surely_folds(c) || w->peak_bytes <= scratch_limit(input_bytes))) return true;
+  for (int i = IN; i < c->count; i++) {
+    if (!is_output(c, i)) input_bytes += (size_t)(count_of(&c->arrays[i].shape) * bytes_of(c->arrays[i].type));
+  }
+  const extents *out = &c->arrays[OUT].shape;
+  size_t edge_bytes = c->edges ? (size_t)out->lengths[out->rank - 1] * sizeof(double) : 0; /* a GPU needs a copy */
+  size_t limit = scratch_limit(c->operation, input_bytes) + edge_bytes;
+  if (!w->live_blocks && (!surely_folds(c) || w->peak_bytes <= limit)) return true;
   print_call(c);
   printf("  took %zu bytes of scratch for %zu of input, and kept %d blocks\n", w->peak_bytes, input_bytes,
          w->live_blocks);
@@ -92,7 +96,7 @@ static bool verify_scratch(const call *c, const watched_allocator *w) {
 
 static bool run_case(const settings *s, const bench *b, operation o, int64_t index) {
   static const int thread_counts[] = {1, 2, 3, 7};
-  uint64_t seed = (uint64_t)s->seed * OPERATIONS + o;
+  uint64_t seed = (uint64_t)s->seed << 8 | o;
   dice of_family = dice_of(seed, (uint64_t)(index / s->family)), d = dice_of(~seed, (uint64_t)index);
   family f = index < s->family ? usual_family(o) : draw_family(&of_family, o);
   call c = draw_call(&d, &f, draw_size(&d, s->size_bits));

@@ -31,6 +31,17 @@ int64_t append_axes(dice *d, extents *shape, int count, int64_t most) {
   return total;
 }
 
+extents draw_row_shape(dice *d, int64_t most) {
+  static const int widths[] = {1, 2, 2, 3, 3, 4, 5, 7, 8, 10, 16, 17, 20, 21, 32, 33, 64, 100, 128, 129, 256, 300, 515};
+  extents shape = SCALAR;
+  int64_t form = below(d, 40), width = PICK(d, widths);
+  if (form < 20) return shape;
+  if (form < 35) return SHAPE(width <= most ? width : 2);
+  if (form == 35) return SHAPE(0);
+  append_axes(d, &shape, (int)between(d, 1, 3), most < 2048 ? most : 2048);
+  return shape;
+}
+
 static extents rows(dice *d, int64_t elements, int64_t length, int *axis) {
   int64_t count = length_for_rest(d, elements / length);
   *axis = 1;

@@ -63,6 +63,16 @@ static void store_bits(dice *d, sb_dtype type, uint8_t *at, style s) {
   }
 }
 
+void draw_special(dice *d, sb_dtype type, uint8_t *at) { store_bits(d, type, at, SPECIAL); }
+
+void nudge(dice *d, sb_dtype type, uint8_t *at) {
+  size_t size = (size_t)bytes_of(part_type(type));
+  uint64_t bits = 0;
+  memcpy(&bits, at, size);
+  bits += one_in(d, 2) ? 1 : UINT64_MAX;
+  memcpy(at, &bits, size);
+}
+
 /* A noisy slope across much of the type's range, so that the best so far keeps changing. */
 static exact draw_for_order(dice *d, sb_dtype type, double progress) {
   double x = progress + signed_fraction(d) / 16;

@@ -64,30 +64,22 @@ static void to_every_half(const target *t) {
   sb_close(ctx);
 }
 
-static bool is_defined(const family *f) {
-  bool finds = f->operation == ARGMIN || f->operation == ARGMAX, orders = f->op == SB_MIN || f->op == SB_MAX;
-  if (is_complex_type(f->in_type) && !is_complex_type(f->out_type)) return false;
-  if (finds) return f->out_type == SB_I32 || f->out_type == SB_I64;
-  if (f->operation == FILL || f->operation == GATHER) return f->in_type == f->out_type;
-  if (f->operation == COPY) return true;
-  return !(is_float_type(f->in_type) && is_integer_type(f->out_type)) && !(orders && is_complex_type(f->out_type));
-}
-
 /* A GPU would need thousands of kernels for this, so there the harness samples them. */
 static void every_pair_of_types(const target *t) {
+  enum { DRAWS = 300000 }; /* enough to meet the rarest family many times */
   sb_context *ctx = open_eager_target(t);
   dice d = {1};
   for (operation o = 0; o < OPERATIONS; o++) {
-    for (int k = 0; k < SB_C128 * SB_C128 * 4; k++) {
-      family f = usual_family(o);
-      f.out_type = SB_BOOL + k / 4 % SB_C128;
-      f.in_type = SB_BOOL + k / 4 / SB_C128;
-      if (o != GATHER) f.second_type = f.in_type;
-      if (o == SCAN || o == REDUCE) f.op = SB_SUM + k % 4;
-      for (int round = 0; round < 3 && is_defined(&f); round++) {
-        call c = draw_call(&d, &f, 700);
-        CHECK_CALL(ctx, &c);
-      }
+    uint8_t pairs[SB_MAX + 1][SB_C128 + 1][SB_C128 + 1] = {0}, seconds[SB_C128 + 1] = {0};
+    for (int k = 0; k < DRAWS; k++) {
+      family f = draw_family(&d, o);
+      if (f.in_type > SB_C128) continue;
+      uint8_t *pair = &pairs[f.op][f.out_type][f.in_type], *second = &seconds[f.second_type];
+      if (*pair >= 3 && *second >= 3) continue;
+      *pair += *pair < 3;
+      *second += *second < 3;
+      call c = draw_call(&d, &f, 700);
+      CHECK_CALL(ctx, &c);
     }
   }
   sb_close(ctx);

@@ -95,7 +95,7 @@ static void check_malformed(const target *where, operation o) {
 }
 
 static void malformed_tensors(const target *where) {
-  for (operation o = 0; o < OPERATIONS; o++) check_malformed(where, o);
+  for (operation o = 0; o <= GATHER; o++) check_malformed(where, o);
 }
 
 /* With strides of 0, so that a wider type does not reach out of its buffer and into another. */
@@ -226,7 +226,7 @@ static void bad_gathers(const target *where) {
 
 /* Only on the emulator, because some real GPUs do reach the host's memory. */
 static void host_memory_on_a_gpu(const target *where) {
-  for (operation o = 0; o < OPERATIONS; o++) {
+  for (operation o = 0; o <= GATHER; o++) {
     trial t = begin_trial(where, o);
     for (int i = 0; i < t.valid.count; i++) {
       REFUSED(t.tensors[i].data = element_at(&t.valid.arrays[i], 0), ARGUMENT, "not memory of this GPU");

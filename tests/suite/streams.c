@@ -1,24 +1,8 @@
 /* Streams: every call can be captured and replayed on new data, the first of a process too, and none waits. */
 #include "emulator/emulator.h"
 #include "gpu/queue.h"
-#include "harness/values.h"
-#include "reference/operations.h"
 #include "suite/groups.h"
 #include "support/stream.h"
-
-/* A fill's value is part of the recording. */
-static void renew_inputs(sb_context *ctx, dice *d, const call *c) {
-  for (int i = IN; i < c->count && c->operation != FILL; i++) {
-    if (c->operation == GATHER && i == INDICES) {
-      const extents *params = &c->arrays[IN].shape;
-      draw_indices(d, &c->arrays[i], params->lengths[(c->axis + params->rank) % params->rank]);
-    } else {
-      dice mood = {roll(d)};
-      draw_values(d, mood, &c->arrays[i], SB_SUM, (line_order){0, 1, 1});
-    }
-  }
-  upload_call(ctx, c);
-}
 
 static void check_replays(sb_context *ctx, side_stream *stream, call c) {
   upload_call(ctx, &c);
@@ -30,7 +14,8 @@ static void check_replays(sb_context *ctx, side_stream *stream, call c) {
   for (int round = 0; round < 4; round++) {
     /* A plain call comes between the replays, to change any state that the recording wrongly relies on. */
     CHECK(verify_outcome(ctx, &c, round == 2 ? issue_call(ctx, &c) : replay(stream)));
-    renew_inputs(ctx, &d, &c);
+    if (c.operation != FILL) renew_inputs(&d, &c); /* a fill's value is part of the recording */
+    upload_call(ctx, &c);
   }
   free_call(&c);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/call.h"
+#include "operations/definition.h"
 #include "support/check.h"
 
 static void *allocate(void *user, size_t bytes, void *stream) {
@@ -56,4 +56,6 @@ void watch_scratch(sb_context *ctx, watched_allocator *w) {
   CHECK_OK(sb_set_allocator(ctx, &(sb_allocator){allocate, release, w}));
 }
 
-size_t scratch_limit(size_t input_bytes) { return input_bytes / 20 + (2 << 20); }
+size_t scratch_limit(operation o, size_t input_bytes) {
+  return input_bytes * (size_t)definitions[o]->scratch_percent / 100 + (2 << 20);
+}

@@ -3,7 +3,7 @@
 #ifndef SB_TESTS_ALLOCATOR_H
 #define SB_TESTS_ALLOCATOR_H
 
-#include "support/array.h"
+#include "support/call.h"
 #include "support/target.h"
 
 enum { MOST_LIVE_BLOCKS = 16 };
@@ -23,7 +23,7 @@ void close_allocator(watched_allocator *w);
 /* Makes it the context's allocator, and starts its counts afresh. */
 void watch_scratch(sb_context *ctx, watched_allocator *w);
 
-/* The promise for layouts that fold: 5% of the input and 2 MiB. */
-size_t scratch_limit(size_t input_bytes);
+/* The promise for layouts that fold. */
+size_t scratch_limit(operation o, size_t input_bytes);
 
 #endif

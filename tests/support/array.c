@@ -6,15 +6,21 @@
 #include "support/check.h"
 #include "support/random.h"
 
-int64_t count_of(const extents *shape) {
+int64_t count_between(const extents *shape, int begin, int end) {
   int64_t count = 1;
-  for (int a = 0; a < shape->rank; a++) count *= shape->lengths[a];
+  for (int a = begin; a < end; a++) count *= shape->lengths[a];
   return count;
 }
+
+int64_t count_of(const extents *shape) { return count_between(shape, 0, shape->rank); }
 
 void append_axis(extents *shape, int64_t length) {
   CHECK(shape->rank < MOST_AXES);
   shape->lengths[shape->rank++] = length;
+}
+
+void append_all(extents *shape, const extents *more) {
+  for (int a = 0; a < more->rank; a++) append_axis(shape, more->lengths[a]);
 }
 
 array dense_array(sb_dtype type, extents shape) {
@@ -48,16 +54,50 @@ void give_buffer(array *a, size_t before, size_t after) {
 
 array share_array(const array *a) {
   a->buffer->users++;
+  if (a->length) a->length->users++;
   return *a;
 }
 
-void free_array(array *a) {
-  buffer *b = a->buffer;
-  a->buffer = NULL;
+static void drop_buffer(buffer *b) {
   if (!b || --b->users) return;
   if (b->device) sb_free(b->ctx, b->device);
   free(b->host);
   free(b);
+}
+
+void free_array(array *a) {
+  drop_buffer(a->buffer);
+  drop_buffer(a->length);
+  a->buffer = a->length = NULL;
+}
+
+static size_t length_offset(const buffer *length) { return (length->size - sizeof(int64_t)) / 2; }
+
+void set_length(array *a, int64_t length) {
+  if (!a->length) {
+    array scalar = dense_array(SB_I64, SCALAR);
+    give_buffer(&scalar, 0, 0);
+    a->length = scalar.buffer;
+  }
+  memcpy(a->length->host + length_offset(a->length), &length, sizeof length);
+}
+
+void share_length(array *a, buffer *length) {
+  if (length) length->users++;
+  drop_buffer(a->length);
+  a->length = length;
+}
+
+int64_t counted(const array *a, int64_t most) {
+  int64_t length = most;
+  if (a->length) memcpy(&length, a->length->host + length_offset(a->length), sizeof length);
+  return length < 0 ? 0 : length < most ? length : most;
+}
+
+array counted_part(const array *a) {
+  array part = *a;
+  part.shape.lengths[0] = counted(a, a->shape.lengths[0]);
+  return part;
 }
 
 uint8_t *element_at(const array *a, int64_t position) {
@@ -76,13 +116,18 @@ void set_number(const array *a, int64_t position, long double x) {
   store_value(a->type, element_at(a, position), (exact){x});
 }
 
-void upload_array(sb_context *ctx, const array *a) {
-  buffer *b = a->buffer;
+static void upload_buffer(sb_context *ctx, buffer *b) {
+  if (!b) return;
   if (!b->ctx) {
     b->ctx = ctx;
     CHECK_OK(sb_alloc(ctx, (void **)&b->device, b->size));
   }
   CHECK_OK(sb_upload(ctx, b->device, b->host, b->size));
+}
+
+void upload_array(sb_context *ctx, const array *a) {
+  upload_buffer(ctx, a->buffer);
+  upload_buffer(ctx, a->length);
 }
 
 uint8_t *download_buffer(const buffer *b) {
@@ -92,9 +137,11 @@ uint8_t *download_buffer(const buffer *b) {
 }
 
 sb_tensor tensor_of(const array *a) {
+  if (!a->buffer) return (sb_tensor){0};
   return (sb_tensor){.data = a->buffer->device ? a->buffer->device + a->offset : NULL,
                      .dtype = a->type,
                      .rank = a->shape.rank,
                      .shape = a->shape.lengths,
-                     .strides = a->omits_strides ? NULL : a->strides};
+                     .strides = a->omits_strides ? NULL : a->strides,
+                     .length = a->length ? (const int64_t *)(a->length->device + length_offset(a->length)) : NULL};
 }

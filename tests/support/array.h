@@ -6,7 +6,7 @@
 
 #include "samebits.h"
 
-enum { MOST_AXES = 64 };
+enum { MOST_AXES = 64, GUARD_BYTES = 256 };
 
 typedef struct extents {
   int rank;
@@ -17,7 +17,9 @@ typedef struct extents {
 #define SCALAR ((extents){0})
 
 int64_t count_of(const extents *shape);
+int64_t count_between(const extents *shape, int begin, int end); /* of those axes alone */
 void append_axis(extents *shape, int64_t length);
+void append_all(extents *shape, const extents *more);
 
 typedef struct buffer {
   uint8_t *host;
@@ -34,6 +36,7 @@ typedef struct array {
   bool omits_strides;         /* the library is given NULL for them */
   buffer *buffer;
   int64_t offset; /* of the first element in the buffer, in bytes */
+  buffer *length; /* NULL, or one whose middle holds the tensor's length */
 } array;
 
 /* Row-major, and without a buffer yet. */
@@ -44,6 +47,15 @@ bool is_dense(const array *a);
 void give_buffer(array *a, size_t before, size_t after);
 array share_array(const array *a); /* another user of the same buffer */
 void free_array(array *a);
+
+/* The first gives `a` a length of its own, or changes the one that it has. The second takes NULL, another array's
+   length, or the buffer of a count. */
+void set_length(array *a, int64_t length);
+void share_length(array *a, buffer *length);
+
+/* By the host's copy of the length: how many of `most` entries count, and a view of those of axis 0. */
+int64_t counted(const array *a, int64_t most);
+array counted_part(const array *a);
 
 /* In the host's copy, at a row-major position. */
 uint8_t *element_at(const array *a, int64_t position);

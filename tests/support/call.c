@@ -5,30 +5,43 @@
 #include <stdlib.h>
 
 #include "core/dtype.h"
+#include "operations/definition.h"
 #include "support/check.h"
 
-const char *const function_names[OPERATIONS] = {"sb_scan",  "sb_reduce", "sb_argmin", "sb_argmax",
-                                                "sb_add_n", "sb_fill",   "sb_copy",   "sb_gather"};
+bool has_array(const call *c, int place) { return place < c->count && c->arrays[place].buffer; }
 
-array *add_array(call *c, array a) {
-  array *grown = realloc(c->arrays, ((size_t)c->count + 1) * sizeof a);
-  CHECK(grown);
-  c->arrays = grown;
-  c->arrays[c->count] = a;
-  return &c->arrays[c->count++];
+bool is_output(const call *c, int place) {
+  return place == OUT || (place < MOST_PLACES && definitions[c->operation]->more_outputs & AT(place));
 }
 
-array *add_dense(call *c, sb_dtype type, extents shape) {
-  size_t guard = c->count == OUT || (c->operation == GATHER && c->count == FIRST_BAD) ? GUARD_BYTES : 0;
+array *put_array(call *c, int place, array a) {
+  CHECK(!has_array(c, place));
+  if (place >= c->count) {
+    array *grown = realloc(c->arrays, ((size_t)place + 1) * sizeof a);
+    CHECK(grown);
+    c->arrays = grown;
+    while (c->count <= place) c->arrays[c->count++] = (array){0};
+  }
+  c->arrays[place] = a;
+  return &c->arrays[place];
+}
+
+array *put_dense(call *c, int place, sb_dtype type, extents shape) {
+  size_t guard = is_output(c, place) ? GUARD_BYTES : 0;
   array a = dense_array(type, shape);
   give_buffer(&a, guard, guard);
-  return add_array(c, a);
+  return put_array(c, place, a);
 }
+
+array *add_array(call *c, array a) { return put_array(c, c->count, a); }
+array *add_dense(call *c, sb_dtype type, extents shape) { return put_dense(c, c->count, type, shape); }
 
 void free_call(call *c) {
   for (int i = 0; i < c->count; i++) free_array(&c->arrays[i]);
   free(c->arrays);
+  free(c->edges);
   c->arrays = NULL;
+  c->edges = NULL;
   c->count = 0;
 }
 
@@ -52,19 +65,7 @@ void upload_call(sb_context *ctx, const call *c) {
 }
 
 sb_status issue_with(sb_context *ctx, const call *c, const sb_tensor *tensors) {
-  const sb_tensor *out = &tensors[OUT], *in = &tensors[IN];
-  switch (c->operation) {
-    case SCAN: return sb_scan(ctx, out, in, c->axis, c->op, c->flags);
-    case REDUCE: return sb_reduce(ctx, out, in, c->axes, c->axis_count, c->op);
-    case ARGMIN: return sb_argmin(ctx, out, in, c->axes, c->axis_count);
-    case ARGMAX: return sb_argmax(ctx, out, in, c->axes, c->axis_count);
-    case ADD_N: return sb_add_n(ctx, out, in, c->count - IN);
-    case FILL: return sb_fill(ctx, out, c->count > IN ? element_at(&c->arrays[IN], 0) : NULL);
-    case COPY: return sb_copy(ctx, out, in);
-    default:
-      return sb_gather(ctx, out, in, &tensors[INDICES], c->axis, c->batch_dims, c->mode,
-                       c->count > FIRST_BAD ? tensors[FIRST_BAD].data : NULL);
-  }
+  return definitions[c->operation]->issue(ctx, c, tensors);
 }
 
 sb_status issue_call(sb_context *ctx, const call *c) {
@@ -75,6 +76,8 @@ sb_status issue_call(sb_context *ctx, const call *c) {
   return status;
 }
 
+int64_t run_reference(const call *c) { return definitions[c->operation]->reference(c); }
+
 static void print_tuple(const char *name, const int64_t *values, int count) {
   printf(" %s (", name);
   for (int i = 0; i < count; i++) printf("%s%" PRId64, i ? ", " : "", values[i]);
@@ -83,10 +86,12 @@ static void print_tuple(const char *name, const int64_t *values, int count) {
 
 static void print_array(const call *c, int place) {
   const array *a = &c->arrays[place];
-  printf("  %s %d: %s", place == OUT ? "output" : "array", place, dtype_text(a->type).text);
+  const char *name = place < MOST_PLACES ? definitions[c->operation]->names[place] : NULL;
+  printf("  array %d, %s: %s", place, name ? name : "another", dtype_text(a->type).text);
   print_tuple("shape", a->shape.lengths, a->shape.rank);
   print_tuple(a->omits_strides ? "strides NULL for" : "strides", a->strides, a->shape.rank);
   printf(" at byte %" PRId64 " of %zu", a->offset, a->buffer->size);
+  if (a->length) printf(", length %" PRId64, counted(a, INT64_MAX));
   puts(place != OUT && a->buffer == c->arrays[OUT].buffer ? " of the output's buffer" : "");
 }
 
@@ -94,14 +99,19 @@ void print_call(const call *c) {
   static const char *const ops[] = {"none", "SB_SUM", "SB_PROD", "SB_MIN", "SB_MAX"};
   static const char *const modes[] = {"ERROR", "ZERO", "CLAMP", "WRAP"};
   printf("  %s", function_names[c->operation]);
-  if (c->operation == SCAN || c->operation == REDUCE) printf(" %s", ops[c->op]);
+  if (c->op) printf(" %s", ops[c->op]);
   if (c->operation == SCAN || c->operation == GATHER) printf(" axis %d", c->axis);
   if (c->operation == GATHER) printf(" batch_dims %d SB_INDEX_%s", c->batch_dims, modes[c->mode]);
   if (c->flags & SB_EXCLUSIVE) printf(" SB_EXCLUSIVE");
   if (c->flags & SB_REVERSE) printf(" SB_REVERSE");
   if (c->flags & SB_INCLUDE_INITIAL) printf(" SB_INCLUDE_INITIAL");
+  if (c->flags & SB_CLAMP) printf(" SB_CLAMP");
+  if (c->side == SB_SIDE_RIGHT) printf(" SB_SIDE_RIGHT");
+  if (c->low != c->high) printf(" from %.17g to %.17g", c->low, c->high);
   if (c->axis_count < 0) printf(" all axes");
   for (int i = 0; i < c->axis_count; i++) printf("%s %d", i ? "," : " axes", c->axes[i]);
   putchar('\n');
-  for (int i = 0; i < c->count; i++) print_array(c, i);
+  for (int i = 0; i < c->count; i++) {
+    if (has_array(c, i)) print_array(c, i);
+  }
 }

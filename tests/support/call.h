@@ -2,15 +2,15 @@
 #ifndef SB_TESTS_CALL_H
 #define SB_TESTS_CALL_H
 
+#include "operations/list.h"
 #include "support/array.h"
 
-typedef enum operation { SCAN, REDUCE, ARGMIN, ARGMAX, ADD_N, FILL, COPY, GATHER, OPERATIONS } operation;
 extern const char *const function_names[OPERATIONS]; /* "sb_scan" */
 
-/* Places in `arrays`. add_n's inputs are all from IN on. Without IN a fill is with zero; FIRST_BAD is optional too. */
-enum { OUT, IN, INDICES, FIRST_BAD };
-
-enum { GUARD_BYTES = 256 };
+/* Places in `arrays`. One that is past the end, or has no buffer, is passed as NULL. add_n's inputs are all from IN on,
+   and a fill's value is at IN. */
+enum { OUT, IN, SECOND, COUNT, THIRD, MOST_PLACES };
+enum { INDICES = SECOND, OFFSETS = SECOND, MASK = SECOND, QUERIES = SECOND, FIRST_BAD = COUNT, LENGTHS = THIRD };
 
 typedef struct call {
   operation operation;
@@ -19,6 +19,9 @@ typedef struct call {
   int axis, batch_dims;
   int axis_count, axes[MOST_AXES];
   sb_index_mode mode;
+  sb_side side;
+  double low, high;
+  double *edges; /* owned */
   int count;
   array *arrays; /* owned */
 } call;
@@ -27,7 +30,14 @@ typedef struct call {
    full of junk; an output has guard bytes on both sides. */
 array *add_array(call *c, array a);
 array *add_dense(call *c, sb_dtype type, extents shape);
+
+/* The same at a place that is still free. */
+array *put_array(call *c, int place, array a);
+array *put_dense(call *c, int place, sb_dtype type, extents shape);
 void free_call(call *c);
+
+bool has_array(const call *c, int place);
+bool is_output(const call *c, int place);
 
 /* A dense call that sums or scans f32 1 / (i + 1) in one line, so that the order shows. */
 call harmonic_call(operation o, int64_t length);
@@ -40,6 +50,9 @@ sb_status issue_call(sb_context *ctx, const call *c);
 
 /* The same with other tensors, one for each array. */
 sb_status issue_with(sb_context *ctx, const call *c, const sb_tensor *tensors);
+
+/* Carries out a valid call on the host's buffers. Returns the position that SB_ERROR_INDEX must name, or -1. */
+int64_t run_reference(const call *c);
 
 void print_call(const call *c);
 

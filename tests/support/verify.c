@@ -7,7 +7,6 @@
 
 #include "core/context.h"
 #include "reference/number.h"
-#include "reference/operations.h"
 
 enum { SHOWN_ELEMENTS = 6, SHOWN_BYTES = 16 };
 
@@ -39,18 +38,32 @@ static void print_difference(const array *a, int place, const uint8_t *got) {
   printf("  byte %zu of the buffer of array %d was written, but is in none of its elements\n", byte, place);
 }
 
+static bool verify_length(const call *c, int place) {
+  const buffer *b = c->arrays[place].length;
+  if (!b) return true;
+  uint8_t *got = download_buffer(b);
+  bool same = memcmp(got, b->host, b->size) == 0;
+  free(got);
+  if (same) return true;
+  print_call(c);
+  printf("  the length of array %d was written\n", place);
+  return false;
+}
+
 bool verify_buffers(const call *c) {
   bool same = true;
-  for (int i = 0; same && i < c->count; i++) {
+  for (int i = 0; i < c->count; i++) {
     const buffer *b = c->arrays[i].buffer;
+    if (!b || (!same && !is_output(c, i))) continue;
     uint8_t *got = download_buffer(b);
-    same = memcmp(got, b->host, b->size) == 0;
-    if (!same) {
-      print_call(c);
+    if (memcmp(got, b->host, b->size) != 0) {
+      if (same) print_call(c);
       print_difference(&c->arrays[i], i, got);
+      same = false;
     }
     free(got);
   }
+  for (int i = 0; same && i < c->count; i++) same = verify_length(c, i);
   return same;
 }
 
@@ -71,7 +84,7 @@ static const char *judge_status(sb_context *ctx, sb_status issued, int64_t bad_p
 
 bool verify_outcome(sb_context *ctx, const call *c, sb_status issued) {
   int64_t first_bad = run_reference(c);
-  const char *fault = judge_status(ctx, issued, c->mode == SB_INDEX_ERROR ? first_bad : -1);
+  const char *fault = judge_status(ctx, issued, first_bad);
   if (!fault) return verify_buffers(c);
   print_call(c);
   if (first_bad >= 0) printf("  the first bad index is at position %" PRId64 "\n", first_bad);

@@ -1,0 +1,53 @@
+/* All that the tests know about one operation: how to call it, what it must give, and how to draw random calls. */
+#ifndef SB_OPERATIONS_DEFINITION_H
+#define SB_OPERATIONS_DEFINITION_H
+
+#include "harness/draft.h"
+
+#pragma weak sb_segment_reduce
+#pragma weak sb_segment_argmin
+#pragma weak sb_segment_argmax
+#pragma weak sb_segment_scan
+#pragma weak sb_select
+#pragma weak sb_partition
+#pragma weak sb_nonzero
+#pragma weak sb_runs
+#pragma weak sb_histogram
+#pragma weak sb_histogram_edges
+#pragma weak sb_bincount
+#pragma weak sb_searchsorted
+
+enum { NO_ERROR = -1 };
+
+#define AT(place) (1 << (place))
+
+typedef struct definition {
+  const char *names[MOST_PLACES]; /* of the arguments */
+  int more_outputs, with_length;  /* sets of places: the outputs besides OUT, and the inputs that may have a length */
+  int scratch_percent;            /* of the inputs' bytes; promised, with 2 MiB more, for layouts that fold */
+
+  /* `tensors` has one for each of the call's arrays. */
+  sb_status (*issue)(sb_context *ctx, const call *c, const sb_tensor *tensors);
+
+  /* The reference: carries out a valid call on the host's buffers, one element at a time, with no code of the
+     library's. Returns the position that SB_ERROR_INDEX must name, or NO_ERROR. tests/digests/ shows that it agrees
+     with reference.py. */
+  int64_t (*reference)(const call *c);
+
+  family usual;
+  void (*draw_family)(dice *d, family *f); /* changes the usual one */
+  void (*draw_call)(draft *t);
+  void (*draw_data)(dice *d, const call *c); /* NULL, or new contents for inputs of which any values will not do */
+} definition;
+
+extern const definition *const definitions[OPERATIONS];
+
+/* For `issue`: the tensor or the count at a place, or NULL if the call has none. */
+static inline const sb_tensor *tensor_at(const call *c, const sb_tensor *tensors, int place) {
+  return has_array(c, place) ? &tensors[place] : NULL;
+}
+static inline int64_t *count_at(const call *c, const sb_tensor *tensors, int place) {
+  return has_array(c, place) ? tensors[place].data : NULL;
+}
+
+#endif

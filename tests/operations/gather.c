@@ -1,0 +1,117 @@
+#include "operations/definition.h"
+
+static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
+  return sb_gather(ctx, &t[OUT], &t[IN], &t[INDICES], c->axis, c->batch_dims, c->mode, count_at(c, t, FIRST_BAD));
+}
+
+static int gathered_axis(const call *c) { return c->axis < 0 ? c->axis + c->arrays[IN].shape.rank : c->axis; }
+static int64_t counted_rows(const call *c) {
+  return counted(&c->arrays[IN], c->arrays[IN].shape.lengths[gathered_axis(c)]);
+}
+
+/* The row that the index at `position` names, or -1 for none. */
+static int64_t resolve(const array *indices, int64_t position, int64_t rows, sb_index_mode mode) {
+  int64_t index = (int64_t)number_at(indices, position);
+  if (index >= 0 && index < rows) return index;
+  if (rows == 0) return -1;
+  if (mode == SB_INDEX_CLAMP) return index < 0 ? 0 : rows - 1;
+  return mode == SB_INDEX_WRAP ? (index % rows + rows) % rows : -1;
+}
+
+/* params is (batches, outer, rows, inner), indices (batches, picks), and out (batches, outer, picks, inner). */
+static void gather(const call *c, int64_t counted_indices) {
+  const array *out = &c->arrays[OUT], *params = &c->arrays[IN], *indices = &c->arrays[INDICES];
+  int axis = gathered_axis(c);
+  int64_t outer = count_between(&params->shape, c->batch_dims, axis), rows = params->shape.lengths[axis];
+  int64_t inner = count_between(&params->shape, axis + 1, params->shape.rank);
+  int64_t picks = count_between(&indices->shape, c->batch_dims, indices->shape.rank);
+  size_t size = (size_t)bytes_of(out->type);
+  for (int64_t k = 0, count = count_of(&out->shape); k * inner < count; k++) {
+    int64_t table = k / picks, position = table / outer * picks + k % picks;
+    if (position >= counted_indices) continue;
+    int64_t row = resolve(indices, position, counted_rows(c), c->mode);
+    for (int64_t i = 0; i < inner; i++) {
+      if (row < 0) {
+        memset(element_at(out, k * inner + i), 0, size);
+      } else {
+        memcpy(element_at(out, k * inner + i), element_at(params, (table * rows + row) * inner + i), size);
+      }
+    }
+  }
+}
+
+static int64_t reference(const call *c) {
+  array indices = counted_part(&c->arrays[INDICES]);
+  gather(c, count_of(&indices.shape));
+  int64_t first_bad = -1;
+  for (int64_t i = count_of(&indices.shape) - 1; i >= 0; i--) {
+    if (resolve(&indices, i, counted_rows(c), SB_INDEX_ZERO) < 0) first_bad = i;
+  }
+  if (has_array(c, FIRST_BAD)) set_number(&c->arrays[FIRST_BAD], 0, first_bad);
+  return c->mode == SB_INDEX_ERROR ? first_bad : NO_ERROR;
+}
+
+static void draw_types(dice *d, family *f) {
+  f->out_type = f->in_type = draw_moved_type(d);
+  f->second_type = draw_index_type(d);
+}
+
+static void draw_data(dice *d, const call *c) { draw_indices(d, &c->arrays[INDICES], counted_rows(c)); }
+
+/* The groups of axes in a gather: params is (BATCH, OUTER, ROWS, INNER), and PICKS takes the place of ROWS in out. */
+enum { BATCH, OUTER, ROWS, PICKS, INNER, GROUPS };
+
+static void draw_gather_groups(dice *d, int64_t elements, extents *groups) {
+  static const int few_axes[] = {0, 0, 0, 0, 1, 1, 2};
+  int64_t rest = elements;
+  if (one_in(d, 4)) append_axis(&groups[INNER], between(d, 2, 5));
+  if (!groups[INNER].rank && !one_in(d, 3)) append_axes(d, &groups[INNER], 1 + one_in(d, 4), rest < 4096 ? rest : 4096);
+  rest /= count_of(&groups[INNER]);
+  for (int g = BATCH; g <= OUTER; g++) rest /= append_axes(d, &groups[g], PICK(d, few_axes), rest / 8);
+  append_axis(&groups[ROWS], length_up_to(d, rest));
+  if (!one_in(d, 12)) {
+    rest /= append_axes(d, &groups[PICKS], PICK(d, few_axes), rest);
+    append_axis(&groups[PICKS], length_near(d, rest));
+  }
+  extents *odd = &groups[below(d, GROUPS)];
+  if (odd->rank && one_in(d, 8)) odd->lengths[0] = 0;
+  if (odd == &groups[ROWS] || !one_in(d, 16)) return;
+  int others = groups[BATCH].rank + groups[OUTER].rank + groups[INNER].rank;
+  for (int rank = others + (groups[PICKS].rank ? groups[PICKS].rank : 1); rank < MOST_AXES; rank++) append_axis(odd, 1);
+}
+
+static void draw_gather(draft *t) {
+  extents groups[GROUPS] = {0}, out = SCALAR, params = SCALAR, indices = SCALAR;
+  draw_gather_groups(t->d, t->elements, groups);
+  for (int g = 0; g < GROUPS; g++) {
+    if (g != ROWS) append_all(&out, &groups[g]);
+    if (g != PICKS) append_all(&params, &groups[g]);
+    if (g == BATCH || g == PICKS) append_all(&indices, &groups[g]);
+  }
+  int64_t rows = groups[ROWS].lengths[0];
+  t->call.batch_dims = groups[BATCH].rank;
+  t->call.axis = either_sign(t->d, groups[BATCH].rank + groups[OUTER].rank, params.rank);
+  t->call.mode = (sb_index_mode)below(t->d, rows ? 4 : 2);
+  add_output(t, out);
+  add_input(t, t->f->in_type, params, UNORDERED, false);
+  put_drawn(t, INDICES, t->f->second_type, indices);
+  bool gathers_axis_0 = gathered_axis(&t->call) == 0;
+  if (gathers_axis_0) maybe_limit(t, IN);
+  maybe_limit(t, INDICES);
+  if (gathers_axis_0 || t->call.batch_dims) maybe_follow(t, OUT, t->call.arrays[INDICES].length);
+  draw_data(t->d, &t->call);
+  if (one_in(t->d, 2)) add_dense(&t->call, SB_I64, SCALAR);
+}
+
+const definition gather_definition = {
+    .names = {"out", "params", "indices", "first_bad"},
+    .more_outputs = AT(FIRST_BAD),
+    .with_length = AT(IN) | AT(INDICES),
+    .scratch_percent = 5,
+    .issue = issue,
+    .reference = reference,
+    .usual = {GATHER, 0, SB_F32, SB_F32, SB_I32},
+    .draw_family = draw_types,
+    .draw_call = draw_gather,
+    .draw_data = draw_data,
+};
