@@ -24,7 +24,7 @@ typedef struct backend {
   sb_status (*upload)(sb_context *ctx, void *device, const void *host, size_t bytes);
   sb_status (*download)(sb_context *ctx, void *host, const void *device, size_t bytes);
 
-  /* Scratch for when the caller gave no allocator; only take_scratch and end_call come here. */
+  /* Scratch for when the caller gave no allocator; only take_scratch and release_scratch come here. */
   sb_status (*alloc_scratch)(sb_context *ctx, void **data, size_t bytes);
   void (*free_scratch)(sb_context *ctx, void *data, size_t bytes);
 
@@ -60,7 +60,12 @@ struct sb_context {
 
 /* Device memory that lasts until the public call returns: 256-byte aligned, with any content. bytes > 0. */
 sb_status take_scratch(sb_context *ctx, size_t bytes, void **data);
-void release_scratch(sb_context *ctx);
+
+/* Releases all but the first `kept` blocks, in stream order. */
+void release_scratch(sb_context *ctx, int kept);
+
+/* Then tensors are in the host's memory, and a task is done when the back end returns. */
+static inline bool runs_on_host(const sb_context *ctx) { return !ctx->has_streams; }
 
 static inline sb_status check_context(const sb_context *ctx) {
   return ctx ? SB_OK : FAIL(SB_ERROR_ARGUMENT, "ctx is NULL; get one from sb_open");
@@ -72,7 +77,7 @@ static inline sb_status begin_call(sb_context *ctx) {
 }
 
 static inline sb_status end_call(sb_context *ctx, sb_status status) {
-  if (ctx->scratch_count) release_scratch(ctx);
+  if (ctx->scratch_count) release_scratch(ctx, 0);
   ctx->backend->leave(ctx);
   return status;
 }

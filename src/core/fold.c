@@ -17,6 +17,18 @@ void order_axes(folding *f, const int64_t *shape, axis_set chosen, const int64_t
   if (f->count) f->axes[0].joins = false;
 }
 
+void put_axis_0_first(folding *f) {
+  int at = 0;
+  while (at < f->count && f->axes[at].axis) at++;
+  if (at == f->count) return;
+  struct folded_axis first = {0, false, false, f->axes[at].length};
+  for (; at; at--) {
+    f->axes[at] = f->axes[at - 1];
+    f->axes[at].joins = true;
+  }
+  f->axes[0] = first;
+}
+
 static int64_t step_along(const struct folded_axis *a, const int64_t *strides) {
   return a->backward ? -strides[a->axis] : strides[a->axis];
 }
@@ -56,11 +68,29 @@ int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded
   return offset;
 }
 
+static void fold_operands(loop *folded, folding *f, const int64_t *const *strides, int operands, int64_t *offsets) {
+  for (int k = 0; k < operands; k++) admit(f, strides[k]);
+  folded->rank = folded_shape(f, folded->shape);
+  for (int k = 0; k < operands; k++) offsets[k] = folded_strides(f, strides[k], folded->strides[k]);
+}
+
 void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
                int64_t *offsets) {
   folding f;
   order_axes(&f, shape, all_axes(rank), strides[0]);
-  for (int k = 0; k < operands; k++) admit(&f, strides[k]);
-  folded->rank = folded_shape(&f, folded->shape);
-  for (int k = 0; k < operands; k++) offsets[k] = folded_strides(&f, strides[k], folded->strides[k]);
+  fold_operands(folded, &f, strides, operands, offsets);
+}
+
+int fold_cut_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
+                  int64_t *offsets, int cut) {
+  folding f;
+  order_axes(&f, shape, all_axes(rank), strides[0]);
+  for (int i = 0; i < f.count; i++) {
+    if (f.axes[i].axis == cut) f.axes[i].backward = f.axes[i].joins = false;
+  }
+  fold_operands(folded, &f, strides, operands, offsets);
+  for (int i = 0, loops = 0; i < f.count; loops += !f.axes[i++].joins) {
+    if (f.axes[i].axis == cut) return loops;
+  }
+  return 0; /* the axis has one entry, so a length keeps all or nothing of any loop */
 }

@@ -23,6 +23,9 @@ typedef struct folding {
    `lead`, keeps the row-major order. All axes join until `admit` says otherwise. */
 void order_axes(folding *f, const int64_t *shape, axis_set chosen, const int64_t *lead);
 
+/* Walks axis 0 forward and outermost, if it is among the axes, so that a length keeps the front of the walk. */
+void put_axis_0_first(folding *f);
+
 /* Keeps apart the axes that these strides cannot walk as one. Call it for each tensor. */
 void admit(folding *f, const int64_t *strides);
 
@@ -36,5 +39,10 @@ int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded
 /* All of the above for operands of one shape, of which the first leads. Gives each one's offset. */
 void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
                int64_t *offsets);
+
+/* The same, but the axis `cut` is walked forward and outermost in its loop. Returns a loop of which a length on that
+   axis keeps the front. */
+int fold_cut_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
+                  int64_t *offsets, int cut);
 
 #endif

@@ -3,6 +3,8 @@
    that nest, and then a search from the largest stride down has few branches. */
 #include "core/overlap.h"
 
+#include <stdio.h>
+
 enum { SEARCH_STEPS = 1 << 14 }; /* about a millisecond at the worst */
 
 typedef struct term {
@@ -120,11 +122,32 @@ bool is_same_view(const view *a, const view *b) {
   return same;
 }
 
+__attribute__((noinline)) static sb_status check_clear_of_length(const view *out, const view *other) {
+  char name[64];
+  snprintf(name, sizeof name, "the length of %s", other->name);
+  view length = {.name = name, .data = (char *)other->length, .type = SB_I64, .count = 1, .high = sizeof(int64_t)};
+  return ranges_meet(out, &length) ? refuse_shared_bytes(out, &length, "") : SB_OK;
+}
+
+static bool may_meet_length(const view *out, const view *other) {
+  uintptr_t at = (uintptr_t)other->length;
+  return at && at < end_of(out) && begin_of(out) < at + sizeof(int64_t);
+}
+
 sb_status check_disjoint(const view *out, const view *other) {
+  if (may_meet_length(out, other)) TRY(check_clear_of_length(out, other));
   return ranges_meet(out, other) ? refuse_shared_bytes(out, other, "") : SB_OK;
 }
 
 sb_status check_same_or_disjoint(const view *out, const view *in) {
+  if (may_meet_length(out, in)) TRY(check_clear_of_length(out, in));
   if (!ranges_meet(out, in) || is_same_view(out, in)) return SB_OK;
   return refuse_shared_bytes(out, in, ", or the same in address, type, shape and strides");
+}
+
+sb_status check_all_disjoint(const view *const *views, int outputs, int count) {
+  for (int i = 0; i < outputs; i++) {
+    for (int j = i + 1; j < count; j++) TRY(check_disjoint(views[i], views[j]));
+  }
+  return SB_OK;
 }

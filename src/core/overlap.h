@@ -9,10 +9,13 @@ bool may_overlap_itself(const view *v);
 /* The same elements in the same places. */
 bool is_same_view(const view *a, const view *b);
 
-/* Refuses an output that shares a byte with `other`. */
+/* Refuses an output that shares a byte with `other`, or with its length. */
 sb_status check_disjoint(const view *out, const view *other);
 
 /* The same, but `out` may be `in`. */
 sb_status check_same_or_disjoint(const view *out, const view *in);
+
+/* Refuses any overlap of one of the first `outputs` views with another of the `count`. */
+sb_status check_all_disjoint(const view *const *views, int outputs, int count);
 
 #endif

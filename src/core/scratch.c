@@ -21,8 +21,8 @@ sb_status take_scratch(sb_context *ctx, size_t bytes, void **data) {
   return SB_OK;
 }
 
-void release_scratch(sb_context *ctx) {
-  while (ctx->scratch_count) {
+void release_scratch(sb_context *ctx, int kept) {
+  while (ctx->scratch_count > kept) {
     void *data = ctx->scratch[--ctx->scratch_count].data;
     size_t bytes = ctx->scratch[ctx->scratch_count].bytes;
     if (ctx->allocator.allocate) {

@@ -13,7 +13,8 @@ static sb_status check_fields(const char *name, const sb_tensor *t) {
   }
   if (t->rank && !t->shape) return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but its shape is NULL", name, t->rank);
   if (t->map) return FAIL(SB_ERROR_ARGUMENT, "%s has a map, but this operation takes none; set it to NULL", name);
-  if (t->length) return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but this operation takes none; set it to NULL", name);
+  if (t->length)
+    return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but this operation takes none there; set it to NULL", name);
   if (t->reserved[0] || t->reserved[1]) {
     return FAIL(SB_ERROR_ARGUMENT, "%s has reserved fields that are not zero; initialise the whole sb_tensor", name);
   }
@@ -100,6 +101,7 @@ static void name_view(const char *name, const sb_tensor *tensor, view *v) {
   v->type = tensor->dtype;
   v->rank = tensor->rank;
   v->shape = tensor->shape;
+  v->length = NULL;
 }
 
 __attribute__((noinline)) static sb_status check_in_full(const char *name, const sb_tensor *tensor, view *checked) {
@@ -138,4 +140,14 @@ sb_status check_axis(const view *of, int *axis) {
   }
   if (*axis < 0) *axis += of->rank;
   return SB_OK;
+}
+
+void cut_axis(view *v, int axis, int64_t entries) {
+  if (entries == v->shape[axis]) return;
+  v->count = v->count / v->shape[axis] * entries;
+  for (int a = 0; a < v->rank; a++) {
+    v->cut_shape[a] = a == axis ? entries : v->shape[a];
+    if (!v->count || v->cut_shape[a] == 1) v->strides[a] = 0;
+  }
+  v->shape = v->cut_shape;
 }

@@ -14,12 +14,15 @@ typedef struct view {
   char *data;
   sb_dtype type;
   int rank;
-  const int64_t *shape; /* borrowed */
+  const int64_t *shape;  /* borrowed */
+  const int64_t *length; /* NULL, or on the device; see ops/length.h */
   int64_t count;
-  int64_t low, high;         /* every byte lies in [data + low, data + high) */
-  int64_t strides[MAX_RANK]; /* in bytes; 0 along an axis of length 1, and along all if count is 0 */
+  int64_t low, high;           /* every byte lies in [data + low, data + high) */
+  int64_t strides[MAX_RANK];   /* in bytes; 0 along an axis of length 1, and along all if count is 0 */
+  int64_t cut_shape[MAX_RANK]; /* what `shape` points to after cut_axis() */
 } view;
 
+/* Refuses a tensor that has a length. */
 sb_status check_input(const char *name, const sb_tensor *tensor, view *checked);
 
 /* Also refuses a tensor that may overlap itself. */
@@ -27,6 +30,9 @@ sb_status check_output(const char *name, const sb_tensor *tensor, view *checked)
 
 /* Makes a negative axis count from the end of `of`. */
 sb_status check_axis(const view *of, int *axis);
+
+/* Keeps the first `entries` of an axis. */
+void cut_axis(view *v, int axis, int64_t entries);
 
 static inline bool has_shape(const view *v, const int64_t *shape, int rank) {
   bool same = v->rank == rank;

@@ -41,7 +41,7 @@ const char *sb_describe(sb_context *ctx) {
 
 static sb_status set_stream(sb_context *ctx, void *stream) {
   TRY(check_context(ctx));
-  if (stream && !ctx->has_streams) return FAIL(SB_ERROR_ARGUMENT, "stream is %p, but the CPU takes only NULL", stream);
+  if (stream && runs_on_host(ctx)) return FAIL(SB_ERROR_ARGUMENT, "stream is %p, but the CPU takes only NULL", stream);
   ctx->stream = stream;
   return SB_OK;
 }

@@ -5,7 +5,6 @@
 
 #include "core/fold.h"
 #include "core/overlap.h"
-#include "element/empty.h"
 #include "ops/types.h"
 
 static const int64_t no_strides[MAX_RANK];
@@ -62,11 +61,6 @@ sb_status fill_view(sb_context *ctx, const view *out, const void *value) {
   sb_status status = ctx->backend->copy(ctx, &task);
   if (own != small) free(own);
   return status;
-}
-
-sb_status fill_empty_result(sb_context *ctx, const view *out, int op) {
-  element value = empty_result(op, out->type);
-  return fill_view(ctx, out, &value); /* the low bytes come first on every processor that we run on */
 }
 
 /* Gives `in` the shape of `out`, as NumPy does. */

@@ -11,7 +11,4 @@ sb_status copy_view(sb_context *ctx, const view *out, const view *in);
 /* `value` is one element in host memory, or NULL for zero. */
 sb_status fill_view(sb_context *ctx, const view *out, const void *value);
 
-/* Fills with what `op` gives for no elements. */
-sb_status fill_empty_result(sb_context *ctx, const view *out, int op);
-
 #endif

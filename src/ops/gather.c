@@ -1,6 +1,9 @@
-#include "core/fold.h"
+#include "ops/gather.h"
+
 #include "core/overlap.h"
+#include "ops/arguments.h"
 #include "ops/copy.h"
+#include "ops/length.h"
 #include "ops/types.h"
 
 typedef struct gathering {
@@ -43,11 +46,15 @@ static sb_status check_mode(const gathering *g, sb_index_mode mode) {
               shape_text(&g->params).text, mode == SB_INDEX_CLAMP ? "clamp" : "wrap", g->axis);
 }
 
-static sb_status check_first_bad(const gathering *g, int64_t *first_bad, view *checked) {
-  TRY(check_output("first_bad", &(sb_tensor){.data = first_bad, .dtype = SB_I64}, checked));
-  TRY(check_disjoint(checked, &g->out));
-  TRY(check_disjoint(checked, &g->params));
-  return check_disjoint(checked, &g->indices);
+/* The axis of out that runs through axis 0 of indices. */
+static int axis_of_indices(const gathering *g) { return g->batch_dims ? 0 : g->axis; }
+
+static sb_status check_lengths(gathering *g) {
+  if (g->params.length && g->axis) {
+    return FAIL(SB_ERROR_ARGUMENT, "params has a length, but axis is %d; it may have one only if axis is 0", g->axis);
+  }
+  return drop_output_length(&g->out, axis_of_indices(g) ? NULL : g->indices.length,
+                            "the length of indices, if the two have axis 0 in common");
 }
 
 static void flat_positions(const view *v, int64_t *strides) {
@@ -84,15 +91,25 @@ static void step_along_axis(const gathering *g, steps *s) {
   }
 }
 
+static void fold_task(const gathering *g, const view *over, int cut, const int64_t *const *strides, int64_t *offsets,
+                      gather_task *task) {
+  task->limited_axis = 0;
+  if (g->indices.length) {
+    task->limited_axis = fold_cut_loop(&task->loop, over->shape, over->rank, strides, LOOP_OPERANDS, offsets, cut);
+  } else {
+    fold_loop(&task->loop, over->shape, over->rank, strides, LOOP_OPERANDS, offsets);
+  }
+  task->indices = g->indices.data + offsets[GATHER_INDICES];
+  task->first_position = offsets[GATHER_POSITION];
+}
+
 static void plan_moves(const gathering *g, const steps *s, gather_task *task) {
   int64_t offsets[LOOP_OPERANDS];
   loop *l = &task->loop;
-  fold_loop(l, g->out.shape, g->out.rank, (const int64_t *[]){g->out.strides, s->params, s->indices, s->positions},
-            LOOP_OPERANDS, offsets);
+  fold_task(g, &g->out, axis_of_indices(g), (const int64_t *[]){g->out.strides, s->params, s->indices, s->positions},
+            offsets, task);
   task->out = g->out.data + offsets[GATHER_OUT];
   task->params = g->params.count ? g->params.data + offsets[GATHER_PARAMS] : NULL;
-  task->indices = g->indices.data + offsets[GATHER_INDICES];
-  task->first_position = offsets[GATHER_POSITION];
   task->width = dtype_size(g->out.type);
 
   int last = l->rank - 1;
@@ -107,82 +124,101 @@ static void plan_moves(const gathering *g, const steps *s, gather_task *task) {
 }
 
 /* With nothing to move, bad indices are still found. */
-static void plan_check(const view *indices, gather_task *task) {
+static void plan_check(const gathering *g, gather_task *task) {
   static const int64_t still[MAX_RANK];
   int64_t flat[MAX_RANK], offsets[LOOP_OPERANDS];
-  flat_positions(indices, flat);
-  fold_loop(&task->loop, indices->shape, indices->rank, (const int64_t *[]){still, still, indices->strides, flat},
-            LOOP_OPERANDS, offsets);
+  flat_positions(&g->indices, flat);
+  fold_task(g, &g->indices, 0, (const int64_t *[]){still, still, g->indices.strides, flat}, offsets, task);
   task->out = NULL;
   task->params = NULL;
-  task->indices = indices->data + offsets[GATHER_INDICES];
-  task->first_position = offsets[GATHER_POSITION];
   task->width = 0;
 }
 
-static sb_status check_tensors(gathering *g, const sb_tensor *out, const char *name, const sb_tensor *params,
-                               const sb_tensor *indices, int axis) {
-  TRY(check_output("out", out, &g->out));
-  TRY(check_input(name, params, &g->params));
-  TRY(check_input("indices", indices, &g->indices));
+static sb_status check_types_and_axis(gathering *g, int axis) {
   TRY(check_index_type(&g->indices));
   g->axis = axis;
   TRY(check_axis(&g->params, &g->axis));
-  if (g->out.type == g->params.type) return SB_OK;
-  return FAIL(SB_ERROR_TYPE, "out has type %s, but must have the type of %s, %s", dtype_text(g->out.type).text, name,
-              dtype_text(g->params.type).text);
+  return check_same_type(&g->out, &g->params);
 }
 
-static sb_status run(sb_context *ctx, const gathering *g, int mode, int64_t *first_bad) {
-  view bad_position;
+static sb_status check_overlaps(const gathering *g, int64_t *first_bad, view *bad_position) {
   TRY(check_disjoint(&g->out, &g->params));
   TRY(check_disjoint(&g->out, &g->indices));
-  if (first_bad) TRY(check_first_bad(g, first_bad, &bad_position));
-  if (!g->indices.count) return first_bad ? fill_view(ctx, &bad_position, &(int64_t){-1}) : SB_OK;
+  if (!first_bad) return SB_OK;
+  TRY(check_scalar_output("first_bad", first_bad, bad_position));
+  return check_all_disjoint((const view *[]){bad_position, &g->out, &g->params, &g->indices}, 1, 4);
+}
+
+/* `first_bad` is NULL if the caller gave none. */
+static sb_status run(sb_context *ctx, gathering *g, int mode, const view *first_bad) {
+  settle_length(ctx, &g->params);
+  if (g->indices.length) {
+    settle_length(ctx, &g->indices);
+    cut_axis(&g->out, axis_of_indices(g), g->indices.shape[0]);
+  }
+  if (!g->indices.count) return first_bad ? fill_view(ctx, first_bad, &(int64_t){-1}) : SB_OK;
 
   gather_task task;
   task.index_type = g->indices.type;
   task.rows = g->params.shape[g->axis];
   task.row_stride = g->params.strides[g->axis];
-  task.mode = mode;
-  task.rows_limit = task.axis_limit = (size_limit){NULL};
-  task.limited_axis = 0;
-  task.first_bad = first_bad;
+  task.mode = !task.rows && mode >= SB_INDEX_CLAMP ? SB_INDEX_ZERO : mode; /* a length has left no row to clamp to */
+  task.first_bad = first_bad ? (int64_t *)first_bad->data : NULL;
   if (g->out.count) {
     steps s;
     (mode == INDEX_FROM_END ? step_along_axis : step_through_rows)(g, &s);
     plan_moves(g, &s, &task);
   } else {
-    plan_check(&g->indices, &task);
+    plan_check(g, &task);
   }
+  task.rows_limit = limit_of(&g->params, task.rows);
+  task.axis_limit = limit_of(&g->indices, task.loop.shape[task.limited_axis]);
   return ctx->backend->gather(ctx, &task);
+}
+
+sb_status gather_rows(sb_context *ctx, const view *out, const view *params, const view *indices, sb_index_mode mode) {
+  return run(ctx, &(gathering){*out, *params, *indices, 0, 0}, (int)mode, NULL);
 }
 
 static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices,
                         int axis, int batch_dims, sb_index_mode mode, int64_t *first_bad) {
   gathering g;
+  view bad_position;
   g.batch_dims = batch_dims;
-  TRY(check_tensors(&g, out, "params", params, indices, axis));
+  TRY(check_limited_output("out", out, &g.out));
+  TRY(check_limited_input("params", params, &g.params));
+  TRY(check_limited_input("indices", indices, &g.indices));
+  TRY(check_types_and_axis(&g, axis));
   TRY(check_batch(&g));
   TRY(check_result(&g));
   TRY(check_mode(&g, mode));
-  return run(ctx, &g, (int)mode, first_bad);
+  TRY(check_lengths(&g));
+  TRY(check_overlaps(&g, first_bad, &bad_position));
+  return run(ctx, &g, (int)mode, first_bad ? &bad_position : NULL);
 }
 
 static sb_status take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,
                                  int axis) {
   gathering g;
-  TRY(check_tensors(&g, out, "in", in, indices, axis));
+  g.batch_dims = 0;
+  TRY(check_output("out", out, &g.out));
+  TRY(check_input("in", in, &g.params));
+  TRY(check_input("indices", indices, &g.indices));
+  TRY(check_types_and_axis(&g, axis));
   bool fits = g.params.rank == g.out.rank && g.indices.rank == g.out.rank;
   for (int a = 0; fits && a < g.out.rank; a++) {
     int64_t length = g.out.shape[a], source = g.params.shape[a], picks = g.indices.shape[a];
     fits = a == g.axis ? picks == length : (source == 1 || source == length) && (picks == 1 || picks == length);
   }
-  if (fits) return g.out.count ? run(ctx, &g, INDEX_FROM_END, NULL) : SB_OK;
-  return FAIL(SB_ERROR_ARGUMENT,
-              "out has shape %s, in %s and indices %s, but out must have the length of indices along axis %d, and both "
-              "must broadcast to it along the others",
-              shape_text(&g.out).text, shape_text(&g.params).text, shape_text(&g.indices).text, g.axis);
+  if (!fits) {
+    return FAIL(
+        SB_ERROR_ARGUMENT,
+        "out has shape %s, in %s and indices %s, but out must have the length of indices along axis %d, and both "
+        "must broadcast to it along the others",
+        shape_text(&g.out).text, shape_text(&g.params).text, shape_text(&g.indices).text, g.axis);
+  }
+  TRY(check_overlaps(&g, NULL, NULL));
+  return g.out.count ? run(ctx, &g, INDEX_FROM_END, NULL) : SB_OK;
 }
 
 sb_status sb_take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,

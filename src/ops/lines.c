@@ -1,6 +1,10 @@
 #include "ops/lines.h"
 
+#include "element/empty.h"
 #include "ops/copy.h"
+#include "ops/gather.h"
+#include "ops/length.h"
+#include "ops/pack.h"
 
 enum { MOST_LOOPS_ACROSS = 2 }; /* outer and inner */
 
@@ -8,24 +12,20 @@ typedef struct line_folding {
   folding along, across;
 } line_folding;
 
+static void order_for_lines(const line_request *r, folding *f, axis_set chosen, const int64_t *lead) {
+  order_axes(f, r->in->shape, chosen, lead);
+  if (r->in->length) put_axis_0_first(f);
+}
+
+static axis_set axes_across(const line_request *r) { return all_axes(r->in->rank) & ~r->along; }
+
 static bool try_folding(const line_request *r, line_folding *f) {
-  order_axes(&f->along, r->in->shape, r->along, r->any_order ? r->in->strides : NULL);
+  order_for_lines(r, &f->along, r->along, r->any_order ? r->in->strides : NULL);
   admit(&f->along, r->in->strides);
-  order_axes(&f->across, r->in->shape, all_axes(r->in->rank) & ~r->along, (r->is_scan ? r->out : r->in)->strides);
+  order_for_lines(r, &f->across, axes_across(r), (r->is_scan ? r->out : r->in)->strides);
   admit(&f->across, r->in->strides);
   admit(&f->across, r->out->strides);
   return count_loops(&f->along) <= 1 && count_loops(&f->across) <= MOST_LOOPS_ACROSS;
-}
-
-/* Gives the axes of `f` dense strides, the innermost `stride`; returns the stride of what would come outside them. */
-static int64_t lay_densely(view *packed, const folding *f, int64_t stride) {
-  for (int i = f->count - 1; i >= 0; i--) {
-    const struct folded_axis *a = &f->axes[i];
-    packed->strides[a->axis] = a->backward ? -stride : stride;
-    if (a->backward) packed->data += stride * (a->length - 1);
-    stride *= a->length;
-  }
-  return stride;
 }
 
 static int finest_axis(const view *v) {
@@ -37,23 +37,26 @@ static int finest_axis(const view *v) {
 /* Scratch of like's shape and type, in which the lines are numbered in the order of `across`. They are rows if they
    are in `like`, so that the copy between the two seldom has to transpose. */
 static sb_status make_packed(sb_context *ctx, const view *like, axis_set along, const folding *across, view *packed) {
-  void *data = NULL;
-  int64_t size = dtype_size(like->type);
-  TRY(take_scratch(ctx, (size_t)(like->count * size), &data));
-  *packed = *like;
-  packed->data = data;
   folding line;
   order_axes(&line, like->shape, along, NULL);
   bool rows = along >> finest_axis(like) & 1;
-  lay_densely(packed, rows ? across : &line, lay_densely(packed, rows ? &line : across, size));
-  return SB_OK;
+  return make_scratch_like(ctx, like, rows ? across : &line, rows ? &line : across, packed);
 }
 
 /* Whether the axes that number the lines fold in `v` alone; `across` gets their order there. */
-static bool folds_alone(const view *v, axis_set along, folding *across) {
-  order_axes(across, v->shape, all_axes(v->rank) & ~along, v->strides);
+static bool folds_alone(const line_request *r, const view *v, folding *across) {
+  order_for_lines(r, across, axes_across(r), v->strides);
   admit(across, v->strides);
   return count_loops(across) <= MOST_LOOPS_ACROSS;
+}
+
+static void limit_lines(const line_request *r, lines *l) {
+  l->length_limit = l->lines_limit = (size_limit){NULL};
+  if (r->along & 1) {
+    l->length_limit = limit_of(r->in, l->length);
+  } else {
+    l->lines_limit = limit_of(r->in, l->outer * l->inner);
+  }
 }
 
 static void fold_side(const line_folding *f, const view *v, bool is_inner, side *s) {
@@ -74,12 +77,12 @@ static void describe_lines(const line_request *r, const line_folding *f, lines *
   bool is_inner = count_loops(&f->across) == 1;
   if (is_inner) {
     folded_strides(&f->across, lead->strides, &next_line);
-    is_inner = next_line && (!line_stride || next_line < magnitude(line_stride));
+    is_inner = goes_inside(next_line, line_stride);
   }
   folded_shape(&f->across, across + is_inner);
-  l->length_limit = l->lines_limit = (size_limit){NULL};
   l->outer = across[0];
   l->inner = across[1];
+  limit_lines(r, l);
   fold_side(f, r->in, is_inner, &l->in);
   fold_side(f, r->out, is_inner, &l->out);
   if (r->is_scan) l->out.axis = line_stride;
@@ -91,14 +94,16 @@ static sb_status fold_packed(sb_context *ctx, line_request r, lines *folded, vie
   folding across;
   view packed_in;
   /* A reduction's output is the smaller one to pack. */
-  bool out_folds = folds_alone(r.out, r.along, &across);
+  bool out_folds = folds_alone(&r, r.out, &across);
   if (!out_folds || !r.is_scan) {
     folding in_across;
-    bool in_folds = folds_alone(r.in, r.along, &in_across);
+    bool in_folds = folds_alone(&r, r.in, &in_across);
     try_folding(&r, &f);
     if (!out_folds || (in_folds && count_loops(&f.along) <= 1)) {
       across = in_across;
       TRY(make_packed(ctx, r.out, r.along, &across, packed_out));
+      bool is_written_in_part = r.in->length && (r.is_scan || !(r.along & 1));
+      if (is_written_in_part) TRY(copy_view(ctx, packed_out, r.out));
       r.out = packed_out;
     }
   }
@@ -119,6 +124,7 @@ sb_status fold_lines(sb_context *ctx, const line_request *request, lines *folded
   if (in->rank == 1 && request->along) { /* nothing to fold, and small calls have no time to find that out */
     *folded = (lines){
         1, in->shape[0], 1, {out->data, out->type, 0, out->strides[0]}, {in->data, in->type, 0, in->strides[0]}};
+    folded->length_limit = limit_of(in, in->shape[0]);
     return SB_OK;
   }
   if (!try_folding(request, &f)) return fold_packed(ctx, *request, folded, packed_out);
@@ -128,4 +134,22 @@ sb_status fold_lines(sb_context *ctx, const line_request *request, lines *folded
 
 sb_status unpack_lines(sb_context *ctx, const view *out, const view *packed_out) {
   return packed_out->data ? copy_view(ctx, out, packed_out) : SB_OK;
+}
+
+sb_status fill_empty_lines(sb_context *ctx, const view *out, const view *in, axis_set along, int op) {
+  element value = empty_result(op, out->type); /* the low bytes come first on every processor that we run on */
+  if (!in->length || along & 1 || !out->count) return fill_view(ctx, out, &value);
+
+  /* A fill takes no length, but a gather does. From a single row, any index clamps to the value. */
+  view row;
+  TRY(make_scratch(ctx, SB_C128, &(int64_t){1}, 1, &row));
+  TRY(fill_view(ctx, &row, &value));
+  row.type = out->type;
+  view indices = {.data = row.data,
+                  .type = SB_I32,
+                  .rank = out->rank,
+                  .shape = out->shape,
+                  .length = in->length,
+                  .count = out->count};
+  return gather_rows(ctx, out, &row, &indices, SB_INDEX_CLAMP);
 }

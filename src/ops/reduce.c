@@ -1,7 +1,7 @@
-#include <inttypes.h>
-
 #include "core/overlap.h"
+#include "ops/arguments.h"
 #include "ops/copy.h"
+#include "ops/length.h"
 #include "ops/lines.h"
 #include "ops/types.h"
 
@@ -9,24 +9,7 @@ typedef struct reduction {
   view out, in;
   axis_set along;
   int64_t kept_shape[MAX_RANK]; /* in's, with 1 on the reduced axes */
-  int64_t distinct_shape[MAX_RANK];
 } reduction;
-
-static sb_status check_axes(const view *in, const int *axes, int count, axis_set *along) {
-  if (count < -1 || count > in->rank) {
-    return FAIL(SB_ERROR_ARGUMENT, "count is %d, but in has rank %d, so it must be 0 to %d axes, or -1 for all", count,
-                in->rank, in->rank);
-  }
-  if (count > 0 && !axes) return FAIL(SB_ERROR_ARGUMENT, "axes is NULL, but count is %d", count);
-  *along = count < 0 ? all_axes(in->rank) : 0;
-  for (int i = 0; i < count; i++) {
-    int axis = axes[i];
-    TRY(check_axis(in, &axis));
-    if (*along >> axis & 1) return FAIL(SB_ERROR_ARGUMENT, "axes repeats axis %d, but must name each once", axis);
-    *along |= (axis_set)1 << axis;
-  }
-  return SB_OK;
-}
 
 /* Gives `out` the reduced axes, with length 1, if it lacks them. */
 static sb_status align_output(reduction *r) {
@@ -49,21 +32,25 @@ static sb_status align_output(reduction *r) {
 }
 
 static sb_status check_reduction(reduction *r, const sb_tensor *out, const sb_tensor *in, const int *axes, int count) {
-  TRY(check_output("out", out, &r->out));
-  TRY(check_input("in", in, &r->in));
+  TRY(check_limited_output("out", out, &r->out));
+  TRY(check_limited_input("in", in, &r->in));
   TRY(check_axes(&r->in, axes, count, &r->along));
+  TRY(drop_output_length(&r->out, r->along & 1 ? NULL : r->in.length, "in's length, if axis 0 is kept"));
   TRY(align_output(r));
   return check_disjoint(&r->out, &r->in);
+}
+
+static void settle(const sb_context *ctx, reduction *r) {
+  if (!r->in.length) return;
+  settle_length(ctx, &r->in);
+  if (!(r->along & 1)) cut_axis(&r->out, 0, r->in.shape[0]);
 }
 
 /* For operators to which an element's copies add nothing. A broadcast input might otherwise be packed in full. */
 static void skip_repeats(reduction *r) {
   for (int a = 0; a < r->in.rank; a++) {
-    bool repeats = r->along >> a & 1 && !r->in.strides[a];
-    r->distinct_shape[a] = repeats ? 1 : r->in.shape[a];
-    if (repeats) r->in.count /= r->in.shape[a];
+    if (r->along >> a & 1 && !r->in.strides[a]) cut_axis(&r->in, a, 1);
   }
-  r->in.shape = r->distinct_shape;
 }
 
 static sb_status run(sb_context *ctx, const reduction *r, int op, bool any_order) {
@@ -81,7 +68,8 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
   reduction r;
   TRY(check_reduction(&r, out, in, axes, count));
   TRY(check_combination(&r.out, &r.in, op));
-  if (!r.in.count) return fill_empty_result(ctx, &r.out, op);
+  settle(ctx, &r);
+  if (!r.in.count) return fill_empty_lines(ctx, &r.out, &r.in, r.along, op);
   bool picks_one = op == SB_MIN || op == SB_MAX || r.out.type == SB_BOOL;
   if (picks_one) skip_repeats(&r);
   return run(ctx, &r, op, picks_one || IS_INTEGER(r.out.type));
@@ -100,10 +88,9 @@ static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tenso
     }
   }
   if (!r.out.count) return SB_OK;
-  int64_t last = r.in.count / r.out.count - 1;
-  if (r.out.type == SB_I32 && last > INT32_MAX) {
-    return FAIL(SB_ERROR_TYPE, "out has type i32, but positions up to %" PRId64 " need i64", last);
-  }
+  TRY(check_index_range(&r.out, r.in.count / r.out.count - 1, "positions"));
+  settle(ctx, &r);
+  if (!r.in.count) return fill_view(ctx, &r.out, &(int64_t){-1}); /* which begins with the -1 of an i32 */
   return run(ctx, &r, op, false);
 }
 

@@ -1,13 +1,8 @@
 #include "core/overlap.h"
-#include "ops/copy.h"
+#include "ops/arguments.h"
+#include "ops/length.h"
 #include "ops/lines.h"
 #include "ops/types.h"
-
-static sb_status check_flags(uint32_t flags) {
-  if (flags <= (SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL)) return SB_OK;
-  return FAIL(SB_ERROR_ARGUMENT, "flags is 0x%x, but may hold only SB_EXCLUSIVE, SB_REVERSE and SB_INCLUDE_INITIAL",
-              flags);
-}
 
 static sb_status check_shape(const view *out, const view *in, int axis, bool include_initial) {
   bool fits = out->rank == in->rank;
@@ -25,21 +20,28 @@ static void flip(side *s, int64_t length) {
 static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *in_tensor, int axis, sb_op op,
                       uint32_t flags) {
   view out, in, packed_out;
-  TRY(check_output("out", out_tensor, &out));
-  TRY(check_input("in", in_tensor, &in));
+  TRY(check_limited_output("out", out_tensor, &out));
+  TRY(check_limited_input("in", in_tensor, &in));
+  TRY(drop_output_length(&out, in.length, "in's length"));
   TRY(check_combination(&out, &in, op));
-  TRY(check_flags(flags));
+  TRY(check_flags(flags, SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL,
+                  "SB_EXCLUSIVE, SB_REVERSE and SB_INCLUDE_INITIAL"));
   TRY(check_axis(&in, &axis));
   TRY(check_shape(&out, &in, axis, flags & SB_INCLUDE_INITIAL));
   TRY(check_same_or_disjoint(&out, &in));
-  if (!in.count) return fill_empty_result(ctx, &out, op);
+  if (in.length) {
+    settle_length(ctx, &in);
+    cut_axis(&out, 0, in.shape[0] + (!axis && flags & SB_INCLUDE_INITIAL));
+  }
+  axis_set along = (axis_set)1 << axis;
+  if (!in.count) return fill_empty_lines(ctx, &out, &in, along, op);
 
   scan_task task;
   task.op = op;
   task.reversed = flags & SB_REVERSE;
   task.exclusive = flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
   task.out_length = out.shape[axis];
-  line_request request = {.out = &out, .in = &in, .along = (axis_set)1 << axis, .is_scan = true};
+  line_request request = {.out = &out, .in = &in, .along = along, .is_scan = true};
   TRY(fold_lines(ctx, &request, &task.lines, &packed_out));
   if (flags & SB_REVERSE) {
     flip(&task.lines.in, task.lines.length);

@@ -1,5 +1,7 @@
 #include "ops/types.h"
 
+#include <inttypes.h>
+
 static sb_status refuse_pair(const view *out, const view *in, const char *reason) {
   return FAIL(SB_ERROR_TYPE, "%s has type %s and %s has type %s, but %s", in->name, dtype_text(in->type).text,
               out->name, dtype_text(out->type).text, reason);
@@ -33,4 +35,22 @@ sb_status check_ordered(const view *v, const char *purpose) {
 sb_status check_index_type(const view *v) {
   if (v->type == SB_I32 || v->type == SB_I64) return SB_OK;
   return FAIL(SB_ERROR_TYPE, "%s has type %s, but must be i32 or i64", v->name, dtype_text(v->type).text);
+}
+
+sb_status check_index_range(const view *v, int64_t most, const char *what) {
+  TRY(check_index_type(v));
+  if (v->type == SB_I64 || most <= INT32_MAX) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "%s has type i32, but %s up to %" PRId64 " need i64", v->name, what, most);
+}
+
+sb_status check_number(const view *v) {
+  if (is_number(v->type)) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "%s has type %s, but opaque elements cannot be compared", v->name,
+              dtype_text(v->type).text);
+}
+
+sb_status check_same_type(const view *v, const view *other) {
+  if (v->type == other->type) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "%s has type %s, but must have the type of %s, %s", v->name, dtype_text(v->type).text,
+              other->name, dtype_text(other->type).text);
 }

@@ -16,4 +16,12 @@ sb_status check_ordered(const view *v, const char *purpose);
 /* Indices or positions. */
 sb_status check_index_type(const view *v);
 
+/* The same for an output whose values may reach `most`; `what` is "positions", "counts" and so on. */
+sb_status check_index_range(const view *v, int64_t most, const char *what);
+
+/* Elements that can be tested for zero and for equality. */
+sb_status check_number(const view *v);
+
+sb_status check_same_type(const view *v, const view *other);
+
 #endif

@@ -1,0 +1,24 @@
+/* Checks that several operations make of their arguments, other than of types and lengths. */
+#ifndef SB_OPS_ARGUMENTS_H
+#define SB_OPS_ARGUMENTS_H
+
+#include "core/fold.h"
+
+/* The axes of `in` that a caller lists; a count of -1 means all. */
+sb_status check_axes(const view *in, const int *axes, int count, axis_set *along);
+
+/* `names` lists the `allowed` flags for a message. */
+static inline sb_status check_flags(uint32_t flags, uint32_t allowed, const char *names) {
+  return flags & ~allowed ? FAIL(SB_ERROR_ARGUMENT, "flags is 0x%x, but may hold only %s", flags, names) : SB_OK;
+}
+
+/* One i64 on the device that gets a result, such as `count`. NULL gives an empty view. */
+sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked);
+
+sb_status check_vector(const view *v);
+sb_status check_same_shape(const view *out, const view *in);
+
+/* Whether `out` has one axis of any length, and then in's axes from `first` on. */
+bool has_rows_of(const view *out, const view *in, int first);
+
+#endif

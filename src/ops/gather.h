@@ -1,0 +1,11 @@
+/* Gather on checked tensors, for the other operations. */
+#ifndef SB_OPS_GATHER_H
+#define SB_OPS_GATHER_H
+
+#include "core/context.h"
+#include "core/view.h"
+
+/* sb_gather along axis 0, without batch axes. The lengths need not be settled. */
+sb_status gather_rows(sb_context *ctx, const view *out, const view *params, const view *indices, sb_index_mode mode);
+
+#endif

@@ -1,0 +1,40 @@
+/* A tensor's `length`. An operation makes all its checks at full capacity, so that every device refuses alike, and then
+   settles the length: the CPU cuts the view, and a GPU keeps it for the size_limit of a task. */
+#ifndef SB_OPS_LENGTH_H
+#define SB_OPS_LENGTH_H
+
+#include "core/context.h"
+#include "core/view.h"
+
+sb_status check_input_with_length(const char *name, const sb_tensor *tensor, view *checked);
+sb_status check_output_with_length(const char *name, const sb_tensor *tensor, view *checked);
+sb_status refuse_output_length(const view *out, const char *allowed);
+
+/* As check_input and check_output, for tensors that may have a length. An output then needs drop_output_length. */
+static inline sb_status check_limited_input(const char *name, const sb_tensor *tensor, view *checked) {
+  return (tensor && tensor->length ? check_input_with_length : check_input)(name, tensor, checked);
+}
+static inline sb_status check_limited_output(const char *name, const sb_tensor *tensor, view *checked) {
+  return (tensor && tensor->length ? check_output_with_length : check_output)(name, tensor, checked);
+}
+
+/* An output's length may only repeat the one that governs its axis 0, if there is one; `words` name that. */
+static inline sb_status drop_output_length(view *out, const int64_t *governing, const char *words) {
+  if (out->length && out->length != governing) return refuse_output_length(out, words);
+  out->length = NULL;
+  return SB_OK;
+}
+
+/* Afterwards `v` has a length only on a GPU, and only if there is something to cut. */
+static inline void settle_length(const sb_context *ctx, view *v) {
+  if (!v->length) return;
+  if (runs_on_host(ctx)) cut_axis(v, 0, capped_length(*v->length, v->shape[0]));
+  if (runs_on_host(ctx) || !v->shape[0]) v->length = NULL;
+}
+
+/* The limit on a size of a task, of which each entry of v's axis 0 makes an equal part. */
+static inline size_limit limit_of(const view *v, int64_t size) {
+  return v->length ? (size_limit){v->length, v->shape[0], size / v->shape[0]} : (size_limit){NULL};
+}
+
+#endif

@@ -1,0 +1,188 @@
+#include "core/overlap.h"
+#include "ops/arguments.h"
+#include "ops/copy.h"
+#include "ops/gather.h"
+#include "ops/length.h"
+#include "ops/pack.h"
+#include "ops/types.h"
+
+typedef struct selection {
+  view out, in, mask;
+} selection;
+
+static sb_status check_shapes(const selection *s) {
+  int leading = s->mask.rank;
+  if (leading > s->in.rank || !has_shape(&s->mask, s->in.shape, leading)) {
+    return FAIL(SB_ERROR_ARGUMENT, "mask has shape %s, but must have that of the first axes of in, %s",
+                shape_text(&s->mask).text, shape_text(&s->in).text);
+  }
+  if (has_rows_of(&s->out, &s->in, leading)) return SB_OK;
+  return FAIL(
+      SB_ERROR_ARGUMENT,
+      "out has shape %s, but in %s and mask %s give entries of shape %s, so it must have one axis of any length "
+      "and then those",
+      shape_text(&s->out).text, shape_text(&s->in).text, shape_text(&s->mask).text,
+      tuple_text(leading ? s->in.shape + leading : s->in.shape, s->in.rank - leading).text);
+}
+
+/* The length of either is the length of both. */
+static sb_status share_length(view *in, view *mask) {
+  if (in->length && mask->length && in->length != mask->length) {
+    return FAIL(SB_ERROR_ARGUMENT, "in and mask both have a length, but then it must be the same pointer");
+  }
+  if (in->length && !mask->rank) {
+    return FAIL(SB_ERROR_ARGUMENT, "in has a length, but mask has rank 0 and so takes all of in as one entry");
+  }
+  in->length = mask->length = in->length ? in->length : mask->length;
+  return SB_OK;
+}
+
+static sb_status check_selection(selection *s, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                                 const sb_tensor *mask) {
+  view counted;
+  TRY(check_limited_output("out", out, &s->out));
+  TRY(check_scalar_output("count", count, &counted));
+  TRY(check_limited_input("in", in, &s->in));
+  TRY(check_limited_input("mask", mask, &s->mask));
+  TRY(check_same_type(&s->out, &s->in));
+  TRY(check_number(&s->mask));
+  TRY(check_shapes(s));
+  return check_all_disjoint((const view *[]){&s->out, &counted, &s->in, &s->mask}, 2, 4);
+}
+
+static sb_status plan_flags(sb_context *ctx, view *flags, select_task *task) {
+  settle_length(ctx, flags);
+  task->flags_limit = limit_of(flags, flags->count);
+  return fold_to_strand(ctx, flags, &task->flags);
+}
+
+/* For a task that has no entry to write. */
+static sb_status only_count(sb_context *ctx, select_task *task) {
+  task->partition = false;
+  task->out.type = SB_I64;
+  return task->count ? ctx->backend->select(ctx, task) : SB_OK;
+}
+
+/* Whether the axes from `first` on are adjacent bytes in row-major order. */
+static bool has_dense_entries(const view *v, int first) {
+  int64_t step = dtype_size(v->type);
+  for (int a = v->rank - 1; a >= first; step *= v->shape[a--]) {
+    if (v->shape[a] > 1 && v->strides[a] != step) return false;
+  }
+  return true;
+}
+
+static sb_status make_count(sb_context *ctx, int64_t **count) {
+  void *data = NULL;
+  TRY(take_scratch(ctx, sizeof **count, &data));
+  *count = data;
+  return SB_OK;
+}
+
+/* The number of flags that a limit leaves, on the device: its length, or a multiple that has to be counted. */
+static sb_status count_flags(sb_context *ctx, const select_task *limited_task, const int64_t **number) {
+  *number = limited_task->flags_limit.at;
+  if (!*number || limited_task->flags_limit.scale == 1) return SB_OK;
+  view truth;
+  TRY(make_scratch(ctx, SB_BOOL, NULL, 0, &truth));
+  TRY(fill_view(ctx, &truth, &(bool){true}));
+  select_task task = {.flags = {truth.data, SB_BOOL, limited_task->flags.length, 0},
+                      .flags_limit = limited_task->flags_limit};
+  TRY(make_count(ctx, &task.count));
+  *number = task.count;
+  return only_count(ctx, &task);
+}
+
+/* For entries that are wide or strided: selects their positions, and gathers from those. */
+static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *task) {
+  int64_t shape[MAX_RANK], entries = task->flags.length, most = lesser(entries, s->out.shape[0]);
+  view positions,
+      rows = {.data = s->in.data, .type = s->in.type, .rank = s->out.rank, .shape = shape, .count = s->in.count};
+  for (int a = 0; a < rows.rank; a++) {
+    shape[a] = a ? s->out.shape[a] : entries;
+    rows.strides[a] = a ? s->in.strides[s->mask.rank + a - 1] : task->in_step;
+  }
+  cut_axis(&s->out, 0, most);
+  TRY(make_scratch(ctx, entries - 1 > INT32_MAX ? SB_I64 : SB_I32, &most, 1, &positions));
+  if (task->partition) {
+    TRY(count_flags(ctx, task, &positions.length));
+  } else {
+    if (!task->count) TRY(make_count(ctx, &task->count));
+    positions.length = task->count;
+  }
+  task->out = (strand){positions.data, positions.type, most, dtype_size(positions.type)};
+  task->rank = 1;
+  task->shape = &task->flags.length;
+  TRY(ctx->backend->select(ctx, task));
+  return gather_rows(ctx, &s->out, &rows, &positions, SB_INDEX_ZERO);
+}
+
+static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                                const sb_tensor *mask, bool partition) {
+  selection s;
+  TRY(check_selection(&s, out, count, in, mask));
+  TRY(share_length(&s.in, &s.mask));
+  if (partition && s.mask.rank == 1 && s.out.length == s.in.length) s.out.length = NULL;
+  TRY(drop_output_length(&s.out, count, partition ? "count, or as in's length if mask is a vector" : "count"));
+
+  select_task task = {.partition = partition, .count = count};
+  TRY(plan_flags(ctx, &s.mask, &task));
+  settle_length(ctx, &s.in);
+  if (!s.in.count || !s.out.count) return only_count(ctx, &task);
+  TRY(fold_in_order(ctx, &s.in, all_axes(s.mask.rank), &task.in_step));
+  int64_t width = dtype_size(s.out.type);
+  for (int a = 1; a < s.out.rank; a++) width *= s.out.shape[a];
+  if (width > WIDEST_SELECTED || !has_dense_entries(&s.in, s.mask.rank) || !has_dense_entries(&s.out, 1)) {
+    return select_by_gather(ctx, &s, &task);
+  }
+  task.out = (strand){s.out.data, s.out.type, s.out.shape[0], s.out.strides[0]};
+  task.in = s.in.data;
+  task.width = width;
+  return ctx->backend->select(ctx, &task);
+}
+
+static sb_status check_places(const view *out, const view *in) {
+  if (out->rank == 1) return check_index_range(out, in->count - 1, "positions");
+  if (out->rank != 2 || out->shape[1] != in->rank) {
+    return FAIL(SB_ERROR_ARGUMENT,
+                "out has shape %s, but in has rank %d, so it must be (n) for positions or (n, %d) for coordinates",
+                shape_text(out).text, in->rank, in->rank);
+  }
+  int64_t longest = 0;
+  for (int a = 0; in->count && a < in->rank; a++) longest = greater(longest, in->shape[a]);
+  return check_index_range(out, longest - 1, "coordinates");
+}
+
+static sb_status nonzero(sb_context *ctx, const sb_tensor *out_tensor, int64_t *count, const sb_tensor *in_tensor) {
+  view out, counted, in;
+  TRY(check_limited_output("out", out_tensor, &out));
+  TRY(check_scalar_output("count", count, &counted));
+  TRY(check_limited_input("in", in_tensor, &in));
+  TRY(drop_output_length(&out, count, "count"));
+  TRY(check_number(&in));
+  TRY(check_places(&out, &in));
+  TRY(check_all_disjoint((const view *[]){&out, &counted, &in}, 2, 3));
+
+  select_task task = {.count = count};
+  TRY(plan_flags(ctx, &in, &task));
+  if (!in.count || !out.count) return only_count(ctx, &task);
+  bool is_flat = out.rank == 1;
+  task.out = (strand){out.data, out.type, out.shape[0], out.strides[0]};
+  task.rank = is_flat ? 1 : in.rank;
+  task.shape = is_flat ? &in.count : in.shape;
+  task.coordinate_step = is_flat ? 0 : out.strides[1];
+  return ctx->backend->select(ctx, &task);
+}
+
+sb_status sb_select(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in, const sb_tensor *mask) {
+  RETURN_CALL(ctx, select_entries(ctx, out, count, in, mask, false));
+}
+
+sb_status sb_partition(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                       const sb_tensor *mask) {
+  RETURN_CALL(ctx, select_entries(ctx, out, count, in, mask, true));
+}
+
+sb_status sb_nonzero(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in) {
+  RETURN_CALL(ctx, nonzero(ctx, out, count, in));
+}
