@@ -7,6 +7,7 @@
 #include "core/dtype.h"
 #include "reference/number.h"
 #include "support/bytes.h"
+#include "support/call.h"
 #include "support/check.h"
 #include "support/random.h"
 #include "support/target.h"
