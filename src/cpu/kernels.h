@@ -34,6 +34,18 @@ typedef struct scan_target {
                   two */
 } scan_target;
 
+/* Many segments of one tile, whose columns are adjacent. Segment s has the rows from bounds[s * step] up to the next
+   bound, and `origin` is the number of the row at `data`. Unlike the others, kernels for segments read beyond their
+   tile: whole vectors of every row, and SEGMENT_SLACK bytes after a single column. */
+enum { SEGMENT_SLACK = 8 * WIDEST_VECTOR };
+typedef struct ragged_tile {
+  const char *data;
+  i64 origin, columns, pitch, ahead;
+  const i64 *bounds;
+  i64 count, step;
+  element empty; /* the result of no rows */
+} ragged_tile;
+
 /* The kernels of one operator on one type of at least 4 bytes.
 
    A tile is a block of that type whose columns are adjacent, or, if it has only one column, whose rows are. Kernels
@@ -54,6 +66,16 @@ typedef struct combiner {
   /* For min and max: `totals` is the reduction of a tile whose first row has position `first`. Where that is 0, or a
      line's total beats its `best`, sets `best`, and sets `where` to the first position that holds it. */
   void (*locate)(char *best, i64 *where, const char *totals, const block *tile, i64 first);
+
+  /* A dense row for each segment, with canonical NaNs. May write a vector beyond the end. */
+  void (*reduce_segments)(char *out, const ragged_tile *tile);
+
+  /* A dense row for each of the tile's, with canonical NaNs. Writes junk between segments, and up to a row and
+     SEGMENT_SLACK bytes beyond the last. */
+  void (*scan_segments)(char *out, const ragged_tile *tile, bool exclusive);
+
+  /* For min and max: the first row that holds each of the `totals` from reduce_segments, or -1. */
+  void (*locate_segments)(i64 *where, const char *totals, const ragged_tile *tile);
 } combiner;
 
 typedef void converter(char *restrict out, const char *restrict in, i64 count);

@@ -1,29 +1,16 @@
 /* Reduce, argmin and argmax. Where threads share a line, the totals of its pieces form a short line of their own, which
    is then reduced in the same way. */
-#include <string.h>
+#include "cpu/reduce.h"
 
-#include "cpu/sweep.h"
+#include <string.h>
 
 enum { MOST_LINES = BLOCK_BYTES / 4 / 2 }; /* in a bundle: its tile has room for a second row of 4-byte elements */
 
-typedef struct reduce_job {
-  bool locates;
-
-  /* With shared lines, for each piece: a row of totals and, to locate, a row of their positions. */
-  char *totals;
-  i64 *positions;
-
-  sweep sweep;
-} reduce_job;
-
-typedef struct workspace {
-  stage_memory memory;
-  union {
-    carries carries;
-    struct {
-      i64 where[MOST_LINES];
-      alignas(CACHE_LINE) char best[MOST_LINES * 4];
-    };
+typedef union workspace {
+  carries carries;
+  struct {
+    i64 where[MOST_LINES];
+    alignas(CACHE_LINE) char best[MOST_LINES * 4];
   };
 } workspace;
 
@@ -56,34 +43,41 @@ static void keep_piece(const reduce_job *job, const workspace *w, const block *r
   for (i64 i = 0; job->locates && i < columns; i++) job->positions[number * s->columns + i] = first + w->where[i];
 }
 
-static void store_results(stage *st, piece *p, block *results) {
+static void store_results(const reduce_job *job, stage *st, workspace *w, piece *p, block *results) {
+  for (i64 i = 0; job->locates && job->origin && i < elements_in(results); i++) w->where[i] += job->origin;
   p->out.shape[ROW] = 1;
   store_block(st, &p->out, results);
 }
 
-static void reduce_pieces(void *argument, i64 begin, i64 end) {
-  const reduce_job *job = argument;
+void reduce_pieces(const reduce_job *job, stage *st, i64 begin, i64 end) {
   workspace w;
-  stage st = open_stage(job->sweep.kernels, job->sweep.stream_run, &w.memory);
   for (i64 number = begin; number < end; number++) {
     piece p;
     find_piece(&job->sweep, number, &p);
-    block results = reduce_lines(job, &st, &w, &p.in);
+    block results = reduce_lines(job, st, &w, &p.in);
     if (job->totals) {
       keep_piece(job, &w, &results, number, p.first);
     } else {
-      store_results(&st, &p, &results);
+      store_results(job, st, &w, &p, &results);
     }
   }
+}
+
+/* Neither this nor finish_reduce is inlined, so that only one's buffers are on the stack at a time. */
+__attribute__((noinline)) static void reduce_share(void *argument, i64 begin, i64 end) {
+  const reduce_job *job = argument;
+  stage_memory memory;
+  stage st = open_stage(job->sweep.kernels, job->sweep.stream_run, &memory);
+  reduce_pieces(job, &st, begin, end);
   close_stage(&st);
 }
 
-/* Not inlined, so that its workspace is off the stack while reduce_pieces has one there. */
-__attribute__((noinline)) static void finish_bundles(const reduce_job *job) {
+__attribute__((noinline)) void finish_reduce(const reduce_job *job) {
   const sweep *s = &job->sweep;
   i64 pitch = row_bytes_of(s, s->columns);
   workspace w;
-  stage st = open_stage(s->kernels, NEVER_STREAM, &w.memory);
+  stage_memory memory;
+  stage st = open_stage(s->kernels, NEVER_STREAM, &memory);
   for (i64 bundle = 0; bundle < s->bundles; bundle++) {
     piece p;
     find_piece(s, bundle, &p);
@@ -95,20 +89,32 @@ __attribute__((noinline)) static void finish_bundles(const reduce_job *job) {
     for (i64 i = 0; job->locates && i < columns; i++) {
       w.where[i] = job->positions[(w.where[i] * s->bundles + bundle) * s->columns + i];
     }
-    store_results(&st, &p, &results);
+    store_results(job, &st, &w, &p, &results);
   }
 }
 
-static sb_status reduce_shared_lines(sb_context *ctx, reduce_job *job) {
+void plan_reduce(const sb_context *ctx, const reduce_task *task, reduce_job *job) {
+  job->locates = is_locating(task->op);
+  job->origin = 0;
+  job->totals = NULL;
+  plan_sweep(ctx, &task->lines, task->op, 1, &job->sweep);
+}
+
+static size_t kept_elements(const sweep *s) { return (size_t)(s->pieces.count * s->columns); }
+
+static size_t position_bytes(const reduce_job *job) {
+  return job->locates ? kept_elements(&job->sweep) * sizeof(i64) : 0;
+}
+
+size_t share_reduce(reduce_job *job, i64 rows) {
   sweep *s = &job->sweep;
-  size_t elements = (size_t)(s->pieces.count * s->columns), position_bytes = job->locates ? elements * sizeof(i64) : 0;
-  void *scratch = NULL;
-  TRY(take_scratch(ctx, position_bytes + elements * SIZE_OF(s->arithmetic.type), &scratch));
+  cut_bundles(s, rows);
+  return position_bytes(job) + kept_elements(s) * SIZE_OF(s->arithmetic.type);
+}
+
+void give_reduce_scratch(reduce_job *job, void *scratch) {
   job->positions = scratch;
-  job->totals = (char *)scratch + position_bytes;
-  run_items(s->threads, s->pieces.count, reduce_pieces, job);
-  finish_bundles(job);
-  return SB_OK;
+  job->totals = (char *)scratch + position_bytes(job);
 }
 
 /* The longest pieces that still give every thread its shares. */
@@ -122,16 +128,18 @@ static i64 piece_rows(const sb_context *ctx, const sweep *s) {
 
 static sb_status reduce_by_sweep(sb_context *ctx, const reduce_task *task) {
   reduce_job job; /* mostly the tiling, which would take too long to clear */
-  job.locates = task->op == OP_ARGMIN || task->op == OP_ARGMAX;
-  job.totals = NULL;
-  sweep *s = &job.sweep;
-  plan_sweep(ctx, &task->lines, task->op, 1, s);
+  const sweep *s = &job.sweep;
+  plan_reduce(ctx, task, &job);
   i64 rows = piece_rows(ctx, s);
-  if (rows < task->lines.length) {
-    cut_bundles(s, rows);
-    return reduce_shared_lines(ctx, &job);
+  if (rows >= task->lines.length) {
+    run_items(s->threads, s->bundles, reduce_share, &job);
+    return SB_OK;
   }
-  run_items(s->threads, s->bundles, reduce_pieces, &job);
+  void *scratch = NULL;
+  TRY(take_scratch(ctx, share_reduce(&job, rows), &scratch));
+  give_reduce_scratch(&job, scratch);
+  run_items(s->threads, s->pieces.count, reduce_share, &job);
+  finish_reduce(&job);
   return SB_OK;
 }
 

@@ -2,22 +2,9 @@
 
    Threads that share a line take its chunks in order. Each totals its chunk, publishes the largest subtree that ends
    there, collects the subtrees to its left, and scans the chunk while it is still in cache. */
-#include <stdatomic.h>
+#include "cpu/scan.h"
 
 #include "cpu/move.h"
-#include "cpu/sweep.h"
-#include "element/empty.h"
-
-typedef struct scan_job {
-  const scan_task *task;
-  element empty; /* the first result of an exclusive scan, in the accumulator's type */
-
-  /* With shared lines, for each piece: the largest subtree that ends with it, and whether that is there yet. */
-  char *subtrees;
-  atomic_bool *published;
-
-  sweep sweep;
-} scan_job;
 
 /* Repeats a row until it fills whole vectors, as long as a tile still has a group of such periods. */
 static i64 period_for(const sweep *s, i64 row_bytes) {
@@ -132,23 +119,50 @@ static void start_chunk(const scan_job *job, stage *st, carries *c, const piece 
   collect_subtrees(job, c, number, chunk, shift);
 }
 
-static void scan_pieces(void *argument, i64 begin, i64 end) {
-  const scan_job *job = argument;
+void scan_pieces(const scan_job *job, stage *st, i64 begin, i64 end) {
   const sweep *s = &job->sweep;
-  stage_memory memory;
-  stage st = open_stage(s->kernels, s->stream_run, &memory);
   carries c;
   for (i64 number = begin; number < end; number++) {
     piece p;
     find_piece(s, number, &p);
     if (job->subtrees) {
-      start_chunk(job, &st, &c, &p, number);
+      start_chunk(job, st, &c, &p, number);
     } else {
       start_scan(s, &c, &p);
     }
-    for (i64 first = 0; first < p.in.shape[ROW]; first += s->tile_rows) scan_tile(job, &st, &c, &p, first);
+    for (i64 first = 0; first < p.in.shape[ROW]; first += s->tile_rows) scan_tile(job, st, &c, &p, first);
   }
+}
+
+static void scan_share(void *argument, i64 begin, i64 end) {
+  const scan_job *job = argument;
+  stage_memory memory;
+  stage st = open_stage(job->sweep.kernels, job->sweep.stream_run, &memory);
+  scan_pieces(job, &st, begin, end);
   close_stage(&st);
+}
+
+void plan_scan(const sb_context *ctx, const scan_task *task, scan_job *job) {
+  job->task = task;
+  job->subtrees = NULL;
+  plan_sweep(ctx, &task->lines, task->op, task->out_length, &job->sweep);
+  if (task->exclusive) job->empty = empty_in(&job->sweep.arithmetic, task->op, task->lines.out.type);
+}
+
+/* Nothing follows the last chunks. */
+static i64 published_pieces(const sweep *s) { return s->pieces.count - s->bundles; }
+
+size_t share_scan(const sb_context *ctx, scan_job *job) {
+  sweep *s = &job->sweep;
+  cut_bundles(s, chunk_rows(ctx, s));
+  return (size_t)published_pieces(s) * ((size_t)row_bytes_of(s, s->columns) + sizeof(atomic_bool));
+}
+
+void give_scan_scratch(scan_job *job, void *scratch) {
+  i64 count = published_pieces(&job->sweep);
+  job->subtrees = scratch;
+  job->published = (atomic_bool *)subtree_of(job, count);
+  for (i64 i = 0; i < count; i++) atomic_init(&job->published[i], false);
 }
 
 static bool should_share_lines(const sb_context *ctx, const sweep *s) {
@@ -156,32 +170,18 @@ static bool should_share_lines(const sb_context *ctx, const sweep *s) {
   return s->bundles * 100 < divide_up(s->bundles, s->threads) * s->threads * WHOLE_LINES_PERCENT;
 }
 
-static sb_status scan_shared_lines(sb_context *ctx, scan_job *job) {
-  sweep *s = &job->sweep;
-  cut_bundles(s, chunk_rows(ctx, s));
-  i64 count = s->pieces.count - s->bundles; /* nothing follows the last chunks */
-  i64 subtree_bytes = count * row_bytes_of(s, s->columns);
-  void *scratch = NULL;
-  TRY(take_scratch(ctx, (size_t)subtree_bytes + (size_t)count * sizeof(atomic_bool), &scratch));
-  job->subtrees = scratch;
-  job->published = (atomic_bool *)(job->subtrees + subtree_bytes);
-  for (i64 i = 0; i < count; i++) atomic_init(&job->published[i], false);
-  run_in_shares(s->threads, s->pieces.count, 1, scan_pieces, job);
-  return SB_OK;
-}
-
 static sb_status scan_by_sweep(sb_context *ctx, const scan_task *task) {
   scan_job job; /* mostly the tiling, which would take too long to clear */
-  job.task = task;
-  job.subtrees = NULL;
-  sweep *s = &job.sweep;
-  plan_sweep(ctx, &task->lines, task->op, task->out_length, s);
-  if (task->exclusive) {
-    int out_type = task->lines.out.type;
-    job.empty = convert(s->arithmetic.type, out_type, empty_result(task->op, out_type));
+  const sweep *s = &job.sweep;
+  plan_scan(ctx, task, &job);
+  if (!should_share_lines(ctx, s)) {
+    run_items(s->threads, s->bundles, scan_share, &job);
+    return SB_OK;
   }
-  if (should_share_lines(ctx, s)) return scan_shared_lines(ctx, &job);
-  run_items(s->threads, s->bundles, scan_pieces, &job);
+  void *scratch = NULL;
+  TRY(take_scratch(ctx, share_scan(ctx, &job), &scratch));
+  give_scan_scratch(&job, scratch);
+  run_in_shares(s->threads, s->pieces.count, 1, scan_share, &job);
   return SB_OK;
 }
 

@@ -7,6 +7,7 @@
 #include <stdalign.h>
 
 #include "cpu/device.h"
+#include "element/empty.h"
 
 /* An exclusive scan has one more row than its tile, and kernels may write a vector beyond that. */
 typedef struct stage_memory {
@@ -61,6 +62,19 @@ INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
   int wide = SIZE_OF(type) >= 4 ? type : IS_HALF(type) ? TYPE_F32 : TYPE_I32;
   if (type == TYPE_BOOL) op = op == OP_SUM ? OP_MAX : op == OP_PROD ? OP_MIN : op;
   return (arithmetic){k->combiners[wide][op], !IS_HALF(type) && op >= OP_MIN ? type : wide, wide};
+}
+
+INLINE bool is_locating(int op) { return op == OP_ARGMIN || op == OP_ARGMAX; }
+
+/* The same for any operator of a task. Positions are found among the input's own values. */
+INLINE arithmetic arithmetic_between(const kernels *k, int op, int out_type, int in_type) {
+  if (!is_locating(op)) return arithmetic_for(k, op, out_type);
+  return arithmetic_for(k, op == OP_ARGMIN ? OP_MIN : OP_MAX, in_type);
+}
+
+/* The empty result of `out_type`, as the kernels of `a` hold it. */
+INLINE element empty_in(const arithmetic *a, int op, int out_type) {
+  return convert(a->type, out_type, empty_result(op, out_type));
 }
 
 /* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. */

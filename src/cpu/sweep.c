@@ -25,17 +25,20 @@ static bool closer_along(const i64 *strides, int axis) {
   return strides[ALONG] != 0 && magnitude(strides[ALONG]) < magnitude(strides[axis]);
 }
 
-/* Strips of equal width, in whole cache lines. */
+i64 even_strip(i64 across, i64 most) {
+  if (across <= most) return across;
+  i64 words = CACHE_LINE / 4, even = divide_up(across, divide_up(across, most));
+  return lesser(most, divide_up(even, words) * words);
+}
+
 static i64 choose_columns(const sweep *s, int axis, i64 strip) {
-  i64 length = s->lines->length, across = s->pieces.cuts[axis].length, most = strip;
+  i64 length = s->lines->length, most = strip;
   if (length < GROUP) {
     most = power_that_fits(GROUP * strip, length + 1);
   } else if (closer_along(s->in_strides, axis) || closer_along(s->out_strides, axis)) {
     most = lesser(strip, TRANSPOSE_SIDE);
   }
-  if (across <= most) return across;
-  i64 words = CACHE_LINE / 4, even = divide_up(across, divide_up(across, most));
-  return lesser(most, divide_up(even, words) * words);
+  return even_strip(s->pieces.cuts[axis].length, most);
 }
 
 static void choose_bundles(const thresholds *limits, int op, i64 out_length, int size_bits, sweep *s) {
@@ -72,11 +75,9 @@ static void list_strides(const side *from, i64 *strides) {
 
 void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, sweep *s) {
   const cpu_device *cpu = cpu_of(ctx);
-  bool locates = op == OP_ARGMIN || op == OP_ARGMAX;
-  int value_op = !locates ? op : op == OP_ARGMIN ? OP_MIN : OP_MAX;
   s->lines = l;
   s->kernels = cpu->kernels;
-  s->arithmetic = arithmetic_for(cpu->kernels, value_op, locates ? l->in.type : l->out.type);
+  s->arithmetic = arithmetic_between(cpu->kernels, op, l->out.type, l->in.type);
   list_strides(&l->in, s->in_strides);
   list_strides(&l->out, s->out_strides);
   choose_bundles(&cpu->thresholds, op, out_length, staged_size_bits(l->in.type, s->arithmetic.type), s);
@@ -93,16 +94,8 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
   return greater(greater(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
 }
 
-/* The axis along which the next tile lies. */
-static int next_axis(const sweep *s) {
-  int column = s->pieces.axes[COLUMN];
-  if (s->lines->length > s->tile_rows) return ROW;
-  return column != NO_AXIS && s->pieces.cuts[column].steps > 1 ? COLUMN : BATCH;
-}
-
 /* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */
-i64 plan_prefetch(const sweep *s, const block *source, const block *tile) {
-  int axis = next_axis(s);
+i64 plan_prefetch(int axis, const block *source, const block *tile) {
   i64 ahead = source->shape[axis] * source->strides[axis], pitch = source->strides[ROW];
   i64 row_bytes = source->shape[COLUMN] * SIZE_OF(source->type);
   bool staged = tile->data != source->data;

@@ -63,8 +63,19 @@ INLINE void find_piece(const sweep *s, i64 number, piece *p) {
 
 INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * SIZE_OF(s->arithmetic.type); }
 
-/* Prefetching for the tile after `source`, which was loaded as `tile`. Returns the `ahead` for that one's kernel. */
-i64 plan_prefetch(const sweep *s, const block *source, const block *tile);
+/* The width, up to `most`, that cuts `across` columns into strips of equal width, in whole cache lines. */
+i64 even_strip(i64 across, i64 most);
+
+/* The axis along which the next tile lies. */
+INLINE int next_axis(const sweep *s) {
+  int column = s->pieces.axes[COLUMN];
+  if (s->lines->length > s->tile_rows) return ROW;
+  return column != NO_AXIS && s->pieces.cuts[column].steps > 1 ? COLUMN : BATCH;
+}
+
+/* Prefetching for the tile that follows `source` along `axis`. Returns the `ahead` for the kernel of `tile`, which is
+   what `source` was loaded as. */
+i64 plan_prefetch(int axis, const block *source, const block *tile);
 
 /* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
 INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
@@ -73,7 +84,7 @@ INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, bloc
   load_block(st, tile, &s->arithmetic, false);
   if (s->bundles == 1 && rows == in->shape[ROW]) return 0;
   block source = rows_of(in, first, rows);
-  return plan_prefetch(s, &source, tile);
+  return plan_prefetch(next_axis(s), &source, tile);
 }
 
 /* The tree of each line of `in`, densely, in a buffer of the stage. Uses `c` as it likes. */

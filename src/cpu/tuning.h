@@ -46,6 +46,15 @@ enum {
   /* The indices that a gather resolves before it moves their rows: 8 KiB of offsets, which stay in L1. */
   GATHER_ROWS = 1024,
 
+  /* The offsets that are read at once: 8 KiB of them. */
+  BATCH_OFFSETS = 1024,
+
+  /* Starting on a segment takes about as long as moving this many bytes. */
+  SEGMENT_COST = 32,
+
+  /* The most shares that segments are cut into; their bounds are on the stack. */
+  MOST_SEGMENT_SHARES = 1024,
+
   /* Work is cut this much finer than the threads need, so that a slow thread holds up little. */
   SHARES_PER_THREAD = 16,
 
@@ -63,6 +72,8 @@ typedef struct thresholds {
   int64_t tile;       /* at most TILE_BYTES */
   int64_t strip;      /* at most STRIP_BYTES, and at least a cache line */
   int64_t chunk;      /* what a thread totals and then scans, so it must stay in L2; also what it gathers at once */
+  int64_t window;     /* the rows that short segments are taken from at once: GROUP strips to BLOCK_BYTES */
+  int64_t offsets;    /* read at once, as i64: two to BATCH_OFFSETS of them */
   int64_t per_thread; /* the least traffic that repays a thread */
   int64_t stream;     /* the traffic from which the output would not stay in cache, and so is written past it */
   int64_t stream_run; /* the shortest run that is streamed: the partial cache lines at its ends are slow */
@@ -71,11 +82,19 @@ typedef struct thresholds {
 static const thresholds DEFAULT_THRESHOLDS = {.tile = TILE_BYTES,
                                               .strip = STRIP_BYTES,
                                               .chunk = 128 << 10,
+                                              .window = BLOCK_BYTES,
+                                              .offsets = BATCH_OFFSETS * sizeof(int64_t),
                                               .per_thread = 256 << 10,
                                               .stream = 32 << 20,
                                               .stream_run = 1 << 10};
 
-static const thresholds SMALL_THRESHOLDS = {
-    .tile = 512, .strip = 128, .chunk = 1024, .per_thread = 256, .stream = 1024, .stream_run = 32};
+static const thresholds SMALL_THRESHOLDS = {.tile = 512,
+                                            .strip = 128,
+                                            .chunk = 1024,
+                                            .window = 1024,
+                                            .offsets = 512,
+                                            .per_thread = 256,
+                                            .stream = 1024,
+                                            .stream_run = 32};
 
 #endif

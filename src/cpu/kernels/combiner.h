@@ -4,6 +4,8 @@
 #include "cpu/kernels/join.h"
 #include "cpu/kernels/reduce.h"
 #include "cpu/kernels/scan.h"
+#include "cpu/kernels/segment_reduce.h"
+#include "cpu/kernels/segment_scan.h"
 #if OP == OP_SUM
 #include "cpu/kernels/add.h"
 #elif OP != OP_PROD
@@ -14,10 +16,13 @@ static const combiner NAME(combiner) = {
     .scan = NAME(scan),
     .reduce = NAME(reduce),
     .join = NAME(join),
+    .reduce_segments = NAME(reduce_segments),
+    .scan_segments = NAME(scan_segments),
 #if OP == OP_SUM
     .add = NAME(add),
 #elif OP != OP_PROD
     .locate = NAME(locate),
+    .locate_segments = NAME(locate_segments),
 #endif
 };
 

@@ -8,6 +8,7 @@ typedef VECTOR_OF(PART) NAME(parts);
 #define IMAGINARY_PART(i, words) ((i) | (words) / 2)
 #define OTHER_PART(i, words) ((i) ^ (words) / 2)
 #define SIGN_OF_REAL_PART(i, words) ((i) % (words) == (words) / 2 - 1 ? 0x80000000u : 0)
+#define FIRST_LANE(i, words) ((i) % (words))
 #define LAST_LANE(i, words) (VECTOR_WORDS - (words) + (i) % (words))
 #define EVEN_LANES(i, words) (2 * (i) - (i) % (words))
 #define ODD_LANES(i, words) (EVEN_LANES(i, words) + (words))
@@ -40,6 +41,13 @@ INLINE vec NAME(combine)(vec left, vec right) {
 
 INLINE vec NAME(canonical)(vec x) {
   return IS_INTEGER(TYPE) ? x : sizeof(PART) == 4 ? canonical_floats(x) : canonical_doubles(x);
+}
+
+/* The element at `from`, in every lane. */
+INLINE vec NAME(repeat)(const void *from) {
+  vec x = {0};
+  memcpy(&x, from, SIZE);
+  return SHUFFLE(x, x, FIRST_LANE, WORDS);
 }
 
 /* One level of a scan across lanes: the right half of each subtree takes in the last element of its left half. */

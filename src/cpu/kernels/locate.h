@@ -52,3 +52,29 @@ static void NAME(locate)(char *best, i64 *where, const char *totals, const block
     }
   }
 }
+
+/* The total does occur in its segment, so the search ends before it reaches the next one. */
+INLINE i64 NAME(find_in_segment)(const char *in, i64 length, vec total) {
+  for (i64 done = 0; length; done += LANES) {
+    u32 found = mask_bits(NAME(holds)(load(in + done * SIZE), total));
+    if (found) return done + lowest_bit(found) / WORDS;
+  }
+  return 0;
+}
+
+static void NAME(locate_segments)(i64 *where, const char *totals, const ragged_tile *tile) {
+  const ragged_tile t = *tile;
+  for (i64 s = 0; s < t.count; s++, where += t.columns, totals += t.columns * SIZE) {
+    i64 begin = t.bounds[s * t.step], length = t.bounds[s * t.step + 1] - begin, first = length ? begin : -1;
+    const char *in = t.data + (begin - t.origin) * t.pitch;
+    if (t.columns == 1) {
+      *where = first + NAME(find_in_segment)(in, length, NAME(repeat)(totals));
+      continue;
+    }
+    for (i64 column = 0; column < t.columns; column += LANES) {
+      vec rows = NAME(find_down)(in + column * SIZE, t.pitch, length, VECTOR_BYTES, load(totals + column * SIZE));
+      for (i64 lane = 0; lane < lesser(LANES, t.columns - column); lane++)
+        where[column + lane] = first + rows[lane * WORDS];
+    }
+  }
+}

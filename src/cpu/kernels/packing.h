@@ -20,12 +20,10 @@ INLINE bool can_pack(const block *tile, i64 size) {
 #endif
 }
 
-#define OWN_INDEX(i, unused) (i)
-
 INLINE packing packing_for(i64 row_bytes) {
   u32 words = (u32)row_bytes / 4;
   int levels = bit_length(VECTOR_WORDS / words) - 1;
-  vec index = {EACH_WORD(OWN_INDEX, 0)}, row = index * (256 / words + 1) >> 8; /* divides these few numbers exactly */
+  vec index = {EACH_WORD(WORD_NUMBER, 0)}, row = index * (256 / words + 1) >> 8; /* divides these few numbers exactly */
   return (packing){levels, (int)row_bytes << levels, words, row, index - row * words};
 }
 

@@ -3,6 +3,7 @@
 #include "cpu/kernels/classifier_table.h"
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/packing.h"
+#include "element/empty.h"
 #ifdef HAS_STREAMING
 #include "cpu/kernels/stream.h"
 #endif
@@ -19,6 +20,7 @@
 /* The subtrees that a kernel keeps: one for each bit of the count of vectors or rows in a tile. */
 enum { TILE_LEVELS = 16 };
 _Static_assert(BLOCK_BYTES / 4 < 1 << (TILE_LEVELS - 1), "a tile has too many rows");
+_Static_assert(GROUP *VECTOR_BYTES <= SEGMENT_SLACK, "a segment is read in whole groups");
 
 #define TYPE TYPE_I32
 #define PART i32

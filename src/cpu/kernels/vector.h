@@ -46,6 +46,17 @@ INLINE void store(char *to, vec x) { memcpy(to, &x, sizeof x); }
 /* Each word of `mask` is all ones or all zeros. */
 INLINE vec choose(vec mask, vec ones, vec zeros) { return (mask & ones) | (~mask & zeros); }
 
+#define WORD_NUMBER(i, first) ((first) + (i))
+
+/* A mask of the words below number `end`, in a vector that starts with number `first`. */
+INLINE vec words_before(int end, int first) { return (vec)((VECTOR_OF(i32)){EACH_WORD(WORD_NUMBER, first)} < end); }
+
+/* A choice that no predictor could learn. Compilers make it without a branch if both sides are already in registers. */
+INLINE char *either(bool first, const void *a, const void *b) {
+  __asm__("" : "+r"(a));
+  return (char *)(first ? a : b);
+}
+
 /* Every NaN becomes the positive quiet one. */
 INLINE vec canonical_floats(vec x) {
   float_vec same = (float_vec)x;

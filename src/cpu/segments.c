@@ -1,0 +1,197 @@
+/* Planning a segmented operation, and sharing it among threads. One job checks the offsets and finds the shares. The
+   next does the shares, and then the pieces of the long segments, which are finer and so even out its end. */
+#include "cpu/segments.h"
+
+typedef struct schedule {
+  segment_job job;
+  int threads;
+  i64 stream_run, strips, shares;
+  double row_cost, segment_cost, first_cost, share_cost; /* in bytes of traffic for each strip */
+  _Atomic i64 bad_position;
+
+  /* Share k starts at starts[k]. A segment that costs more than a share is the last of its own. */
+  i64 starts[MOST_SEGMENT_SHARES + 1];
+  bool ends_long[MOST_SEGMENT_SHARES];
+  i64 long_count;
+  swept_segment *long_segments;
+} schedule;
+
+static side flipped(side s, i64 rows) {
+  if (s.data && rows) s.data += (rows - 1) * s.axis;
+  s.axis = -s.axis;
+  return s;
+}
+
+static bool is_transposed(const side *s) { return s->axis != 0 && magnitude(s->axis) < magnitude(s->inner); }
+
+static void plan_windows(const sb_context *ctx, const segment_task *task, segment_job *job) {
+  const cpu_device *cpu = cpu_of(ctx);
+  job->out = job->offsets.mirrored ? flipped(task->out, task->rows) : task->out;
+  job->in = job->offsets.mirrored ? flipped(task->in, task->rows) : task->in;
+  job->arithmetic = arithmetic_between(cpu->kernels, task->op, task->out.type, task->in.type);
+  job->empty = is_locating(task->op) ? element_of(0, 0) : empty_in(&job->arithmetic, task->op, task->out.type);
+
+  int size_bits = staged_size_bits(task->in.type, job->arithmetic.type);
+  i64 widest = cpu->thresholds.strip >> size_bits;
+  if (is_transposed(&job->in) || is_transposed(&job->out)) widest = lesser(widest, TRANSPOSE_SIDE);
+  job->columns = even_strip(task->width, widest);
+  job->window_rows = (cpu->thresholds.window >> size_bits) / job->columns;
+  job->batch_segments = cpu->thresholds.offsets / (i64)sizeof(i64) >> (job->offsets.per_segment - 1);
+  job->window_segments = job->method->scans ? job->batch_segments : job->window_rows >> is_locating(task->op);
+}
+
+static double cost_at(const schedule *s, i64 segment, i64 row) {
+  return (double)segment * s->segment_cost + (double)row * s->row_cost;
+}
+
+/* The offsets are not checked yet. If they are bad, the shares mean nothing, and are not used. */
+static void plan_shares(const sb_context *ctx, schedule *s) {
+  const segment_job *job = &s->job;
+  const segment_task *task = job->task;
+  double out_bytes = (double)job->columns * SIZE_OF(task->out.type);
+  s->row_cost = (double)job->columns * SIZE_OF(task->in.type) + (job->method->scans ? out_bytes : 0);
+  s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : out_bytes);
+  s->first_cost = cost_at(s, 0, begin_of(&job->offsets, 0));
+  s->strips = divide_up(task->width, job->columns);
+
+  i64 count = task->segments.count;
+  double cost = cost_at(s, count, end_of(&job->offsets, count - 1)) - s->first_cost;
+  s->threads = threads_for(ctx, cost * (double)s->strips);
+  s->stream_run = stream_run_for(ctx, cost * (double)s->strips, task->out.data == task->in.data);
+  s->shares =
+      s->threads == 1 ? 1 : lesser(divide_up((i64)s->threads * SHARES_PER_THREAD, s->strips), MOST_SEGMENT_SHARES);
+  s->share_cost = cost / (double)s->shares;
+}
+
+/* The first segment that begins at or after the share's part of the cost. */
+static i64 find_start(const schedule *s, i64 share) {
+  double cost = s->first_cost + (double)share * s->share_cost;
+  i64 low = 0, high = s->job.task->segments.count;
+  while (share && low < high) {
+    i64 middle = low + (high - low) / 2;
+    if (cost_at(s, middle, begin_of(&s->job.offsets, middle)) < cost) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+/* Whether the segment before a share's start is worth cutting into pieces. */
+static bool follows_long(const schedule *s, i64 start) {
+  const offset_list *offsets = &s->job.offsets;
+  if (s->shares == 1 || start == 0) return false;
+  double cost = cost_at(s, 0, end_of(offsets, start - 1)) - cost_at(s, 0, begin_of(offsets, start - 1));
+  return cost > s->share_cost && cost > 2 * (double)cpu_of(s->job.ctx)->thresholds.chunk;
+}
+
+static void survey_shares(void *argument, i64 begin, i64 end) {
+  schedule *s = argument;
+  const offset_list *offsets = &s->job.offsets;
+  i64 each = divide_up(offsets->count, s->shares);
+  i64 bad = find_bad_offset(offsets, begin * each, lesser(end * each, offsets->count));
+  for (i64 seen = atomic_load(&s->bad_position); bad < seen;) {
+    if (atomic_compare_exchange_weak(&s->bad_position, &seen, bad)) break;
+  }
+  for (i64 share = begin; share < end; share++) {
+    s->starts[share + 1] = share + 1 < s->shares ? find_start(s, share + 1) : s->job.task->segments.count;
+    s->ends_long[share] = follows_long(s, s->starts[share + 1]);
+  }
+}
+
+static sb_status survey(schedule *s) {
+  const offset_list *offsets = &s->job.offsets;
+  atomic_init(&s->bad_position, offsets->count);
+  s->starts[0] = 0;
+  run_items(s->threads, s->shares, survey_shares, s);
+  i64 bad = atomic_load(&s->bad_position);
+  if (bad < offsets->count) return fail_bad_offset(bad, offsets->rows);
+  s->long_count = 0;
+  for (i64 share = 0; share < s->shares; share++) {
+    s->ends_long[share] &= s->starts[share] < s->starts[share + 1];
+    s->long_count += s->ends_long[share];
+  }
+  return SB_OK;
+}
+
+static size_t whole_lines(size_t bytes) { return (bytes + CACHE_LINE - 1) & -(size_t)CACHE_LINE; }
+
+/* Adds their pieces to `items`. */
+static sb_status plan_long_segments(sb_context *ctx, schedule *s, i64 *items) {
+  const segment_job *job = &s->job;
+  void *scratch = NULL;
+  TRY(take_scratch(ctx, (size_t)s->long_count * sizeof(swept_segment), &scratch));
+  swept_segment *next = s->long_segments = scratch;
+  size_t bytes = 0;
+  for (i64 share = 0; share < s->shares; share++) {
+    if (!s->ends_long[share]) continue;
+    i64 segment = s->starts[share + 1] - 1, row = begin_of(&job->offsets, segment);
+    segment_place at = {segment, row, end_of(&job->offsets, segment) - row, 0, job->task->width};
+    next->scratch_bytes = 0;
+    job->method->plan(job, &at, (i64)(s->share_cost / s->row_cost) + 1, next);
+    next->first_item = *items;
+    *items += next->sweep->pieces.count;
+    bytes += whole_lines(next++->scratch_bytes);
+  }
+  if (bytes) TRY(take_scratch(ctx, bytes, &scratch));
+  for (swept_segment *each = s->long_segments; each < next; each++) {
+    if (each->scratch_bytes) job->method->give_scratch(each, scratch);
+    scratch = (char *)scratch + whole_lines(each->scratch_bytes);
+  }
+  return SB_OK;
+}
+
+static const swept_segment *long_segment_of(const schedule *s, i64 item) {
+  i64 low = 0;
+  for (i64 count = s->long_count; count > 1; count -= count / 2) {
+    if (s->long_segments[low + count / 2].first_item <= item) low += count / 2;
+  }
+  return &s->long_segments[low];
+}
+
+/* Not inlined, so that its buffers are off the stack when the long segments are finished. */
+__attribute__((noinline)) static void do_items(void *argument, i64 begin, i64 end) {
+  const schedule *s = argument;
+  stage_memory memory;
+  stage st = open_stage(cpu_of(s->job.ctx)->kernels, s->stream_run, &memory);
+  for (i64 item = begin; item < end; item++) {
+    i64 share = item / s->strips;
+    if (share >= s->shares) {
+      const swept_segment *owner = long_segment_of(s, item);
+      s->job.method->do_pieces(owner, &st, item - owner->first_item, item - owner->first_item + 1);
+      continue;
+    }
+    i64 first = s->starts[share], last = s->starts[share + 1] - s->ends_long[share];
+    if (first < last) walk_segments(&s->job, &st, first, last, item % s->strips * s->job.columns);
+  }
+  close_stage(&st);
+}
+
+static void finish_long_segments(void *argument, i64 begin, i64 end) {
+  const schedule *s = argument;
+  for (i64 i = begin; i < end; i++) {
+    if (s->long_segments[i].scratch_bytes) s->job.method->finish(&s->long_segments[i]);
+  }
+}
+
+sb_status run_segments(sb_context *ctx, const segment_task *task, const segment_method *method) {
+  schedule s; /* mostly the shares, which would take too long to clear */
+  s.job = (segment_job){ctx, task, method, list_offsets(&task->segments, task->rows, method->scans && task->reverse)};
+  if (task->width == 0) {
+    i64 bad = find_bad_offset(&s.job.offsets, 0, s.job.offsets.count);
+    return bad < s.job.offsets.count ? fail_bad_offset(bad, task->rows) : SB_OK;
+  }
+  plan_windows(ctx, task, &s.job);
+  plan_shares(ctx, &s);
+  TRY(survey(&s));
+  i64 items = s.shares * s.strips;
+  if (!s.long_count) {
+    run_items(s.threads, items, do_items, &s);
+    return SB_OK;
+  }
+  TRY(plan_long_segments(ctx, &s, &items));
+  run_in_shares(s.threads, items, 1, do_items, &s);
+  if (method->finish) run_items(s.threads, s.long_count, finish_long_segments, &s);
+  return SB_OK;
+}
