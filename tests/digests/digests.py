@@ -19,6 +19,7 @@ import tempfile
 from collections.abc import Iterator
 
 try:
+    import new_rows
     import numpy as np
     import reference
 except ImportError as missing:
@@ -29,6 +30,7 @@ TABLE = pathlib.Path(__file__).with_name("digests.txt")
 # By its path, since importing the package would need the library built.
 FORMULA = runpy.run_path(str(pathlib.Path(__file__).resolve().parents[2] / "python/samebits/_digests.py"))
 TYPES = FORMULA["TYPES"]
+np.seterr(invalid="ignore")  # some inputs hold signalling NaNs
 
 
 class Reference:
@@ -45,7 +47,20 @@ def with_digest(line: str) -> str:
     """The line with its last column computed afresh."""
     if not FORMULA["is_row"](line):
         return line
-    return f"{line[: line.rindex(' ')]} {FORMULA['digest_of'](Reference(), line)}"
+    return f"{line[: line.rindex(' ')]} {new_rows.digest_of(FORMULA, Reference(), line)}"
+
+
+def rows_of_positions_and_counts(source: str, pair: str) -> Iterator[str]:
+    yield f"nonzero - {pair} 4,5,3 - -"
+    if source[0] == "c":
+        return
+    yield f"segment_argmax - {pair} 100 - 12,60"
+    for kind, variant, reach in itertools.product(("histogram", "histogram_edges"), ("drop", "clamp"), (1, 100)):
+        yield f"{kind} {variant} {pair} 10,30 - 16,{reach}"
+    if source in ("bool", "u8"):
+        yield f"bincount - {pair} 300 - -"
+    if source != "bool":
+        yield from (f"searchsorted {side} {pair} 10,9 - 32,{reach}" for side in ("left", "right") for reach in (4, 128))
 
 
 def rows_for_types(source: str, result: str) -> Iterator[str]:
@@ -57,6 +72,10 @@ def rows_for_types(source: str, result: str) -> Iterator[str]:
     if source == result:
         yield f"fill - {pair} - - 3,2"
         yield from (f"gather {mode} {pair} 2,3,5,2 2,1 2,3,4" for mode in ("zero", "clamp", "wrap"))
+        yield from (f"{move} - {pair} 9,4,2 {rank} -" for move in ("select", "partition") for rank in (1, 3))
+        yield f"runs - {pair} 200 - -"
+    if result == "i64":
+        yield from rows_of_positions_and_counts(source, pair)
     if result in ("i32", "i64") and source[0] != "c":
         yield from (f"{find} - {pair} 20,7 {axes} -" for find in ("argmin", "argmax") for axes in ("0", "1", "0,1"))
     if "f" in source and result[0] in "iu":
@@ -65,6 +84,9 @@ def rows_for_types(source: str, result: str) -> Iterator[str]:
     for op in ("sum", "prod") if result[0] == "c" else ("sum", "prod", "min", "max"):
         yield from (f"scan {op} {pair} 11,6 {flags % 3 % 2} {flags}" for flags in (0, 1, 2, 6))
         yield from (f"reduce {op} {pair} {shape} -" for shape in ("3,9,2 0,2", "50,2 0", "2,0 1"))
+        if source == result:
+            yield f"segment_reduce {op} {pair} 60,2 - 9,40"
+            yield from (f"segment_scan {op} {pair} 60,2 - 9,40,{flags}" for flags in (0, 3))
 
 
 def compare_every_type(program: str) -> int:

@@ -114,7 +114,7 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
            "--operation %s --seed %" PRId64 " --family %" PRId64 " --size-bits %" PRId64 " --case %" PRId64
            " --verbose\n\n",
            watched ? "the caller's" : "the default", threads, eager ? "small" : "the usual", s->program,
-           s->target->name, function_names[o] + strlen("sb_"), s->seed, s->family, s->size_bits, index);
+           s->target->name, operation_name(o), s->seed, s->family, s->size_bits, index);
   if (s->verbose) {
     printf("case %" PRId64 "\n", index);
     print_call(&c);
@@ -129,7 +129,7 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
 static int run_cases(const settings *s, const bench *b) {
   int64_t ran = 0, failed = 0;
   for (operation o = 0; o < OPERATIONS; o++) {
-    if (s->operation && strcmp(s->operation, function_names[o] + strlen("sb_")) != 0) continue;
+    if (s->operation && strcmp(s->operation, operation_name(o)) != 0) continue;
     int64_t failed_before = failed;
     for (int64_t i = s->first_case; i < s->end_case && failed - failed_before < MOST_FAILURES; i++) {
       if ((i / s->family + o) % s->shards != s->shard) continue;

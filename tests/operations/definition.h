@@ -4,19 +4,6 @@
 
 #include "harness/draft.h"
 
-#pragma weak sb_segment_reduce
-#pragma weak sb_segment_argmin
-#pragma weak sb_segment_argmax
-#pragma weak sb_segment_scan
-#pragma weak sb_select
-#pragma weak sb_partition
-#pragma weak sb_nonzero
-#pragma weak sb_runs
-#pragma weak sb_histogram
-#pragma weak sb_histogram_edges
-#pragma weak sb_bincount
-#pragma weak sb_searchsorted
-
 enum { NO_ERROR = -1 };
 
 #define AT(place) (1 << (place))

@@ -5,7 +5,8 @@
 #include "operations/list.h"
 #include "support/array.h"
 
-extern const char *const function_names[OPERATIONS]; /* "sb_scan" */
+extern const char *const function_names[OPERATIONS];                                              /* "sb_scan" */
+static inline const char *operation_name(operation o) { return function_names[o] + sizeof "sb"; } /* "scan" */
 
 /* Places in `arrays`. One that is past the end, or has no buffer, is passed as NULL. add_n's inputs are all from IN on,
    and a fill's value is at IN. */
