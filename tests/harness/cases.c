@@ -1,6 +1,7 @@
 #include "harness/cases.h"
 
 #include "operations/definition.h"
+#include "support/check.h"
 
 family usual_family(operation o) { return definitions[o]->usual; }
 
@@ -29,4 +30,31 @@ void renew_inputs(dice *d, const call *c) {
     if (a->length) set_length(a, draw_length(d, a->shape.lengths[0]));
   }
   if (definitions[c->operation]->draw_data) definitions[c->operation]->draw_data(d, c);
+}
+
+static call draw_example(operation o, int64_t rows, uint64_t seed) {
+  static const double edges[] = {-1, -0.5, 0, 0.125, 0.25, 1};
+  call c = {o, SB_SUM, .axis = 1, .batch_dims = 1, .mode = SB_INDEX_WRAP};
+  bool has_bins = o == HISTOGRAM || o == HISTOGRAM_EDGES;
+  c.axes[c.axis_count++] = !has_bins;
+  c.low = has_bins ? -1 : 0;
+  c.high = -c.low;
+  if (o == HISTOGRAM_EDGES) c.edges = memcpy(zeroed(1, sizeof edges), edges, sizeof edges);
+  for (int place = 0; place < MOST_PLACES; place++) {
+    const example_array *e = &definitions[o]->example[place];
+    extents shape = SCALAR;
+    for (const int64_t *n = e->lengths; *n; n++) append_axis(&shape, *n < ANY_ROWS ? *n : *n - ANY_ROWS + rows);
+    if (e->type) put_dense(&c, place, e->type, shape);
+  }
+  renew_inputs(&(dice){seed}, &c);
+  return c;
+}
+
+call example_call(operation o, int64_t rows) {
+  for (uint64_t seed = 0;; seed++) {
+    call tried = draw_example(o, rows, seed);
+    bool is_good = run_reference(&tried) == NO_ERROR;
+    free_call(&tried);
+    if (is_good) return draw_example(o, rows, seed); /* anew, so that its outputs hold junk */
+  }
 }

@@ -20,6 +20,10 @@ family draw_family(dice *d, operation o);
 /* A call of about `elements` elements, with its data. */
 call draw_call(dice *d, const family *f, int64_t elements);
 
+/* A dense call with no lengths and no bad index, whose inputs are mostly f32 (rows, 6). It sums, and works along axis
+   1; but a gather wraps and has one batch axis, and a histogram counts along axis 0 in 5 bins from -1 to 1. */
+call example_call(operation o, int64_t rows);
+
 /* Other data and lengths in the same arrays. */
 void renew_inputs(dice *d, const call *c);
 

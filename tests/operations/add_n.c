@@ -49,6 +49,7 @@ const definition add_n_definition = {
     .scratch_percent = 5,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {ADD_N, SB_SUM, SB_F32, SB_F32, SB_F32},
     .draw_family = draw_types,
     .draw_call = draw_add_n,

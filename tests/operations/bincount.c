@@ -49,7 +49,7 @@ static void draw_bincount(draft *t) {
   add_output(t, SHAPE(bins));
   put_drawn(t, IN, t->f->in_type, one_in(t->d, 2) ? SHAPE(length_near(t->d, t->elements)) : draw_any_shape(t, &axis));
   maybe_limit(t, IN);
-  maybe_count(t);
+  maybe_follow(t, OUT, maybe_count(t));
   draw_data(t->d, &t->call);
 }
 
@@ -60,6 +60,7 @@ const definition bincount_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_I64, {5}}, {SB_I32, {ANY_ROWS, 6}}, [COUNT] = {SB_I64}},
     .usual = {BINCOUNT, 0, SB_I64, SB_I32},
     .draw_family = draw_types,
     .draw_call = draw_bincount,

@@ -8,6 +8,13 @@ enum { NO_ERROR = -1 };
 
 #define AT(place) (1 << (place))
 
+/* A dense array of a simple call. Its lengths end with 0, and ANY_ROWS + k is k more than the rows asked for. */
+enum { ANY_ROWS = 1000 };
+typedef struct example_array {
+  sb_dtype type;
+  int64_t lengths[3];
+} example_array;
+
 typedef struct definition {
   const char *names[MOST_PLACES]; /* of the arguments */
   int more_outputs, with_length;  /* sets of places: the outputs besides OUT, and the inputs that may have a length */
@@ -21,6 +28,7 @@ typedef struct definition {
      with reference.py. */
   int64_t (*reference)(const call *c);
 
+  example_array example[MOST_PLACES]; /* see example_call() */
   family usual;
   void (*draw_family)(dice *d, family *f); /* changes the usual one */
   void (*draw_call)(draft *t);

@@ -110,6 +110,7 @@ const definition gather_definition = {
     .scratch_percent = 5,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS, 6}}, {SB_I64}},
     .usual = {GATHER, 0, SB_F32, SB_F32, SB_I32},
     .draw_family = draw_types,
     .draw_call = draw_gather,

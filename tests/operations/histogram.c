@@ -157,6 +157,7 @@ static void draw_histogram(draft *t) {
   add_output(t, out);
   put_drawn(t, IN, t->f->in_type, shape);
   maybe_limit(t, IN);
+  if (!reduces_axis(c, shape.rank, 0)) maybe_follow(t, OUT, c->arrays[IN].length);
   c->flags = one_in(t->d, 3) ? SB_CLAMP : 0;
   draw_binning(t->d, c, t->f->in_type, bins);
   draw_data(t->d, c);
@@ -168,6 +169,7 @@ const definition histogram_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_I64, {6, 5}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {HISTOGRAM, 0, SB_I64, SB_F32},
     .draw_family = draw_finding_family,
     .draw_call = draw_histogram,
@@ -180,6 +182,7 @@ const definition histogram_edges_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_I32, {6, 5}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {HISTOGRAM_EDGES, 0, SB_I32, SB_F32},
     .draw_family = draw_finding_family,
     .draw_call = draw_histogram,

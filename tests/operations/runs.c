@@ -105,6 +105,7 @@ const definition runs_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_F32, {ANY_ROWS}}, {SB_F32, {ANY_ROWS}}, {SB_I32, {ANY_ROWS + 1}}, {SB_I64}, {SB_I32, {ANY_ROWS}}},
     .usual = {RUNS, 0, SB_F32, SB_F32, SB_I32},
     .draw_family = draw_types,
     .draw_call = draw_runs,

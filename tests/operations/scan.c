@@ -34,6 +34,7 @@ const definition scan_definition = {
     .scratch_percent = 5,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {SCAN, SB_SUM, SB_F32, SB_F32},
     .draw_family = draw_combining_family,
     .draw_call = draw_scan,

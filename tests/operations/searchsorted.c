@@ -115,6 +115,7 @@ const definition searchsorted_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_I64, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {SEARCHSORTED, 0, SB_I64, SB_F32},
     .draw_family = draw_finding_family,
     .draw_call = draw_search,

@@ -108,7 +108,8 @@ static void draw_outputs(draft *t, const extents *entry) {
   append_all(&shape, entry);
   add_output(t, shape);
   buffer *count = maybe_count(t);
-  if (c->operation != PARTITION) maybe_follow(t, OUT, count);
+  bool follows_in = c->operation == PARTITION && c->arrays[MASK].shape.rank == 1 && one_in(t->d, 2);
+  maybe_follow(t, OUT, follows_in ? c->arrays[IN].length : count);
 }
 
 /* The input's junk is all that a move needs. */
@@ -139,6 +140,7 @@ const definition select_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS}}, {SB_I64}},
     .usual = {SELECT, 0, SB_F32, SB_F32, SB_BOOL},
     .draw_family = draw_types,
     .draw_call = draw_selection,
@@ -152,6 +154,7 @@ const definition partition_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS}}, {SB_I64}},
     .usual = {PARTITION, 0, SB_F32, SB_F32, SB_BOOL},
     .draw_family = draw_types,
     .draw_call = draw_selection,
@@ -165,6 +168,7 @@ const definition nonzero_definition = {
     .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
+    .example = {{SB_I64, {ANY_ROWS, 2}}, {SB_F32, {ANY_ROWS, 6}}, [COUNT] = {SB_I64}},
     .usual = {NONZERO, 0, SB_I64, SB_F32},
     .draw_family = draw_types,
     .draw_call = draw_nonzero,

@@ -1,4 +1,5 @@
-/* How a GPU reports a bad index that it meets after the call has returned. */
+/* How a GPU reports a bad index, offset or value that it meets after the call has returned. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "suite/groups.h"
@@ -92,7 +93,47 @@ static void take_along_axis_counts_from_the_end(const target *t) {
   sb_close(ctx);
 }
 
+/* Two values are bad, and the message names the first. After bad offsets, the reference has written nothing. */
+static void check_report(const target *t, sb_context *ctx, operation o, int64_t position, long double bad) {
+  call c = example_call(o, PICKS), good = example_call(o, PICKS);
+  const array *spoilt = &c.arrays[o == BINCOUNT ? IN : OFFSETS];
+  set_number(spoilt, position, bad);
+  set_number(spoilt, PICKS, -1);
+  upload_call(ctx, &c);
+  char words[128];
+  snprintf(words, sizeof words, "%s|%s|position %d", t->kind == ON_CPU ? "" : function_names[o],
+           o == BINCOUNT ? "negative" : "offsets|[0, 5000]", (int)position);
+  sb_status status = issue_call(ctx, &c);
+  if (t->kind != ON_CPU) CHECK_OK(status);
+  CHECK_FAILS(t->kind == ON_CPU ? status : sb_sync(ctx), SB_ERROR_INDEX,
+              t->kind == ON_CPU ? function_names[o] : "sb_sync", words);
+  CHECK_OK(sb_sync(ctx));
+  CHECK_EQUAL(run_reference(&c), position);
+  CHECK(verify_buffers(&c));
+  CHECK_CALL(ctx, &good);
+  free_call(&c);
+}
+
+static void bad_offsets_are_reported(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  for (operation o = SEGMENT_REDUCE; o <= SEGMENT_SCAN; o++) {
+    check_report(t, ctx, o, 0, -1);
+    check_report(t, ctx, o, 4097, PICKS + 1);
+    check_report(t, ctx, o, PICKS, -1);
+  }
+  sb_close(ctx);
+}
+
+static void negative_values_are_reported(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  check_report(t, ctx, BINCOUNT, 0, -1);
+  check_report(t, ctx, BINCOUNT, 4097, INT32_MIN);
+  sb_close(ctx);
+}
+
 const test bad_index_tests[] = {
+    TEST(bad_offsets_are_reported, ON_ALL),
+    TEST(negative_values_are_reported, ON_ALL),
     TEST(take_along_axis_counts_from_the_end, ON_ALL),
     TEST(poll_reports_once, ON_GPU),
     TEST(report_outlasts_later_work, ON_GPU),

@@ -113,6 +113,20 @@ static void each_driver_call_fails(const target *t) {
   sb_close(owner);
 }
 
+static void each_driver_call_of_each_operation_fails(const target *t) {
+  sb_context *owner = open_target(t);
+  for (operation o = 0; o < OPERATIONS; o++) {
+    int failures = 0;
+    for (driver_call kind = DRIVER_ENTER; kind <= DRIVER_ALLOC; kind++) {
+      call c = example_call(o, 1500);
+      failures += fail_each(t, owner, kind, &c);
+      free_call(&c);
+    }
+    CHECK(failures >= 2);
+  }
+  sb_close(owner);
+}
+
 /* A process compiles and loads a kernel once, so each kind of failure needs a kernel of its own. */
 static void compiling_and_loading_fail(const target *t) {
   use_temporary_cache();
@@ -142,7 +156,11 @@ static void waits_and_transfers_fail(const target *t) {
 }
 
 const test failure_tests[] = {
-    TEST(each_scratch_allocation_fails, ON_ALL), TEST(misaligned_scratch_is_refused, ON_ALL),
-    TEST(each_driver_call_fails, ON_EMULATOR),   TEST(compiling_and_loading_fail, ON_EMULATOR),
-    TEST(waits_and_transfers_fail, ON_EMULATOR), {0},
+    TEST(each_scratch_allocation_fails, ON_ALL),
+    TEST(misaligned_scratch_is_refused, ON_ALL),
+    TEST(each_driver_call_fails, ON_EMULATOR),
+    TEST(compiling_and_loading_fail, ON_EMULATOR),
+    TEST(each_driver_call_of_each_operation_fails, ON_EMULATOR),
+    TEST(waits_and_transfers_fail, ON_EMULATOR),
+    {0},
 };

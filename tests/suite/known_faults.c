@@ -2,10 +2,7 @@
    Those that need gigabytes are in tests/big/. */
 #include <math.h>
 
-#include "suite/groups.h"
-
-/* On both sides of the sizes at which back ends change their method. */
-static const int64_t lengths[] = {7, 8, 9, 31, 33, 64, 255, 257, 512, 513, 1025, 4095, 8192, 8193, 16385, 50000};
+#include "suite/known.h"
 
 typedef struct example {
   call call;
@@ -13,12 +10,6 @@ typedef struct example {
   int count;
   double in[5], padding, expected[5];
 } example;
-
-static void check_number(const array *a, int64_t position, long double expected) {
-  if (number_at(a, position) == expected) return;
-  STOP("element %lld of %lld is %Lg, not %Lg", (long long)position, (long long)count_of(&a->shape),
-       number_at(a, position), expected);
-}
 
 /* The example begins at `start` in a line of padding. */
 static call padded(const example *e, int64_t length, int64_t start) {

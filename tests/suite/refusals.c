@@ -1,108 +1,16 @@
-/* Bad arguments get the right status and a message that names the cause. Nothing is written, and the context goes on.
- */
+/* The refusals of the operations whose results have the shape of their inputs or indices. */
 #include <limits.h>
-#include <stdio.h>
 
-#include "suite/groups.h"
+#include "suite/trial.h"
 
-enum { MOST_TENSORS = 4 };
-
-/* A valid call, and copies of it and of its tensors that a test spoils. */
-typedef struct trial {
-  sb_context *ctx;
-  call valid, call;
-  sb_tensor tensors[MOST_TENSORS];
-} trial;
-
-static void restore(trial *t) {
-  t->call = t->valid;
-  for (int i = 0; i < t->valid.count; i++) t->tensors[i] = tensor_of(&t->valid.arrays[i]);
-}
-
-/* Inputs are f32 (4, 6), and the axis is 1. Gather takes (4, 6) indices with one batch axis. */
-static trial begin_trial(const target *where, operation o) {
-  trial t = {open_target(where), {o, SB_SUM, .axis = 1, .batch_dims = 1, .mode = SB_INDEX_WRAP}};
-  bool finds = o == ARGMIN || o == ARGMAX;
-  if (finds || o == REDUCE) t.valid.axes[t.valid.axis_count++] = 1;
-  add_dense(&t.valid, finds ? SB_I64 : SB_F32, t.valid.axis_count ? SHAPE(4, 1) : SHAPE(4, 6));
-  if (o != FILL) add_dense(&t.valid, SB_F32, SHAPE(4, 6));
-  if (o == ADD_N || o == GATHER) add_dense(&t.valid, o == GATHER ? SB_I32 : SB_F32, SHAPE(4, 6));
-  if (o == GATHER) add_dense(&t.valid, SB_I64, SCALAR);
-  upload_call(t.ctx, &t.valid);
-  restore(&t);
-  return t;
-}
-
-static void end_trial(trial *t) {
-  CHECK_CALL(t->ctx, &t->valid);
-  sb_close(t->ctx);
-}
-
-static void check_refusal(int line, trial *t, sb_status got, sb_status expected, const char *words) {
-  check_failure(__FILE__, line, got, expected, function_names[t->valid.operation], words);
-  CHECK_OK(sb_sync(t->ctx));
-  CHECK(verify_buffers(&t->valid));
-  restore(t);
-}
-
-/* `t` is the trial. After the change `spoil`, its call is refused. */
-#define REFUSED(spoil, status, words) \
-  check_refusal(__LINE__, &t, ((spoil), issue_with(t.ctx, &t.call, t.tensors)), SB_ERROR_##status, words)
-#define CALL_REFUSED(call, words) check_refusal(__LINE__, &t, call, SB_ERROR_ARGUMENT, words)
-#define NUMBERS(...) ((const int64_t[]){__VA_ARGS__})
-
-/* "out has|cause". */
-static const char *about(operation o, int place, const char *cause) {
-  static char words[128];
-  static const char *const usual[] = {"out", "in"}, *const of_add_n[] = {"out", "inputs[0]", "inputs[1]"},
-                           *const of_gather[] = {"out", "params", "indices"};
-  snprintf(words, sizeof words, "%s has|%s", (o == ADD_N ? of_add_n : o == GATHER ? of_gather : usual)[place], cause);
-  return words;
-}
-
-static void check_malformed(const target *where, operation o) {
-  trial t = begin_trial(where, o);
-  for (int i = 0; i < t.valid.count && i < FIRST_BAD; i++) {
-    sb_tensor *x = &t.tensors[i];
-    REFUSED(x->dtype = 0, TYPE, about(o, i, "dtype 0"));
-    REFUSED(x->dtype = SB_C128 + 1, TYPE, about(o, i, "dtype 16"));
-    REFUSED(x->dtype = SB_BYTES(0), TYPE, about(o, i, "dtype"));
-    REFUSED(x->dtype = SB_BYTES(65536), TYPE, about(o, i, "dtype"));
-    REFUSED(x->rank = -1, ARGUMENT, about(o, i, "rank -1"));
-    REFUSED(x->rank = 65, ARGUMENT, about(o, i, "rank 65"));
-    REFUSED(x->shape = NULL, ARGUMENT, about(o, i, "shape|NULL"));
-    REFUSED(x->shape = NUMBERS(4, -6), ARGUMENT, about(o, i, "(4, -6)|negative"));
-    REFUSED(x->data = NULL, ARGUMENT, about(o, i, "data|NULL"));
-    REFUSED(x->data = (char *)x->data + 2, ARGUMENT, about(o, i, "aligned"));
-    REFUSED(x->map = (const struct sb_map *)x, ARGUMENT, about(o, i, "map"));
-    REFUSED(x->length = NUMBERS(1), ARGUMENT, about(o, i, "length"));
-    REFUSED(x->reserved[0] = 1, ARGUMENT, about(o, i, "reserved"));
-    REFUSED(x->reserved[1] = 1, ARGUMENT, about(o, i, "reserved"));
-    REFUSED(x->shape = NUMBERS(1LL << 32, 1LL << 32), ARGUMENT, about(o, i, "overflow"));
-    REFUSED(x->shape = NUMBERS(1LL << 31, 1LL << 31), ARGUMENT, about(o, i, "overflow"));
-    REFUSED(x->strides = NUMBERS((1LL << 62) - 1, 1), ARGUMENT, about(o, i, "overflow"));
-    REFUSED(x->strides = NUMBERS(INT64_MIN, 1), ARGUMENT, about(o, i, "overflow"));
-    REFUSED(x->strides = NUMBERS(-(1LL << 55), 1), ARGUMENT, about(o, i, "overflow"));
-  }
-  REFUSED(t.tensors[OUT].strides = NUMBERS(0, 1), ARGUMENT, about(o, OUT, "overlap"));
-  CALL_REFUSED(issue_with(NULL, &t.call, t.tensors), "ctx|NULL");
-  if (o != FILL) {
-    REFUSED(t.tensors[OUT].data = (char *)t.tensors[IN].data + 8, ARGUMENT, "out overlaps");
+static void outputs_of_another_shape(const target *where) {
+  for (operation o = SCAN; o <= GATHER; o++) {
+    if (o == FILL) continue;
+    trial t = begin_trial(where, o);
     REFUSED(t.tensors[OUT].shape = NUMBERS(3, 1), ARGUMENT, "shape|(3, 1)|(4, 6)");
     REFUSED(t.tensors[OUT].rank = 0, ARGUMENT, "shape|()|(4, 6)");
+    end_trial(&t);
   }
-  end_trial(&t);
-}
-
-static void malformed_tensors(const target *where) {
-  for (operation o = 0; o <= GATHER; o++) check_malformed(where, o);
-}
-
-/* With strides of 0, so that a wider type does not reach out of its buffer and into another. */
-static void retype(sb_tensor *in, sb_dtype type) {
-  static const int64_t none[2];
-  in->dtype = type;
-  in->strides = none;
 }
 
 static void types_that_do_not_combine(const target *where) {
@@ -224,25 +132,13 @@ static void bad_gathers(const target *where) {
   end_trial(&t);
 }
 
-/* Only on the emulator, because some real GPUs do reach the host's memory. */
-static void host_memory_on_a_gpu(const target *where) {
-  for (operation o = 0; o <= GATHER; o++) {
-    trial t = begin_trial(where, o);
-    for (int i = 0; i < t.valid.count; i++) {
-      REFUSED(t.tensors[i].data = element_at(&t.valid.arrays[i], 0), ARGUMENT, "not memory of this GPU");
-    }
-    end_trial(&t);
-  }
-}
-
 const test refusal_tests[] = {
-    TEST(malformed_tensors, ON_ALL),
+    TEST(outputs_of_another_shape, ON_ALL),
     TEST(types_that_do_not_combine, ON_ALL),
     TEST(bad_scans, ON_ALL),
     TEST(bad_reductions, ON_ALL),
     TEST(bad_add_ns, ON_ALL),
     TEST(bad_copies, ON_ALL),
     TEST(bad_gathers, ON_ALL),
-    TEST(host_memory_on_a_gpu, ON_EMULATOR),
     {0},
 };

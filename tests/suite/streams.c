@@ -1,13 +1,27 @@
 /* Streams: every call can be captured and replayed on new data, the first of a process too, and none waits. */
+#include <stdlib.h>
+
 #include "emulator/emulator.h"
 #include "gpu/queue.h"
 #include "suite/groups.h"
 #include "support/stream.h"
 
+/* A histogram's edges are only borrowed for the call. */
+static sb_status issue_with_brief_edges(sb_context *ctx, call c) {
+  if (!c.edges) return issue_call(ctx, &c);
+  const extents *out = &c.arrays[OUT].shape;
+  size_t bytes = (size_t)(out->lengths[out->rank - 1] + 1) * sizeof(double);
+  c.edges = memcpy(zeroed(bytes, 1), c.edges, bytes);
+  sb_status status = issue_call(ctx, &c);
+  explicit_bzero(c.edges, bytes);
+  free(c.edges);
+  return status;
+}
+
 static void check_replays(sb_context *ctx, side_stream *stream, call c) {
   upload_call(ctx, &c);
   begin_capture(stream);
-  CHECK_OK(issue_call(ctx, &c));
+  CHECK_OK(issue_with_brief_edges(ctx, c));
   end_capture(stream);
   CHECK(verify_buffers(&c));
   dice d = {1};
@@ -41,6 +55,12 @@ static void large_host_arguments_replay(const target *t) {
   check_replays(ctx, &stream, fill);
   for (int i = 0; i <= 1000; i++) add_dense(&sum, SB_F32, SHAPE(50));
   check_replays(ctx, &stream, sum);
+  enum { BINS = 20000 };
+  call histogram = {HISTOGRAM_EDGES, .axis_count = -1, .edges = zeroed(BINS + 1, sizeof(double))};
+  for (int k = 0; k <= BINS; k++) histogram.edges[k] = (double)k * k;
+  add_dense(&histogram, SB_I32, SHAPE(BINS));
+  add_dense(&histogram, SB_F32, SHAPE(3000));
+  check_replays(ctx, &stream, histogram);
   sb_close(ctx);
   close_stream(&stream);
 }

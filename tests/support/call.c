@@ -14,6 +14,11 @@ bool is_output(const call *c, int place) {
   return place == OUT || (place < MOST_PLACES && definitions[c->operation]->more_outputs & AT(place));
 }
 
+bool takes_length(const call *c, int place) {
+  if (c->operation == GATHER && place == IN && c->axis % c->arrays[IN].shape.rank != 0) return false;
+  return place < MOST_PLACES && definitions[c->operation]->with_length & AT(place);
+}
+
 array *put_array(call *c, int place, array a) {
   CHECK(!has_array(c, place));
   if (place >= c->count) {

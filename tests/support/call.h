@@ -39,6 +39,7 @@ void free_call(call *c);
 
 bool has_array(const call *c, int place);
 bool is_output(const call *c, int place);
+bool takes_length(const call *c, int place); /* of its own, as an input */
 
 /* A dense call that sums or scans f32 1 / (i + 1) in one line, so that the order shows. */
 call harmonic_call(operation o, int64_t length);
