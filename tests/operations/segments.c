@@ -104,6 +104,7 @@ static void write_offsets(dice *d, const call *c, cuts from) {
   if (used < count && one_in(d, 2)) spoil_offset(d, offsets, used, rows);
   for (int64_t left = used && one_in(d, 10) ? between(d, 1, 3) : 0; left > 0; left--) {
     int64_t position = one_in(d, 4) ? (used - 1) * below(d, 2) : below(d, used);
+    if (one_in(d, 2)) position &= -((int64_t)1 << below(d, 13)); /* where one share of the check may begin */
     spoil_offset(d, offsets, position, rows);
   }
 }

@@ -124,6 +124,28 @@ static void bad_offsets_are_reported(const target *t) {
   sb_close(ctx);
 }
 
+/* The check is shared out, and a fall between two shares belongs to neither. */
+static void a_fall_is_found_anywhere(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  call c = example_call(SEGMENT_REDUCE, PICKS);
+  for (int64_t i = 0; i <= PICKS; i++) set_number(&c.arrays[OFFSETS], i, i);
+  upload_call(ctx, &c);
+  int32_t *offsets = tensor_of(&c.arrays[OFFSETS]).data;
+  for (int32_t position = 2; position <= PICKS; position++) {
+    if (t->kind == ON_EMULATOR && position % 256 > 1) continue;
+    char words[32];
+    snprintf(words, sizeof words, "position %d", position);
+    CHECK_OK(sb_upload(ctx, offsets + position, &(int32_t){position - 2}, sizeof position));
+    sb_status status = issue_call(ctx, &c);
+    CHECK_FAILS(t->kind == ON_CPU ? status : sb_sync(ctx), SB_ERROR_INDEX,
+                t->kind == ON_CPU ? "sb_segment_reduce" : "sb_sync", words);
+    CHECK_OK(sb_upload(ctx, offsets + position, &position, sizeof position));
+  }
+  CHECK(verify_buffers(&c));
+  free_call(&c);
+  sb_close(ctx);
+}
+
 static void negative_values_are_reported(const target *t) {
   sb_context *ctx = open_eager_target(t);
   check_report(t, ctx, BINCOUNT, 0, -1);
@@ -133,6 +155,7 @@ static void negative_values_are_reported(const target *t) {
 
 const test bad_index_tests[] = {
     TEST(bad_offsets_are_reported, ON_ALL),
+    TEST(a_fall_is_found_anywhere, ON_ALL),
     TEST(negative_values_are_reported, ON_ALL),
     TEST(take_along_axis_counts_from_the_end, ON_ALL),
     TEST(poll_reports_once, ON_GPU),
