@@ -1,0 +1,69 @@
+/* An addition to a counter waits for the one before it, so skewed samples would go several times slower than spread
+   ones. Where neighbours often agree, each run of them is added at once; then at most a quarter of the samples, however
+   they are drawn, add to any one counter. */
+#include "cpu/counters.h"
+
+enum {
+  REPEATS_FOR_RUNS = 12, /* of the first WORD_MARKS neighbours */
+  TALLY_STEP = 8,
+};
+
+INLINE void tally_each(counters c, const u32 *bins, i64 count, const char *ahead, i64 ahead_bytes) {
+  const i64 ahead_step = count < WORD_MARKS ? 0 : ahead_bytes / count * TALLY_STEP;
+  i64 i = 0;
+  for (; i + TALLY_STEP <= count; i += TALLY_STEP, ahead += ahead_step) {
+    prefetch(ahead);
+    UNROLLED for (int j = 0; j < TALLY_STEP; j++) add_to_counter(c.size, c.data + bins[i + j] * c.step, 1);
+  }
+  for (; i < count; i++) add_to_counter(c.size, c.data + bins[i] * c.step, 1);
+}
+
+INLINE void tally_runs(const classifiers *k, counters c, const u32 *bins, i64 count) {
+  u64 marks[BLOCK_SAMPLES / WORD_MARKS];
+  u16 ends[BLOCK_SAMPLES + 8];
+  k->mark_changes[TYPE_U32](marks, (const char *)bins, count - 1);
+  i64 runs = k->list_marks(ends, marks, words_for(count - 1));
+  ends[runs++] = (u16)(count - 1);
+  i64 last = -1;
+  _Pragma("GCC unroll 4") for (i64 i = 0; i < runs; i++) {
+    i64 end = ends[i];
+    add_to_counter(c.size, c.data + bins[end] * c.step, (u32)(end - last));
+    last = end;
+  }
+}
+
+INLINE void tally_as(const classifiers *k, counters c, const u32 *bins, i64 count, const char *ahead, i64 ahead_bytes) {
+  u64 marks;
+  if (count > WORD_MARKS &&
+      k->mark_changes[TYPE_U32](&marks, (const char *)bins, WORD_MARKS) <= WORD_MARKS - REPEATS_FOR_RUNS) {
+    for (i64 at = 0; at < ahead_bytes; at += CACHE_LINE) prefetch(ahead + at);
+    tally_runs(k, c, bins, count);
+  } else {
+    tally_each(c, bins, count, ahead, ahead_bytes);
+  }
+}
+
+void raise_counters(const classifiers *k, counters c, const bin_list *list, i64 count, const char *ahead,
+                    i64 ahead_bytes) {
+  if (c.size == sizeof(u64)) {
+    tally_as(k, (counters){c.data, sizeof(u64), c.step}, list->bins, count, ahead, ahead_bytes);
+  } else if (c.step == sizeof(u32)) {
+    tally_as(k, (counters){c.data, sizeof(u32), sizeof(u32)}, list->bins, count, ahead, ahead_bytes);
+  } else {
+    tally_as(k, (counters){c.data, sizeof(u32), c.step}, list->bins, count, ahead, ahead_bytes);
+  }
+}
+
+INLINE void add_each(i64 size, char *restrict out, i64 step, const u32 *restrict table, i64 count) {
+  for (i64 i = 0; i < count; i++) add_to_counter(size, out + i * step, table[i]);
+}
+
+void add_table(counters c, const u32 *table, i64 count) {
+  if (c.step != c.size) {
+    add_each(c.size, c.data, c.step, table, count);
+  } else if (c.size == sizeof(u64)) {
+    add_each(sizeof(u64), c.data, sizeof(u64), table, count);
+  } else {
+    add_each(sizeof(u32), c.data, sizeof(u32), table, count);
+  }
+}

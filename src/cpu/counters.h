@@ -1,0 +1,28 @@
+/* The second half of a histogram: a list of bins raises their counters. */
+#ifndef SB_CPU_COUNTERS_H
+#define SB_CPU_COUNTERS_H
+
+#include "cpu/binner.h"
+
+/* Integers of 4 or 8 bytes, `step` bytes apart. */
+typedef struct counters {
+  char *data;
+  i64 size, step;
+} counters;
+
+INLINE void add_to_counter(i64 size, char *counter, u32 amount) {
+  if (size == sizeof(u64)) {
+    *(u64 *)counter += amount;
+  } else {
+    *(u32 *)counter += amount;
+  }
+}
+
+/* Meanwhile prefetches `ahead_bytes` from `ahead`, since counting itself leaves memory idle. */
+void raise_counters(const classifiers *k, counters c, const bin_list *list, i64 count, const char *ahead,
+                    i64 ahead_bytes);
+
+/* Adds a dense table to counters. */
+void add_table(counters c, const u32 *table, i64 count);
+
+#endif

@@ -1,0 +1,33 @@
+/* A histogram in progress, which is counted in one of two ways. */
+#ifndef SB_CPU_HISTOGRAM_H
+#define SB_CPU_HISTOGRAM_H
+
+#include "cpu/counters.h"
+#include "cpu/sample_grid.h"
+
+typedef struct histogram_job {
+  const cpu_device *cpu;
+  int threads;
+  i64 block_samples;
+  sample_grid grid; /* open, but not yet cut */
+  binner binner;
+} histogram_job;
+
+enum { BYTE_PATTERNS = 256 };
+
+/* Each thread counts in a table of its own, and adds that to the output. With `by_pattern`, samples are single bytes,
+   and the table counts those, not their bins. */
+sb_status count_in_tables(sb_context *ctx, histogram_job *job, bool by_pattern);
+
+INLINE counters histogram_at(const histogram_job *job, char *out) {
+  const side *s = &job->grid.lines->out;
+  return (counters){out, SIZE_OF(s->type), s->axis};
+}
+
+/* Tallies the bins of a block, while fetching what follows it in memory if it is dense. */
+INLINE void tally_block(const histogram_job *job, counters c, const bin_list *list, i64 count, const block *samples) {
+  i64 bytes = is_dense(samples) ? elements_in(samples) * SIZE_OF(samples->type) : 0;
+  raise_counters(job->binner.kernels, c, list, count, samples->data + bytes, bytes);
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* Counting in private tables. A table has a row of 32-bit counters for each histogram of a group, so that interleaved
+   channels and short lines are counted in one pass, in their order in memory. */
+#include <string.h>
+
+#include "cpu/histogram.h"
+#include "cpu/tickets.h"
+
+enum {
+  NEAR_COUNTERS = 6 << 10,     /* stay in L1 beside a block, and on the stack */
+  CHANNEL_COUNTERS = 64 << 10, /* stay in L2; interleaved channels take this many, if that is what it takes to read */
+  CHANNEL_BYTES = 512,         /* this much at a time */
+  SAMPLES_PER_COUNTER = 8,     /* in a share, so that adding up its table costs little */
+  SLICE_COUNTERS = 2 << 10,    /* are added to the output under one lock */
+  LOCKS = 64,
+  MOST_BLOCKS = UINT32_MAX / BLOCK_SAMPLES, /* cannot overflow a counter */
+};
+
+typedef struct tables_job {
+  histogram_job *histogram;
+  const u32 *pattern_bins; /* NULL unless the tables count patterns */
+  i64 pitch, counters;     /* of a row, whose last counter may be for the samples without a bin, and of a table */
+  u32 *tables;             /* NULL if they are on the stacks */
+  bool shares_groups;
+  atomic_bool locks[LOCKS];
+  tickets blocks;
+} tables_job;
+
+typedef struct table {
+  u32 *counters;
+  i64 group, blocks;          /* what it holds */
+  sample_block last;          /* of those blocks */
+  i64 rows_shape[BLOCK_RANK]; /* of the block that `rows` is for */
+  u32 rows[BLOCK_SAMPLES];    /* where each sample's row begins */
+} table;
+
+static void add_slice(const tables_job *job, counters out, const u32 *row, i64 first) {
+  const i64 bins = job->histogram->binner.bins->count;
+  if (!job->pattern_bins) {
+    out.data += first * out.step;
+    add_table(out, row + first, lesser(SLICE_COUNTERS, bins - first));
+    return;
+  }
+  for (int i = 0; i < BYTE_PATTERNS; i++) {
+    if (job->pattern_bins[i] < bins) add_to_counter(out.size, out.data + job->pattern_bins[i] * out.step, row[i]);
+  }
+}
+
+/* Threads begin at different slices, so that they seldom meet. */
+static void add_row(tables_job *job, counters out, const u32 *row, i64 lock_number, i64 seat) {
+  const i64 slices = divide_up(job->pitch - 1, SLICE_COUNTERS);
+  if (!job->shares_groups) {
+    for (i64 slice = 0; slice < slices; slice++) add_slice(job, out, row, slice * SLICE_COUNTERS);
+    return;
+  }
+  for (i64 i = 0; i < slices; i++) {
+    i64 slice = (i + seat * slices / job->histogram->threads) % slices;
+    atomic_bool *lock = &job->locks[(lock_number + slice) % LOCKS];
+    for (int turns = 0; atomic_exchange_explicit(lock, true, memory_order_acquire);) wait_a_moment(&turns);
+    add_slice(job, out, row, slice * SLICE_COUNTERS);
+    atomic_store_explicit(lock, false, memory_order_release);
+  }
+}
+
+static void empty_table(tables_job *job, table *t, i64 seat) {
+  const sample_axis *axes = job->histogram->grid.axes;
+  const i64 *shape = t->last.histograms;
+  i64 number = 0;
+  for (i64 batch = 0; batch < shape[BATCH]; batch++) {
+    for (i64 row = 0; row < shape[ROW]; row++) {
+      for (i64 column = 0; column < shape[COLUMN]; column++, number++) {
+        char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out + column * axes[COLUMN].out;
+        add_row(job, histogram_at(job->histogram, out), t->counters + number * job->pitch, t->group + number, seat);
+      }
+    }
+  }
+  t->blocks = 0;
+}
+
+static void find_rows(const tables_job *job, table *t) {
+  const i64 *shape = t->last.samples.shape, *histograms = t->last.histograms;
+  if (memcmp(t->rows_shape, shape, sizeof t->rows_shape) == 0) return;
+  memcpy(t->rows_shape, shape, sizeof t->rows_shape);
+  i64 strides[BLOCK_RANK], size = job->pitch;
+  for (int i = COLUMN; i >= BATCH; size *= histograms[i--]) strides[i] = histograms[i] > 1 ? size : 0;
+  u32 *next = t->rows;
+  for (i64 batch = 0; batch < shape[BATCH]; batch++) {
+    for (i64 row = 0; row < shape[ROW]; row++) {
+      u32 first = (u32)(batch * strides[BATCH] + row * strides[ROW]), step = (u32)strides[COLUMN];
+      for (i64 column = 0; column < shape[COLUMN]; column++, first += step) *next++ = first;
+    }
+  }
+}
+
+static void count_block(const tables_job *job, table *t, stage *st) {
+  histogram_job *h = job->histogram;
+  block samples = t->last.samples;
+  const i64 count = elements_in(&samples);
+  bin_list list;
+  if (job->pattern_bins) {
+    if (!is_dense(&samples)) pack_block(st, &samples);
+    h->cpu->kernels->converters[TYPE_I32][TYPE_U8]((char *)list.bins, samples.data, count);
+  } else {
+    bin_block(&h->binner, st, &list, samples, t->last.position);
+  }
+  if (h->grid.group_size > 1) {
+    find_rows(job, t);
+    for (i64 i = 0; i < count; i++) list.bins[i] += t->rows[i];
+  }
+  tally_block(h, (counters){(char *)t->counters, sizeof(u32), sizeof(u32)}, &list, count, &t->last.samples);
+}
+
+static void count_shares(void *argument, i64 seat, i64 next_seat) {
+  (void)next_seat;
+  tables_job *job = argument;
+  const sample_grid *grid = &job->histogram->grid;
+  stage_memory memory;
+  stage st = open_stage(job->histogram->cpu->kernels, NEVER_STREAM, &memory);
+  alignas(CACHE_LINE) u32 near_counters[NEAR_COUNTERS];
+  table t;
+  t.counters = job->tables ? job->tables + seat * job->counters : near_counters;
+  t.blocks = 0;
+  memset(t.rows_shape, 0, sizeof t.rows_shape);
+  for (i64 next, end; draw_share(&job->blocks, &next, &end);) {
+    for (i64 group = next / grid->blocks_each, number = next % grid->blocks_each; next < end; next++) {
+      if (t.blocks && (group != t.group || t.blocks == MOST_BLOCKS)) empty_table(job, &t, seat);
+      if (!t.blocks++) memset(t.counters, 0, (size_t)job->counters * sizeof(u32));
+      t.group = group;
+      find_samples(grid, group, number, &t.last);
+      count_block(job, &t, &st);
+      if (++number == grid->blocks_each) number = 0, group++;
+    }
+  }
+  if (t.blocks) empty_table(job, &t, seat);
+}
+
+static void bin_patterns(histogram_job *h, bin_list *list) {
+  u8 patterns[BYTE_PATTERNS];
+  for (int i = 0; i < BYTE_PATTERNS; i++) patterns[i] = (u8)i;
+  stage_memory memory;
+  stage st = open_stage(h->cpu->kernels, NEVER_STREAM, &memory);
+  bin_block(&h->binner, &st, list, dense_block(patterns, h->grid.lines->in.type, 1, 1, BYTE_PATTERNS), 0);
+}
+
+/* Whole groups if there are enough, since those need no locks. */
+static i64 blocks_in_share(const tables_job *job, i64 blocks) {
+  const histogram_job *h = job->histogram;
+  if (h->threads == 1) return blocks;
+  i64 share = divide_up(blocks, (i64)h->threads * SHARES_PER_THREAD), each = h->grid.blocks_each;
+  if (h->grid.groups == 1) return share;
+  i64 repaying = lesser(job->counters * SAMPLES_PER_COUNTER / h->block_samples, each);
+  share = greater(share, lesser(repaying, divide_up(blocks, h->threads)));
+  return share < each ? share : share / each * each;
+}
+
+sb_status count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
+  tables_job job = {.histogram = h, .pitch = by_pattern ? BYTE_PATTERNS : (i64)h->binner.bins->count + 1};
+  bin_list pattern_bins;
+  if (by_pattern) {
+    bin_patterns(h, &pattern_bins);
+    job.pattern_bins = pattern_bins.bins;
+  }
+  i64 near = NEAR_COUNTERS / job.pitch;
+  i64 channels = lesser(CHANNEL_COUNTERS / job.pitch, CHANNEL_BYTES / SIZE_OF(h->grid.lines->in.type));
+  cut_grid(&h->grid, h->block_samples, near, greater(near, channels));
+  job.counters = h->grid.group_size * job.pitch;
+  if (job.counters > NEAR_COUNTERS) {
+    job.counters += -job.counters & (CACHE_LINE / sizeof(u32) - 1);
+    void *scratch = NULL;
+    TRY(take_scratch(ctx, (size_t)(h->threads * job.counters) * sizeof(u32), &scratch));
+    job.tables = scratch;
+  }
+  i64 blocks = h->grid.groups * h->grid.blocks_each, share = blocks_in_share(&job, blocks);
+  job.shares_groups = share % h->grid.blocks_each != 0;
+  run_seats(h->threads, &job.blocks, blocks, share, count_shares, &job);
+  return SB_OK;
+}

@@ -1,0 +1,121 @@
+#include "cpu/outlet.h"
+
+#include "cpu/move.h"
+
+/* Where fewer than one element in this many is marked, fetching those alone beats passing over all. */
+enum { SPARSE = 32 };
+
+_Static_assert(WORD_MARKS *WIDEST_SELECTED <= TILE_BYTES, "a word's entries must fit in a tile");
+
+void open_outlet(outlet *o, const cpu_device *cpu, const strand *out, i64 width, i64 first, i64 count, i64 stream_run) {
+  o->cpu = cpu;
+  o->room = greater(lesser(count, out->length - first), 0);
+  o->to = o->room ? out->data + first * out->step : NULL;
+  o->step = out->step;
+  o->width = width;
+  o->streams = out->step == width && o->room * width >= stream_run;
+  o->held = 0;
+}
+
+void close_outlet(outlet *o) {
+  if (!o->streams) return;
+  o->cpu->kernels->stream(o->to, o->buffer, o->held);
+  o->cpu->kernels->fence();
+}
+
+/* Where to write up to `most` entries, which make at most a tile, and a vector of junk. */
+static char *space_for(outlet *o, i64 most) {
+  bool direct = !o->streams && o->step == o->width && (o->room - most) * o->width >= WIDEST_VECTOR;
+  return direct ? o->to : o->buffer + o->held;
+}
+
+static void stream_whole_lines(outlet *o) {
+  i64 rest = (i64)((uintptr_t)(o->to + o->held) % CACHE_LINE), bytes = o->held - rest;
+  if (bytes < o->cpu->thresholds.stream_run) return;
+  o->cpu->kernels->stream(o->to, o->buffer, bytes);
+  memmove(o->buffer, o->buffer + bytes, CACHE_LINE);
+  o->to += bytes;
+  o->held = rest;
+}
+
+/* Calls f(width, ...) with a constant for the widths of numbers. */
+#define WITH_WIDTH(width, f, ...)          \
+  switch (width) {                         \
+    case 1: f(1, __VA_ARGS__); break;      \
+    case 2: f(2, __VA_ARGS__); break;      \
+    case 4: f(4, __VA_ARGS__); break;      \
+    case 8: f(8, __VA_ARGS__); break;      \
+    case 16: f(16, __VA_ARGS__); break;    \
+    default: f(width, __VA_ARGS__); break; \
+  }
+
+INLINE void spread_entries(i64 width, char *out, i64 step, const char *in, i64 count) {
+  for (i64 i = 0; i < count; i++) move_bytes(out + i * step, in + i * width, width);
+}
+
+INLINE void pick_entries(i64 width, char *restrict out, const char *in, i64 step, const marked_tile *t) {
+  const i64 count = t->count;
+  _Pragma("GCC unroll 2") for (i64 i = 0; i < count; i++) move_bytes(out + i * width, in + t->places[i] * step, width);
+}
+
+/* Takes the entries that were written at space_for(). */
+static void accept(outlet *o, const char *entries, i64 count) {
+  count = lesser(count, o->room);
+  if (!count) return;
+  o->room -= count;
+  if (o->streams) {
+    o->held += count * o->width;
+    stream_whole_lines(o);
+    return;
+  }
+  if (o->step != o->width) {
+    WITH_WIDTH(o->width, spread_entries, o->to, o->step, entries, count)
+  } else if (entries != o->to) {
+    move_bytes(o->to, entries, count * o->width);
+  }
+  if (o->room) o->to += count * o->step;
+}
+
+void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step) {
+  const i64 width = o->width, most = tile_marks(o->cpu, width);
+  bool in_vectors = step == width && width <= 8 && is_power_of_two(width) && c->marked * SPARSE >= c->length;
+  compactor *compact = in_vectors ? o->cpu->kernels->classifiers->compact[lowest_bit(width)] : NULL;
+  i64 at = 0;
+  while (compact && o->room && c->length - at >= WORD_MARKS) {
+    i64 words = lesser(most, c->length - at) / WORD_MARKS;
+    char *entries = space_for(o, words * WORD_MARKS);
+    accept(o, entries, compact(entries, in + (c->first + at) * step, c->marks + at / WORD_MARKS, words));
+    at += words * WORD_MARKS;
+  }
+  for (marked_tile t; o->room && at < c->length; at += most) {
+    list_tile(o->cpu, &t, c, at, most);
+    char *entries = space_for(o, t.count);
+    WITH_WIDTH(width, pick_entries, entries, in + t.first * step, step, &t)
+    accept(o, entries, t.count);
+  }
+}
+
+void put_positions(outlet *o, const marked_tile *t, i64 origin) {
+  if (!o->room) return;
+  const i64 count = t->count;
+  char *restrict entries = space_for(o, count);
+  if (o->width == sizeof(i64)) {
+    for (i64 i = 0; i < count; i++) ((i64 *)entries)[i] = origin + t->places[i];
+  } else {
+    for (i64 i = 0; i < count; i++) ((u32 *)entries)[i] = (u32)origin + t->places[i];
+  }
+  accept(o, entries, count);
+}
+
+void put_distances(outlet *o, const marked_tile *t, i64 last) {
+  if (!o->room || !t->count) return;
+  const i64 count = t->count;
+  char *restrict entries = space_for(o, count);
+  write_integer(o->width, entries, t->first + t->places[0] - last);
+  if (o->width == sizeof(i64)) {
+    for (i64 i = 1; i < count; i++) ((u64 *)entries)[i] = (u16)(t->places[i] - t->places[i - 1]);
+  } else {
+    for (i64 i = 1; i < count; i++) ((u32 *)entries)[i] = (u16)(t->places[i] - t->places[i - 1]);
+  }
+  accept(o, entries, count);
+}
