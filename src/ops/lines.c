@@ -12,7 +12,7 @@ typedef struct line_folding {
   folding along, across;
 } line_folding;
 
-static void order_for_lines(const line_request *r, folding *f, axis_set chosen, const int64_t *lead) {
+static inline void order_for_lines(const line_request *r, folding *f, axis_set chosen, const int64_t *lead) {
   order_axes(f, r->in->shape, chosen, lead);
   if (r->in->length) put_axis_0_first(f);
 }
@@ -52,6 +52,7 @@ static bool folds_alone(const line_request *r, const view *v, folding *across) {
 
 static void limit_lines(const line_request *r, lines *l) {
   l->length_limit = l->lines_limit = (size_limit){NULL};
+  if (!r->in->length) return;
   if (r->along & 1) {
     l->length_limit = limit_of(r->in, l->length);
   } else {

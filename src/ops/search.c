@@ -68,7 +68,7 @@ static side in_paired_rows(const view *v, const folding *f) {
 static sb_status plan_paired_rows(sb_context *ctx, searching *s, view *out, search_task *task) {
   folding f;
   cut_axis(&s->sorted, 0, out->shape[0]);
-  TRY(fold_together(ctx, (view *[]){out, &s->queries, &s->sorted}, 3, all_axes(out->rank - 1), 1, &f));
+  TRY(fold_together(ctx, (view *[]){out, &s->queries, &s->sorted}, 3, all_axes(out->rank) >> 1, 1, &f));
   folded_shape(&f, &task->rows);
   task->queries_each = out->shape[out->rank - 1];
   task->out = in_paired_rows(out, &f);
