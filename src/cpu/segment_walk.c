@@ -38,7 +38,7 @@ static void load_window(const segment_job *job, stage *st, const segment_place *
   if (tile.data == source.data && !has_slack(st, &tile, limit - at->row - at->rows)) pack_block(st, &tile);
   window->data = tile.data;
   window->pitch = tile.strides[ROW];
-  window->ahead = plan_prefetch(ROW, &source, &tile);
+  window->ahead = plan_prefetch(ROW, job->window_rows, &source, &tile);
 }
 
 /* How many of `most` segments end within a window of the first one's begin. */

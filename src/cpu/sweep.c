@@ -95,8 +95,8 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
 }
 
 /* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */
-i64 plan_prefetch(int axis, const block *source, const block *tile) {
-  i64 ahead = source->shape[axis] * source->strides[axis], pitch = source->strides[ROW];
+i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile) {
+  i64 ahead = distance * source->strides[axis], pitch = source->strides[ROW];
   i64 row_bytes = source->shape[COLUMN] * SIZE_OF(source->type);
   bool staged = tile->data != source->data;
   if (magnitude(pitch) == row_bytes) { /* one run, which the kernel can fetch while it reads a copy */

@@ -73,9 +73,9 @@ INLINE int next_axis(const sweep *s) {
   return column != NO_AXIS && s->pieces.cuts[column].steps > 1 ? COLUMN : BATCH;
 }
 
-/* Prefetching for the tile that follows `source` along `axis`. Returns the `ahead` for the kernel of `tile`, which is
-   what `source` was loaded as. */
-i64 plan_prefetch(int axis, const block *source, const block *tile);
+/* Prefetches, or has a kernel prefetch, what lies `distance` steps along `axis` from `source`. Returns the `ahead` for
+   the kernel of `tile`, which is what `source` was loaded as. */
+i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile);
 
 /* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
 INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
@@ -84,7 +84,8 @@ INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, bloc
   load_block(st, tile, &s->arithmetic, false);
   if (s->bundles == 1 && rows == in->shape[ROW]) return 0;
   block source = rows_of(in, first, rows);
-  return plan_prefetch(next_axis(s), &source, tile);
+  int axis = next_axis(s);
+  return plan_prefetch(axis, axis == ROW ? s->tile_rows : source.shape[axis], &source, tile);
 }
 
 /* The tree of each line of `in`, densely, in a buffer of the stage. Uses `c` as it likes. */

@@ -49,6 +49,12 @@ enum {
   /* The offsets that are read at once: 8 KiB of them. */
   BATCH_OFFSETS = 1024,
 
+  /* The vectors of a short segment that a kernel takes at once. Its last group is mostly waste, so they are few. */
+  SEGMENT_GROUP = 4,
+
+  /* The segments that are folded to a vector each before those merge: a multiple of any vector's lanes. */
+  FOLDED_SEGMENTS = 64,
+
   /* Starting on a segment takes about as long as moving this many bytes. */
   SEGMENT_COST = 32,
 

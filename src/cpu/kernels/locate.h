@@ -53,19 +53,22 @@ static void NAME(locate)(char *best, i64 *where, const char *totals, const block
   }
 }
 
-/* The total does occur in its segment, so the search ends before it reaches the next one. */
+/* The total does occur in a segment that is not empty, so it is found before anything that follows the segment. */
 INLINE i64 NAME(find_in_segment)(const char *in, i64 length, vec total) {
-  for (i64 done = 0; length; done += LANES) {
-    u32 found = mask_bits(NAME(holds)(load(in + done * SIZE), total));
+  if (length <= LANES) return lowest_bit(mask_bits(NAME(holds)(load(in), total)) | (length == 0)) / WORDS;
+  for (i64 done = 0;; done += SEGMENT_GROUP * LANES) {
+    u64 found = 0;
+    UNROLLED for (i64 j = 0; j < SEGMENT_GROUP; j++) {
+      found |= (u64)mask_bits(NAME(holds)(load(in + done * SIZE + j * VECTOR_BYTES), total)) << j * VECTOR_WORDS;
+    }
     if (found) return done + lowest_bit(found) / WORDS;
   }
-  return 0;
 }
 
 static void NAME(locate_segments)(i64 *where, const char *totals, const ragged_tile *tile) {
   const ragged_tile t = *tile;
   for (i64 s = 0; s < t.count; s++, where += t.columns, totals += t.columns * SIZE) {
-    i64 begin = t.bounds[s * t.step], length = t.bounds[s * t.step + 1] - begin, first = length ? begin : -1;
+    i64 begin = t.bounds[s * t.step], length = t.bounds[s * t.step + 1] - begin, first = begin | -(i64)(length == 0);
     const char *in = t.data + (begin - t.origin) * t.pitch;
     if (t.columns == 1) {
       *where = first + NAME(find_in_segment)(in, length, NAME(repeat)(totals));

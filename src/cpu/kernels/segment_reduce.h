@@ -49,9 +49,9 @@ INLINE void NAME(load_padded)(int count, int whole, vec *x, const char *in, i64 
 /* For a segment of more than two vectors: a vector whose lanes have the same tree. */
 __attribute__((noinline)) static vec NAME(fold_segment)(const char *in, i64 length, i64 ahead) {
   vec x[GROUP], subtrees[TILE_LEVELS];
-  if (length <= 4 * LANES) {
-    NAME(load_padded)(4, 2, x, in, length, ahead);
-    return NAME(merge_last)(!IS_EXACT, 4, x, NULL, 0);
+  if (length <= SEGMENT_GROUP * LANES) {
+    NAME(load_padded)(SEGMENT_GROUP, 2, x, in, length, ahead);
+    return NAME(merge_last)(!IS_EXACT, SEGMENT_GROUP, x, NULL, 0);
   }
   i64 before = (length - 1) / LANES & -GROUP;
   if (before && IS_EXACT) NAME(reduce_down)(in, VECTOR_BYTES, before, VECTOR_BYTES, ahead, subtrees);
@@ -60,16 +60,25 @@ __attribute__((noinline)) static vec NAME(fold_segment)(const char *in, i64 leng
   return NAME(merge_last)(!IS_EXACT, GROUP, x, subtrees, before);
 }
 
-/* Each segment becomes one vector, and LANES of those merge into a vector of their totals. */
+/* Merges each LANES vectors into one of their totals. Level by level, since each merge waits long for the one before.
+ */
+INLINE void NAME(total_lanes)(char *out, vec *x, i64 count) {
+  for (i64 vectors = count / 2; vectors * LANES >= count; vectors /= 2) {
+    for (i64 j = 0; j < vectors; j++) x[j] = NAME(merge)(true, x[2 * j], x[2 * j + 1]);
+  }
+  for (i64 j = 0; j < count / LANES; j++) store(out + j * VECTOR_BYTES, NAME(canonical)(x[j]));
+}
+
+/* Each segment becomes one vector first. */
 INLINE void NAME(reduce_segments_along)(char *out, const ragged_tile t) {
-  vec kept[LANES + 1], padding[LANES + 1], folded[LANES], x[LANES + 1];
+  vec kept[LANES + 1], padding[LANES + 1], folded[FOLDED_SEGMENTS], x[2];
   for (int length = 0; length <= LANES; length++) {
     kept[length] = words_before(length * WORDS, 0);
     padding[length] = length ? ~kept[length] & NAME(identity)() : NAME(repeat)(&t.empty);
   }
   const i64 *bounds = t.bounds;
-  for (i64 done = 0; done < t.count; done += LANES) {
-    i64 count = lesser(LANES, t.count - done);
+  for (i64 done = 0; done < t.count; done += FOLDED_SEGMENTS) {
+    i64 count = lesser(FOLDED_SEGMENTS, t.count - done);
     for (i64 j = 0; j < count; j++, bounds += t.step) {
       const char *in = t.data + (bounds[0] - t.origin) * SIZE;
       i64 length = bounds[1] - bounds[0];
@@ -83,9 +92,18 @@ INLINE void NAME(reduce_segments_along)(char *out, const ragged_tile t) {
         folded[j] = NAME(fold_segment)(in, length, t.ahead);
       }
     }
-    for (i64 j = count; j < LANES; j++) folded[j] = padding[0];
-    UNROLLED for (int j = 0; j < LANES; j++) x[j] = folded[j];
-    store(out + done * SIZE, NAME(canonical)(NAME(merge_last)(true, LANES, x, NULL, 0)));
+    for (; count % LANES; count++) folded[count] = padding[0];
+    NAME(total_lanes)(out + done * SIZE, folded, count);
+  }
+}
+
+/* `count` rows of which only the first `rest` exist. The first is read in any case. */
+INLINE void NAME(load_padded_rows)(int count, vec *x, const char *in, const ragged_tile *t, i64 rest, vec padding) {
+  const i32 *present = first_rows(rest);
+  UNROLLED for (i64 j = 0; j < count; j++) {
+    if (j) in += t->pitch & present[j];
+    prefetch(in + t->ahead);
+    x[j] = choose((vec){0} + (u32)present[j], load(in), padding);
   }
 }
 
@@ -94,15 +112,19 @@ INLINE void NAME(reduce_segments_down)(char *out, const ragged_tile t) {
   vec padding[2] = {NAME(identity)(), NAME(repeat)(&t.empty)}, x[GROUP], subtrees[TILE_LEVELS];
   for (i64 s = 0; s < t.count; s++, out += row_bytes) {
     i64 begin = t.bounds[s * t.step], length = t.bounds[s * t.step + 1] - begin;
-    i64 before = greater(length - 1, 0) & -GROUP;
-    const char *in = t.data + (begin - t.origin) * t.pitch, *filler = (const char *)&padding[length == 0];
+    const char *in =
+        t.data + ((begin - t.origin) * t.pitch & *first_rows(length)); /* an empty one may be past the end */
+    if (length <= SEGMENT_GROUP) {
+      for (i64 at = 0; at < row_bytes; at += VECTOR_BYTES) {
+        NAME(load_padded_rows)(SEGMENT_GROUP, x, in + at, &t, length, padding[length == 0]);
+        store(out + at, NAME(canonical)(NAME(merge_last)(false, SEGMENT_GROUP, x, NULL, 0)));
+      }
+      continue;
+    }
+    i64 before = (length - 1) & -GROUP;
     for (i64 at = 0; at < row_bytes; at += VECTOR_BYTES) {
       if (before) NAME(reduce_down)(in + at, t.pitch, before, VECTOR_BYTES, t.ahead, subtrees);
-      UNROLLED for (i64 j = 0; j < GROUP; j++) {
-        const char *row = either(j < length - before, in + at + (before + j) * t.pitch, filler);
-        prefetch(row + t.ahead);
-        x[j] = load(row);
-      }
+      NAME(load_padded_rows)(GROUP, x, in + at + before * t.pitch, &t, length - before, padding[0]);
       store(out + at, NAME(canonical)(NAME(merge_last)(false, GROUP, x, subtrees, before)));
     }
   }

@@ -21,27 +21,28 @@ INLINE void NAME(scan_segments_along)(char *out, const ragged_tile t, bool exclu
       NAME(scan_vectors)(1, to, in, t.ahead, left, 0);
     } else if (length <= 2 * LANES) {
       NAME(scan_vectors)(2, to, in, t.ahead, left, 0);
-    } else if (length <= 4 * LANES) {
-      NAME(scan_vectors)(4, to, in, t.ahead, left, 0);
     } else {
-      for (i64 at = 0; at < length * SIZE; at += GROUP * VECTOR_BYTES) {
-        NAME(scan_vectors)(GROUP, to + at, in + at, t.ahead, left, (u64)at / VECTOR_BYTES);
+      for (i64 at = 0; at < length * SIZE; at += SEGMENT_GROUP * VECTOR_BYTES) {
+        NAME(scan_vectors)(SEGMENT_GROUP, to + at, in + at, t.ahead, left, (u64)at / VECTOR_BYTES);
       }
     }
   }
 }
 
-/* Beyond the `rest` rows that are left, the first is read again, and the results go to `spare`. */
+/* Beyond the `rest` rows that are left, the last is read again, and the results go to `spare`. */
 INLINE void NAME(scan_rows)(char *out, i64 out_pitch, const char *in, const ragged_tile *t, i64 rest, vec *left,
                             u64 index, vec *spare) {
-  vec x[GROUP];
-  UNROLLED for (i64 j = 0; j < GROUP; j++) {
-    const char *row = either(j < rest, in + j * t->pitch, in);
-    prefetch(row + t->ahead);
-    x[j] = load(row);
+  const i32 *present = first_rows(rest);
+  vec x[SEGMENT_GROUP];
+  UNROLLED for (i64 j = 0; j < SEGMENT_GROUP; j++) {
+    if (j) in += t->pitch & present[j];
+    prefetch(in + t->ahead);
+    x[j] = load(in);
   }
-  NAME(scan_group)(false, NULL, GROUP, x, left, index);
-  UNROLLED for (i64 j = 0; j < GROUP; j++) store(either(j < rest, out + j * out_pitch, spare), NAME(canonical)(x[j]));
+  NAME(scan_group)(false, NULL, SEGMENT_GROUP, x, left, index);
+  UNROLLED for (i64 j = 0; j < SEGMENT_GROUP; j++) {
+    store(choose_address(present[j], out + j * out_pitch, spare), NAME(canonical)(x[j]));
+  }
 }
 
 /* A row's last vector may spill into the next row. So it goes first, and the others overwrite what it spilt. */
@@ -58,7 +59,7 @@ INLINE void NAME(scan_segments_down)(char *out, const ragged_tile t, bool exclus
         store(to, empty);
         to += row_bytes;
       }
-      for (i64 row = 0; row < length; row += GROUP) {
+      for (i64 row = 0; row < length; row += SEGMENT_GROUP) {
         NAME(scan_rows)(to + row * row_bytes, row_bytes, in + row * t.pitch, &t, length - row, left, (u64)row, &spare);
       }
     }

@@ -51,10 +51,15 @@ INLINE vec choose(vec mask, vec ones, vec zeros) { return (mask & ones) | (~mask
 /* A mask of the words below number `end`, in a vector that starts with number `first`. */
 INLINE vec words_before(int end, int first) { return (vec)((VECTOR_OF(i32)){EACH_WORD(WORD_NUMBER, first)} < end); }
 
-/* A choice that no predictor could learn. Compilers make it without a branch if both sides are already in registers. */
-INLINE char *either(bool first, const void *a, const void *b) {
-  __asm__("" : "+r"(a));
-  return (char *)(first ? a : b);
+/* A mask for each row of a group, set for the first `rows`. From memory, or compilers would turn them into branches. */
+INLINE const i32 *first_rows(i64 rows) {
+  static const i32 masks[2 * GROUP] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  _Static_assert(GROUP == 8, "half of the masks must be set");
+  return masks + GROUP - lesser(rows, GROUP);
+}
+
+INLINE char *choose_address(intptr_t mask, const void *ones, const void *zeros) {
+  return (char *)((intptr_t)zeros + (((intptr_t)ones - (intptr_t)zeros) & mask));
 }
 
 /* Every NaN becomes the positive quiet one. */
