@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { SAMPLES_FOR_F32 = 128 }; /* repay asking whether f32 will do */
+
 /* Whether f32 arithmetic gives every edge exactly, and finds the nearest one. It does if they are all small multiples
    of one power of two, well inside the range of f32. */
 static bool has_f32_edges(const binning *b) {
@@ -23,13 +25,10 @@ void open_binner(binner *b, const kernels *k, const binning *bins, int type, i64
   if (bins->kind == BINS_OF_VALUES) {
     b->sample_type = SIZE_OF(type) < 4 ? TYPE_I32 : type;
   } else if (bins->kind == BINS_GIVEN) {
-    finder *f = &b->inner_edges;
-    *f = (finder){TYPE_F64, .right = true, .length = bins->count - 1, .step = sizeof(f64), .tree = b->tree};
-    f->tree_levels = tree_levels_for(f, samples, sizeof b->tree);
-    build_tree(f, (const char *)(bins->edges + 1));
+    if (bins->count > 1) index_edges(&b->edges, b->kernels, bins, samples);
   } else if (bins->kind == BINS_EVEN && (SIZE_OF(type) < 4 || type == TYPE_F32)) {
     b->sample_type = TYPE_F32;
-    b->even = has_f32_edges(bins) ? b->kernels->bin_f32_narrowly : b->kernels->bin_f32;
+    b->even = samples >= SAMPLES_FOR_F32 && has_f32_edges(bins) ? b->kernels->bin_f32_narrowly : b->kernels->bin_f32;
   } else {
     b->even = b->kernels->bin_f64;
   }
@@ -48,20 +47,13 @@ static void bin_values(binner *b, u32 *bins, const block *values, i64 position) 
 
 static void bin_by_search(const binner *b, u32 *restrict bins, const f64 *samples, i64 count) {
   const binning e = *b->bins;
-  const f64 least = e.clamp ? -INFINITY : e.low, greatest = e.clamp ? INFINITY : e.high;
   if (e.kind == BINS_GIVEN && e.count > 1) {
-    for (i64 first = 0; first < count; first += FINDER_BATCH) {
-      i64 places[FINDER_BATCH], batch = lesser(FINDER_BATCH, count - first);
-      find_places(&b->inner_edges, places, (const char *)(samples + first), batch, (const char *)(e.edges + 1), NULL);
-      for (i64 i = 0; i < batch; i++) bins[first + i] = (u32)places[i];
-    }
+    find_among_edges(&b->edges, bins, samples, count);
   } else {
     for (i64 i = 0; i < count; i++) bins[i] = bin_of(BINS_CROWDED, &e, samples[i]);
   }
-  for (i64 i = 0; i < count; i++) {
-    u32 counts = -(u32)((samples[i] >= least) & (samples[i] <= greatest));
-    bins[i] = (bins[i] & counts) | (e.count & ~counts);
-  }
+  b->kernels->drop_outside(bins, (const char *)samples, count, e.clamp ? -INFINITY : e.low, e.clamp ? INFINITY : e.high,
+                           e.count);
 }
 
 void bin_block(binner *b, stage *st, bin_list *out, block samples, i64 position) {

@@ -4,8 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "cpu/classifiers.h"
-#include "cpu/finder.h"
+#include "cpu/edge_index.h"
 #include "cpu/stage.h"
 
 enum { BLOCK_SAMPLES = TILE_BYTES / sizeof(f64) };
@@ -22,9 +21,8 @@ typedef struct binner {
   const binning *bins;
   int sample_type;
   bin_finder *even;                    /* for BINS_EVEN */
-  finder inner_edges;                  /* for BINS_GIVEN */
   _Atomic i64 largest, first_negative; /* for BINS_OF_VALUES; they start at -1 and NO_NEGATIVE */
-  alignas(CACHE_LINE) char tree[SMALL_TREE_BYTES];
+  edge_index edges;                    /* for BINS_GIVEN, unless there is only one bin */
 } binner;
 
 /* For about `samples` elements of `type`. */

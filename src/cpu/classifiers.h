@@ -46,6 +46,9 @@ typedef struct classifiers {
      a vector beyond them. */
   void (*sample_integers)(char *samples, const char *in, i64 count, bool is_signed, f64 high);
 
+  /* Gives the bin `none` to each f64 sample that is NaN, or outside the two bounds. */
+  void (*drop_outside)(u32 *bins, const char *samples, i64 count, f64 least, f64 greatest, u32 none);
+
   /* Keeps, in order, the bins below `limit` with (bin & mask) == wanted, and says how many. */
   i64 (*keep_bins)(u32 *bins, i64 count, u32 limit, u32 mask, u32 wanted);
 } classifiers;

@@ -9,8 +9,9 @@
 #include "element/key.h"
 
 enum {
-  QUERIES_PER_NODE = 2, /* building a node costs about as much as it saves this many queries */
-  DESCENTS = 8,         /* go down a tree together, in registers */
+  NEAR_ROW_BYTES = 256 << 10, /* a longer row is not in L2, and a bare loop of prefetches overlaps more misses */
+  QUERIES_PER_NODE = 2,       /* building a node costs about as much as it saves this many queries */
+  DESCENTS = 8,               /* go down a tree together, in registers */
 };
 
 /* The unsigned integer type with this many bytes. */
@@ -79,7 +80,7 @@ INLINE void descend(bool wide_keys, finder f, i64 *places, const u64 *bounds, i6
     for (int level = 0; level < f.tree_levels; level++) {
       UNROLLED for (int i = 0; i < DESCENTS; i++) {
         u64 key = wide_keys ? ((const u64 *)f.tree)[nodes[i]] : ((const u32 *)f.tree)[nodes[i]];
-        nodes[i] += nodes[i] + (key < bounds[first + i]);
+        nodes[i] = 2 * nodes[i] + (wide_keys ? key < bounds[first + i] : (key - bounds[first + i]) >> 63);
       }
     }
     UNROLLED for (int i = 0; i < DESCENTS; i++) {
@@ -88,12 +89,23 @@ INLINE void descend(bool wide_keys, finder f, i64 *places, const u64 *bounds, i6
   }
 }
 
+static void descend_narrow_tree(const finder *f, i64 *places, const u64 *bounds, i64 count) {
+  descend(false, *f, places, bounds, count);
+}
+
+static void descend_wide_tree(const finder *f, i64 *places, const u64 *bounds, i64 count) {
+  descend(true, *f, places, bounds, count);
+}
+
 /* Where a stride would pass the end, the place is not 0, and probing the last value before it again changes nothing. */
 INLINE void probe_rows(int size, bool is_float, finder f, i64 *restrict places, const u64 *bounds, i64 count,
                        const char *row, const i64 *row_offsets) {
   const u64 bias = bias_of(f.type);
   for (int level = bit_length(f.length) - f.tree_levels - 1; level >= 0; level--) {
     const i64 stride = (i64)1 << level, last = f.length - stride;
+    const bool is_far =
+        !row_offsets && f.length * magnitude(f.step) > NEAR_ROW_BYTES && 2 * stride * magnitude(f.step) >= CACHE_LINE;
+    for (i64 i = 0; is_far && i < count; i++) prefetch(row + (lesser(places[i], last) + stride - 1) * f.step);
     for (i64 i = 0; i < count; i++) {
       i64 place = places[i], advance = stride & -(i64)(place <= last);
       const char *value = row + (row_offsets ? row_offsets[i] : 0) + (place + advance - 1) * f.step;
@@ -113,7 +125,7 @@ INLINE void find(int size, bool is_float, finder f, i64 *restrict places, const 
   }
   if (f.tree_levels) {
     memset(bounds + count, 0, DESCENTS * sizeof *bounds);
-    descend(size == 8, f, places, bounds, count);
+    (size == 8 ? descend_wide_tree : descend_narrow_tree)(&f, places, bounds, count);
   } else {
     memset(places, 0, (size_t)count * sizeof *places);
   }

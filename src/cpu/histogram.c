@@ -5,6 +5,8 @@ enum {
   SAMPLE_TRAFFIC = 8,           /* binning and counting a sample take as long as moving this many bytes */
   CACHED_BINS = 1 << 16,        /* beyond this, a table is no nearer than the output, and only serves to part threads */
   MOST_TABLE_BYTES = 128 << 20, /* of all threads */
+  BINS_PER_SAMPLE = 4,          /* a pass over this many costs what a table saves on one sample */
+  FREE_BINS = 128,              /* and over this many, what it saves on starting a short line */
   SAMPLES_FOR_PATTERNS = 2 * BYTE_PATTERNS,
   STRIPE_BITS = 8, /* threads that share a histogram own stripes of 2^this bins by turns, which evens out any bulge */
 };
@@ -43,13 +45,13 @@ static void count_directly(histogram_job *job) {
 static bool tables_pay(const histogram_job *job, i64 histograms, i64 bins) {
   i64 sharers = divide_up(job->threads, histograms);
   if (bins > CACHED_BINS && (sharers == 1 || bins * job->threads * (i64)sizeof(u32) > MOST_TABLE_BYTES)) return false;
-  return job->grid.samples_each >= bins * sharers / 4;
+  return job->grid.samples_each >= (bins * sharers - FREE_BINS) / BINS_PER_SAMPLE;
 }
 
 sb_status cpu_histogram(sb_context *ctx, const histogram_task *task) {
   const lines *l = &task->lines;
   const i64 samples = l->outer * l->length * l->inner;
-  histogram_job job; /* mostly the binner's tree, which would take too long to clear */
+  histogram_job job; /* mostly the index of edges, which would take too long to clear */
   job.cpu = cpu_of(ctx);
   job.threads = threads_for(ctx, (double)samples * (SIZE_OF(l->in.type) + SAMPLE_TRAFFIC));
   job.block_samples = job.cpu->thresholds.tile / (i64)sizeof(f64);

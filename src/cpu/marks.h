@@ -48,7 +48,8 @@ INLINE i64 tile_marks(const cpu_device *cpu, i64 width) {
   return greater(lesser(power_that_fits(cpu->thresholds.tile, width), TILE_MARKS), WORD_MARKS);
 }
 
-/* Lists up to `most` positions, from the chunk's own position `at`, which begins a word. */
+/* Lists up to `most` positions, from the chunk's own position `at`, which begins a word. They have at most TILE_MARKS
+   marks. */
 INLINE void list_tile(const cpu_device *cpu, marked_tile *t, const marked_chunk *c, i64 at, i64 most) {
   t->first = c->first + at;
   t->length = lesser(most, c->length - at);

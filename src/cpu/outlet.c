@@ -53,9 +53,14 @@ INLINE void spread_entries(i64 width, char *out, i64 step, const char *in, i64 c
   for (i64 i = 0; i < count; i++) move_bytes(out + i * step, in + i * width, width);
 }
 
-INLINE void pick_entries(i64 width, char *restrict out, const char *in, i64 step, const marked_tile *t) {
+/* Also fetches what lies `ahead` bytes past each entry: with dense marks, that is most of the next tile. */
+INLINE void pick_entries(i64 width, char *restrict out, const char *in, i64 step, const marked_tile *t, i64 ahead) {
   const i64 count = t->count;
-  _Pragma("GCC unroll 2") for (i64 i = 0; i < count; i++) move_bytes(out + i * width, in + t->places[i] * step, width);
+  for (i64 i = 0; i < count; i++) {
+    const char *entry = in + t->places[i] * step;
+    prefetch(entry + ahead);
+    move_bytes(out + i * width, entry, width);
+  }
 }
 
 /* Takes the entries that were written at space_for(). */
@@ -87,10 +92,12 @@ void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step) {
     accept(o, entries, compact(entries, in + (c->first + at) * step, c->marks + at / WORD_MARKS, words));
     at += words * WORD_MARKS;
   }
-  for (marked_tile t; o->room && at < c->length; at += most) {
-    list_tile(o->cpu, &t, c, at, most);
+  const i64 listed = c->marked <= most ? CHUNK_MARKS : most;
+  const i64 ahead = c->marked * SPARSE >= c->length && magnitude(step) <= WIDEST_SELECTED ? most * step : 0;
+  for (marked_tile t; o->room && at < c->length; at += listed) {
+    list_tile(o->cpu, &t, c, at, listed);
     char *entries = space_for(o, t.count);
-    WITH_WIDTH(width, pick_entries, entries, in + t.first * step, step, &t)
+    WITH_WIDTH(width, pick_entries, entries, in + t.first * step, step, &t, ahead)
     accept(o, entries, t.count);
   }
 }

@@ -78,6 +78,14 @@ static void bin_f64(u32 *bins, const char *in, i64 count, const binning *b) {
   bin_evenly(TYPE_F64, false, bins, in, count, b);
 }
 
+static void drop_outside(u32 *restrict bins, const char *restrict samples, i64 count, f64 least, f64 greatest,
+                         u32 none) {
+  for (i64 i = 0; i < count; i++) {
+    f64 sample = ((const f64 *)samples)[i];
+    bins[i] = (sample >= least) & (sample <= greatest) ? bins[i] : none;
+  }
+}
+
 /* sample_of(). Each half of an integer is exact as an f64, and so is the error of their sum. */
 INLINE vec samples_of(long_vec x, u64 sign, f64 high) {
   double_vec upper = (double_vec)((x ^ sign) >> 32 | bits_of_f64(0x1p84)) - (0x1p84 + (f64)sign);

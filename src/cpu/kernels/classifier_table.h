@@ -21,5 +21,6 @@ static const classifiers classifier_table = {
                    [TYPE_I64] = bin_values_i64,
                    [TYPE_U64] = bin_values_u64},
     .sample_integers = sample_integers,
+    .drop_outside = drop_outside,
     .keep_bins = keep_bins,
 };
