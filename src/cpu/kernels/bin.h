@@ -82,7 +82,7 @@ static void drop_outside(u32 *restrict bins, const char *restrict samples, i64 c
                          u32 none) {
   for (i64 i = 0; i < count; i++) {
     f64 sample = ((const f64 *)samples)[i];
-    bins[i] = (sample >= least) & (sample <= greatest) ? bins[i] : none;
+    bins[i] = ((sample >= least) & (sample <= greatest)) ? bins[i] : none;
   }
 }
 

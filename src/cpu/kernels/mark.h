@@ -15,7 +15,7 @@
    : (size) == 4 ? COMPARE_AS(i32, a, relation, b) \
                  : COMPARE_AS(i64, a, relation, b))
 
-INLINE vec in_each_lane(int type, u64 bits) { return (vec)((VECTOR_OF(u64)){0} + ~0ull / mask_of(type) * bits); }
+INLINE vec in_each_lane(int type, u64 bits) { return (vec)((VECTOR_OF(u64)){0} + UINT64_MAX / mask_of(type) * bits); }
 
 INLINE vec without_signs(int type, vec x) {
   if (type == TYPE_C64) return x & 0x7fffffffu;
