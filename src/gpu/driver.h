@@ -9,6 +9,7 @@ typedef struct gpu_properties {
   char architecture[32]; /* "sm_90", "gfx942": chooses the tuning row and the compiler's target */
   int lanes;             /* of a warp: 32 or 64 */
   int processors;
+  int shared_bytes; /* the most that a block can have */
 } gpu_properties;
 
 typedef struct gpu_stream_info {
@@ -41,6 +42,8 @@ typedef struct gpu_driver {
   void (*leave)(void *device, void *token);
 
   sb_status (*load)(void *device, const blob *binary, void **function);
+  /* Optional, once after `load`, for a kernel with the setting SHARED_BYTES, which may be above 48 KiB. */
+  sb_status (*grant_shared)(void *device, void *function, uint32_t bytes);
   /* The kernel's one parameter is a struct, passed by value, of which `arguments` is a copy. */
   sb_status (*launch)(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
                       size_t size, void *stream);

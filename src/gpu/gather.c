@@ -12,19 +12,19 @@ static int word_of(const gather_task *task) {
   return (int)(bits & -bits);
 }
 
-static void add_word_axis(loop *l, int word, int64_t words) {
-  int axis = l->shape[l->rank - 1] == 1 ? l->rank - 1 : l->rank++;
+static void add_word_axis(loop *l, int cut_axis, int word, int64_t words) {
+  int axis = l->shape[l->rank - 1] == 1 && cut_axis != l->rank - 1 ? l->rank - 1 : l->rank++;
   l->shape[axis] = words;
   l->strides[GATHER_OUT][axis] = l->strides[GATHER_PARAMS][axis] = word;
   l->strides[GATHER_INDICES][axis] = l->strides[GATHER_POSITION][axis] = 0;
 }
 
-static sb_status prepare_report(sb_context *ctx, const gather_task *task, kernel *k, report_arguments *a) {
+/* One block reports by itself; more need the `second` kernel. */
+static sb_status prepare_report(sb_context *ctx, const gather_task *task, kernel *second, report_arguments *a) {
   launch_state state;
-  *a = (report_arguments){.first_bad = task->first_bad, .check = {0, task->rows, task->mode}};
-  if (is_error_mode(task->mode)) TRY(get_mailbox(ctx, &a->box));
-  if (a->box) a->check.number = ++queue_of(ctx)->index_checks;
-  TRY(get_kernel(ctx, &report_source, queue_of(ctx)->device->properties.lanes, &(setting){NULL}, k));
+  int call = task->mode == INDEX_FROM_END ? CHECK_TAKE_ALONG_AXIS : CHECK_GATHER;
+  if (is_error_mode(task->mode)) TRY(address_report(ctx, call, a));
+  if (second) TRY(get_report_kernel(ctx, second));
   TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
   a->lowest_bad = state.counters;
   return SB_OK;
@@ -36,10 +36,14 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   TRY(check_reach(ctx, "params", task->params));
   TRY(check_reach(ctx, "indices", task->indices));
   TRY(check_reach(ctx, "first_bad", task->first_bad));
+  TRY(check_reach(ctx, "the length of params", task->rows_limit.at));
+  TRY(check_reach(ctx, "the length of indices", task->axis_limit.at));
   loop l = task->loop;
+  int cut_axis = task->axis_limit.at ? task->limited_axis : -1;
+  bool is_limited = task->axis_limit.at || task->rows_limit.at;
   int word = word_of(task);
   bool several_words = task->width > word;
-  if (several_words) add_word_axis(&l, word, task->width / word);
+  if (several_words) add_word_axis(&l, cut_axis, word, task->width / word);
 
   gather_arguments a;
   walk w = plan_walk(t, &l, LOOP_OPERANDS, a.axes);
@@ -49,6 +53,8 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
       {"WORD", word},
       {"INDEX", task->index_type},
       {"MODE", task->mode == SB_INDEX_ERROR ? SB_INDEX_ZERO : task->mode},
+      {"LIMITED", is_limited},
+      {"CUT_AXIS", cut_axis > 0 ? cut_axis : -1},
       {"RANK", w.rank},
       {"FAR", w.far},
       {"ITEMS", items},
@@ -58,10 +64,16 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
       {NULL},
   };
   kernel k, report;
-  report_arguments found = {NULL};
+  report_arguments found = {.first_bad = task->first_bad, .check.rows = task->rows, .rows_limit = task->rows_limit};
+  int64_t blocks = divide_up(w.items, (int64_t)items * t->walk_threads);
+  TRY(check_blocks(blocks));
+  if (cut_axis >= 0) blocks = lesser(blocks, (int64_t)properties_of(ctx)->processors * t->limited_blocks);
   TRY(get_kernel(ctx, &gather_source, t->walk_threads, settings, &k));
-  if (is_error_mode(task->mode) || task->first_bad) TRY(prepare_report(ctx, task, &report, &found));
+  if (is_error_mode(task->mode) || task->first_bad) TRY(prepare_report(ctx, task, blocks > 1 ? &report : NULL, &found));
 
+  a.axis_limit = task->axis_limit;
+  a.axis_scale = task->axis_limit.scale;
+  if (cut_axis >= 0) a.axis_limit.scale = w.items / a.axis_limit.most;
   a.out = task->out;
   a.params = task->params;
   a.indices = task->indices;
@@ -70,8 +82,7 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   a.row_stride = task->row_stride;
   a.first_position = task->first_position;
   a.report = found;
-  sb_status status = launch_walk(ctx, k, divide_up(w.items, items), &a, a.axes, w.rank);
-  if (status == SB_OK && found.lowest_bad && w.items > (int64_t)items * k.threads)
-    status = launch(ctx, report, 1, &found, sizeof found);
+  sb_status status = launch_walk(ctx, k, blocks * k.threads, &a, a.axes, w.rank);
+  if (status == SB_OK && found.lowest_bad && blocks > 1) status = launch(ctx, report, 1, &found, sizeof found);
   return release_state(ctx, status);
 }

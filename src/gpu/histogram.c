@@ -1,6 +1,129 @@
-#include "gpu/queue.h"
+#include "gpu/kernels/table_arguments.h"
+#include "gpu/mailbox.h"
+#include "gpu/state.h"
+
+enum {
+  BYTE_VALUES = 256,
+  MOST_WINDOWS = 6, /* each reads all values; with more, atomics on the output are faster */
+  BANKS_LOG = 5,
+  THREAD_ELEMENTS = 16,  /* the least that a job should have for each thread */
+  LARGEST_JOB = 1 << 30, /* elements, so that counters and the elements' numbers have 32 bits */
+};
+
+typedef struct histogram_plan {
+  histogram_arguments arguments;
+  int table, group;
+  int64_t counters, blocks;
+  bool dense;
+} histogram_plan;
+
+static line_side side_of(const side *s, bool swapped, int64_t length) {
+  return (line_side){s->data, swapped ? s->inner : s->outer, s->axis, swapped ? s->outer : s->inner, length};
+}
+
+static void choose_table(const histogram_task *task, histogram_plan *p) {
+  histogram_arguments *a = &p->arguments;
+  int64_t bins = greater(task->bins.count, 1), length = task->lines.length;
+  bool has_bytes = SIZE_OF(task->lines.in.type) == 1 && task->bins.kind != BINS_OF_VALUES && length >= BYTE_VALUES;
+  int64_t windows = has_bytes ? 1 : divide_up(bins, p->counters);
+  bool is_sparse = windows > MOST_WINDOWS || (!has_bytes && length < bins / 8);
+  p->table = is_sparse ? TABLE_CACHE : has_bytes ? TABLE_BYTES : windows > 1 ? TABLE_WINDOW : TABLE_BINS;
+  a->windows = is_sparse ? 1 : (u32)windows;
+  a->window_bins = has_bytes ? BYTE_VALUES : (u32)divide_up(bins, a->windows);
+}
+
+/* Columns go together as far as they fit, so that memory is read in whole lines; rows only while they are short. */
+static void choose_group(const histogram_task *task, int64_t least_job, int64_t processors, histogram_plan *p) {
+  histogram_arguments *a = &p->arguments;
+  int64_t size = SIZE_OF(task->lines.in.type), length = a->in.length;
+  int64_t most = lesser(a->inner, greater((p->table == TABLE_CACHE ? LARGEST_JOB : p->counters) / a->window_bins, 1));
+  bool is_columns = a->in.inner && (!a->in.axis || magnitude(a->in.inner) < magnitude(a->in.axis));
+  int64_t wanted = greater(lesser(a->outer * a->inner * length / processors, 8 * least_job), least_job) / length;
+  int64_t together = lesser(most, is_columns ? greater(wanted, least_job / THREAD_ELEMENTS) : greater(wanted, 1));
+  a->groups = divide_up(a->inner, together);
+  a->group_lines = (u32)divide_up(a->inner, a->groups);
+  p->group = a->group_lines == 1 ? GROUP_SINGLE : is_columns ? GROUP_COLUMNS : GROUP_ROWS;
+  a->period = divisor_of(p->group == GROUP_ROWS ? length : a->group_lines);
+  if (p->group == GROUP_COLUMNS) {
+    p->dense = a->in.inner == size && a->in.axis == a->inner * size && a->groups == 1 && !a->lines_limit.at;
+  } else {
+    p->dense =
+        a->in.axis == size && (p->group == GROUP_SINGLE || (a->in.inner == length * size && !a->length_limit.at));
+  }
+}
+
+static void plan_histogram(const sb_context *ctx, const histogram_task *task, histogram_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const lines *l = &task->lines;
+  histogram_arguments *a = &p->arguments;
+  bool swapped = l->inner == 1;
+  *a = (histogram_arguments){.in = side_of(&l->in, swapped, l->length),
+                             .out = side_of(&l->out, swapped, 0),
+                             .outer = swapped ? 1 : l->outer,
+                             .inner = swapped ? l->outer : l->inner,
+                             .length_limit = l->length_limit,
+                             .lines_limit = l->lines_limit,
+                             .bins = task->bins,
+                             .count = (u64 *)task->count};
+  int64_t processors = properties_of(ctx)->processors, least_job = (int64_t)t->table_threads * THREAD_ELEMENTS;
+  p->counters = t->table_bytes / (int)sizeof(u32);
+  choose_table(task, p);
+  choose_group(task, least_job, processors, p);
+
+  /* One job for each processor, or else so many that the last round does not matter. */
+  int64_t jobs = a->outer * a->groups * a->windows,
+          chunks = jobs <= processors / 8 ? processors / jobs : 8 * processors / jobs;
+  int64_t used = (int64_t)a->group_lines * a->window_bins;
+  if (p->table != TABLE_CACHE && jobs > processors / 8) least_job = greater(least_job, 4 * used);
+  a->least_chunk = (u32)(p->group == GROUP_ROWS ? l->length : divide_up(least_job, a->group_lines));
+  chunks =
+      greater(lesser(chunks, divide_up(l->length, a->least_chunk)), divide_up(l->length, LARGEST_JOB / a->group_lines));
+  a->chunks = (u32)chunks;
+  p->blocks = lesser(jobs * chunks, processors);
+
+  int64_t room = lesser(p->counters, l->length / chunks * a->group_lines / 4);
+  while (p->table != TABLE_CACHE && a->copies_log < BANKS_LOG && used << (a->copies_log + 1) <= room) a->copies_log++;
+}
+
+static sb_status bring_edges(sb_context *ctx, binning *bins) {
+  void *edges = NULL;
+  size_t bytes = (size_t)bins->count * sizeof(f64); /* the last is `high` */
+  TRY(take_scratch(ctx, bytes, &edges));
+  TRY(write_bytes(ctx, edges, bins->edges, bytes));
+  bins->edges = edges;
+  return SB_OK;
+}
 
 sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
-  (void)ctx, (void)task;
-  return FAIL(SB_ERROR_DEVICE, "this back end does not have the operation yet");
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const lines *l = &task->lines;
+  TRY(check_reach(ctx, "in", l->in.data));
+  TRY(check_reach(ctx, "the length of in", l->length_limit.at ? l->length_limit.at : l->lines_limit.at));
+  histogram_plan plan;
+  histogram_arguments *a = &plan.arguments;
+  plan_histogram(ctx, task, &plan);
+  const setting settings[] = {
+      {"IN", l->in.type},
+      {"OUT", l->out.type},
+      {"KIND", task->bins.kind},
+      {"CLAMP", task->bins.clamp},
+      {"TABLE", plan.table},
+      {"GROUP", plan.group},
+      {"DENSE", plan.dense},
+      {"VECTORS", t->count_vectors},
+      {"SHARED_BYTES", t->table_bytes},
+      {NULL},
+  };
+  kernel k, report;
+  TRY(get_kernel(ctx, &histogram_source, t->table_threads, settings, &k));
+  if (task->bins.kind == BINS_GIVEN) TRY(bring_edges(ctx, &a->bins));
+  if (task->bins.kind != BINS_OF_VALUES || !IS_SIGNED(l->in.type)) return launch(ctx, k, plan.blocks, a, sizeof *a);
+
+  launch_state state;
+  TRY(get_report_kernel(ctx, &report));
+  TRY(address_report(ctx, CHECK_BINCOUNT, &a->report));
+  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
+  a->report.lowest_bad = state.counters;
+  sb_status status = launch(ctx, k, plan.blocks, a, sizeof *a);
+  return release_state(ctx, status == SB_OK ? launch(ctx, report, 1, &a->report, sizeof a->report) : status);
 }

@@ -64,6 +64,12 @@ static sb_status load_text(sb_context *ctx, const char *text, void **function) {
   return status;
 }
 
+static sb_status grant_shared(sb_context *ctx, const setting *settings, void *function) {
+  while (settings->name && strcmp(settings->name, "SHARED_BYTES") != 0) settings++;
+  if (!settings->name || !queue_of(ctx)->device->driver->grant_shared) return SB_OK;
+  return DRIVER(ctx, grant_shared, function, (uint32_t)settings->value);
+}
+
 /* Takes no lock: two threads that meet a new variant at once both load it, and either copy serves. */
 static sb_status add_kernel(sb_context *ctx, const variant *v, const setting *settings,
                             _Atomic(loaded_kernel *) *bucket, void **function) {
@@ -72,6 +78,7 @@ static sb_status add_kernel(sb_context *ctx, const variant *v, const setting *se
   sb_status status =
       loaded && text ? load_text(ctx, text, function) : FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
   free(text);
+  if (status == SB_OK) status = grant_shared(ctx, settings, *function);
   if (status != SB_OK) {
     free(loaded);
     return status;

@@ -11,9 +11,11 @@ typedef struct kernel_source {
 } kernel_source;
 
 extern const kernel_source scan_source, reduce_source, copy_source, transpose_source, add_n_source, gather_source,
-    report_source, write_source;
+    report_source, write_source, survey_source, segment_reduce_source, segment_scan_source, select_source, runs_source,
+    histogram_source, search_source;
 
-/* Becomes `#define name value`. A source always gets the same names in the same order. */
+/* Becomes `#define name value`. A source always gets the same names in the same order. A kernel that may need
+   more than 48 KiB of shared memory says how much in one named SHARED_BYTES. */
 typedef struct setting {
   const char *name;
   int value;

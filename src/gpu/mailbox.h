@@ -2,10 +2,14 @@
 #ifndef SB_GPU_MAILBOX_H
 #define SB_GPU_MAILBOX_H
 
-#include "gpu/queue.h"
+#include "gpu/kernel.h"
 
-/* The context's box. It is never reused, since unfinished work or a graph may write to it after sb_close. */
-sb_status get_mailbox(sb_context *ctx, mailbox **box);
+/* Gives `a` the context's box, and the call its number. A box is never reused, since unfinished work or a graph may
+   write to it after sb_close. */
+sb_status address_report(sb_context *ctx, int call, report_arguments *a);
+
+/* The kernel that reports after a launch of several blocks. */
+sb_status get_report_kernel(sb_context *ctx, kernel *found);
 
 sb_status poll_mailbox(sb_context *ctx);
 

@@ -45,6 +45,8 @@ typedef struct gpu_queue {
 
 static inline gpu_queue *queue_of(const sb_context *ctx) { return ctx->device; }
 
+static inline const gpu_properties *properties_of(const sb_context *ctx) { return &queue_of(ctx)->device->properties; }
+
 /* Calls a function of the context's driver. */
 #define DRIVER(ctx, function, ...) queue_of(ctx)->device->driver->function(queue_of(ctx)->device->handle, __VA_ARGS__)
 

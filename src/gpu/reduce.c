@@ -1,32 +1,26 @@
 #include "gpu/state.h"
 #include "gpu/tile_plan.h"
 
-/* Few enough chunks that one block joins them quickly, and enough to keep every processor busy. */
-static void cut_into_chunks(const gpu_queue *queue, tile_plan *plan) {
-  line_arguments *a = &plan->arguments;
-  int64_t blocks = (int64_t)queue->device->properties.processors * queue->tuning.reduce_chunks;
-  int chunk_log = log_up(divide_up(a->down, greater(blocks / plan->strips, 1)));
-  a->chunk_tiles = 1u << lesser(chunk_log, STACK_DEPTH - 1);
-  a->chunks = (u32)divide_up(a->down, a->chunk_tiles);
-}
-
 sb_status gpu_reduce(sb_context *ctx, const reduce_task *task) {
   tile_plan plan;
   kernel k;
   line_arguments *a = &plan.arguments;
-  TRY(plan_tiles(ctx, &task->lines, task->op, 0, &plan));
+  TRY(plan_tiles(ctx, &task->lines, task->op, 0, false, &plan));
   TRY(get_tile_kernel(ctx, &plan, false, &k));
-  if (plan.is_short) return launch(ctx, k, plan.tiles, a, sizeof *a);
+  if (plan.is_short) return launch(ctx, k, blocks_for(ctx, &plan, plan.tiles), a, sizeof *a);
 
-  cut_into_chunks(queue_of(ctx), &plan);
-  int64_t blocks = plan.strips * a->chunks;
-  if (a->chunks > 1) {
+  a->most_blocks = (u32)(properties_of(ctx)->processors * queue_of(ctx)->tuning.reduce_chunks);
+  cut_into_chunks(a);
+  /* A limit can leave more chunks than the capacity has, since each is a power of two of tiles. */
+  int64_t chunks = greater(plan.strips * a->chunks, plan.is_limited ? lesser(plan.tiles, a->most_blocks) : 0);
+  if (a->chunks > 1 || plan.is_limited) {
     launch_state state;
-    state_sizes sizes = {.counters = (size_t)plan.strips * sizeof(u32),
-                         .plain = (size_t)(blocks * plan.side * plan.wide * plan.accumulator_bytes)};
+    int64_t joined = a->chunks > 1 ? chunks : lesser(chunks, a->most_blocks);
+    state_sizes sizes = {.counters = (size_t)lesser(plan.strips, joined) * sizeof(u32),
+                         .plain = (size_t)(joined * plan.side * plan.wide * plan.accumulator_bytes)};
     TRY(take_state(ctx, sizes, &state));
     a->counters = state.counters;
     a->partials = state.plain;
   }
-  return release_state(ctx, launch(ctx, k, blocks, a, sizeof *a));
+  return release_state(ctx, launch(ctx, k, blocks_for(ctx, &plan, chunks), a, sizeof *a));
 }

@@ -1,7 +1,8 @@
 #include "gpu/state.h"
 
-/* A scan of 1 GiB has 256 KiB of slots. Where more is needed, clearing takes a percent or two of the call. */
-static const state_sizes stream_sizes = {.counters = 16 << 10, .slots = 496 << 10, .plain = 512 << 10};
+/* A scan or a select of 1 GiB has 256 KiB of slots, and its segments 132 KiB of counters. Where more is needed,
+   clearing takes a percent or two of the call. */
+static const state_sizes stream_sizes = {.counters = 160 << 10, .slots = 544 << 10, .plain = 320 << 10};
 
 static stream_state *find_state(gpu_device *device, uint64_t id) {
   int count = atomic_load_explicit(&device->state_count, memory_order_acquire);

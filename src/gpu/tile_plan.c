@@ -8,8 +8,7 @@ enum {
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
 };
 
-/* The sizes of kernels/accumulator.h. */
-static int accumulator_bytes(int op, int in_type, int out_type) {
+int accumulator_bytes(int op, int in_type, int out_type) {
   bool finds_position = op == OP_ARGMIN || op == OP_ARGMAX;
   int type = finds_position ? in_type : out_type, bytes = (int)greater(SIZE_OF(type), 4);
   if (finds_position) return bytes + 8;
@@ -47,14 +46,15 @@ static bool can_stage(const tile_plan *p, const line_side *s, int size, int lane
   if (!narrow && p->side * p->wide > 1) return false;
   if (!has_dense_rows(s, size, narrow ? (int64_t)p->arguments.inner.value : 1)) return false;
   bool one_strip_to_a_warp = p->strips == 1 || 2 * longest(p) > rows_of(p, lanes);
-  return one_strip_to_a_warp ||
-         (p->numbering != LINES_NESTED && (narrow ? s->outer : s->inner) == s->length * magnitude(s->axis));
+  return one_strip_to_a_warp || (p->numbering != LINES_NESTED && !p->arguments.length_limit.at &&
+                                 (narrow ? s->outer : s->inner) == s->length * magnitude(s->axis));
 }
 
 static int choose_move(const tile_plan *p, const line_side *s, int size, int lanes) {
   if (p->numbering != LINES_NARROW) {
     if (p->side * p->wide > 1 && moves_across(s, size, p->wide)) return MOVE_ACROSS;
-    if (moves_along(s, size, p->run)) return s->axis > 0 ? MOVE_FORWARD : MOVE_BACK;
+    bool start_moves = p->arguments.reversed && p->arguments.length_limit.at;
+    if (!start_moves && moves_along(s, size, p->run)) return s->axis > 0 ? MOVE_FORWARD : MOVE_BACK;
   }
   return can_stage(p, s, size, lanes) ? MOVE_STAGED : MOVE_EACH;
 }
@@ -64,13 +64,18 @@ static int moved_size(const tile_plan *p) {
   return (int)greater(SIZE_OF(p->in_type), p->is_scan ? SIZE_OF(p->out_type) : 0);
 }
 
+/* Whether the lines that exist are whole groups of this many, whatever a limit leaves. */
+static bool comes_in_groups(const line_arguments *a, int64_t group) {
+  return a->inner.value % (u64)group == 0 && (!a->lines_limit.at || a->lines_limit.scale % group == 0);
+}
+
 /* The most lines that a thread can take as one vector, on each side that is contiguous across the lines. */
 static int widest_vector(const tile_plan *p, int wide) {
   const line_arguments *a = &p->arguments;
   int in_size = SIZE_OF(p->in_type), out_size = SIZE_OF(p->out_type);
   bool in_counts = a->in.inner == in_size, out_counts = p->is_scan && a->out.inner == out_size;
   if (!in_counts && !out_counts) return 1;
-  while (wide > 1 && (a->inner.value % (u64)wide || (in_counts && !moves_across(&a->in, in_size, wide)) ||
+  while (wide > 1 && (!comes_in_groups(a, wide) || (in_counts && !moves_across(&a->in, in_size, wide)) ||
                       (out_counts && !moves_across(&a->out, out_size, wide)))) {
     wide /= 2;
   }
@@ -86,7 +91,8 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
   bool dense = has_dense_rows(&a->in, SIZE_OF(p->in_type), width) ||
                (p->is_scan && has_dense_rows(&a->out, SIZE_OF(p->out_type), width));
   int64_t most_columns = lesser(p->threads, STRIP_ACCUMULATORS >> log_up(p->accumulator_bytes));
-  if (dense && width <= lesser(most_side, most_columns) && (width * size < t->narrow_bytes || p->wide < full)) {
+  if (dense && comes_in_groups(a, width) && width <= lesser(most_side, most_columns) &&
+      (width * size < t->narrow_bytes || p->wide < full)) {
     p->numbering = LINES_NARROW;
     p->wide = 1;
     p->side = 1 << log_up(width);
@@ -139,9 +145,10 @@ static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items) {
   return SB_OK;
 }
 
-sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, tile_plan *plan) {
+sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, bool reversed, tile_plan *plan) {
   TRY(check_reach(ctx, "out", l->out.data));
   TRY(check_reach(ctx, "in", l->in.data));
+  TRY(check_reach(ctx, "the length of in", l->length_limit.at ? l->length_limit.at : l->lines_limit.at));
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   bool flat_outer = l->inner == 1;
   *plan = (tile_plan){.op = op,
@@ -150,11 +157,15 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
                       .accumulator_bytes = accumulator_bytes(op, l->in.type, l->out.type),
                       .threads = t->tile_threads,
                       .blocks_each = out_length ? t->scan_blocks : t->reduce_blocks,
-                      .is_scan = out_length > 0};
+                      .is_scan = out_length > 0,
+                      .is_limited = l->length_limit.at || l->lines_limit.at};
   line_arguments *a = &plan->arguments;
   a->in = side_of(&l->in, flat_outer, l->length);
   a->out = side_of(&l->out, flat_outer, greater(out_length, 1));
   a->lines = l->outer * l->inner;
+  a->reversed = reversed;
+  a->length_limit = l->length_limit;
+  a->lines_limit = l->lines_limit;
   a->inner = divisor_of(flat_outer ? l->outer : l->inner);
 
   int held = (int)greater(SIZE_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0);
@@ -168,7 +179,13 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   if (plan->accumulator_bytes > 8) plan->blocks_each = (plan->blocks_each + 1) / 2;
   a->strips = divisor_of(plan->strips);
   a->down = plan->is_short ? 1 : (u32)(plan->tiles / plan->strips);
+  a->tiles = (u32)plan->tiles;
   return SB_OK;
+}
+
+int64_t blocks_for(const sb_context *ctx, const tile_plan *plan, int64_t jobs) {
+  int64_t most = (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks;
+  return plan->is_limited ? lesser(jobs, most) : jobs;
 }
 
 sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, kernel *found) {
@@ -185,6 +202,7 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"SHORT", p->is_short},
       {"IN_MOVE", p->in_move},
       {"OUT_MOVE", p->out_move},
+      {"LIMITED", p->is_limited},
       {"BLOCKS", p->blocks_each},
       {"EXCLUSIVE", exclusive},
       {"LOAD_HINT", t->load_hint},

@@ -5,16 +5,22 @@
 #include "gpu/kernel.h"
 
 typedef struct tile_plan {
-  line_arguments arguments; /* the sides, `lines`, `inner`, `strips`, `span_log` and `down` */
+  line_arguments arguments; /* all but the state and the chunks */
   int op, in_type, out_type, accumulator_bytes;
   int threads, side, wide, run, runs, numbering, in_move, out_move;
   int blocks_each; /* that should fit on a processor */
-  bool is_scan, is_short;
+  bool is_scan, is_short, is_limited;
   int64_t strips, tiles;
 } tile_plan;
 
 /* An `out_length` of 0 stands for a reduction. */
-sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, tile_plan *plan);
+sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, bool reversed, tile_plan *plan);
+
+/* One for each job, unless a limit may leave few of those. */
+int64_t blocks_for(const sb_context *ctx, const tile_plan *plan, int64_t jobs);
+
+/* The sizes of kernels/accumulator.h. */
+int accumulator_bytes(int op, int in_type, int out_type);
 
 /* What a scan of long lines needs for kernels/slots.h. */
 size_t slot_bytes(const tile_plan *plan);

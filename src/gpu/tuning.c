@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Measured on an H100 with `bench --tune`. Blocks stay within 48 KiB of shared memory, so any GPU can run it. */
+/* Measured on an H100 with `bench --tune`. Apart from the tables, which shrink to fit, blocks stay within 48 KiB of
+   shared memory, so any GPU can run it. */
 static const gpu_tuning hopper = {
     .tile_threads = 256,
     .tile_items = 32,
@@ -15,6 +16,19 @@ static const gpu_tuning hopper = {
     .narrow_run = 8,
     .column_run = 32,
     .reduce_chunks = 4, /* all at once; with 16, the last block's joins cost a sum of columns 3% */
+    .limited_blocks = 12,
+    .segment_threads = 128,
+    .segment_warps = 32,
+    .segment_run = 16,
+    .segment_pieces = 4,
+    .sift_threads = 256,
+    .select_blocks = 5,
+    .runs_blocks = 4,
+    .select_items = 16,
+    .table_threads = 1024,
+    .table_bytes = 128 << 10,
+    .count_vectors = 4,
+    .search_items = 4,
     .walk_threads = 256,
     .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .copy_items = 2,
@@ -25,6 +39,9 @@ static const gpu_tuning hopper = {
     .add_group = 8,
     .load_hint = 1,
     .store_hint = 1,
+    .segment_hint = 1,
+    .select_hint = 1,
+    .runs_hint = 0,
     .params_hint = 0,
     .index_hint = 1,
     .gather_hint = 1,
@@ -32,7 +49,11 @@ static const gpu_tuning hopper = {
 
 /* Tiny tiles, so that the tests' small inputs reach every level. */
 static void shrink_for_emulator(gpu_tuning *t) {
-  t->tile_threads = t->walk_threads = 64;
+  t->tile_threads = t->walk_threads = t->segment_threads = t->sift_threads = t->table_threads = 64;
+  t->limited_blocks = t->select_blocks = t->runs_blocks = 2;
+  t->segment_warps = t->segment_run = t->select_items = 4;
+  t->table_bytes = 4 << 10;
+  t->count_vectors = t->search_items = 2;
   t->tile_items = 8;
   t->tile_bytes = 64;
   t->scan_blocks = t->reduce_blocks = 1;
@@ -46,5 +67,6 @@ gpu_tuning tuning_for(const gpu_properties *properties) {
   gpu_tuning t = hopper;
   if (strcmp(properties->architecture, "emulator") == 0) shrink_for_emulator(&t);
   if (t.tile_threads < 2 * properties->lanes) t.tile_threads = 2 * properties->lanes;
+  while (t.table_bytes + t.table_bytes / 16 > properties->shared_bytes) t.table_bytes /= 2;
   return t;
 }

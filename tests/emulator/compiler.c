@@ -47,7 +47,7 @@ sb_status identify_c_compiler(char *text, size_t size) {
 
 /* The compiler's complaints go to the test's own stderr. */
 static bool run_compiler(char *source, char *object) {
-  char *arguments[] = {EMULATOR_COMPILER, OPTIONS, "-x", "c", source, "-o", object, NULL};
+  char *arguments[] = {EMULATOR_COMPILER, OPTIONS, "-x", "c", source, "-o", object, "-lgcc", NULL};
   pid_t child = 0;
   int status = 0;
   return posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0 &&

@@ -11,6 +11,7 @@ typedef struct emulator_services {
   uint32_t thread, block, blocks;
   void *(*shared)(const void *declaration, size_t bytes);
   uint32_t (*shuffle)(uint32_t x, uint32_t lane);
+  uint64_t (*vote)(int x);
   void (*sync_block)(void);
   void (*yield)(int wrote); /* lets others run; `wrote` says that someone's wait may be over */
   void (*pause)(void);
@@ -20,7 +21,7 @@ typedef struct emulator_services {
 /* The one symbol that a compiled kernel exports, as `emulated`. */
 typedef struct emulated_kernel {
   void (*run_thread)(const void *arguments);
-  size_t argument_bytes;
+  size_t argument_bytes, shared_bytes;
   uint32_t threads, lanes;
   const emulator_services **services;
 } emulated_kernel;
@@ -28,10 +29,12 @@ typedef struct emulated_kernel {
 #ifndef EMULATOR_HOST
 static const emulator_services *emulator;
 
-#define KERNEL(type, blocks)                                                              \
-  static void kernel(const type args);                                                    \
-  static void run_thread(const void *arguments) { kernel(*(const type *)arguments); }     \
-  const emulated_kernel emulated = {run_thread, sizeof(type), THREADS, LANES, &emulator}; \
+enum { SHARED_BYTES = 48 << 10 }; /* unless the kernel's settings have a macro of this name */
+
+#define KERNEL(type, blocks)                                                                            \
+  static void kernel(const type args);                                                                  \
+  static void run_thread(const void *arguments) { kernel(*(const type *)arguments); }                   \
+  const emulated_kernel emulated = {run_thread, sizeof(type), SHARED_BYTES, THREADS, LANES, &emulator}; \
   static void kernel(const type args)
 
 #define SHARED(type, name)        \
@@ -46,6 +49,7 @@ static inline uint32_t block_index(void) { return emulator->block; }
 static inline uint32_t block_count(void) { return emulator->blocks; }
 static inline uint32_t shuffle(uint32_t x, int lane) { return emulator->shuffle(x, (uint32_t)lane); }
 static inline uint32_t shuffle_xor(uint32_t x, int mask) { return emulator->shuffle(x, emulator->thread ^ mask); }
+static inline uint64_t vote(int x) { return emulator->vote(x); }
 static inline void sync_warp(void) { emulator->shuffle(0, 0); }
 static inline void sync_block(void) { emulator->sync_block(); }
 static inline void pause_spin(void) { emulator->pause(); }
@@ -61,6 +65,12 @@ static inline uint32_t atomic_add(uint32_t *at, uint32_t x) {
   *at = old + x;
   emulator->yield(x != 0);
   return old;
+}
+
+static inline void atomic_add_wide(uint64_t *at, uint64_t x) {
+  emulator->check("atomic_add_wide", at, 8, 0);
+  *at += x;
+  emulator->yield(1);
 }
 
 static inline uint32_t atomic_compare_swap(uint32_t *at, uint32_t expected, uint32_t x) {

@@ -10,9 +10,9 @@
 enum { MODELS = 3, MAX_ARGUMENT_BYTES = 4096 };
 
 static gpu_properties models[MODELS] = {
-    {"emu32", "emulator", 32, 4},
-    {"emu64", "emulator", 64, 4},
-    {"emu90", "sm_90", 32, 132},
+    {"emu32", "emulator", 32, 4, 48 << 10},
+    {"emu64", "emulator", 64, 4, 48 << 10},
+    {"emu90", "sm_90", 32, 132, 227 << 10},
 };
 
 static atomic_int_fast64_t counts[DRIVER_CALLS], failing_count[DRIVER_CALLS];
@@ -79,6 +79,9 @@ static sb_status launch(void *device, void *function, uint32_t blocks, uint32_t 
   if (threads != kernel->threads || lanes != kernel->lanes) {
     return FAIL(SB_ERROR_DEVICE, "emulator: a kernel for %u threads and %u lanes is launched with %u and %u",
                 kernel->threads, kernel->lanes, threads, lanes);
+  }
+  if (kernel->shared_bytes > (size_t)((const gpu_properties *)device)->shared_bytes) {
+    return FAIL(SB_ERROR_DEVICE, "emulator: a kernel asks for %zu bytes of shared memory", kernel->shared_bytes);
   }
   if (size != kernel->argument_bytes || size > MAX_ARGUMENT_BYTES) {
     return FAIL(SB_ERROR_DEVICE, "emulator: a kernel takes %zu bytes of arguments (%d at most), and is given %zu",

@@ -15,7 +15,7 @@ enum {
   MAX_RESIDENT = 8,
   MAX_LANES = 64,
   MAX_WARPS = MAX_BLOCK_THREADS / 32,
-  SHARED_BYTES = 48 << 10, /* CUDA's limit for static shared memory */
+  MAX_SHARED_BYTES = 227 << 10,
   MAX_DECLARATIONS = 16,
   MAX_IDLE_POLLS = 1 << 22, /* in a row, with nothing written: a deadlock */
 };
@@ -39,7 +39,7 @@ typedef struct block {
     char *data;
   } declarations[MAX_DECLARATIONS];
   size_t shared_used;
-  _Alignas(128) char shared[SHARED_BYTES];
+  _Alignas(128) char shared[MAX_SHARED_BYTES];
 } block;
 
 static struct {
@@ -135,6 +135,16 @@ static uint32_t shuffle(uint32_t x, uint32_t lane) {
   return offered[lane & (grid.kernel->lanes - 1)];
 }
 
+static uint64_t vote(int x) {
+  const warp *w = grid.warp;
+  const uint32_t *offered = w->offered[w->round & 1];
+  uint64_t voters = w->live, votes = 0;
+  shuffle(x != 0, 0);
+  for (uint32_t lane = 0; lane < grid.kernel->lanes; lane++)
+    votes |= (uint64_t)offered[lane] << lane & (uint64_t)1 << lane;
+  return votes & voters;
+}
+
 static void sync_block(void) {
   wait_in(&grid.warp->at_barrier);
   grid.warp->block->at_barrier++;
@@ -159,7 +169,7 @@ static void *shared(const void *declaration, size_t bytes) {
     if (b->declarations[i].name == declaration) return b->declarations[i].data;
   }
   size_t start = (b->shared_used + 15) / 16 * 16;
-  if (b->declaration_count == MAX_DECLARATIONS || start + bytes > SHARED_BYTES) {
+  if (b->declaration_count == MAX_DECLARATIONS || start + bytes > grid.kernel->shared_bytes) {
     fault("%zu bytes of shared memory are more than a block has", start + bytes);
   }
   spoil(b->shared + start, bytes);
@@ -243,7 +253,7 @@ static const char *run_blocks(uint32_t blocks) {
 const char *run_grid(const emulated_kernel *kernel, uint32_t blocks, const void *arguments) {
   grid.kernel = kernel;
   grid.arguments = arguments;
-  grid.services = (emulator_services){0, 0, blocks, shared, shuffle, sync_block, yield, pause_spin, check};
+  grid.services = (emulator_services){0, 0, blocks, shared, shuffle, vote, sync_block, yield, pause_spin, check};
   *kernel->services = &grid.services;
   grid.block_warps = kernel->threads / kernel->lanes;
   grid.resident = (uint32_t)between(&grid.dice, 1, blocks < MAX_RESIDENT ? blocks : MAX_RESIDENT);

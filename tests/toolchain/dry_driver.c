@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/check.h"
 
@@ -82,6 +83,7 @@ sb_context *open_dry_device(const char *architecture, int lanes, compile_functio
   driver.compile = compile;
   snprintf(pretended.architecture, sizeof pretended.architecture, "%s", architecture);
   pretended.lanes = lanes;
+  pretended.shared_bytes = strcmp(architecture, "sm_90") == 0 ? 227 << 10 : 64 << 10;
   setenv("SAMEBITS_CACHE", "/dev/null", 1); /* no folder, so no cached kernel can stand in for a compile */
   gpu_add_driver(&driver);
   sb_context *ctx = NULL;

@@ -22,6 +22,11 @@ typedef struct cuda_device {
   int newest_nvrtc, reaches_host;
 } cuda_device;
 
+typedef struct cuda_kernel {
+  CUfunction function;
+  uint32_t shared_bytes;
+} cuda_kernel;
+
 static sb_status checked(CUresult result, const char *function) {
   if (result == CUDA_SUCCESS) return SB_OK;
   const char *name = NULL, *text = NULL;
@@ -90,6 +95,7 @@ static sb_status set_up(cuda_device *d, int ordinal, gpu_properties *p) {
   TRY(CUDA(cuDeviceGetName, p->name, sizeof p->name, device));
   TRY(CUDA(cuDeviceGetAttribute, &p->lanes, CU_DEVICE_ATTRIBUTE_WARP_SIZE, device));
   TRY(CUDA(cuDeviceGetAttribute, &p->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
+  TRY(CUDA(cuDeviceGetAttribute, &p->shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device));
   TRY(CUDA(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
   TRY(CUDA(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   TRY(CUDA(cuDeviceGetAttribute, &d->reaches_host, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device));
@@ -136,15 +142,28 @@ static sb_status compile(void *device, const char *source, blob *binary) {
 static sb_status load(void *device, const blob *binary, void **function) {
   (void)device;
   CUmodule module = NULL;
+  cuda_kernel loaded = {NULL};
   TRY(CUDA(cuModuleLoadData, &module, binary->data));
-  return CUDA(cuModuleGetFunction, (CUfunction *)function, module, "kernel");
+  TRY(CUDA(cuModuleGetFunction, &loaded.function, module, "kernel"));
+  *function = malloc(sizeof loaded);
+  if (!*function) return FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
+  *(cuda_kernel *)*function = loaded;
+  return SB_OK;
+}
+
+static sb_status grant_shared(void *device, void *function, uint32_t bytes) {
+  (void)device;
+  cuda_kernel *k = function;
+  k->shared_bytes = bytes;
+  return CUDA(cuFuncSetAttribute, k->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
 }
 
 static sb_status launch(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
                         size_t size, void *stream) {
   (void)device, (void)size;
   void *parameters[] = {(void *)arguments};
-  return CUDA(cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, stream, parameters, NULL);
+  const cuda_kernel *k = function;
+  return CUDA(cuLaunchKernel, k->function, blocks, 1, 1, threads, 1, 1, k->shared_bytes, stream, parameters, NULL);
 }
 
 static sb_status query_stream(void *device, void *stream, gpu_stream_info *info) {
@@ -228,6 +247,7 @@ const gpu_driver cuda_driver = {
     .enter = enter,
     .leave = leave,
     .load = load,
+    .grant_shared = grant_shared,
     .launch = launch,
     .query_stream = query_stream,
     .clear = clear,

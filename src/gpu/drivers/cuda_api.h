@@ -7,20 +7,22 @@
 #include <stdint.h>
 
 /* Each is CU_<name> in cuda.h. */
-#define CUDA_CONSTANTS(X)                              \
-  X(DEVICE_ATTRIBUTE_WARP_SIZE, 10)                    \
-  X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)         \
-  X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)     \
-  X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)     \
-  X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)       \
-  X(POINTER_ATTRIBUTE_DEVICE_POINTER, 3)               \
-  X(STREAM_CAPTURE_STATUS_NONE, 0)                     \
-  X(STREAM_CAPTURE_MODE_RELAXED, 2)                    \
-  X(MEM_ALLOCATION_TYPE_PINNED, 1)                     \
-  X(MEM_LOCATION_TYPE_DEVICE, 1)                       \
-  X(MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, 3) \
-  X(MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                 \
-  X(MEMHOSTALLOC_PORTABLE, 1)                          \
+#define CUDA_CONSTANTS(X)                                   \
+  X(DEVICE_ATTRIBUTE_WARP_SIZE, 10)                         \
+  X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+  X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
+  X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
+  X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)            \
+  X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+  X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
+  X(POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                    \
+  X(STREAM_CAPTURE_STATUS_NONE, 0)                          \
+  X(STREAM_CAPTURE_MODE_RELAXED, 2)                         \
+  X(MEM_ALLOCATION_TYPE_PINNED, 1)                          \
+  X(MEM_LOCATION_TYPE_DEVICE, 1)                            \
+  X(MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, 3)      \
+  X(MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                      \
+  X(MEMHOSTALLOC_PORTABLE, 1)                               \
   X(MEMHOSTALLOC_DEVICEMAP, 2)
 
 /* Each is CUDA_<name> there. */
@@ -36,7 +38,7 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) CUDA_RESULTS(DECLARE_RESULT) };
 #undef DECLARE_RESULT
 
 typedef unsigned CUresult, CUdevice_attribute, CUpointer_attribute, CUstreamCaptureStatus, CUstreamCaptureMode,
-    CUmemPool_attribute;
+    CUmemPool_attribute, CUfunction_attribute;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
@@ -75,6 +77,7 @@ struct cuda_pool_properties {
   X(cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                                                     \
   X(cuModuleLoadData, (CUmodule *, const void *))                                                                   \
   X(cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                                    \
+  X(cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                                                    \
   X(cuLaunchKernel,                                                                                                 \
     (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \
   X(cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *))                                                       \

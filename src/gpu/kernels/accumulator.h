@@ -1,11 +1,11 @@
 /* The accumulator for the operator OP and the result type OUT.
 
    Every accumulator has an exact identity, so kernels pad freely. Where the operator has none, the accumulator carries
-   a flag that says it is absent. gpu/accumulator.c knows their sizes. */
+   a flag that says it is absent. gpu/tile_plan.c knows their sizes. */
 #ifndef SB_KERNELS_ACCUMULATOR_H
 #define SB_KERNELS_ACCUMULATOR_H
 
-#include "element/convert.h"
+#include "element/empty.h"
 #include "element/key.h"
 #include "gpu/kernels/dialect.h"
 
@@ -116,22 +116,9 @@ INLINE element result_of(accumulator a) {
 }
 #endif
 
-#define ACCUMULATOR_WORDS (sizeof(accumulator) / 4)
+/* What a reduction of no elements gives. */
+INLINE element result_of_none(void) { return FINDS_POSITION ? element_of(mask_of(OUT), 0) : empty_result(OP, OUT); }
 
-/* For shuffles and for memory. */
-typedef union accumulator_words {
-  accumulator value;
-  u32 words[ACCUMULATOR_WORDS];
-} accumulator_words;
-
-/* The tree of x[0], x[step], ...; `count` is a constant power of two. Uses x as its room. */
-INLINE accumulator tree_of(accumulator *x, int count, int step) {
-  EACH_LEVEL (half, 1, count) {
-    EACH (i, count) {
-      if (i % (2 * half) == 0) x[i * step] = combine(x[i * step], x[(i + half) * step]);
-    }
-  }
-  return x[0];
-}
+#include "gpu/kernels/tree.h"
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SB_KERNELS_ARGUMENTS_H
 #define SB_KERNELS_ARGUMENTS_H
 
-#include "element/types.h"
+#include "element/limit.h"
 
 #define VECTOR_BYTES 16 /* the widest access */
 
@@ -40,14 +40,25 @@ typedef struct line_arguments {
   line_side in, out;
   i64 lines;
   divisor inner, strips;
-  u32 span_log;              /* short lines: each takes 2^span_log rows of a tile */
-  u32 down;                  /* long lines: tiles to a line */
-  u32 tiles, tickets, epoch; /* scan */
-  u32 chunks, chunk_tiles;   /* reduce: blocks to a line, and tiles to a block, a power of two */
+  u32 span_log; /* short lines: each takes 2^span_log rows of a tile */
+  u32 down;     /* long lines: tiles to a line */
+  u32 tiles, epoch;
+  u32 chunks, chunk_tiles; /* reduce: blocks to a line, and tiles to a block, a power of two */
+  u32 most_blocks;         /* reduce: lines are not cut into more */
+  bool reversed;
+  size_limit length_limit, lines_limit;
   u32 *counters;
   u64 *slots;
   char *partials;
 } line_arguments;
+
+/* Few enough chunks that one block joins them quickly, and enough to keep every processor busy. */
+INLINE void cut_into_chunks(line_arguments *a) {
+  u32 most = a->strips.value < a->most_blocks ? a->most_blocks / (u32)a->strips.value : 1, chunk_log = 0;
+  while (chunk_log < STACK_DEPTH - 1 && (a->down - 1) >> chunk_log >= most) chunk_log++;
+  a->chunk_tiles = 1u << chunk_log;
+  a->chunks = ((a->down - 1) >> chunk_log) + 1;
+}
 
 /* ---- copy, add_n and gather: one item for each point of a nest of loops ---- */
 
@@ -91,10 +102,18 @@ typedef struct add_n_arguments {
   walk_axis axes[WALK_AXES];
 } add_n_arguments;
 
+#define CHECK_GATHER 0
+#define CHECK_TAKE_ALONG_AXIS 1
+#define CHECK_SEGMENT_REDUCE 2
+#define CHECK_SEGMENT_ARGMIN 3
+#define CHECK_SEGMENT_ARGMAX 4
+#define CHECK_SEGMENT_SCAN 5
+#define CHECK_BINCOUNT 6
+
 /* What tells one call that checks indices from another. */
 typedef struct index_check {
   i64 number; /* among those of its context, from 1 */
-  i64 rows, mode;
+  i64 rows, call;
 } index_check;
 
 /* In the host's memory. A report waits there while published != taken, and later ones are dropped. */
@@ -110,13 +129,16 @@ typedef struct report_arguments {
   i64 *first_bad;  /* or NULL */
   mailbox *box;    /* or NULL */
   index_check check;
+  size_limit rows_limit;
 } report_arguments;
 
 typedef struct gather_arguments {
   char *out;
   const char *params, *indices;
   i64 items, rows, row_stride, first_position;
-  report_arguments report;
+  size_limit axis_limit;   /* of `items` */
+  i64 axis_scale;          /* its scale for CUT_AXIS alone */
+  report_arguments report; /* its rows_limit is always set */
   walk_axis axes[WALK_AXES];
 } gather_arguments;
 

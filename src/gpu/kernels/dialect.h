@@ -5,6 +5,12 @@
 
 #include "element/types.h"
 
+#if LANES == 64
+typedef u64 lane_set;
+#else
+typedef u32 lane_set;
+#endif
+
 /* What a load or a store tells the caches. */
 #define HINT_NONE 0
 #define HINT_ONCE 1  /* nobody will want these bytes again */
@@ -13,9 +19,16 @@
 #if defined(__CUDACC__) || defined(__HIPCC_RTC__)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#if defined(SHARED_BYTES) && !defined(__HIPCC_RTC__)
+extern __shared__ uint4 granted_memory[];
+#define SHARED(type, name)                                           \
+  static_assert(sizeof(type) <= SHARED_BYTES, "too little granted"); \
+  type *name = (type *)granted_memory
+#else
 #define SHARED(type, name)        \
   __shared__ type name##_storage; \
   type *name = &name##_storage
+#endif
 INLINE u32 thread_index(void) { return threadIdx.x; }
 INLINE u32 block_index(void) { return blockIdx.x; }
 INLINE u32 block_count(void) { return gridDim.x; }
@@ -23,6 +36,7 @@ INLINE void sync_block(void) { __syncthreads(); }
 INLINE void fence_device(void) { __threadfence(); }
 INLINE void fence_system(void) { __threadfence_system(); }
 INLINE u32 atomic_add(u32 *at, u32 x) { return atomicAdd(at, x); }
+INLINE void atomic_add_wide(u64 *at, u64 x) { atomicAdd(at, x); }
 INLINE u32 atomic_compare_swap(u32 *at, u32 expected, u32 x) { return atomicCAS(at, expected, x); }
 INLINE void atomic_max(u64 *at, u64 x) { atomicMax(at, x); }
 INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
@@ -33,6 +47,7 @@ INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 #define KERNEL(arguments, blocks) extern "C" __global__ void __launch_bounds__(THREADS) kernel(const arguments args)
 INLINE u32 shuffle(u32 x, int lane) { return __shfl(x, lane); }
 INLINE u32 shuffle_xor(u32 x, int mask) { return __shfl_xor(x, mask); }
+INLINE lane_set vote(bool x) { return (lane_set)__ballot(x); }
 INLINE void sync_warp(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();
@@ -47,6 +62,7 @@ INLINE void pause_spin(void) { __builtin_amdgcn_s_sleep(1); }
   extern "C" __global__ void __launch_bounds__(THREADS, blocks) kernel(const __grid_constant__ arguments args)
 INLINE u32 shuffle(u32 x, int lane) { return __shfl_sync(~0u, x, lane); }
 INLINE u32 shuffle_xor(u32 x, int mask) { return __shfl_xor_sync(~0u, x, mask); }
+INLINE lane_set vote(bool x) { return __ballot_sync(~0u, x); }
 INLINE void sync_warp(void) { __syncwarp(); }
 INLINE u64 load_published(const u64 *at) {
   u64 x;
@@ -67,11 +83,25 @@ INLINE void pause_spin(void) {}
   UNROLL for (int size##_log = 0, size = (from); size##_log < LOG_OF((to) / (from)); size##_log++, size *= 2)
 #define LOG_OF(n) (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32) + ((n) > 64))
 
+/* The lowest and the highest bit are those of a number other than 0. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
 INLINE u32 lowest_bit(u32 x) { return __ffs(x) - 1; }
+INLINE u32 highest_bit(u64 x) { return 63 - __clzll(x); }
+INLINE u32 count_bits(lane_set x) { return __popc(x); }
+INLINE u32 lowest_lane(lane_set x) { return __ffs(x) - 1; }
 #else
 INLINE u32 lowest_bit(u32 x) { return (u32)__builtin_ctz(x); }
+INLINE u32 highest_bit(u64 x) { return 63 - (u32)__builtin_clzll(x); }
+INLINE u32 count_bits(lane_set x) { return (u32)__builtin_popcountll(x); }
+INLINE u32 lowest_lane(lane_set x) { return (u32)__builtin_ctzll(x); }
 #endif
+
+#define WARPS (THREADS / LANES)
+INLINE u32 lane_index(void) { return thread_index() % LANES; }
+INLINE u32 warp_index(void) { return thread_index() / LANES; }
+INLINE i64 shuffle_wide(i64 x, int lane) {
+  return (i64)(shuffle((u32)x, lane) | (u64)shuffle((u32)(x >> 32), lane) << 32);
+}
 
 /* One access of 1, 2, 4, 8 or 16 bytes, at an address aligned to that; `bytes` and `hint` are constants. Fewer than
    four bytes are the low ones of words[0], and a load zeroes the rest. A load that is not `wanted` changes nothing. */

@@ -1,5 +1,5 @@
-/* Gather. Settings: WORD, INDEX (its type), MODE and those of walk.h. An item is one word of WORD bytes; with WORD = 0
-   the indices are only checked. */
+/* Gather. Settings: WORD, INDEX (its type), MODE, LIMITED and those of walk.h. An item is one word of WORD bytes; with
+   WORD = 0 the indices are only checked. */
 #include "element/convert.h"
 #include "element/index.h"
 #include "gpu/kernels/report.h"
@@ -7,43 +7,56 @@
 
 enum { OF_OUT, OF_PARAMS, OF_INDICES, OF_POSITION };
 
-INLINE void note_bad(const gather_arguments *a, item_number item) {
-  if (!a->report.lowest_bad) return;
-  point p = point_of(a->axes, item);
-  u64 complement = ~(u64)(a->first_position + offset_of(a->axes, &p, OF_POSITION));
-  if (complement > load_published(a->report.lowest_bad))
-    atomic_max(a->report.lowest_bad, complement); /* most need no atomic */
-}
-
-KERNEL(gather_arguments, 1) {
+INLINE void gather_items(const gather_arguments *a, u32 block) {
   u32 indices[ITEMS][2] = {{0}}, words[ITEMS][4] = {{0}};
   distance from[ITEMS], to[ITEMS];
   bool exists[ITEMS];
   EACH (i, ITEMS) {
-    point p = point_of(args.axes, item_of_thread(i));
-    from[i] = offset_of(args.axes, &p, OF_PARAMS);
-    to[i] = offset_of(args.axes, &p, OF_OUT);
-    exists[i] = item_of_thread(i) < (item_number)args.items;
-    const char *index = args.indices + offset_of(args.axes, &p, OF_INDICES);
+    point p = point_of(a->axes, item_of_block(block, i));
+    from[i] = offset_of(a->axes, &p, OF_PARAMS);
+    to[i] = offset_of(a->axes, &p, OF_OUT);
+    exists[i] = item_of_block(block, i) < (item_number)a->items;
+    const char *index = a->indices + offset_of(a->axes, &p, OF_INDICES);
     load_global_if(exists[i], indices[i], index, SIZE_OF(INDEX), INDEX_HINT);
   }
 
   u32 bad = 0;
   EACH (i, ITEMS) {
     i64 row = (i64)integer_of(INDEX, unpack(indices[i], 0, SIZE_OF(INDEX)));
-    if (counts_from_end(MODE, row, args.rows)) row += args.rows;
-    bool is_bad = is_bad_index(row, args.rows);
-    if (is_bad) row = row_of_bad_index(MODE, row, args.rows);
+    if (counts_from_end(MODE, row, a->rows)) row += a->rows;
+    bool is_bad = is_bad_index(row, a->rows);
+    bool has_row = !is_bad || (MODE >= INDEX_CLAMP && (!LIMITED || a->rows));
+    if (is_bad && has_row) row = row_of_bad_index(MODE, row, a->rows);
     bad |= (u32)(is_bad && exists[i]) << i;
-    const char *word = args.params + (distance)((item_number)from[i] + (item_number)row * (item_number)args.row_stride);
-    if (WORD) load_global_if(exists[i] && (MODE >= INDEX_CLAMP || !is_bad), words[i], word, WORD, LOAD_HINT);
+    const char *word = a->params + (distance)((item_number)from[i] + (item_number)row * (item_number)a->row_stride);
+    if (WORD) load_global_if(exists[i] && has_row, words[i], word, WORD, LOAD_HINT);
   }
 
   EACH (i, ITEMS) {
-    if (WORD && exists[i]) store_global(args.out + to[i], words[i], WORD, STORE_HINT);
+    if (WORD && exists[i]) store_global(a->out + to[i], words[i], WORD, STORE_HINT);
   }
   NO_UNROLL
-  for (; bad; bad &= bad - 1) note_bad(&args, item_of_thread((int)lowest_bit(bad)));
+  for (; bad && a->report.lowest_bad; bad &= bad - 1) {
+    point p = point_of(a->axes, item_of_block(block, (int)lowest_bit(bad)));
+    note_bad(&a->report, a->first_position + offset_of(a->axes, &p, OF_POSITION));
+  }
+}
+
+KERNEL(gather_arguments, 1) {
+#if LIMITED
+  gather_arguments cut = args;
+  cut.rows = limited(args.rows, &args.report.rows_limit);
+  cut.items = limited(args.items, &args.axis_limit);
+#if CUT_AXIS > 0
+  cut.axes[CUT_AXIS].length.value = (u64)(capped_length(*args.axis_limit.at, args.axis_limit.most) * args.axis_scale);
+#endif
+  NO_UNROLL
+  for (u32 block = block_index(); (i64)block * ITEMS * THREADS < cut.items; block += block_count()) {
+    gather_items(&cut, block);
+  }
+#else
+  gather_items(&args, block_index());
+#endif
   if (args.report.lowest_bad && block_count() == 1) { /* which saves a small call its second launch */
     sync_block();
     if (thread_index() == 0) report(&args.report);

@@ -51,6 +51,9 @@ INLINE void store_element(char *at, int type, element x) {
   store_pack(at, words, SIZE_OF(type), ALIGNMENT_OF(type), HINT_NONE);
 }
 
+/* The least k with 2^k >= n. */
+INLINE u32 log_above(u64 n) { return n <= 1 ? 0 : highest_bit(n - 1) + 1; }
+
 INLINE u64 divide(u64 n, const divisor *by) { return (multiply_high(n, by->magic) + n) >> by->shift; }
 INLINE u32 divide_narrow(u32 n, const divisor *by) { return ((u32)((u64)n * by->narrow_magic >> 32) + n) >> by->shift; }
 

@@ -1,8 +1,9 @@
-/* Reduce in one launch. Settings: IN, OUT, OP, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+/* Reduce in one launch. Settings: IN, OUT, OP, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
 
    A block totals one chunk of a strip: a power of two of tiles, and so a subtree. If a line has several chunks, the
    block that finishes last joins their partial results. No block waits for another. */
 #include "gpu/kernels/block.h"
+#include "gpu/kernels/cut.h"
 #include "gpu/kernels/store.h"
 
 #define PARTIALS_EACH 4 /* that a thread joins in one step */
@@ -22,11 +23,12 @@ INLINE void total_in_warps(const line_arguments *a, tile t, shared_memory *share
   reduce_in_warp(a, x, totals);
 }
 
+INLINE element line_result(const line_arguments *a, accumulator total) {
+  return LIMITED && !a->in.length ? result_of_none() : result_of(total);
+}
+
 #if SHORT
-KERNEL(line_arguments, BLOCKS) {
-  SHARED(shared_memory, shared);
-  const line_arguments *a = &args;
-  tile t = tile_numbered(a, block_index());
+INLINE void do_chunk(const line_arguments *a, tile t, shared_memory *shared) {
   accumulator totals[RUNS * WIDE];
   total_in_warps(a, t, shared, totals);
   if (joins(a, WARP_ROWS)) {
@@ -39,7 +41,7 @@ KERNEL(line_arguments, BLOCKS) {
   EACH (j, RUNS) {
     run r = run_after(a, &a->out, 0, t, first, j);
     element results[WIDE];
-    EACH (w, WIDE) results[w] = result_of(totals[TOTAL(j, w)]);
+    EACH (w, WIDE) results[w] = line_result(a, totals[TOTAL(j, w)]);
     if (r.rows > 0) store_across(a, r.at, results); /* out's lines have length 1 */
   }
 }
@@ -120,10 +122,7 @@ INLINE u32 push_partials(const line_arguments *a, u64 strip, shared_memory *shar
   return step;
 }
 
-KERNEL(line_arguments, BLOCKS) {
-  SHARED(shared_memory, shared);
-  const line_arguments *a = &args;
-  tile chunk = tile_numbered(a, block_index());
+INLINE void do_chunk(const line_arguments *a, tile chunk, shared_memory *shared) {
   u32 steps = push_chunk(a, chunk, shared);
   if (a->chunks > 1) {
     if (!hand_in(a, chunk, shared, steps)) return;
@@ -131,7 +130,15 @@ KERNEL(line_arguments, BLOCKS) {
   }
   spot line = spot_of(a, chunk, 0, thread_index());
   if (thread_index() < COLUMNS && line.exists) {
-    store_element(line_start(&a->out, line), OUT, result_of(total_of_steps(shared, steps)));
+    store_element(line_start(&a->out, line), OUT, line_result(a, total_of_steps(shared, steps)));
   }
 }
 #endif
+
+KERNEL(line_arguments, BLOCKS) {
+  SHARED(shared_memory, shared);
+  CUT_LINES(a, args, false);
+  EACH_OF_MINE(number, SHORT || !a->tiles ? a->tiles : (u32)a->strips.value * a->chunks) {
+    do_chunk(a, tile_numbered(a, number), shared);
+  }
+}

@@ -1,11 +1,11 @@
-/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
 
    A tile of a long line needs the totals of all tiles before it, and the slowest of those is still being loaded when
    it has itself arrived. So a block scans its tile, publishes the total, parks the tile in shared memory and goes on to
    another. When that one is published too, the parked tile's siblings are long there, and it is finished without a
    wait. Tiles are handed out by tickets, and a block waits only for lower numbers, whose blocks have started. */
-#include "element/empty.h"
 #include "gpu/kernels/block.h"
+#include "gpu/kernels/cut.h"
 #include "gpu/kernels/slots.h"
 #include "gpu/kernels/store.h"
 
@@ -68,26 +68,25 @@ INLINE void store_scanned(const line_arguments *a, tile t, shared_memory *shared
 }
 
 #if SHORT
+INLINE void do_tile(const line_arguments *a, u32 number, shared_memory *shared) {
+  accumulator x[ITEMS];
+  tile t = tile_numbered(a, number);
+  scan_warps(a, t, shared, x);
+  carry_from_warps(a, shared, x);
+  store_scanned(a, t, shared, x);
+}
+
 KERNEL(line_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
-  accumulator x[ITEMS];
-  tile t = tile_numbered(&args, block_index());
-  scan_warps(&args, t, shared, x);
-  carry_from_warps(&args, shared, x);
-  store_scanned(&args, t, shared, x);
+  CUT_LINES(a, args, true);
+  EACH_OF_MINE(number, a->tiles) do_tile(a, number, shared);
 }
 
 #else
-#define NO_TILE (~0u)
-
-INLINE u32 take_ticket(const line_arguments *a, shared_memory *shared) {
-  if (thread_index() == 0) {
-    u32 ticket = atomic_add(a->counters, 1);
-    if (ticket == a->tickets - 1) atomic_add(a->counters, 0 - a->tickets); /* zero again for the next launch */
-    shared->ticket = ticket < a->tiles ? ticket : NO_TILE;
-  }
-  sync_block();
-  return shared->ticket;
+INLINE slot_place place_of(const line_arguments *a, u32 number, tile t, u32 column) {
+  slot_place p = {a->slots + ((u64)number * COLUMNS + column) * ACCUMULATOR_WORDS,
+                  a->strips.value * COLUMNS * ACCUMULATOR_WORDS, t.down, a->epoch};
+  return p;
 }
 
 /* The block's last threads publish, while its first ones go on to look for siblings. */
@@ -96,7 +95,7 @@ INLINE void begin_tile(const line_arguments *a, u32 number, shared_memory *share
   u32 column = thread_index() % COLUMNS;
   scan_warps(a, t, shared, x);
   if (thread_index() >= THREADS - COLUMNS && t.down + 1 < a->down) {
-    publish_total(a, number, t.down, column, tile_total(&shared->totals, column));
+    publish_total(place_of(a, number, t, column), tile_total(&shared->totals, column));
   }
   sync_warp();
   carry_from_warps(a, shared, x);
@@ -118,7 +117,7 @@ INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shar
   u32 column = thread_index() % COLUMNS;
   NO_UNROLL
   for (u32 bit = thread_index() / COLUMNS; bit < MOST_CARRIES && t.down >> bit; bit += THREADS / COLUMNS) {
-    if (t.down >> bit & 1) shared->siblings[bit][column] = await_sibling(a, number, t.down, column, bit);
+    if (t.down >> bit & 1) shared->siblings[bit][column] = await_sibling(place_of(a, number, t, column), bit);
   }
   sync_block();
   accumulator pending[WIDE];
@@ -133,13 +132,15 @@ INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shar
 
 KERNEL(line_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
-  const line_arguments *a = &args;
-  bool one_each = a->tickets == a->tiles; /* then no block need ask whether there is more */
+  CUT_LINES(a, args, true);
+  if (block_index() >= a->tiles) return;
+  bool one_each = a->tiles <= block_count(); /* then no block need ask whether there is more */
+  u32 tickets = one_each ? a->tiles : a->tiles + block_count();
   u32 parked = NO_TILE;
   NO_UNROLL
   do {
     accumulator x[ITEMS];
-    u32 fresh = one_each && parked != NO_TILE ? NO_TILE : take_ticket(a, shared);
+    u32 fresh = one_each && parked != NO_TILE ? NO_TILE : take_ticket(a->counters, tickets, a->tiles, &shared->ticket);
     if (fresh != NO_TILE) {
       begin_tile(a, fresh, shared, x);
     } else {

@@ -6,17 +6,28 @@
 #ifndef SB_KERNELS_SLOTS_H
 #define SB_KERNELS_SLOTS_H
 
-#include "gpu/kernels/accumulator.h"
-#include "gpu/kernels/tile.h"
+#include "gpu/kernels/arguments.h"
+#include "gpu/kernels/tree.h"
 
 #define RADIX (1 << SLOT_RADIX_LOG)
+#define NO_TILE (~0u)
 
-INLINE u64 *slot_of(const line_arguments *a, u32 number, u32 column) {
-  return a->slots + ((u64)number * COLUMNS + column) * ACCUMULATOR_WORDS;
+/* Blocks draw `tickets` in all, of which the first `tiles` stand for work. `drawn` is in shared memory. */
+INLINE u32 take_ticket(u32 *counter, u32 tickets, u32 tiles, u32 *drawn) {
+  if (thread_index() == 0) {
+    u32 ticket = atomic_add(counter, 1);
+    if (ticket == tickets - 1) atomic_add(counter, 0 - tickets); /* zero again for the next launch */
+    *drawn = ticket < tiles ? ticket : NO_TILE;
+  }
+  sync_block();
+  return *drawn;
 }
 
-/* From a slot to the one a tile further down. */
-INLINE u64 slot_step(const line_arguments *a) { return a->strips.value * COLUMNS * ACCUMULATOR_WORDS; }
+/* The slot of the tile that is `down` tiles into its line, and the words from there to that of the next. */
+typedef struct slot_place {
+  u64 *slot, step;
+  u32 down, epoch;
+} slot_place;
 
 /* The tree of `count` slots, polled together and filled up to the constant `most` with `pad`. */
 INLINE accumulator await_tree(const u64 *slot, u64 step, int count, int most, accumulator pad, u32 epoch) {
@@ -36,21 +47,19 @@ INLINE accumulator await_tree(const u64 *slot, u64 step, int count, int most, ac
   }
 }
 
-INLINE void publish_total(const line_arguments *a, u32 number, u32 down, u32 column, accumulator total) {
-  u64 *slot = slot_of(a, number, column);
-  for (u64 step = slot_step(a); down % RADIX == RADIX - 1; down /= RADIX, step *= RADIX) {
-    total = await_tree(slot - (RADIX - 1) * step, step, RADIX - 1, RADIX, total, a->epoch);
+INLINE void publish_total(slot_place p, accumulator total) {
+  for (; p.down % RADIX == RADIX - 1; p.down /= RADIX, p.step *= RADIX) {
+    total = await_tree(p.slot - (RADIX - 1) * p.step, p.step, RADIX - 1, RADIX, total, p.epoch);
   }
   accumulator_words value = {total};
-  EACH (i, ACCUMULATOR_WORDS) publish(slot + i, (u64)a->epoch << 32 | value.words[i]);
+  EACH (i, ACCUMULATOR_WORDS) publish(p.slot + i, (u64)p.epoch << 32 | value.words[i]);
 }
 
 /* The left sibling for a set `bit` of `down`. */
-INLINE accumulator await_sibling(const line_arguments *a, u32 number, u32 down, u32 column, u32 bit) {
+INLINE accumulator await_sibling(slot_place p, u32 bit) {
   u32 within = bit % SLOT_RADIX_LOG;
-  u64 step = slot_step(a) << (bit - within), back = (down & ((2u << bit) - 1)) + 1;
-  return await_tree(slot_of(a, number, column) - back * slot_step(a) + step, step, 1 << within, RADIX / 2, identity(),
-                    a->epoch);
+  u64 step = p.step << (bit - within), back = (p.down & ((2u << bit) - 1)) + 1;
+  return await_tree(p.slot - back * p.step + step, step, 1 << within, RADIX / 2, identity(), p.epoch);
 }
 
 #endif

@@ -14,7 +14,6 @@
 
 #include "gpu/kernels/pack.h"
 
-#define WARPS (THREADS / LANES)
 #define COLUMNS (SIDE * WIDE)
 #define RUN_STEP (LANES / SIDE * RUN)
 #define WARP_ROWS (RUNS * RUN_STEP)
@@ -24,8 +23,6 @@
 /* Where a thread keeps position k of line w in its run j. */
 #define ITEM(j, k, w) (((j)*RUN + (k)) * WIDE + (w))
 
-INLINE u32 lane_index(void) { return thread_index() % LANES; }
-INLINE u32 warp_index(void) { return thread_index() / LANES; }
 INLINE u32 first_column(void) { return thread_index() % SIDE * WIDE; }
 
 /* Whether neighbouring groups of `rows` rows belong to the same line. */

@@ -19,13 +19,21 @@ typedef struct point {
   item_number at[RANK];
 } point;
 
-INLINE item_number item_of_thread(int i) { return ((item_number)block_index() * ITEMS + i) * THREADS + thread_index(); }
+/* The axis whose length is read on the device, and so has no magic number. */
+#ifndef CUT_AXIS
+#define CUT_AXIS (-1)
+#endif
+
+INLINE item_number item_of_block(u32 block, int i) {
+  return ((item_number)block * ITEMS + i) * THREADS + thread_index();
+}
+INLINE item_number item_of_thread(int i) { return item_of_block(block_index(), i); }
 
 INLINE point point_of(const walk_axis *axes, item_number item) {
   point p;
   EACH (k, RANK - 1) {
     const divisor *length = &axes[RANK - 1 - k].length;
-    item_number rest = divide_item(item, length);
+    item_number rest = RANK - 1 - k == CUT_AXIS ? item / (item_number)length->value : divide_item(item, length);
     p.at[RANK - 1 - k] = item - rest * (item_number)length->value;
     item = rest;
   }

@@ -1,0 +1,102 @@
+/* Segmented reduce. Settings: IN, OUT, OP, INDEX, BLOCKS, FOR_SCAN and those of segment_step.h.
+
+   The totals of a segment's pieces meet in a tree whose nodes have STEP children, and the warp that brings a node's
+   last child joins them. FOR_SCAN, that tree is all there is to do: the slot of each piece but the last is left with
+   the largest subtree that ends there, and no result is written. */
+#define TAKES_SHORT (!FOR_SCAN)
+#define TAKES_EMPTY 1
+#include "gpu/kernels/segment_walk.h"
+
+INLINE void store_total(const worker *me, i64 number, bundle total, bool is_empty) {
+  element results[WIDE];
+  EACH (w, WIDE) results[w] = is_empty ? result_of_none() : result_of(total.of[w]);
+  store_row(me, number, results);
+}
+
+INLINE bundle total_through_run(const worker *me, segment_run r, bool straight) {
+  bundle x[RUN];
+  load_run(me, r, straight, x);
+  sweep_up(x);
+  return scan_runs(x[RUN - 1], r.number, straight, x, 0);
+}
+
+INLINE void do_short_step(const worker *me, segment_run r, i64 number, bool ends) {
+  bundle total = total_through_run(me, r, false);
+  if (ends) store_total(me, number, total, r.rows == 0);
+}
+
+INLINE void store_partial(const worker *me, i64 slot, bundle value) {
+  bundle_words b = {value};
+  store_pack(partial_at(me, slot), b.words, sizeof b, BUNDLE_ALIGNMENT, HINT_NONE);
+}
+
+/* Whether this warp brings the last child. The counter ends at zero again. */
+INLINE bool arrives_last(u32 *counter, u32 children) {
+  u32 is_last = 0;
+  sync_warp();
+  if (lane_index() == 0) {
+    fence_device(); /* the barrier has put the other lanes' stores before this */
+    is_last = atomic_add(counter, 1) == children - 1;
+    if (is_last) {
+      atomic_add(counter, 0 - children);
+      fence_device();
+    }
+  }
+  sync_warp();
+  return shuffle(is_last, 0);
+}
+
+/* Children of 2^child_log pieces each, from piece `first` on. A child's total is in the slot of its last piece. */
+typedef struct node {
+  i64 first, pieces; /* the second of the whole segment */
+  u32 child_log, children;
+} node;
+
+INLINE i64 slot_of_child(const worker *me, segment s, node n, i64 child) {
+  return slot_of_piece(me, s, LESSER(n.first + ((child + 1) << n.child_log), n.pieces) - 1);
+}
+
+INLINE bundle join_children(const worker *me, segment s, node n) {
+  bundle x[RUN];
+  u32 mine = (u32)slot_index() * RUN;
+  EACH (k, RUN) x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, mine + k), HINT_AGAIN);
+  sweep_up(x);
+  EACH_LEVEL (half, 1, SLOTS) {
+    bundle left = bundle_of_slot(x[RUN - 1], slot_index() - half);
+    if (slot_index() % (2 * half) == 2 * half - 1) x[RUN - 1] = join(left, x[RUN - 1]);
+  }
+  EACH (k, FOR_SCAN ? RUN : 0) {
+    if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, mine + k), x[k]);
+  }
+  return bundle_of_slot(x[RUN - 1], SLOTS - 1);
+}
+
+INLINE void do_piece(const worker *me, segment s, i64 piece) {
+  u32 steps = steps_in(me, s, piece);
+  NO_UNROLL
+  for (u32 step = 0; step < steps; step++) {
+    push_step(me, step, total_through_run(me, run_of_step(me, s, piece, step), true));
+  }
+  bundle total = steps ? stacked(me, lowest_bit(steps)) : empty_bundle();
+  NO_UNROLL
+  while ((steps &= steps - 1)) total = join(stacked(me, lowest_bit(steps)), total);
+
+  node n = {0, pieces_in(me, s.length), 0, 0};
+  NO_UNROLL
+  for (; (n.pieces - 1) >> n.child_log; n.child_log += me->a->step_log) {
+    i64 child = (piece >> n.child_log) % STEP;
+    n.first = ((piece >> n.child_log) - child) << n.child_log;
+    n.children = (u32)LESSER(((n.pieces - 1 - n.first) >> n.child_log) + 1, STEP);
+    if (n.children == 1) continue;
+    if (slot_index() == 0) store_partial(me, slot_of_child(me, s, n, child), total);
+    /* No other node has its first child end at the same piece. */
+    if (!arrives_last(me->a->arrivals + slot_of_child(me, s, n, 0), n.children)) return;
+    total = join_children(me, s, n);
+  }
+  if (!FOR_SCAN && slot_index() == 0) store_total(me, s.number, total, s.length == 0);
+}
+
+KERNEL(segment_arguments, BLOCKS) {
+  SHARED(block_memory, shared);
+  walk_segments(&args, shared, !FOR_SCAN);
+}

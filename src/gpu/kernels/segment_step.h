@@ -1,0 +1,205 @@
+/* One step of a warp through segments: SLOTS runs, each of up to RUN rows of one segment, counted from its start. A run
+   belongs to SIDE adjacent lanes, which have WIDE columns each.
+
+   Where rows are narrower than a sector of memory, a side is TURNED: adjacent lanes move adjacent rows, and the runs
+   are put together, or taken apart, in shared memory. That is as fast at any address, and in both directions. */
+#ifndef SB_KERNELS_SEGMENT_STEP_H
+#define SB_KERNELS_SEGMENT_STEP_H
+
+#include "gpu/kernels/accumulator.h"
+#include "gpu/kernels/offsets.h"
+
+#define SLOTS (LANES / SIDE)
+#define STEP (SLOTS * RUN)
+#define IN_SIZE SIZE_OF(IN)
+#define OUT_SIZE SIZE_OF(OUT)
+
+INLINE int slot_index(void) { return (int)lane_index() / SIDE; }
+
+/* One row of a lane's columns. */
+typedef struct bundle {
+  accumulator of[WIDE];
+} bundle;
+
+INLINE bundle join(bundle left, bundle right) {
+  EACH (w, WIDE) left.of[w] = combine(left.of[w], right.of[w]);
+  return left;
+}
+
+INLINE bundle empty_bundle(void) {
+  bundle b;
+  EACH (w, WIDE) b.of[w] = identity();
+  return b;
+}
+
+INLINE bundle bundle_of_slot(bundle b, int slot) {
+  EACH (w, SLOTS > 1 ? WIDE : 0) b.of[w] = shuffle_accumulator(b.of[w], slot * SIDE + (int)lane_index() % SIDE);
+  return b;
+}
+
+typedef struct segment_run {
+  i64 row;    /* the first; the others are above it, or below it if REVERSE */
+  int rows;   /* k exists if k < rows */
+  u32 number; /* among its segment's runs in this step */
+} segment_run;
+
+#define DIRECTION (REVERSE ? -1 : 1)
+
+/* The run that begins `skipped` rows into a segment. */
+INLINE segment_run run_within(i64 begin, i64 length, i64 skipped, u32 number) {
+  segment_run r = {REVERSE ? begin + length - 1 - skipped : begin + skipped, (int)LESSER(length - skipped, STEP),
+                   number};
+  return r;
+}
+
+/* ---- the turn ---- */
+
+#define CELL_BYTES GREATER(GREATER(IN_TURNED ? IN_SIZE : 0, OUT_TURNED ? OUT_SIZE : 0), 4)
+#define CELL_OF(row) (((row) + (row) / GREATER(SLOTS, RUN)) * SIDE) /* with gaps that spread runs over the banks */
+
+typedef struct __attribute__((aligned(CELL_BYTES))) cell {
+  u32 words[CELL_BYTES / 4];
+} cell;
+
+typedef struct __attribute__((aligned(VECTOR_BYTES))) run_place {
+  i64 offset, rows;
+} run_place;
+
+typedef struct warp_memory {
+  run_place places[IN_TURNED || OUT_TURNED ? SLOTS : 1];
+  cell cells[IN_TURNED || OUT_TURNED ? CELL_OF(STEP) : 1];
+  bundle stack[PIECE_LEVELS + 1][LANES];
+} warp_memory;
+
+/* What a warp knows of its job. */
+typedef struct worker {
+  const segment_arguments *a;
+  warp_memory *memory;
+  i64 column;      /* the lane's first */
+  bool has_column; /* it exists */
+  u32 strip, piece_log;
+} worker;
+
+/* A side as one lane sees it. */
+typedef struct column_side {
+  char *data;
+  i64 step; /* from a row to the next */
+} column_side;
+
+INLINE column_side column_of(const worker *me, const line_side *side, bool dense, int size) {
+  column_side c = {side->data + (SIDE * WIDE > 1 ? me->column * side->inner : 0), dense ? size : side->axis};
+  return c;
+}
+
+/* A step is `straight` if its runs follow each other in one segment. */
+INLINE void begin_turn(const worker *me, column_side side, segment_run r, bool straight) {
+  run_place mine = {r.row * side.step, r.rows};
+  sync_warp();
+  if (straight) return;
+  if (lane_index() % SIDE == 0) me->memory->places[slot_index()] = mine;
+  sync_warp();
+}
+
+/* Where the lane's j-th row to move is, row j * SLOTS + slot of the step, and whether it exists. */
+INLINE char *turned_row(const worker *me, column_side side, segment_run r, bool straight, int j, bool *exists) {
+  int slot = slot_index();
+  if (straight) {
+    *exists = me->has_column && j * SLOTS < r.rows + slot * (RUN - 1);
+    return side.data + (r.row - DIRECTION * slot * (RUN - 1)) * side.step + DIRECTION * j * SLOTS * side.step;
+  }
+  run_place p = me->memory->places[j * SLOTS / RUN + slot / RUN];
+  int k = j * SLOTS % RUN + slot % RUN;
+  *exists = me->has_column && k < (int)p.rows;
+  return side.data + DIRECTION * k * side.step + p.offset;
+}
+
+INLINE cell *cell_to_move(const worker *me, int j) { return me->memory->cells + lane_index() + CELL_OF(j * SLOTS); }
+
+INLINE cell *cell_of_run(const worker *me, int k) {
+  return me->memory->cells + CELL_OF(slot_index() * RUN) + lane_index() % SIDE + k * SIDE;
+}
+
+/* ---- the load step ---- */
+
+/* Rows that do not exist become the identity. */
+INLINE void load_run(const worker *me, segment_run r, bool straight, bundle *x) {
+  column_side in = column_of(me, &me->a->in, IN_DENSE, IN_SIZE);
+  u32 words[RUN][WORDS_OF(WIDE * IN_SIZE)] = {{0}};
+#if IN_TURNED
+  begin_turn(me, in, r, straight);
+  EACH (j, RUN) {
+    bool exists = false;
+    const char *at = turned_row(me, in, r, straight, j, &exists);
+    load_pack(exists, words[j], at, IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
+  }
+  EACH (j, RUN) store_plain((char *)cell_to_move(me, j), words[j], GREATER(IN_SIZE, 4));
+  sync_warp();
+  EACH (k, RUN) load_plain(words[k], (const char *)cell_of_run(me, k), GREATER(IN_SIZE, 4));
+#else
+  EACH (k, RUN) {
+    load_pack(me->has_column && k<r.rows, words[k], in.data + (r.row + DIRECTION * k) * in.step, WIDE * IN_SIZE, WIDE> 1
+                  ? VECTOR_BYTES
+                  : ALIGNMENT_OF(IN),
+              LOAD_HINT);
+  }
+#endif
+  EACH (k, RUN) {
+    EACH (w, WIDE) x[k].of[w] = k < r.rows ? accumulate(IN, unpack(words[k], w, IN_SIZE), r.row + k) : identity();
+  }
+}
+
+INLINE void store_row(const worker *me, i64 row, const element *results) {
+  column_side out = column_of(me, &me->a->out, false, OUT_SIZE);
+  char *at = out.data + row * out.step;
+  if (!me->has_column) return;
+  if (OUT_VECTORS) {
+    u32 words[WORDS_OF(WIDE * OUT_SIZE)] = {0};
+    EACH (w, WIDE) pack(words, w, OUT_SIZE, results[w]);
+    store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
+  } else {
+    EACH (w, WIDE) store_element(at + w * me->a->out.inner, OUT, results[w]);
+  }
+}
+
+/* ---- the tree ---- */
+
+/* Leaves in x[k] the largest subtree that ends there, and so the total in the last. */
+INLINE void sweep_up(bundle *x) {
+  EACH_LEVEL (half, 1, RUN) {
+    EACH (k, RUN) {
+      if (k % (2 * half) == 2 * half - 1) x[k] = join(x[k - half], x[k]);
+    }
+  }
+}
+
+/* Puts `left` before the first `count` of x. */
+INLINE void prepend_to(bundle *x, int count, bundle left) {
+  EACH (k, count) x[k] = join(left, x[k]);
+}
+
+/* Takes the runs' totals, and returns the tree from the start of the lane's segment in this step to the end of its run.
+   The left siblings on the way also go before the first `count` of x. */
+INLINE bundle scan_runs(bundle total, u32 number, bool straight, bundle *x, int count) {
+  EACH_LEVEL (size, 1, SLOTS) {
+    if (!straight && !vote(number >= (u32)size)) break;
+    bundle left = bundle_of_slot(total, slot_index() - (int)(number % size) - 1);
+    if (!(number & size)) continue;
+    total = join(left, total);
+    prepend_to(x, count, left);
+  }
+  return total;
+}
+
+/* The stack is a binary counter: after n steps, level l holds a subtree of 2^l steps if bit l of n is set. */
+INLINE bundle stacked(const worker *me, u32 level) { return me->memory->stack[level][lane_index()]; }
+
+/* `through_run` is what scan_runs returned. */
+INLINE void push_step(const worker *me, u32 step, bundle through_run) {
+  bundle total = bundle_of_slot(through_run, SLOTS - 1);
+  u32 level = 0;
+  NO_UNROLL
+  for (; step >> level & 1; level++) total = join(stacked(me, level), total);
+  me->memory->stack[level][lane_index()] = total;
+}
+
+#endif

@@ -1,6 +1,0 @@
-#include "gpu/queue.h"
-
-sb_status gpu_runs(sb_context *ctx, const runs_task *task) {
-  (void)ctx, (void)task;
-  return FAIL(SB_ERROR_DEVICE, "this back end does not have the operation yet");
-}

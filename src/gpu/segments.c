@@ -1,0 +1,181 @@
+/* Segmented reduce and scan: a survey of the offsets, and then the walk of kernels/segment_walk.h. */
+#include "gpu/kernels/segment_arguments.h"
+#include "gpu/mailbox.h"
+#include "gpu/state.h"
+#include "gpu/tile_plan.h"
+
+enum {
+  SECTOR_BYTES = 32,
+  LEAST_VECTOR_ROW = 64, /* bytes: lanes take vectors of rows from this width on */
+  SURVEY_ITEMS = 4,
+  SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
+  SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
+};
+
+typedef struct segment_plan {
+  const segment_task *task;
+  segment_arguments arguments;
+  int accumulator_bytes, side, wide, run, blocks_each;
+  int64_t strips, blocks;
+} segment_plan;
+
+static bool has_vectors(const side *s, int wide) {
+  int64_t size = SIZE_OF(s->type);
+  return s->inner == size && ((intptr_t)s->data | s->axis) % lesser(wide * size, VECTOR_BYTES) == 0;
+}
+
+static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const segment_task *task = p->task;
+  int in_size = SIZE_OF(task->in.type);
+  p->accumulator_bytes = accumulator_bytes(task->op, task->in.type, task->out.type);
+  p->wide = task->width * in_size < LEAST_VECTOR_ROW ? 1 : (int)power_that_fits(VECTOR_BYTES, p->accumulator_bytes);
+  while (p->wide > 1 &&
+         (task->width % p->wide || p->wide * in_size > VECTOR_BYTES || !has_vectors(&task->in, p->wide))) {
+    p->wide /= 2;
+  }
+  p->side = (int)lesser(1 << log_up(lesser(task->width / p->wide, INT16_MAX)), properties_of(ctx)->lanes);
+  if (task->in.axis && magnitude(task->in.axis) < magnitude(task->in.inner)) p->side = p->wide = 1; /* by columns */
+  p->strips = divide_up(task->width, (int64_t)p->side * p->wide);
+
+  /* A scan holds all of a run's accumulators at once, and a reduction about half. */
+  int64_t held = p->wide * greater(greater(in_size, 4), p->accumulator_bytes / (is_scan ? 1 : 2));
+  p->run = (int)greater(lesser(power_that_fits(t->segment_run * (p->wide > 1 ? 8 : 4), held), t->segment_run), 2);
+  int warps = p->wide * p->accumulator_bytes > 8 ? t->segment_warps / 2 : t->segment_warps;
+  p->blocks_each = (int)greater(warps * properties_of(ctx)->lanes / t->segment_threads, 1);
+}
+
+static size_t slot_count(const segment_plan *p) {
+  return p->arguments.most_pieces > 1 ? (size_t)(2 * p->arguments.most_pieces * p->strips) : 0;
+}
+
+static int64_t partial_bytes(const segment_plan *p) { return (int64_t)p->side * p->wide * p->accumulator_bytes; }
+
+static sb_status share_work(const sb_context *ctx, segment_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const segment_task *task = p->task;
+  segment_arguments *a = &p->arguments;
+  int64_t block_warps = t->segment_threads / properties_of(ctx)->lanes;
+  int64_t step = (int64_t)properties_of(ctx)->lanes / p->side * p->run, steps = divide_up(task->rows, step);
+  int64_t resident = (int64_t)properties_of(ctx)->processors * p->blocks_each * block_warps;
+  int64_t shares = lesser(greater(resident / p->strips, 1), steps + divide_up(task->segments.count, step / p->run));
+  int64_t allowed = task->rows * task->width * SIZE_OF(task->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
+  int64_t affordable = allowed / (2 * p->strips * (partial_bytes(p) + (int64_t)sizeof(u32)));
+  a->most_pieces = lesser(lesser(shares * t->segment_pieces, steps), affordable);
+  a->most_pieces = greater(a->most_pieces, greater(divide_up(steps, 1 << PIECE_LEVELS), 1));
+  a->shares = (u32)shares;
+  a->strips = divisor_of(p->strips);
+  a->step_log = (u32)log_up(step);
+  p->blocks = divide_up(shares * p->strips, block_warps);
+  return check_blocks(p->strips);
+}
+
+static bool is_turned(const segment_plan *p, const side *s) {
+  return p->wide == 1 && p->side * SIZE_OF(s->type) < SECTOR_BYTES;
+}
+
+/* The totals `for_scan` are read as the scan reads them. */
+static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is_scan, bool for_scan, kernel *found) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const segment_task *task = p->task;
+  const setting settings[] = {
+      {"IN", task->in.type},
+      {"OUT", task->out.type},
+      {"OP", task->op},
+      {"INDEX", task->segments.type},
+      {"SIDE", p->side},
+      {"WIDE", p->wide},
+      {"RUN", p->run},
+      {"IN_TURNED", is_turned(p, &task->in)},
+      {"OUT_TURNED", is_scan && is_turned(p, &task->out)},
+      {"IN_DENSE", task->in.axis == SIZE_OF(task->in.type)},
+      {"OUT_DENSE", is_scan && task->out.axis == SIZE_OF(task->out.type)},
+      {"OUT_VECTORS", !for_scan && p->wide > 1 && has_vectors(&task->out, p->wide)},
+      {"REVERSE", (is_scan || for_scan) && task->reverse},
+      {"EXCLUSIVE", is_scan && task->exclusive},
+      {"FOR_SCAN", for_scan},
+      {"BLOCKS", p->blocks_each},
+      {"LOAD_HINT", t->segment_hint},
+      {"STORE_HINT", t->store_hint},
+      {NULL},
+  };
+  return get_kernel(ctx, is_scan ? &segment_scan_source : &segment_reduce_source, t->segment_threads, settings, found);
+}
+
+static sb_status describe_task(sb_context *ctx, const segment_task *task, segment_arguments *a) {
+  const segments *s = &task->segments;
+  *a = (segment_arguments){
+      .begins = s->begins,
+      .ends = s->ends,
+      .step = s->step,
+      .count = s->count,
+      .rows = task->rows,
+      .width = task->width,
+      .count_limit = s->count_limit,
+      .in = {.data = task->in.data, .axis = task->in.axis, .inner = task->in.inner},
+      .out = {.data = task->out.data, .axis = task->out.axis, .inner = task->out.inner},
+      .most_pieces = 1,
+      .report = {.check.rows = task->rows, .rows_limit = task->rows_limit},
+  };
+  TRY(check_reach(ctx, "out", task->out.data));
+  TRY(check_reach(ctx, "in", task->in.data));
+  TRY(check_reach(ctx, "offsets", s->begins));
+  TRY(check_reach(ctx, "the length of in", task->rows_limit.at));
+  return check_reach(ctx, "the length of offsets", s->count_limit.at);
+}
+
+static sb_status attach_state(sb_context *ctx, segment_plan *p) {
+  segment_arguments *a = &p->arguments;
+  launch_state state;
+  state_sizes sizes = {.counters = sizeof(u64) + slot_count(p) * sizeof(u32),
+                       .slots = FINDINGS * sizeof(u64),
+                       .plain = slot_count(p) * (size_t)partial_bytes(p)};
+  TRY(take_state(ctx, sizes, &state));
+  a->report.lowest_bad = state.counters;
+  a->arrivals = (u32 *)(a->report.lowest_bad + 1);
+  a->findings = state.slots;
+  a->partials = state.plain;
+  a->epoch = state.epoch;
+  return SB_OK;
+}
+
+static sb_status run_segments(sb_context *ctx, const segment_task *task, int call) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  bool is_scan = call == CHECK_SEGMENT_SCAN;
+  segment_plan plan = {task};
+  segment_arguments *a = &plan.arguments;
+  kernel survey, totals = {NULL}, last;
+  TRY(describe_task(ctx, task, a));
+  const setting settings[] = {
+      {"INDEX", task->segments.type}, {"PAIRED", task->segments.paired}, {"ITEMS", SURVEY_ITEMS}, {NULL}};
+  TRY(get_kernel(ctx, &survey_source, t->walk_threads, settings, &survey));
+  if (task->width) {
+    shape_step(ctx, is_scan, &plan);
+    TRY(share_work(ctx, &plan));
+    if (is_scan && slot_count(&plan)) TRY(get_walk_kernel(ctx, &plan, false, true, &totals));
+    TRY(get_walk_kernel(ctx, &plan, is_scan, false, &last));
+  } else {
+    TRY(get_report_kernel(ctx, &last));
+  }
+  TRY(address_report(ctx, call, &a->report));
+  TRY(attach_state(ctx, &plan));
+
+  int64_t survey_blocks = lesser(divide_up(a->count, (int64_t)SURVEY_ITEMS * survey.threads),
+                                 (int64_t)properties_of(ctx)->processors * t->limited_blocks);
+  sb_status status = launch(ctx, survey, survey_blocks, a, sizeof *a);
+  if (status == SB_OK && totals.function) status = launch(ctx, totals, plan.blocks, a, sizeof *a);
+  if (status == SB_OK) {
+    status =
+        task->width ? launch(ctx, last, plan.blocks, a, sizeof *a) : launch(ctx, last, 1, &a->report, sizeof a->report);
+  }
+  return release_state(ctx, status);
+}
+
+sb_status gpu_segment_reduce(sb_context *ctx, const segment_task *task) {
+  int call = task->op == OP_ARGMIN ? CHECK_SEGMENT_ARGMIN : CHECK_SEGMENT_REDUCE;
+  return run_segments(ctx, task, task->op == OP_ARGMAX ? CHECK_SEGMENT_ARGMAX : call);
+}
+
+sb_status gpu_segment_scan(sb_context *ctx, const segment_task *task) {
+  return run_segments(ctx, task, CHECK_SEGMENT_SCAN);
+}
