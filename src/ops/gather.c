@@ -69,15 +69,17 @@ typedef struct steps {
 
 /* Gather is a loop over out, in which params stands still along the axes from indices, and indices along the others. */
 static void step_through_rows(const gathering *g, steps *s) {
-  int64_t flat[MAX_RANK];
   int added = g->indices.rank - g->batch_dims;
-  flat_positions(&g->indices, flat);
   for (int a = 0; a < g->out.rank; a++) {
     bool from_indices = a >= g->axis && a < g->axis + added;
-    int index_axis = from_indices ? a - g->axis + g->batch_dims : a < g->batch_dims ? a : -1;
     s->params[a] = from_indices ? 0 : g->params.strides[a < g->axis ? a : a - added + 1];
-    s->indices[a] = index_axis < 0 ? 0 : g->indices.strides[index_axis];
-    s->positions[a] = index_axis < 0 ? 0 : flat[index_axis];
+    s->indices[a] = s->positions[a] = 0;
+  }
+  int64_t dense = 1;
+  for (int i = g->indices.rank - 1; i >= 0; dense *= g->indices.shape[i--]) {
+    int a = i < g->batch_dims ? i : i - g->batch_dims + g->axis;
+    s->indices[a] = g->indices.strides[i];
+    s->positions[a] = dense;
   }
 }
 
