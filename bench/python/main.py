@@ -1,6 +1,6 @@
 """Times the Python package beside PyTorch, JAX, CuPy and NumPy in one run, and checks our results.
 
-usage: main.py [cpu | gpu]
+usage: main.py [cpu | gpu] [TEXT]    with TEXT, only the rows whose names contain it
 """
 
 import importlib
@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 from cases import CPU_CASES, GPU_CASES, Array, Case, Library, with_namespace, with_samebits, with_torch
+from searching import run_histogram, run_search_on_gpu, run_select
 from timing import Contender, Report, time_all
 
 import samebits as sb
@@ -46,7 +47,8 @@ def is_close(torch: Library, case: Case, xs: list[Array], ours: Array) -> bool:
 
 def run_gpu(report: Report, torch: Library) -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    jax, cupy = load("jax"), load("cupy")
+    cases = [case for case in GPU_CASES if report.wants(case.name)]
+    jax, cupy = (load("jax"), load("cupy")) if cases else (None, None)
     versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (torch, jax, cupy) if m)
     print(f"\n{torch.cuda.get_device_name()}; {versions}. Microseconds a call; each allocates its result.")
     if jax:
@@ -55,7 +57,7 @@ def run_gpu(report: Report, torch: Library) -> None:
     def wait(_: object) -> None:
         torch.cuda.synchronize()
 
-    for case in GPU_CASES:
+    for case in cases:
         xs = make_inputs(torch, case, "cuda")
         contenders = {
             "samebits": Contender(partial(with_samebits, case, xs), wait),
@@ -71,6 +73,7 @@ def run_gpu(report: Report, torch: Library) -> None:
         correct = is_close(torch, case, xs, with_samebits(case, xs))
         # A vector has no other axis to run along, so its cumsum is held to the lower target.
         report.row(case.name, time_all(contenders), correct, 1.8 if case.scans_across and case.shape[1:] else 0.95)
+    run_search_on_gpu(report, torch)
 
     x, i = torch.rand(16, device="cuda"), torch.randint(16, (16,), device="cuda")
     small_calls: list[SmallCall] = [
@@ -80,7 +83,7 @@ def run_gpu(report: Report, torch: Library) -> None:
         ("gather", lambda: sb.gather(x, i), lambda: torch.gather(x, 0, i)),
         ("full_like", lambda: sb.full_like(x, 0.1), lambda: torch.full_like(x, 0.1)),
     ]
-    for name, ours, theirs in small_calls:
+    for name, ours, theirs in (call for call in small_calls if report.wants(f"{call[0]} (16)")):
         times = time_all({"samebits": Contender(ours, wait), "PyTorch": Contender(theirs, wait)})
         report.row(f"{name} (16)", times, torch.allclose(ours(), theirs()), 0.5)
 
@@ -90,20 +93,22 @@ def run_threads(report: Report, torch: Library) -> None:
     print(f"\nCPU, {threads} threads; torch {torch.__version__}. Microseconds a call, with out=.")
     torch.set_num_threads(threads)
     sb.set_num_threads(threads)
-    for case in CPU_CASES:
+    for case in (case for case in CPU_CASES if report.wants(case.name)):
         xs = make_inputs(torch, case, "cpu")
         out = with_samebits(case, xs)
         correct = is_close(torch, case, xs, out)
         ours, theirs = partial(with_samebits, case, xs, out), partial(with_torch, torch, case, xs, out)
         times = time_all({"samebits": Contender(ours), "PyTorch": Contender(theirs)})
         report.row(case.name, times, correct, 6 if case.scans_across else 0.9)
+    run_select(report, torch)
+    run_histogram(report, torch)
 
 
 def run_numpy(report: Report) -> None:
     print(f"\nCPU, one thread; numpy {np.__version__}. Microseconds a call, with out= but for the small calls.")
     sb.set_num_threads(1)
     random = np.random.default_rng(0)
-    for case in (case for case in CPU_CASES if case.operation == "cumsum"):
+    for case in (case for case in CPU_CASES if case.operation == "cumsum" and report.wants(case.name)):
         x = random.random(case.shape, np.float32)
         out = sb.cumsum(x, case.axis)
         correct = np.allclose(out.take(-1, case.axis), x.sum(case.axis, np.float64), rtol=1e-5)
@@ -112,6 +117,8 @@ def run_numpy(report: Report) -> None:
             for name, cumsum in (("samebits", sb.cumsum), ("NumPy", np.cumsum))
         }
         report.row(case.name, time_all(contenders), correct, 3)
+    run_select(report, None)
+    run_histogram(report, None)
 
     x, i = random.random(16, np.float32), random.integers(16, size=16)
     small_calls: list[SmallCall] = [
@@ -121,24 +128,28 @@ def run_numpy(report: Report) -> None:
         ("gather", lambda: sb.gather(x, i), lambda: np.take(x, i)),
         ("full_like", lambda: sb.full_like(x, 0.1), lambda: np.full_like(x, 0.1)),
     ]
-    for name, ours, theirs in small_calls:
+    for name, ours, theirs in (call for call in small_calls if report.wants(f"{call[0]} (16)")):
         times = time_all({"samebits": Contender(ours), "NumPy": Contender(theirs)})
         report.row(f"{name} (16)", times, np.allclose(ours(), theirs()), most_us=3)
 
 
 def main(arguments: list[str]) -> int:
-    if arguments not in ([], ["cpu"], ["gpu"]):
+    device = arguments[0] if arguments[:1] in (["cpu"], ["gpu"]) else None
+    text = " ".join(arguments[1:] if device else arguments)
+    if text.startswith("-"):
         sys.exit(__doc__)
-    report, torch = Report(), load("torch")
-    if arguments != ["cpu"]:
+    report, torch = Report(text), load("torch")
+    if device != "cpu":
         if torch and torch.cuda.is_available():
             run_gpu(report, torch)
         else:
             print("Skipped the GPU: PyTorch sees none")
-    if arguments != ["gpu"]:
+    if device != "gpu":
         if torch:
             run_threads(report, torch)
         run_numpy(report)
+    if text and not report.targets:
+        sys.exit(f"No row that can run here has {text!r} in its name")
     print(f"\n{report.reached} of {report.targets} targets reached; {report.wrong} wrong results")
     return report.wrong > 0
 

@@ -43,8 +43,12 @@ def time_all(contenders: Mapping[str, Contender]) -> dict[str, float]:
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, text: str = "") -> None:
+        self.text = text
         self.targets = self.reached = self.wrong = 0
+
+    def wants(self, case: str) -> bool:
+        return self.text in case
 
     def row(self, case: str, times: Mapping[str, float], correct: bool, least: float = 0, most_us: float = 0) -> None:
         """`least` is for the fastest peer's time over ours, and `most_us` for our time."""
