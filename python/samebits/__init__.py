@@ -10,9 +10,14 @@ device, and returns the same kind of array.
 from . import _core
 from ._fill import astype, fill, full_like
 from ._gather import gather, take_along_axis
+from ._histogram import bincount, histogram
 from ._reduce import add_n, argmax, argmin, max, min, prod, reduce, sum
+from ._runs import runs
 from ._runtime import get_include, get_library_dir, set_num_threads, sync
 from ._scan import cumprod, cumsum, scan
+from ._search import searchsorted
+from ._segments import segment_argmax, segment_argmin, segment_reduce, segment_scan
+from ._select import argwhere, flatnonzero, nonzero, partition, select
 
 __version__: str = _core.version()
 
@@ -20,19 +25,32 @@ __all__ = [
     "add_n",
     "argmax",
     "argmin",
+    "argwhere",
     "astype",
+    "bincount",
     "cumprod",
     "cumsum",
     "fill",
+    "flatnonzero",
     "full_like",
     "gather",
     "get_include",
     "get_library_dir",
+    "histogram",
     "max",
     "min",
+    "nonzero",
+    "partition",
     "prod",
     "reduce",
+    "runs",
     "scan",
+    "searchsorted",
+    "segment_argmax",
+    "segment_argmin",
+    "segment_reduce",
+    "segment_scan",
+    "select",
     "set_num_threads",
     "sum",
     "sync",

@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from ._dispatch import common_kind, kind_of
 from ._kind import Kind
-from ._types import NAMES, Array, DType, Shape
+from ._operations import PROD
+from ._types import I8, I32, I64, LIMITS, NAMES, U32, U64, WIDENED, Array, DType, Shape
 
 Axes = int | Sequence[int] | None
 
 
-def take_all(arrays: Sequence[Array], out: Array | None) -> tuple[Kind, tuple[Array, ...]]:
-    kind, like = common_kind(arrays if out is None else (*arrays, out))
-    if out is not None:
+def take_all(arrays: Sequence[Array], outs: Sequence[Array] = ()) -> tuple[Kind, tuple[Array, ...]]:
+    kind, like = common_kind((*arrays, *outs))
+    for out in outs:
         own = kind_of(out)
         own.check_output(out)
         if own is not kind:
@@ -32,6 +33,30 @@ def result_type(kind: Kind, default: int, dtype: DType, shape: Shape, out: Array
     return code
 
 
+def combined_type(kind: Kind, x: Array, op: int, dtype: DType, shape: Shape, out: Array | None) -> int:
+    code = kind.type_of(x)
+    return result_type(kind, WIDENED.get(code, code) if op <= PROD else code, dtype, shape, out)
+
+
+def moved_type(kind: Kind, x: Array, shape: Shape, out: Array | None) -> int:
+    code = kind.type_of(x)
+    if out is not None and result_type(kind, code, None, shape, out) != code:
+        raise TypeError(f"out has type {NAMES[kind.type_of(out)]}, but the result has type {NAMES[code]}")
+    return code
+
+
+def as_indices(kind: Kind, name: str, indices: Array, wrap_at: int = 0) -> Array:
+    """As int32 or int64."""
+    code = kind.type_of(indices)
+    if code in (I32, I64):
+        return indices
+    if not I8 <= code <= U64 and 0 not in kind.shape_of(indices):  # an empty list has no type of its own
+        raise TypeError(f"{name} has type {NAMES[code]}, but must be of an integer type")
+    if code == U32 and kind.default_type(I64) == I32:  # without int64, the upper half would turn negative
+        indices = indices % wrap_at if wrap_at else indices.clip(0, LIMITS[I32][1])
+    return kind.convert(indices, kind.default_type(I64))
+
+
 def choose(name: str, given: str, choices: Mapping[str, int]) -> int:
     if isinstance(given, str) and given in choices:
         return choices[given]
@@ -44,6 +69,13 @@ def as_integer(name: str, given: int) -> int:
     if isinstance(given, bool) or not hasattr(given, "__index__") or getattr(given, "shape", ()) != ():
         raise TypeError(f"{name} is {given!r}, but must be an integer")
     return operator.index(given)
+
+
+def as_size(name: str, given: int) -> int:
+    size = as_integer(name, given)
+    if size < 0:
+        raise ValueError(f"{name} is {size}, but must not be negative")
+    return size
 
 
 def check_axis(axis: int, rank: int) -> int:
@@ -64,3 +96,7 @@ def check_axes(axis: Axes, rank: int) -> tuple[int, ...]:
     if len(set(axes)) < len(axes):
         raise ValueError(f"axis is {axis}, which names an axis twice")
     return axes
+
+
+def tag_of(axis: Axes) -> object:
+    return tuple([type(a) for a in axis]) if type(axis) is tuple else type(axis)

@@ -8,17 +8,16 @@ from collections.abc import Callable
 from typing import Any
 
 def run(
-    operation: int,
-    out: object,
+    plan: tuple[Any, ...],
+    outputs: tuple[object, ...],
     inputs: tuple[object, ...],
-    parameters: tuple[int, ...],
     stream: int = 0,
     export_stream: int | None = None,
     allocate: Callable[[int], object] | None = None,
     waits: bool = False,
     /,
 ) -> None:
-    """Performs an operation of _operations.py without the GIL. The last four arguments are for GPUs.
+    """Performs a Plan on these arrays, not its own, without the GIL. The last four arguments are for GPUs.
 
     `export_stream` goes to `__dlpack__`, and `allocate` gives an array of so many bytes for scratch.
     """
@@ -32,10 +31,9 @@ def repeat(
     tag: object,
     /,
 ) -> Any:
-    """For ndarrays: the result if `plans` has the call, and else its key there, a tuple. None for any other call.
+    """For ndarrays: the result if `plans` has the call, and else a list that holds its key. None for any other call.
 
-    A plan is the operation, its parameters, whether the arrays are its inputs, and a function with its arguments that
-    makes the output.
+    An entry is a Plan, whether the arrays are its inputs, and a function that makes an output from each of its results.
     """
 
 def describe_array(array: object, export_stream: int | None = None, /) -> tuple[tuple[int, ...], int, int]:

@@ -2,16 +2,17 @@
 
 import ctypes
 from collections.abc import Sequence
+from typing import Any
 
 import cupy
 import numpy as np
 
 from . import _core
 from ._dlpack import CPU, refuse_other_devices
-from ._kind import Kind
+from ._kind import Kind, Plan, cannot_wait, compute_edges
 from ._numpy import NUMPY, as_host_array, dtype_of
 from ._transfer import _open_capsule
-from ._types import BF16, Array, Shape
+from ._types import BF16, Array
 
 _NO_ORDERING = -1  # for __dlpack__: we work on the stream that CuPy itself would use
 _STRIDES_OFFSET = 32  # in DLPack's tensor, after the data, device, rank, type and shape
@@ -36,6 +37,11 @@ def _exported(x: Array) -> object:
     return (_with_true_strides(x.view(np.uint16)), BF16) if NUMPY.type_of(x) == BF16 else _with_true_strides(x)
 
 
+def _is_capturing() -> bool:
+    stream = cupy.cuda.get_current_stream()
+    return bool(stream.ptr and stream.is_capturing())
+
+
 class CuPy(Kind):
     name = "CuPy"
 
@@ -53,24 +59,24 @@ class CuPy(Kind):
     def type_of(self, x: Array) -> int:
         return NUMPY.type_of(x)
 
-    def call(
-        self,
-        operation: int,
-        inputs: tuple[Array, ...],
-        parameters: tuple[int, ...],
-        shape: Shape,
-        code: int,
-        like: Array,
-        out: Array | None,
-    ) -> Array:
+    def read(self, x: Array, remedy: str) -> Any:
+        with x.device:
+            if _is_capturing():
+                raise cannot_wait("the capture of a CUDA graph", remedy)
+            return x.get().tolist()
+
+    def even_edges(self, bins: int, low: float, high: float, like: Array) -> Array:
         with like.device:
-            result = cupy.empty(shape, dtype_of(code)) if out is None else out
-            stream = cupy.cuda.get_current_stream()
+            return compute_edges(cupy.arange(bins + 1, dtype=np.float64), low, high)
+
+    def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
+        with like.device:
+            results = (*outs, *[cupy.empty(shape, dtype_of(code)) for shape, code in plan.results[len(outs) :]])
             # CuPy's pool would hand a graph's scratch to other work, so under capture the graph gets its own.
-            allocate = None if stream.ptr and stream.is_capturing() else _allocate
-            exports = tuple(map(_exported, inputs))
-            _core.run(operation, _exported(result), exports, parameters, stream.ptr, _NO_ORDERING, allocate)
-        return result
+            allocate = None if _is_capturing() else _allocate
+            outputs, inputs = tuple(map(_exported, results)), tuple(map(_exported, plan.inputs))
+            _core.run(plan, outputs, inputs, cupy.cuda.get_current_stream().ptr, _NO_ORDERING, allocate)
+        return results
 
     def wait(self, gpus: Sequence[int]) -> None:
         for gpu in gpus:

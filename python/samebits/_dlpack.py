@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from . import _core, _types
-from ._kind import Kind
-from ._operations import FLATTEN
-from ._types import Array, Shape
+from ._kind import Kind, Plan, plan_copy
+from ._operations import FLATTEN, GATHER, INDEX_MODES
+from ._types import I64, Array, Shape
 
 CPU = -1
 _DL_CPU, _DL_CUDA = 1, 2
@@ -90,6 +90,10 @@ class DLPack(Kind):
 
     def wrap(self, result: Buffer, like: Array) -> Array:
         """The result as an array of the same library as `like`, if that has a way to make one."""
+        import numpy as np
+
+        if isinstance(like, np.ndarray):  # a step on the way, made from a list
+            return result
         home = like.__array_namespace__() if hasattr(like, "__array_namespace__") else type(like)
         return home.from_dlpack(result) if hasattr(home, "from_dlpack") else result
 
@@ -107,40 +111,48 @@ class DLPack(Kind):
 
     def flatten(self, x: Array) -> Array:
         shape, code, _ = self._describe(x)
-        return x if len(shape) == 1 else self.call(FLATTEN, (x,), (), (math.prod(shape),), code, x, None)
+        return x if len(shape) == 1 else self.call(Plan(FLATTEN, (x,), (), (((math.prod(shape),), code),)), x)[0]
+
+    def columns(self, x: Array) -> tuple[Array, ...]:
+        (rows, width), code, _ = self._describe(x)
+        parameters, results = (1, 0, INDEX_MODES["zero"]), (((rows,), code),)
+        plans = [Plan(GATHER, (x, self.scalar(k, I64, x)), parameters, results) for k in range(width)]
+        return tuple([self.call(plan, x)[0] for plan in plans])
 
     def number_in(self, x: Array) -> complex | None:
+        return self.read(x, "") if self.device_of(x) == CPU else None
+
+    def read(self, x: Array, remedy: str) -> Any:
         import numpy as np
 
         from ._numpy import dtype_of, exported
+        from ._transfer import Transfers
 
-        if self.device_of(x) != CPU:
-            return None
-        value = np.empty((), dtype_of(self.type_of(x)))
-        _core.run(FLATTEN, exported(value), (self.export(x),), ())
-        return value.item()  # type: ignore[no-any-return]
-
-    def call(
-        self,
-        operation: int,
-        inputs: tuple[Array, ...],
-        parameters: tuple[int, ...],
-        shape: Shape,
-        code: int,
-        like: Array,
-        out: Array | None,
-    ) -> Array:
-        like = _first_of_library(like, inputs)
-        device = self.device_of(like)
-        refuse_other_devices(device, [self.device_of(x) for x in (*inputs, *([] if out is None else [out]))])
-        result = Buffer(shape, code, device) if out is None else out
-        exports = tuple(map(self.export, inputs))
+        shape, code, device = self._describe(x)
+        host, plan = np.empty(shape, dtype_of(code)), plan_copy(x, shape, code)
         if device == CPU:
-            _core.run(operation, result, exports, parameters)
+            _core.run(plan, (exported(host),), (self.export(x),))
+            return host.tolist()
+        dense = Buffer(shape, code, device)
+        self._run(plan, x, (dense,))
+        with Transfers(f"cuda:{device}") as transfers:
+            return np.frombuffer(transfers.download(dense, host.nbytes), host.dtype).reshape(shape).tolist()
+
+    def _run(self, plan: Plan, like: Array, outputs: tuple[Array, ...]) -> None:
+        device, inputs = self.device_of(like), tuple(map(self.export, plan.inputs))
+        if device == CPU:
+            _core.run(plan, outputs, inputs)
         else:
             stream = _core.stream_of(like, device) or 0
-            _core.run(operation, result, exports, parameters, stream, stream or _LEGACY_STREAM, None, True)
-        return self.wrap(result, like) if out is None else out
+            _core.run(plan, outputs, inputs, stream, stream or _LEGACY_STREAM, None, True)
+
+    def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
+        like = _first_of_library(like, plan.inputs)
+        device = self.device_of(like)
+        refuse_other_devices(device, [self.device_of(x) for x in (*plan.inputs, *outs)])
+        new = [Buffer(shape, code, device) for shape, code in plan.results[len(outs) :]]
+        self._run(plan, like, (*outs, *new))
+        return (*outs, *[self.wrap(result, like) for result in new])
 
 
 def refuse_other_devices(device: int, others: list[int]) -> None:

@@ -4,8 +4,7 @@ import sys
 
 from ._arguments import result_type
 from ._dispatch import is_traced, kind_of
-from ._kind import Kind, Plan
-from ._operations import COPY
+from ._kind import Kind, Plan, plan_copy
 from ._planning import perform
 from ._types import BOOL, LIMITS, NAMES, Array, DType
 
@@ -15,7 +14,7 @@ _LARGEST_FLOAT = int(sys.float_info.max)
 def _plan_astype(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
     (x,) = arrays
     shape = kind.shape_of(x)
-    return COPY, arrays, (), shape, result_type(kind, kind.type_of(x), dtype, shape, out)
+    return plan_copy(x, shape, result_type(kind, kind.type_of(x), dtype, shape, out))
 
 
 def astype(x: Array, dtype: DType, *, out: Array | None = None) -> Array:
@@ -53,19 +52,24 @@ def _check_array_fits(kind: Kind, value: Array, code: int) -> None:
     _check_fits(number, code)
 
 
-def _plan_fill(kind: Kind, arrays: tuple[Array, ...], out: Array | None, value: Array, dtype: DType) -> Plan:
-    """The value is the second array, if there is one."""
-    shape = kind.shape_of(arrays[0])
-    code = result_type(kind, kind.type_of(arrays[0]), dtype, shape, out)
-    if arrays[1:]:
-        _check_array_fits(kind, arrays[1], code)
-        return COPY, arrays[1:], (), shape, code
+def check_host_value(value: Array, code: int) -> None:
+    """For a number, or a NumPy array of rank 0."""
     if isinstance(value, (int, float, complex)):
         _check_fits(value, code)
     else:
         from ._numpy import NUMPY, as_host_array
 
         _check_array_fits(NUMPY, as_host_array(value), code)
+
+
+def _plan_fill(kind: Kind, arrays: tuple[Array, ...], out: Array | None, value: Array, dtype: DType) -> Plan:
+    """The value is the second array, if there is one."""
+    shape = kind.shape_of(arrays[0])
+    code = result_type(kind, kind.type_of(arrays[0]), dtype, shape, out)
+    if arrays[1:]:
+        _check_array_fits(kind, arrays[1], code)
+        return plan_copy(arrays[1], shape, code)
+    check_host_value(value, code)
     return kind.plan_fill(value, shape, code, arrays[0], out)
 
 

@@ -1,28 +1,10 @@
 """Picking rows and elements by index."""
 
-from ._arguments import as_integer, check_axis, choose, result_type
+from ._arguments import as_indices, as_integer, check_axis, choose, moved_type
 from ._kind import Kind, Plan
-from ._operations import COPY, GATHER, INDEX_MODES, TAKE_ALONG_AXIS
+from ._operations import GATHER, INDEX_MODES, TAKE_ALONG_AXIS
 from ._planning import perform
-from ._types import I8, I32, I64, LIMITS, NAMES, U32, U64, Array, Shape
-
-
-def _as_indices(kind: Kind, indices: Array, shape: Shape, wrap_at: int = 0) -> Array:
-    code = kind.type_of(indices)
-    if code in (I32, I64):
-        return indices
-    if not I8 <= code <= U64 and 0 not in shape:  # an empty list has no type of its own
-        raise TypeError(f"indices has type {NAMES[code]}, but must be of an integer type")
-    if code == U32 and kind.default_type(I64) == I32:  # without int64, the upper half would turn negative
-        indices = indices % wrap_at if wrap_at else indices.clip(0, LIMITS[I32][1])
-    return kind.call(COPY, (indices,), (), shape, kind.default_type(I64), indices, None)
-
-
-def _moved_type(kind: Kind, x: Array, shape: Shape, out: Array | None) -> int:
-    code = kind.type_of(x)
-    if out is not None and result_type(kind, code, None, shape, out) != code:
-        raise TypeError(f"out has type {NAMES[kind.type_of(out)]}, but the result has type {NAMES[code]}")
-    return code
+from ._types import Array
 
 
 def _plan_gather(
@@ -39,9 +21,9 @@ def _plan_gather(
             f"before axis {axis}"
         )
     shape = source[:axis] + picks[batch_dims:] + source[axis + 1 :]
-    code = _moved_type(kind, params, shape, out)
-    inputs = (params, _as_indices(kind, indices, picks, source[axis] if mode == "wrap" else 0))
-    return GATHER, inputs, (axis, batch_dims, index_mode), shape, code
+    code = moved_type(kind, params, shape, out)
+    inputs = (params, as_indices(kind, "indices", indices, source[axis] if mode == "wrap" else 0))
+    return Plan(GATHER, inputs, (axis, batch_dims, index_mode), ((shape, code),))
 
 
 def gather(
@@ -51,18 +33,20 @@ def gather(
     *,
     batch_dims: int = 0,
     mode: str = "error",
+    length: Array | None = None,
     out: Array | None = None,
 ) -> Array:
     """Picks along `axis`, as `tf.gather`, and as `numpy.take` when `batch_dims` is 0.
 
     The first `batch_dims` axes of both arrays run together, and `axis` is the next by default. An index that is
     negative or too large raises IndexError with mode "error" (on a GPU, from `sync` or a later call), reads zeros with
-    "zero", the nearest row with "clamp", and the row at its modulo with "wrap".
+    "zero", the nearest row with "clamp", and the row at its modulo with "wrap". `length` cuts axis 0 of the indices.
 
     >>> sb.gather([10, 20, 30], [2, 3, -4, 0], mode="wrap")
     array([30, 10, 30, 10])
     """
-    return perform(_plan_gather, (params, indices), out, (axis, batch_dims, mode), (type(axis), type(batch_dims)))
+    tag = type(axis), type(batch_dims)
+    return perform(_plan_gather, (params, indices), out, (axis, batch_dims, mode), tag, length)
 
 
 def _plan_take(kind: Kind, arrays: tuple[Array, ...], out: Array | None, axis: int | None) -> Plan:
@@ -80,8 +64,8 @@ def _plan_take(kind: Kind, arrays: tuple[Array, ...], out: Array | None, axis: i
     if not fits:
         raise ValueError(f"x has shape {source} and indices {picks}, but they must broadcast on all axes but {axis}")
     shape = tuple(lengths)
-    code = _moved_type(kind, x, shape, out)
-    return TAKE_ALONG_AXIS, (x, _as_indices(kind, indices, picks)), (axis,), shape, code
+    code = moved_type(kind, x, shape, out)
+    return Plan(TAKE_ALONG_AXIS, (x, as_indices(kind, "indices", indices)), (axis,), ((shape, code),))
 
 
 def take_along_axis(x: Array, indices: Array, axis: int | None = -1, *, out: Array | None = None) -> Array:

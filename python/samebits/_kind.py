@@ -2,13 +2,36 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from . import _types
-from ._operations import FILL
-from ._types import Array, DType, Shape
+from ._operations import COPY, FILL
+from ._types import F64, Array, DType, Shape
 
-# An operation of _operations.py, its inputs and parameters, and the shape and type of its result.
-Plan = tuple[int, tuple[Array, ...], tuple[int, ...], Shape, int]
+Results = tuple[tuple[Shape, int], ...]  # the shape and the type of each
+
+
+class Plan(NamedTuple):
+    """An operation of _operations.py with its arguments. src/plan.h has the same fields.
+
+    The operation's own inputs come first, then any that `starts` names, and last the length, if `limited` is not 0.
+    """
+
+    operation: int
+    inputs: tuple[Array, ...]
+    parameters: tuple[int, ...]  # its axes are not negative
+    results: Results
+    reals: tuple[float, ...] = ()
+    starts: tuple[int, ...] = ()  # for the first results; the others are UNSET
+    limited: int = 0  # bit i: input i has the length
+
+
+def plan_copy(x: Array, shape: Shape, code: int) -> Plan:
+    return Plan(COPY, (x,), (), ((shape, code),))
+
+
+def cannot_wait(reason: str, remedy: str) -> RuntimeError:
+    return RuntimeError(f"this call has to read a value, which {reason} does not allow; {remedy}")
 
 
 class Kind(ABC):
@@ -47,27 +70,44 @@ class Kind(ABC):
         return None
 
     @abstractmethod
-    def call(
-        self,
-        operation: int,
-        inputs: tuple[Array, ...],
-        parameters: tuple[int, ...],
-        shape: Shape,
-        code: int,
-        like: Array,
-        out: Array | None,
-    ) -> Array:
-        """Performs an operation of _operations.py on adopted inputs, and returns its result.
+    def read(self, x: Array, remedy: str) -> Any:
+        """The number in an array of rank 0, or the list of those in a vector.
 
-        That is `out`, which has passed `check_output` and has this shape and type, or else a new row-major array on
-        the device of `like`. Axes in `parameters` are not negative.
+        Waits for the device. Where nothing may, it raises `cannot_wait` with the remedy.
         """
+
+    @abstractmethod
+    def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
+        """Performs a plan whose inputs are adopted, and returns its results.
+
+        The first are `outs`, which have passed `check_output` and have the plan's shapes and types. The others are new
+        row-major arrays on the device of `like`.
+        """
+
+    def convert(self, x: Array, code: int) -> Array:
+        return x if self.type_of(x) == code else self.call(plan_copy(x, self.shape_of(x), code), x)[0]
+
+    def scalar(self, value: complex, code: int, like: Array) -> Array:
+        """An array of rank 0. It is filled, not uploaded, so a graph can capture that."""
+        return self.call(self.plan_fill(value, (), code, like, None), like)[0]
+
+    def columns(self, x: Array) -> tuple[Array, ...]:
+        return tuple([x[:, k] for k in range(self.shape_of(x)[1])])
+
+    def reals(self, values: Sequence[float], like: Array) -> Array:
+        """A vector of float64, where the framework has that."""
+        return self.call(plan_copy(self.adopt(values, like), (len(values),), self.default_type(F64)), like)[0]
+
+    def even_edges(self, bins: int, low: float, high: float, like: Array) -> Array:
+        from ._numpy import NUMPY
+
+        return self.reals(NUMPY.even_edges(bins, low, high, None).tolist(), like)
 
     def remember(self, plan: Plan) -> object:
         """What repeats the plan for other arrays of the same types, dtypes and shapes, or None if nothing does.
 
-        That is a function of those arrays, unchecked, and `out`. It gives the result, or None if it did nothing and
-        the call needs its checks. It keeps no array alive.
+        That is a function of those arrays, unchecked, and `out`. It gives what `perform` would, or None if it did
+        nothing and the call needs its checks. It keeps no array alive.
         """
         return None
 
@@ -75,7 +115,15 @@ class Kind(ABC):
         """`value` is a number, or a NumPy array of rank 0, that the type can hold."""
         from ._numpy import encode
 
-        return FILL, (), encode(value, code), shape, code
+        return Plan(FILL, (), encode(value, code), ((shape, code),))
 
     def wait(self, gpus: Sequence[int]) -> None:  # noqa: B027
         """Waits for the work that `call` has queued. `gpus` are those on which this thread has called `_core.run`."""
+
+
+def compute_edges(steps: Array, low: float, high: float) -> Array:
+    """Turns 0, 1, ..., bins in float64 into the edges of even bins, in steps that no framework can fuse."""
+    steps *= (high - low) / (len(steps) - 1)
+    steps += low
+    steps[-1:] = high
+    return steps

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from . import _core, _types
-from ._kind import Kind, Plan
-from ._operations import COPY
-from ._types import BF16, C64, Array, Shape
+from ._kind import Kind, Plan, compute_edges, plan_copy
+from ._types import BF16, C64, Array
 
 # bfloat16 joins these when it is first met, since it comes from the package ml_dtypes.
 _DTYPES: dict[int, np.dtype[Any]] = {code: np.dtype(name) for code, name in _types.NAMES.items() if code != BF16}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
+_COPY = plan_copy(None, (), 0)
 
 
 def dtype_of(code: int) -> np.dtype[Any]:
@@ -64,7 +64,7 @@ def encode(value: Array, code: int) -> tuple[int, int]:
         value = float(value)
     words = np.zeros(2, np.int64)
     element = words.view(np.uint16 if code == BF16 else _DTYPES[code])[0, ...]
-    _core.run(COPY, (element, code), (exported(as_host_array(value)),), ())
+    _core.run(_COPY, ((element, code),), (exported(as_host_array(value)),))
     return int(words[0]), int(words[1])
 
 
@@ -89,31 +89,25 @@ class NumPy(Kind):
     def number_in(self, x: Array) -> complex:
         return x.item()  # type: ignore[no-any-return]
 
-    def call(
-        self,
-        operation: int,
-        inputs: tuple[Array, ...],
-        parameters: tuple[int, ...],
-        shape: Shape,
-        code: int,
-        like: Array,
-        out: Array | None,
-    ) -> Array:
-        result = out if out is not None and _is_clean(out) else np.empty(shape, _DTYPES.get(code) or dtype_of(code))
-        for x in inputs:
-            if x.dtype not in _CODES:
-                inputs = tuple(map(exported, inputs))
-                break
-        _core.run(operation, exported(result) if code == BF16 else result, inputs, parameters)
-        if out is None or out is result:
-            return result
-        out[...] = result
-        return out
+    def read(self, x: Array, remedy: str) -> Any:
+        return x.tolist()
+
+    def even_edges(self, bins: int, low: float, high: float, like: Array) -> Array:
+        return compute_edges(np.arange(bins + 1.0), low, high)
+
+    def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
+        clean = [x if _is_clean(x) else as_host_array(x) for x in outs]
+        new = [np.empty(shape, dtype_of(code)) for shape, code in plan.results[len(outs) :]]
+        _core.run(plan, tuple(map(exported, clean + new)), tuple(map(exported, plan.inputs)))
+        for out, result in zip(outs, clean, strict=True):
+            if out is not result:
+                out[...] = result
+        return (*outs, *new)
 
     def remember(self, plan: Plan) -> object:
         """In the form that `_core.repeat` follows."""
-        operation, inputs, parameters, shape, code = plan
-        return operation, parameters, bool(inputs), np.empty, (shape, dtype_of(code))
+        results: Any = tuple([(shape, dtype_of(code)) for shape, code in plan.results])
+        return plan._replace(inputs=(), results=results), bool(plan.inputs), np.empty
 
 
 NUMPY = NumPy()

@@ -4,20 +4,25 @@ On small arrays, working out the result's shape and type takes longer than the o
 """
 
 import operator
-import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _core
 from ._arguments import take_all
-from ._dispatch import kinds
+from ._dispatch import is_traced, kinds
 from ._kind import Plan
+from ._length import plan_with_length
 from ._types import Array
 
 _MOST_REMEMBERED = 1024
 
 _remembered: dict[tuple[Any, ...], Any] = {}
-_modules = sys.modules
+
+
+class Outs(NamedTuple):
+    """An `out` for several results."""
+
+    arrays: tuple[Array, ...]
 
 
 def _are_same(these: tuple[Array, ...], those: tuple[Array, ...]) -> bool:
@@ -41,19 +46,28 @@ def _key_of_tensors(
 
 
 def perform(
-    planner: Callable[..., Plan], arrays: tuple[Array, ...], out: Array | None, options: tuple[Any, ...], tag: object
-) -> Array:
-    """Runs what `planner(kind, arrays, out, *options)` asks for.
+    planner: Callable[..., Plan],
+    arrays: tuple[Array, ...],
+    out: Array | None,
+    options: tuple[Any, ...],
+    tag: object,
+    length: Array | None = None,
+) -> Any:
+    """Runs what `planner(kind, arrays, out, *options)` asks for, and returns its result, or a tuple of several.
 
     Options that are equal must give the same plan if their `tag` is equal too, and a tag of None is never remembered.
     So the tag tells apart what Python calls equal, such as 1 and True.
     """
+    if length is not None:
+        if isinstance(length, int):
+            return perform(plan_with_length, arrays, out, (planner, options, length), None)
+        return perform(plan_with_length, (*arrays, length), out, (planner, options, None), tag)
+
     key: tuple[Any, ...] = ()
-    # A trace that touched the memory would be compiled again whenever that grows.
-    if tag is not None and not ("torch.compiler" in _modules and _modules["torch.compiler"].is_dynamo_compiling()):
+    if tag is not None and not is_traced():  # a trace that touched the memory would be compiled again as that grows
         answer = _core.repeat(_remembered, planner, arrays, out, options, tag)
-        if type(answer) is tuple:
-            key = answer
+        if type(answer) is list:
+            (key,) = answer
         elif answer is not None:
             return answer
         else:
@@ -63,11 +77,12 @@ def perform(
             if result is not None:
                 return result
 
-    kind, adopted = take_all(arrays, out)
-    operation, inputs, parameters, shape, code = plan = planner(kind, adopted, out, *options)
-    result = kind.call(operation, inputs, parameters, shape, code, adopted[0], out)
-    if key and _are_same(adopted, arrays) and (not inputs or _are_same(inputs, arrays)):
+    outs = () if out is None else out.arrays if isinstance(out, Outs) else (out,)
+    kind, adopted = take_all(arrays, outs)
+    plan = planner(kind, adopted, out, *options)
+    results = kind.call(plan, adopted[0], outs)
+    if key and _are_same(adopted, arrays) and (not plan.inputs or _are_same(plan.inputs, arrays)):
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
         _remembered[key] = kind.remember(plan)
-    return result
+    return results if len(results) > 1 else results[0]

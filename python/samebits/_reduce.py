@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable
 
-from ._arguments import Axes, check_axes, choose, result_type
+from ._arguments import Axes, check_axes, choose, combined_type, result_type, tag_of
 from ._kind import Kind, Plan
-from ._operations import ADD_N, ARGMAX, ARGMIN, OPERATORS, PROD, REDUCE
+from ._operations import ADD_N, ARGMAX, ARGMIN, OPERATORS, REDUCE
 from ._planning import perform
-from ._types import I64, NAMES, WIDENED, Array, DType, Shape
+from ._types import I64, NAMES, Array, DType, Shape
 
 _MOST_REMEMBERED_INPUTS = 64  # a key's cost grows with the square of this
-
-
-def _tag(axis: Axes) -> object:
-    return tuple([type(a) for a in axis]) if type(axis) is tuple else type(axis)
 
 
 def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...], Shape]:
@@ -29,86 +25,126 @@ def _plan_reduce(
     (x,) = arrays
     operator = choose("op", op, OPERATORS)
     axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
-    code = kind.type_of(x)
-    code = result_type(kind, WIDENED.get(code, code) if operator <= PROD else code, dtype, shape, out)
-    return REDUCE, (x,), (operator, *axes), shape, code
+    return Plan(REDUCE, (x,), (operator, *axes), ((shape, combined_type(kind, x, operator, dtype, shape, out)),))
 
 
 def reduce(
-    x: Array, op: str, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None
+    x: Array,
+    op: str,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
 ) -> Array:
     """The "sum", "prod", "min" or "max" over some axes, or over all.
 
     No elements give 0, 1, or the type's highest or lowest value. Sums and products of integers are 64 bits wide unless
-    `dtype` or `out` says otherwise; float16 and bfloat16 are combined as float32.
+    `dtype` or `out` says otherwise; float16 and bfloat16 are combined as float32. Only the first `length`
+    entries of axis 0 count.
 
     >>> sb.reduce([[1, 5], [7, 2]], "max", axis=1)
     array([5, 7])
     """
-    return perform(_plan_reduce, (x,), out, (op, axis, keepdims, dtype), _tag(axis))
+    return perform(_plan_reduce, (x,), out, (op, axis, keepdims, dtype), tag_of(axis), length)
 
 
-def sum(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
+def sum(
+    x: Array,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
+) -> Array:
     """`reduce` with "sum".
 
     >>> sb.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
-    return perform(_plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), _tag(axis))
+    return perform(_plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def prod(
-    x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None
+    x: Array,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
 ) -> Array:
     """`reduce` with "prod".
 
     >>> sb.prod([2, 3, 4])
     array(24)
     """
-    return perform(_plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), _tag(axis))
+    return perform(_plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), tag_of(axis), length)
 
 
-def min(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
+def min(
+    x: Array,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
+) -> Array:
     """`reduce` with "min". A NaN wins, and -0 is below +0.
 
     >>> sb.min([0.0, -0.0, 1.0])
     array(-0.)
     """
-    return perform(_plan_reduce, (x,), out, ("min", axis, keepdims, dtype), _tag(axis))
+    return perform(_plan_reduce, (x,), out, ("min", axis, keepdims, dtype), tag_of(axis), length)
 
 
-def max(x: Array, axis: Axes = None, *, keepdims: bool = False, dtype: DType = None, out: Array | None = None) -> Array:
+def max(
+    x: Array,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
+) -> Array:
     """`reduce` with "max". A NaN wins, and +0 is above -0.
 
     >>> sb.max([[1, 5], [7, 2]], axis=-1, keepdims=True).tolist()
     [[5], [7]]
     """
-    return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), _tag(axis))
+    return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def _plan_best(
     kind: Kind, arrays: tuple[Array, ...], out: Array | None, operation: int, axis: Axes, keepdims: bool
 ) -> Plan:
     axes, shape = _reduced(kind.shape_of(arrays[0]), axis, keepdims)
-    return operation, arrays, axes, shape, result_type(kind, I64, None, shape, out)
+    return Plan(operation, arrays, axes, ((shape, result_type(kind, I64, None, shape, out)),))
 
 
-def argmin(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
+def argmin(
+    x: Array, axis: Axes = None, *, keepdims: bool = False, length: Array | None = None, out: Array | None = None
+) -> Array:
     """The position of the first NaN, or else of the first least element; over several axes, in row-major order.
 
     >>> sb.argmin([4, 1, 7, 1])
     array(1)
     """
-    return perform(_plan_best, (x,), out, (ARGMIN, axis, keepdims), _tag(axis))
+    return perform(_plan_best, (x,), out, (ARGMIN, axis, keepdims), tag_of(axis), length)
 
 
-def argmax(x: Array, axis: Axes = None, *, keepdims: bool = False, out: Array | None = None) -> Array:
+def argmax(
+    x: Array, axis: Axes = None, *, keepdims: bool = False, length: Array | None = None, out: Array | None = None
+) -> Array:
     """The position of the first NaN, or else of the first greatest element; over several axes, in row-major order.
 
     >>> sb.argmax([[4, 7, 7], [9, 0, 1]], axis=1)
     array([1, 0])
     """
-    return perform(_plan_best, (x,), out, (ARGMAX, axis, keepdims), _tag(axis))
+    return perform(_plan_best, (x,), out, (ARGMAX, axis, keepdims), tag_of(axis), length)
 
 
 def _plan_add_n(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
@@ -118,7 +154,7 @@ def _plan_add_n(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype:
             raise ValueError(f"the inputs have shapes {shape} and {kind.shape_of(x)}, but must have one shape")
         if dtype is None and out is None and kind.type_of(x) != code:
             raise TypeError(f"inputs of several types ({NAMES[code]} and {NAMES[kind.type_of(x)]}) need dtype=")
-    return ADD_N, arrays, (), shape, result_type(kind, code, dtype, shape, out)
+    return Plan(ADD_N, arrays, (), ((shape, result_type(kind, code, dtype, shape, out)),))
 
 
 def add_n(inputs: Iterable[Array], *, dtype: DType = None, out: Array | None = None) -> Array:

@@ -1,7 +1,7 @@
 """PyTorch's tensors. A call goes straight to the library, or through an operator where PyTorch must see it."""
 
 from collections.abc import Sequence
-from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -9,24 +9,13 @@ from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
 from . import _types
-from ._kind import Kind, Plan
-from ._operations import ADD_N, ARGMAX, ARGMIN, COPY, GATHER, PROD, REDUCE, SCAN, SUM, TAKE_ALONG_AXIS
-from ._torch_gradients import add_n_gradient, copy_gradient, missing_gradient, reduce_gradient, scan_gradient
+from ._kind import Kind, Plan, cannot_wait, plan_copy
+from ._operations import COPY, FROM_INPUT, KEPT
 from ._torch_host import from_host, from_number, refuse_other_device
-from ._torch_launch import CODES, DTYPES, compute, launch
-from ._torch_operator import define
-from ._types import Array, DType, Shape
-
-_OPERATORS = {
-    SCAN: define("scan", partial(compute, SCAN), scan_gradient, slice(1), lambda p: p[1] == PROD),
-    REDUCE: define("reduce", partial(compute, REDUCE), reduce_gradient, slice(1, None), lambda p: p[0] != SUM),
-    ARGMIN: define("argmin", partial(compute, ARGMIN), missing_gradient, slice(None)),
-    ARGMAX: define("argmax", partial(compute, ARGMAX), missing_gradient, slice(None)),
-    ADD_N: define("add_n", partial(compute, ADD_N), add_n_gradient),
-    COPY: define("copy", partial(compute, COPY), copy_gradient),
-    GATHER: define("gather", partial(compute, GATHER), missing_gradient, slice(2)),
-    TAKE_ALONG_AXIS: define("take_along_axis", partial(compute, TAKE_ALONG_AXIS), missing_gradient, slice(1)),
-}
+from ._torch_launch import CODES, allocate_results, launch
+from ._torch_operator import OWN_KERNEL
+from ._torch_operators import EVEN_EDGES, OPERATORS, make_edges
+from ._types import F64, Array, DType, Shape
 
 _PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 _STRIDED = torch.strided
@@ -68,19 +57,27 @@ def _base_of(x: Tensor) -> Tensor:
     return x if x._base is None else x._base
 
 
-def _call_operator(
-    operation: int, inputs: Sequence[Tensor], parameters: Sequence[int], shape: Shape, code: int, out: Tensor | None
-) -> Tensor:
-    if operation == COPY and inputs[0].ndim < len(shape):  # so that a batch axis lines up
-        inputs = (inputs[0].reshape([1] * len(shape)),)
-    if out is None:
-        return _OPERATORS[operation](inputs, parameters, shape, DTYPES[code])
-    for axis in range(out.ndim):
-        if out.stride(axis) == 0 and out.shape[axis] > 1 and out.numel():
-            raise ValueError("out overlaps itself, as an expanded tensor does; each element needs its own memory")
-    if out.requires_grad:  # the gradient may need the values that are about to be overwritten
-        inputs = [x.clone() if _base_of(x) is _base_of(out) else x for x in inputs]
-    return out.copy_(_OPERATORS[operation](inputs, parameters, shape, DTYPES[code]))
+def _starting_from(plan: Plan, outs: tuple[Tensor, ...]) -> Plan:
+    """An operator gives new tensors, so what is to be left alone in `outs` must be copied into those first."""
+    place = len(plan.inputs) - (1 if plan.limited else 0)
+    starts = tuple([FROM_INPUT + place + i if start == KEPT else start for i, start in enumerate(plan.starts)])
+    return plan._replace(inputs=(*plan.inputs[:place], *outs, *plan.inputs[place:]), starts=starts)
+
+
+def _call_operator(plan: Plan, outs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    rank = len(plan.results[0][0])
+    if plan.operation == COPY and plan.inputs[0].ndim < rank:  # so that a batch axis lines up
+        plan = plan._replace(inputs=(plan.inputs[0].reshape([1] * rank),))
+    if KEPT in plan.starts:
+        plan = _starting_from(plan, outs)
+    for out in outs:
+        for axis in range(out.ndim):
+            if out.stride(axis) == 0 and out.shape[axis] > 1 and out.numel():
+                raise ValueError("out overlaps itself, as an expanded tensor does; each element needs its own memory")
+        if out.requires_grad:  # the gradient may need the values that are about to be overwritten
+            plan = plan._replace(inputs=tuple([x.clone() if _base_of(x) is _base_of(out) else x for x in plan.inputs]))
+    results = OPERATORS[plan.operation](plan)
+    return tuple([outs[i].copy_(x) if i < len(outs) else x for i, x in enumerate(results)])
 
 
 def _mark_written(out: Tensor) -> None:
@@ -91,21 +88,13 @@ def _mark_written(out: Tensor) -> None:
 
 
 def _call_directly(
-    operation: int,
-    inputs: tuple[Tensor, ...],
-    parameters: tuple[int, ...],
-    shape: Shape,
-    code: int,
-    like: Tensor,
-    out: Tensor | None,
-) -> Tensor:
-    if out is None:
-        # PyTorch parses separate lengths half a microsecond sooner than a tuple of them.
-        out = like.new_empty(*shape or ((),), dtype=DTYPES[code])
-    else:
+    plan: Plan, inputs: tuple[Tensor, ...], like: Tensor, outs: tuple[Tensor, ...]
+) -> tuple[Tensor, ...]:
+    for out in outs:
         _mark_written(out)
-    launch(operation, out, inputs, parameters)
-    return out
+    results = (*outs, *allocate_results(plan, like, len(outs)))
+    launch(plan, results, inputs)
+    return results
 
 
 class Torch(Kind):
@@ -135,39 +124,50 @@ class Torch(Kind):
     def number_in(self, x: Array) -> complex | None:
         return x.item() if x.is_cpu and not is_dynamo_compiling() and _is_direct((x.detach(),)) else None
 
-    def call(
-        self,
-        operation: int,
-        inputs: tuple[Array, ...],
-        parameters: tuple[int, ...],
-        shape: Shape,
-        code: int,
-        like: Array,
-        out: Array | None,
-    ) -> Array:
-        tensors = inputs if out is None else (*inputs, out)
+    def read(self, x: Array, remedy: str) -> Any:
+        if is_dynamo_compiling():
+            raise cannot_wait("torch.compile", remedy)
+        if x.is_cuda and torch.cuda.is_current_stream_capturing():
+            raise cannot_wait("the capture of a CUDA graph", remedy)
+        if _is_direct((x.detach(),)):
+            return x.tolist()
+        try:
+            values = [item.item() for item in x.detach().reshape(-1)]
+        except RuntimeError as error:
+            raise cannot_wait("a tensor without values of its own", remedy) from error
+        if any([isinstance(value, (torch.SymInt, torch.SymFloat)) for value in values]):
+            raise cannot_wait("a trace", remedy)
+        return values if x.ndim == 1 else values[0] if x.ndim == 0 else [values]
+
+    def even_edges(self, bins: int, low: float, high: float, like: Array) -> Array:
+        plan = Plan(OWN_KERNEL, (like,), (), (((bins + 1,), F64),), (low, high))
+        return (make_edges(plan) if _is_direct((like,)) else EVEN_EDGES(plan))[0]
+
+    def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
+        tensors = (*plan.inputs, *outs)
         if not _is_direct(tensors):
             _check_devices(like, tensors)
-            return _call_operator(operation, inputs, parameters, shape, code, out)
-        if operation == COPY:  # in a fill, `like` is not among the inputs
+            return _call_operator(plan, outs)
+        if plan.operation == COPY:  # in a fill, `like` is not among the inputs
             _check_devices(like, tensors)
-        return _call_directly(operation, inputs, parameters, shape, code, like, out)
+        return _call_directly(plan, plan.inputs, like, outs)
 
     def remember(self, plan: Plan) -> object:
-        operation, inputs, parameters, shape, code = plan
-        has_inputs = bool(inputs)
+        has_inputs, plan = bool(plan.inputs), plan._replace(inputs=())
 
-        def repeat(arrays: tuple[Tensor, ...], out: Tensor | None) -> Tensor | None:
-            if not _is_direct(arrays if out is None else (*arrays, out)):
+        def repeat(arrays: tuple[Tensor, ...], out: Tensor | None) -> Any:
+            outs = () if out is None else (out,)
+            if not _is_direct(arrays + outs):
                 return None
-            return _call_directly(operation, arrays if has_inputs else (), parameters, shape, code, arrays[0], out)
+            results = _call_directly(plan, arrays if has_inputs else (), arrays[0], outs)
+            return results if len(results) > 1 else results[0]
 
         return repeat
 
     def plan_fill(self, value: Array, shape: Shape, code: int, like: Array, out: Array | None) -> Plan:
         if _is_direct((like.detach() if out is None else out,)):
             return super().plan_fill(value, shape, code, like, out)
-        return COPY, (from_number(value, like.device),), (), shape, code
+        return plan_copy(from_number(value, like.device), shape, code)
 
     def wait(self, gpus: Sequence[int]) -> None:
         for gpu in gpus if torch.cuda.is_initialized() else ():

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ._dispatch import kind_of
 from ._fill import astype
-from ._operations import COPY
+from ._kind import plan_copy
 from ._reduce import reduce
 from ._torch_launch import CODES
 
@@ -25,7 +25,7 @@ def convert(x: Tensor, dtype: torch.dtype) -> Tensor:
 
 def broadcast(x: Tensor, shape: Sequence[int]) -> Tensor:
     """Unlike Tensor.expand, this has one of our sums for its gradient."""
-    result: Tensor = kind_of(x).call(COPY, (x,), (), tuple(shape), CODES[x.dtype], x, None)
+    result: Tensor = kind_of(x).call(plan_copy(x, tuple(shape), CODES[x.dtype]), x)[0]
     return result
 
 

@@ -6,48 +6,51 @@ not, and can be differentiated again. PyTorch only moves and compares elements, 
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
 
+from ._kind import Plan
 from ._operations import EXCLUSIVE, INCLUDE_INITIAL, MAX, PROD, REVERSE, SUM
 from ._reduce import add_n, reduce
 from ._scan import scan
 from ._torch_arithmetic import accumulator, broadcast, convert, multiply
-from ._torch_operator import Input, define
+from ._torch_launch import CODES
+from ._torch_operator import OWN_KERNEL, Input, define
 from ._torch_recurrence import solve_backward
 
 
-def _refuse(inputs: Sequence[Tensor], *arguments: Any) -> Tensor:
+def _refuse(plan: Plan) -> Sequence[Tensor]:
     raise NotImplementedError(
         "samebits has no gradient for gather, take_along_axis, or scan with min or max, since those need a scatter; "
-        "detach the input if its gradient is not wanted"
+        "nor for runs, segments with an operator other than sum, scan or reduce with length=, or what a call leaves "
+        "alone in out. Detach the input if its gradient is not wanted"
     )
 
 
-def missing_gradient(grad: Tensor, inputs: Sequence[Input], parameters: Sequence[int], which: int) -> Tensor:
-    return _MISSING((grad,), (), inputs[which].shape, inputs[which].dtype)
+def missing_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
+    x = plan.inputs[which]
+    return _MISSING(Plan(OWN_KERNEL, (grads[0],), (), ((x.shape, CODES[x.dtype]),)))[0]
 
 
 # An operator, because torch.compile traces the backward pass even of a function whose gradient is never asked for.
-_MISSING = define("missing_gradient", _refuse, missing_gradient)
+_MISSING = define("missing_gradient", OWN_KERNEL, _refuse, missing_gradient)
 
 
-def _sum_type(grad: Tensor, x: Input) -> torch.dtype:
+def sum_type(grad: Tensor, x: Input) -> torch.dtype:
     """A type for a sum of `grad` that is rounded only once on its way to the type of `x`."""
     return grad.dtype if grad.dtype == x.dtype else accumulator(grad.dtype)
 
 
-def add_n_gradient(grad: Tensor, inputs: Sequence[Input], parameters: Sequence[int], which: int) -> Tensor:
-    return convert(grad, inputs[which].dtype)
+def add_n_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
+    return convert(grads[0], plan.inputs[which].dtype)
 
 
-def copy_gradient(grad: Tensor, inputs: Sequence[Input], parameters: Sequence[int], which: int) -> Tensor:
-    (x,) = inputs
+def copy_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
+    (grad,), (x,) = grads, plan.inputs
     axes = [a for a, length in enumerate(x.shape) if length != grad.shape[a]]
     if axes:
-        grad = reduce(grad, "sum", axes, keepdims=True, dtype=_sum_type(grad, x))
+        grad = reduce(grad, "sum", axes, keepdims=True, dtype=sum_type(grad, x))
     return convert(grad, x.dtype)
 
 
@@ -58,16 +61,16 @@ def _cumprod_gradient(grad: Tensor, x: Tensor, exclusive: bool) -> Tensor:
     return multiply(scan(x, "prod", 0, exclusive=True).conj(), solve_backward(x, grad))
 
 
-def scan_gradient(grad: Tensor, inputs: Sequence[Input], parameters: Sequence[int], which: int) -> Tensor:
-    (x,), (axis, operator, flags) = inputs, parameters
-    if operator > PROD:
-        return missing_gradient(grad, inputs, parameters, which)
+def scan_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
+    (grad,), x, (axis, operator, flags) = grads, plan.inputs[0], plan.parameters
+    if operator > PROD or plan.limited:
+        return missing_gradient(grads, plan, which)
     exclusive, reverse = bool(flags & EXCLUSIVE), bool(flags & REVERSE)
     if flags & INCLUDE_INITIAL:
         grad, exclusive = grad.narrow(axis, 0 if reverse else 1, x.shape[axis]), False
     if operator == SUM:
         return convert(
-            scan(grad, "sum", axis, exclusive=exclusive, reverse=not reverse, dtype=_sum_type(grad, x)), x.dtype
+            scan(grad, "sum", axis, exclusive=exclusive, reverse=not reverse, dtype=sum_type(grad, x)), x.dtype
         )
 
     def turned(lines: Tensor) -> Tensor:
@@ -93,8 +96,10 @@ def _shared_among_best(grad: Tensor, x: Tensor, op: str, axes: Sequence[int]) ->
     return torch.where(is_best, broadcast(share, x.shape), 0)
 
 
-def reduce_gradient(grad: Tensor, inputs: Sequence[Input], parameters: Sequence[int], which: int) -> Tensor:
-    (x,), (operator, *axes) = inputs, parameters
+def reduce_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
+    if plan.limited:
+        return missing_gradient(grads, plan, which)
+    (grad,), (x,), (operator, *axes) = grads, plan.inputs, plan.parameters
     grad = grad.reshape([1 if a in axes else length for a, length in enumerate(x.shape)])
     if operator == SUM:
         return broadcast(convert(grad, x.dtype), x.shape)

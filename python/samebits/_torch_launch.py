@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.utils.dlpack import to_dlpack
 
 from . import _core
+from ._kind import Plan
 from ._types import NAMES
 
 DTYPES: dict[int, torch.dtype] = {code: getattr(torch, name) for code, name in NAMES.items()}
@@ -17,13 +18,19 @@ _HAS_EXCHANGE_TABLE = hasattr(Tensor, "__dlpack_c_exchange_api__")
 _NO_ORDERING = -1  # for __dlpack__: we work on the stream that PyTorch itself would use
 
 
-def launch(operation: int, result: Tensor, inputs: tuple[Tensor, ...], parameters: tuple[int, ...]) -> None:
-    target: object = result
+def allocate_results(plan: Plan, like: Tensor, given: int = 0) -> list[Tensor]:
+    # PyTorch parses separate lengths half a microsecond sooner than a tuple of them.
+    return [like.new_empty(*shape or ((),), dtype=DTYPES[code]) for shape, code in plan.results[given:]]
+
+
+def launch(plan: Plan, results: tuple[Tensor, ...], inputs: tuple[Tensor, ...]) -> None:
+    result = results[0]
+    targets: tuple[object, ...] = results
     sources: tuple[object, ...] = inputs
     if not _HAS_EXCHANGE_TABLE:
-        target, sources = to_dlpack(result), tuple(map(to_dlpack, inputs))
+        targets, sources = tuple(map(to_dlpack, results)), tuple(map(to_dlpack, inputs))
     if not result.is_cuda:
-        _core.run(operation, target, sources, parameters)
+        _core.run(plan, targets, sources)
         return
 
     def allocate(size: int) -> object:
@@ -31,13 +38,11 @@ def launch(operation: int, result: Tensor, inputs: tuple[Tensor, ...], parameter
         return scratch if _HAS_EXCHANGE_TABLE else to_dlpack(scratch)
 
     stream = torch._C._cuda_getCurrentRawStream(result.get_device())
-    _core.run(operation, target, sources, parameters, stream, _NO_ORDERING, allocate)
+    _core.run(plan, targets, sources, stream, _NO_ORDERING, allocate)
 
 
-def compute(
-    operation: int, inputs: Sequence[Tensor], parameters: Sequence[int], shape: Sequence[int], dtype: torch.dtype
-) -> Tensor:
+def compute(plan: Plan) -> Sequence[Tensor]:
     """The kernel of a registered operator."""
-    result = inputs[0].new_empty(shape, dtype=dtype)
-    launch(operation, result, tuple([x.resolve_conj().resolve_neg() for x in inputs]), tuple(parameters))
-    return result
+    results = tuple(allocate_results(plan, plan.inputs[0]))
+    launch(plan, results, tuple([x.resolve_conj().resolve_neg() for x in plan.inputs]))
+    return results

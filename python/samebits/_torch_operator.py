@@ -1,6 +1,6 @@
 """Registers an operator with PyTorch, so that autograd, torch.compile and torch.func can see it.
 
-All have one schema, that of `Kind.call`. The public functions have checked the arguments and worked out the shape.
+All have one schema, which is a Plan. The public functions have checked the arguments and worked out the shapes.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,8 +11,15 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from ._kind import Plan
+from ._torch_launch import allocate_results
+
 _LIBRARY = torch.library.Library("samebits", "DEF")
-_SCHEMA = "(Tensor[] inputs, int[] parameters, SymInt[] shape, ScalarType dtype) -> Tensor"
+_SCHEMA = (
+    "(Tensor[] inputs, int[] parameters, SymInt[] shapes, int[] ranks, int[] types, float[] reals, int[] starts, "
+    "int limited) -> Tensor[]"
+)
+OWN_KERNEL = -1  # the operation of an operator that the extension lacks
 _NO_FORWARD_MODE = "samebits has no forward-mode derivatives; use reverse mode (backward, torch.func.grad or jacrev)"
 
 
@@ -24,58 +31,77 @@ class Input(NamedTuple):
     value: Any
 
 
-Operator = Callable[[Sequence[Tensor], Sequence[int], Sequence[int], torch.dtype], Tensor]
-# From the result's gradient, the inputs, the parameters and the number of one input, to the gradient of that input.
-Gradient = Callable[[Tensor, Sequence[Input], Sequence[int], int], Tensor]
+Operator = Callable[[Plan], Sequence[Tensor]]
+# From the results' gradients, the plan with an Input for each input, and the number of one, to that one's gradient.
+Gradient = Callable[[Sequence[Tensor], Plan, int], Tensor]
+# Whether the gradient of a plan reads the value of the input with this number.
+Keeps = Callable[[Plan, int], bool]
 
 
-def _fake(inputs: Sequence[Tensor], parameters: Sequence[int], shape: Sequence[int], dtype: torch.dtype) -> Tensor:
-    return inputs[0].new_empty(shape, dtype=dtype)
+def as_arguments(plan: Plan) -> tuple[Any, ...]:
+    shapes = [length for shape, _ in plan.results for length in shape]
+    ranks, types = [len(shape) for shape, _ in plan.results], [code for _, code in plan.results]
+    arguments = plan.inputs, plan.parameters, shapes, ranks, types, plan.reals, plan.starts
+    return *[list(argument) for argument in arguments], plan.limited
 
 
-def _batch_first(x: Tensor, axis: int | None, size: int) -> Tensor:
-    return x.expand(size, *x.shape) if axis is None else x.movedim(axis, 0)
+def _as_plan(operation: int, arguments: Sequence[Any]) -> Plan:
+    inputs, parameters, shapes, ranks, types, reals, starts, limited = arguments
+    lengths = iter(shapes)
+    results = tuple((tuple(next(lengths) for _ in range(rank)), code) for rank, code in zip(ranks, types, strict=True))
+    return Plan(operation, tuple(inputs), tuple(parameters), results, tuple(reals), tuple(starts), limited)
 
 
-def _remember(ctx: Any, inputs: Sequence[Tensor], parameters: Sequence[int], keeps_values: bool) -> None:
-    ctx.parameters = parameters
-    ctx.shapes, ctx.dtypes = [tuple(x.shape) for x in inputs], [x.dtype for x in inputs]
-    ctx.save_for_backward(*[x if keeps_values else None for x in inputs])
+def _remember(ctx: Any, plan: Plan, keeps: Keeps) -> None:
+    ctx.plan = plan._replace(inputs=tuple(Input(tuple(x.shape), x.dtype, None) for x in plan.inputs))
+    ctx.save_for_backward(*[x if keeps(plan, i) else None for i, x in enumerate(plan.inputs)])
 
 
-def _differentiate(ctx: Any, gradient: Gradient, grad: Tensor, needed: Sequence[bool]) -> list[Tensor | None]:
-    inputs = [Input(ctx.shapes[i], ctx.dtypes[i], value) for i, value in enumerate(ctx.saved_tensors)]
-    return [gradient(grad, inputs, ctx.parameters, i) if needs else None for i, needs in enumerate(needed)]
+def _differentiate(ctx: Any, gradient: Gradient, grads: Sequence[Tensor], needed: Sequence[bool]) -> list[Any]:
+    inputs = tuple(x._replace(value=value) for x, value in zip(ctx.plan.inputs, ctx.saved_tensors, strict=True))
+    return [gradient(grads, ctx.plan._replace(inputs=inputs), i) if needs else None for i, needs in enumerate(needed)]
+
+
+def _batch(
+    operator: Operator, plan: Plan, in_dims: Sequence[int | None], size: int, axes: slice | None
+) -> list[Tensor]:
+    inputs = [
+        x.expand(size, *x.shape) if a is None else x.movedim(a, 0) for x, a in zip(plan.inputs, in_dims, strict=True)
+    ]
+    whole = plan._replace(inputs=tuple(inputs), results=tuple(((size, *shape), code) for shape, code in plan.results))
+    if axes is not None and not plan.limited:
+        parameters = list(plan.parameters)
+        parameters[axes] = [axis + 1 for axis in parameters[axes]]
+        return list(operator(whole._replace(parameters=tuple(parameters))))
+    each = [operator(plan._replace(inputs=tuple(x[k] for x in inputs))) for k in range(size)]
+    return [torch.stack(results) for results in zip(*each, strict=True)] if size else allocate_results(whole, inputs[0])
 
 
 @dataclass
 class _Call:
-    """An operator and its arguments but the tensors. Not a tuple, which torch.func would take apart."""
+    """An operator and its plan without the tensors. Not a tuple, which torch.func would take apart."""
 
     operator: Operator
-    parameters: Sequence[int]
-    shape: Sequence[int]
-    dtype: torch.dtype
+    plan: Plan
 
 
-def _as_function(gradient: Gradient, keeps: Callable[[Sequence[int]], bool]) -> Any:
+def _as_function(gradient: Gradient, keeps: Keeps) -> Any:
     """torch.func cannot use an operator's own gradient, and forward mode would take its derivative for zero."""
 
     class Samebits(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
         generate_vmap_rule = True
 
         @staticmethod
-        def forward(call: _Call, *inputs: Tensor) -> Tensor:
-            return call.operator(inputs, call.parameters, call.shape, call.dtype)
+        def forward(call: _Call, *inputs: Tensor) -> tuple[Tensor, ...]:
+            return tuple(call.operator(call.plan._replace(inputs=inputs)))
 
         @staticmethod
-        def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-            parameters = inputs[0].parameters
-            _remember(ctx, inputs[1:], parameters, keeps(parameters))
+        def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+            _remember(ctx, inputs[0].plan._replace(inputs=inputs[1:]), keeps)
 
         @staticmethod
         def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
-            return None, *_differentiate(ctx, gradient, grads[0], ctx.needs_input_grad[1:])
+            return None, *_differentiate(ctx, gradient, grads, ctx.needs_input_grad[1:])
 
         @staticmethod
         def jvp(ctx: Any, *tangents: Tensor) -> None:
@@ -86,51 +112,53 @@ def _as_function(gradient: Gradient, keeps: Callable[[Sequence[int]], bool]) -> 
 
 def define(
     name: str,
+    operation: int,
     kernel: Operator,
     gradient: Gradient,
-    axes: slice = slice(0),
-    keeps: Callable[[Sequence[int]], bool] = lambda parameters: False,
+    axes: slice | None = None,
+    keeps: Keeps = lambda plan, which: False,
 ) -> Operator:
     """Defines torch.ops.samebits.`name`, and returns the way to call it.
 
-    `axes` picks the parameters that grow by one when every array gets a new first axis. `keeps` says whether the
-    gradient, for given parameters, reads the values of the inputs.
+    `axes` picks the parameters that grow by one when every array gets a new first axis. Without it, vmap makes a call
+    for each member of the batch.
     """
     _LIBRARY.define(name + _SCHEMA, tags=(torch.Tag.pt2_compliant_tag,))
-    _LIBRARY.impl(name, kernel, "CompositeExplicitAutograd")
-    operator: Any = getattr(torch.ops.samebits, name).default
+    _LIBRARY.impl(name, lambda *arguments: list(kernel(_as_plan(operation, arguments))), "CompositeExplicitAutograd")
+    registered: Any = getattr(torch.ops.samebits, name).default
     function = _as_function(gradient, keeps)
 
-    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        _remember(ctx, inputs[0], inputs[1], keeps(inputs[1]))
+    def operator(plan: Plan) -> Sequence[Tensor]:
+        results: Sequence[Tensor] = registered(*as_arguments(plan))
+        return results
+
+    def fake(*arguments: Any) -> list[Tensor]:
+        return allocate_results(_as_plan(operation, arguments), arguments[0][0])
+
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        _remember(ctx, _as_plan(operation, inputs), keeps)
         ctx.needed = [x.requires_grad for x in inputs[0]]
         # PyTorch takes an empty list for one of tensors, and wants a list of gradients for it.
         ctx.others = [[] if argument == [] else None for argument in inputs[1:]]
 
-    def backward(ctx: Any, grad: Tensor) -> tuple[Any, ...]:
-        return _differentiate(ctx, gradient, grad, ctx.needed), *ctx.others
+    def backward(ctx: Any, grads: Sequence[Tensor]) -> tuple[Any, ...]:
+        return _differentiate(ctx, gradient, grads, ctx.needed), *ctx.others
 
-    def batched(
-        info: Any, in_dims: Any, inputs: list[Tensor], parameters: list[int], shape: list[int], dtype: torch.dtype
-    ) -> tuple[Tensor, int]:
-        inputs = [_batch_first(x, in_dims[0][i], info.batch_size) for i, x in enumerate(inputs)]
-        shifted = list(parameters)
-        shifted[axes] = [axis + 1 for axis in shifted[axes]]
-        return operator(inputs, shifted, [info.batch_size, *shape], dtype), 0
+    def batched(info: Any, in_dims: Any, *arguments: Any) -> tuple[list[Tensor], list[int]]:
+        results = _batch(operator, _as_plan(operation, arguments), in_dims[0], info.batch_size, axes)
+        return results, [0] * len(results)
 
-    def call(inputs: Sequence[Tensor], parameters: Sequence[int], shape: Sequence[int], dtype: torch.dtype) -> Tensor:
-        result: Tensor
+    def call(plan: Plan) -> Sequence[Tensor]:
         in_forward_mode = forward_ad._current_level >= 0
         if torch.compiler.is_dynamo_compiling():
             if in_forward_mode:
                 raise NotImplementedError(_NO_FORWARD_MODE)
         elif in_forward_mode or torch._C._are_functorch_transforms_active():
-            result = function.apply(_Call(operator, parameters, shape, dtype), *inputs)
-            return result
-        result = operator(list(inputs), list(parameters), list(shape), dtype)
-        return result
+            results: Sequence[Tensor] = function.apply(_Call(operator, plan._replace(inputs=())), *plan.inputs)
+            return results
+        return operator(plan)
 
-    torch.library.register_fake(operator, _fake, lib=_LIBRARY)
-    torch.library.register_autograd(operator, backward, setup_context=setup_context, lib=_LIBRARY)
-    torch.library.register_vmap(operator, batched, lib=_LIBRARY)
+    torch.library.register_fake(registered, fake, lib=_LIBRARY)
+    torch.library.register_autograd(registered, backward, setup_context=setup_context, lib=_LIBRARY)
+    torch.library.register_vmap(registered, batched, lib=_LIBRARY)
     return call

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from ._kind import Plan
 from ._reduce import add_n
 from ._torch_arithmetic import multiply
-from ._torch_operator import Input, define
+from ._torch_launch import CODES, allocate_results
+from ._torch_operator import OWN_KERNEL, define
 
 
 def _solve(a: Tensor, b: Tensor, s: Tensor) -> None:
@@ -21,25 +23,29 @@ def _solve(a: Tensor, b: Tensor, s: Tensor) -> None:
         s[2::2] = add_n([b[2::2], multiply(a[2::2], s[1:-1:2])])
 
 
-def _kernel(inputs: Sequence[Tensor], parameters: Sequence[int], shape: Sequence[int], dtype: torch.dtype) -> Tensor:
-    result = inputs[0].new_empty(shape, dtype=dtype)
-    _solve(*[x.movedim(parameters[0], 0) for x in (*inputs, result)])
-    return result
+def _kernel(plan: Plan) -> Sequence[Tensor]:
+    results = allocate_results(plan, plan.inputs[0])
+    _solve(*[x.movedim(plan.parameters[0], 0) for x in (*plan.inputs, *results)])
+    return results
 
 
-def _gradient(grad: Tensor, inputs: Sequence[Input], parameters: Sequence[int], which: int) -> Tensor:
-    (axis,) = parameters
-    a, b, grad = (x.movedim(axis, 0) for x in (inputs[0].value, inputs[1].value, grad))
+def _solve_forward(a: Tensor, b: Tensor) -> Tensor:
+    return _RECURRENCE(Plan(OWN_KERNEL, (a, b), (0,), ((tuple(b.shape), CODES[b.dtype]),)))[0]
+
+
+def _gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
+    (axis,) = plan.parameters
+    a, b, grad = (x.movedim(axis, 0) for x in (plan.inputs[0].value, plan.inputs[1].value, *grads))
     grad = solve_backward(a, grad)
     if which == 0:
-        before = _RECURRENCE((a, b), (0,), b.shape, b.dtype)[:-1]
+        before = _solve_forward(a, b)[:-1]
         grad = torch.cat([torch.zeros_like(grad[:1]), multiply(grad[1:], before.conj())])
     return grad.movedim(0, axis)
 
 
-_RECURRENCE = define("recurrence", _kernel, _gradient, slice(1), lambda parameters: True)
+_RECURRENCE = define("recurrence", OWN_KERNEL, _kernel, _gradient, slice(1), lambda plan, which: True)
 
 
 def solve_backward(a: Tensor, b: Tensor) -> Tensor:
     """The adjoint: s[i] = b[i] + conj(a[i + 1]) * s[i + 1], along axis 0."""
-    return _RECURRENCE((a.conj().flip(0).roll(1, 0), b.flip(0)), (0,), b.shape, b.dtype).flip(0)
+    return _solve_forward(a.conj().flip(0).roll(1, 0), b.flip(0)).flip(0)

@@ -1,42 +1,148 @@
 #include "operations.h"
 
 #include <limits.h>
+#include <string.h>
 
-int is_well_formed(const request *r) {
-  enum { ANY = -1 };
-  static const struct {
-    int inputs, least_parameters, most_parameters;
-  } forms[OPERATIONS] = {
-      [SCAN] = {1, 3, 3},           [REDUCE] = {1, 1, MOST_PARAMETERS},
-      [ARGMIN] = {1, 0, MOST_AXES}, [ARGMAX] = {1, 0, MOST_AXES},
-      [ADD_N] = {ANY, 0, 0},        [FILL] = {0, 2, 2},
-      [COPY] = {1, 0, 0},           [FLATTEN] = {1, 0, 0},
-      [GATHER] = {2, 3, 3},         [TAKE_ALONG_AXIS] = {2, 1, 1},
-  };
-  if (r->operation < 0 || r->operation >= OPERATIONS) return 0;
-  for (int64_t i = 0; i < r->parameter_count && r->operation != FILL; i++) {
-    if (r->parameters[i] < INT_MIN || r->parameters[i] > INT_MAX) return 0;
-  }
-  return (forms[r->operation].inputs == ANY || forms[r->operation].inputs == r->input_count) &&
-         r->parameter_count >= forms[r->operation].least_parameters &&
-         r->parameter_count <= forms[r->operation].most_parameters;
+enum { ANY = -1 };
+
+static const struct form {
+  int inputs, least_parameters, most_parameters;
+  bool counts;
+} forms[OPERATIONS] = {
+    [SCAN] = {1, 3, 3},
+    [REDUCE] = {1, 1, MOST_PARAMETERS},
+    [ARGMIN] = {1, 0, MOST_AXES},
+    [ARGMAX] = {1, 0, MOST_AXES},
+    [ADD_N] = {ANY, 0, 0},
+    [FILL] = {0, 2, 2},
+    [COPY] = {1, 0, 0},
+    [FLATTEN] = {1, 0, 0},
+    [GATHER] = {2, 3, 3},
+    [TAKE_ALONG_AXIS] = {2, 1, 1},
+    [SEGMENT_REDUCE] = {2, 1, 1},
+    [SEGMENT_ARGMIN] = {2, 0, 0},
+    [SEGMENT_ARGMAX] = {2, 0, 0},
+    [SEGMENT_SCAN] = {2, 2, 2},
+    [SELECT] = {2, 0, 0, true},
+    [PARTITION] = {2, 0, 0, true},
+    [NONZERO] = {1, 0, 0, true},
+    [RUNS] = {1, 2, 2, true},
+    [HISTOGRAM] = {1, 1, MOST_PARAMETERS},
+    [HISTOGRAM_EDGES] = {1, 1, MOST_PARAMETERS},
+    [BINCOUNT] = {1, 0, 0, true},
+    [SEARCHSORTED] = {2, 1, 1},
+};
+
+static int outputs_before_count(const request *r) { return r->operation == RUNS ? 2 + (r->parameters[0] != 0) : 1; }
+
+static bool is_one_i64(const sb_tensor *t) {
+  if (t->dtype == SB_I32) return t->rank == 1 && t->shape[0] == 2 && (!t->strides || t->strides[0] == 1);
+  return t->dtype == SB_I64 && t->rank == 0;
 }
 
-sb_status perform(sb_context *ctx, const request *r) {
-  const sb_tensor *out = r->out, *in = r->inputs;
-  int p[MOST_PARAMETERS], count = (int)r->parameter_count;
+static bool has_its_outputs(const request *r) {
+  int own = outputs_before_count(r);
+  for (int i = 0; i < MOST_OUTPUTS; i++) {
+    if (r->starts[i] < UNSET || r->starts[i] >= FROM_INPUT + r->input_count) return false;
+  }
+  if (r->output_count == own) return true;
+  return forms[r->operation].counts && r->output_count == own + 1 && is_one_i64(&r->outputs[own]);
+}
+
+static bool has_its_inputs(const request *r) {
+  int own = forms[r->operation].inputs;
+  if (own == ANY) return !r->limited;
+  if (!r->limited) return r->input_count >= own;
+  return r->limited >> own == 0 && r->input_count > own && is_one_i64(&r->inputs[r->input_count - 1]);
+}
+
+static bool has_its_reals(const request *r) {
+  const sb_tensor *out = r->outputs;
+  if (r->operation == HISTOGRAM_EDGES) return out->rank > 0 && r->real_count - 1 == out->shape[out->rank - 1];
+  return r->real_count == (r->operation == HISTOGRAM ? 2 : 0);
+}
+
+bool is_well_formed(const request *r) {
+  if (r->operation < 0 || r->operation >= OPERATIONS) return false;
+  const struct form *form = &forms[r->operation];
+  if (r->parameter_count < form->least_parameters || r->parameter_count > form->most_parameters) return false;
+  for (int64_t i = 0; i < r->parameter_count && r->operation != FILL; i++) {
+    if (r->parameters[i] < INT_MIN || r->parameters[i] > INT_MAX) return false;
+  }
+  return has_its_outputs(r) && has_its_inputs(r) && has_its_reals(r);
+}
+
+static int64_t offset_at(const sb_tensor *offsets, int64_t i) {
+  int64_t wide = 0, place = i * (offsets->strides ? offsets->strides[0] : 1);
+  int32_t narrow = 0;
+  if (offsets->dtype == SB_I64) memcpy(&wide, (const char *)offsets->data + place * 8, sizeof wide);
+  if (offsets->dtype == SB_I32) memcpy(&narrow, (const char *)offsets->data + place * 4, sizeof narrow);
+  return wide + narrow;
+}
+
+/* The usual offsets leave no row out, and then a segmented scan needs no copy of its input first. */
+static bool scans_every_row(const request *r) {
+  const sb_tensor *in = r->inputs, *offsets = in + 1;
+  if (r->operation != SEGMENT_SCAN || r->limited || in->rank < 1 || offsets->rank != 1) return false;
+  if (offsets->shape[0] < 2 || !offsets->data) return false;
+  return offset_at(offsets, 0) == 0 && offset_at(offsets, offsets->shape[0] - 1) == in->shape[0];
+}
+
+static sb_status start_outputs(sb_context *ctx, const request *r) {
+  sb_status status = SB_OK;
+  for (int64_t i = 0; i < r->output_count && status == SB_OK; i++) {
+    if (r->starts[i] == ZEROS) status = sb_fill(ctx, &r->outputs[i], NULL);
+    if (r->starts[i] >= FROM_INPUT) status = sb_copy(ctx, &r->outputs[i], &r->inputs[r->starts[i] - FROM_INPUT]);
+  }
+  return status;
+}
+
+/* The last offset is the input's length. Where only the device knows that, a running maximum spreads it over zeros. */
+static sb_status find_runs(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in, const int *p) {
+  const sb_tensor *offsets = out + 1, *lengths = p[0] ? out + 2 : NULL;
+  bool pads = p[1] && in->rank == 1;
+  int64_t last[2] = {pads && !in->length ? in->shape[0] : 0}; /* little-endian, so an i32 too */
+  sb_status status = pads ? sb_fill(ctx, offsets, last) : SB_OK;
+  if (status == SB_OK) status = sb_runs(ctx, out, offsets, lengths, count, in);
+  return status == SB_OK && pads && in->length ? sb_scan(ctx, offsets, offsets, 0, SB_MAX, 0) : status;
+}
+
+static sb_status call_library(sb_context *ctx, const request *r) {
+  const sb_tensor *out = r->outputs, *in = r->inputs;
+  int p[MOST_PARAMETERS], n = (int)r->parameter_count;
   p[0] = p[1] = p[2] = 0;
-  for (int i = 0; i < count; i++) p[i] = (int)r->parameters[i];
+  for (int i = 0; i < n; i++) p[i] = (int)r->parameters[i];
+  int64_t *count = r->output_count > outputs_before_count(r) ? out[r->output_count - 1].data : NULL;
   switch (r->operation) {
     case SCAN: return sb_scan(ctx, out, in, p[0], p[1], (uint32_t)p[2]);
-    case REDUCE: return sb_reduce(ctx, out, in, p + 1, count - 1, p[0]);
-    case ARGMIN: return sb_argmin(ctx, out, in, p, count);
-    case ARGMAX: return sb_argmax(ctx, out, in, p, count);
+    case REDUCE: return sb_reduce(ctx, out, in, p + 1, n - 1, p[0]);
+    case ARGMIN: return sb_argmin(ctx, out, in, p, n);
+    case ARGMAX: return sb_argmax(ctx, out, in, p, n);
     case ADD_N: return sb_add_n(ctx, out, in, r->input_count);
     case FILL: return sb_fill(ctx, out, r->parameters);
     case COPY: return sb_copy(ctx, out, in);
     case FLATTEN: return sb_copy(ctx, &(sb_tensor){out->data, out->dtype, in->rank, in->shape}, in);
     case GATHER: return sb_gather(ctx, out, in, in + 1, p[0], p[1], (sb_index_mode)p[2], NULL);
-    default: return sb_take_along_axis(ctx, out, in, in + 1, p[0]);
+    case TAKE_ALONG_AXIS: return sb_take_along_axis(ctx, out, in, in + 1, p[0]);
+    case SEGMENT_REDUCE: return sb_segment_reduce(ctx, out, in, in + 1, p[0]);
+    case SEGMENT_ARGMIN: return sb_segment_argmin(ctx, out, in, in + 1);
+    case SEGMENT_ARGMAX: return sb_segment_argmax(ctx, out, in, in + 1);
+    case SEGMENT_SCAN: return sb_segment_scan(ctx, out, in, in + 1, p[0], (uint32_t)p[1]);
+    case SELECT: return sb_select(ctx, out, count, in, in + 1);
+    case PARTITION: return sb_partition(ctx, out, count, in, in + 1);
+    case NONZERO: return sb_nonzero(ctx, out, count, in);
+    case RUNS: return find_runs(ctx, out, count, in, p);
+    case HISTOGRAM: return sb_histogram(ctx, out, in, p + 1, n - 1, r->reals[0], r->reals[1], (uint32_t)p[0]);
+    case HISTOGRAM_EDGES: return sb_histogram_edges(ctx, out, in, p + 1, n - 1, r->reals, (uint32_t)p[0]);
+    case BINCOUNT: return sb_bincount(ctx, out, count, in);
+    default: return sb_searchsorted(ctx, out, in, in + 1, (sb_side)p[0]);
   }
+}
+
+sb_status perform(sb_context *ctx, const request *r, bool on_cpu) {
+  sb_status status = on_cpu && scans_every_row(r) ? SB_OK : start_outputs(ctx, r);
+  for (int i = 0; r->limited >> i; i++) {
+    if (r->limited >> i & 1) r->inputs[i].length = r->inputs[r->input_count - 1].data;
+  }
+  return status == SB_OK ? call_library(ctx, r) : status;
 }

@@ -3,8 +3,10 @@
 #define SB_PYTHON_OPERATIONS_H
 
 #include <samebits.h>
+#include <stdbool.h>
 
-/* samebits/_operations.py has the same numbers. */
+/* samebits/_operations.py has the same numbers. Each has one output unless it says otherwise, and one that counts may
+   have the count as one more. */
 typedef enum operation {
   SCAN,            /* x; axis, op, flags */
   REDUCE,          /* x; op, axes... */
@@ -16,23 +18,44 @@ typedef enum operation {
   FLATTEN,         /* x; no parameters: copies into a dense vector */
   GATHER,          /* params, indices; axis, batch_dims, mode */
   TAKE_ALONG_AXIS, /* x, indices; axis */
+  SEGMENT_REDUCE,  /* x, offsets; op */
+  SEGMENT_ARGMIN,  /* x, offsets; no parameters */
+  SEGMENT_ARGMAX,  /* the same */
+  SEGMENT_SCAN,    /* x, offsets; op, flags */
+  SELECT,          /* x, mask; no parameters. Counts. */
+  PARTITION,       /* the same */
+  NONZERO,         /* x; no parameters. Counts. */
+  RUNS,            /* x; whether lengths follow values and offsets, whether the last offset pads the rest. Counts. */
+  HISTOGRAM,       /* x; flags, axes...; the reals are the range */
+  HISTOGRAM_EDGES, /* the same, but the reals are the edges */
+  BINCOUNT,        /* x; no parameters. Counts. */
+  SEARCHSORTED,    /* sorted, queries; side */
   OPERATIONS,
 } operation;
 
-enum { MOST_AXES = 64, MOST_PARAMETERS = MOST_AXES + 1 };
+enum { MOST_AXES = 64, MOST_PARAMETERS = MOST_AXES + 1, MOST_OUTPUTS = 5 };
 
+/* What an output holds before an operation that may not write all of it. FROM_INPUT + i is a copy of input i. */
+enum { UNSET, KEPT, ZEROS, FROM_INPUT };
+
+/* The operation's own inputs come first, then any that outputs start from, and last the length, if `limited` is not 0.
+   A length or a count is an i64 of rank 0 or, for a framework that has no i64, its two halves as i32. */
 typedef struct request {
   int operation;
-  const sb_tensor *out, *inputs;
-  int64_t input_count;
+  sb_tensor *outputs, *inputs;
+  int64_t output_count, input_count;
   const int64_t *parameters;
   int64_t parameter_count;
+  const double *reals;
+  int64_t real_count;
+  int64_t limited; /* bit i: input i has the length */
+  int64_t starts[MOST_OUTPUTS];
 } request;
 
-/* Whether the operation exists and has its number of inputs and parameters. */
-int is_well_formed(const request *r);
+/* Whether the operation exists, and has the tensors and the numbers that it reads. */
+bool is_well_formed(const request *r);
 
-/* For a request that is well formed. */
-sb_status perform(sb_context *ctx, const request *r);
+/* For a request that is well formed. `on_cpu` says that its tensors can be read here. */
+sb_status perform(sb_context *ctx, const request *r, bool on_cpu);
 
 #endif

@@ -1,17 +1,18 @@
 #include "repeat.h"
 
 #include "loan.h"
+#include "plan.h"
 #include "run.h"
 
 enum { PLANS, PLANNER, ARRAYS, OUT, OPTIONS, TAG, ARGUMENTS };
-enum { OPERATION, PARAMETERS, HAS_INPUTS, ALLOCATE, SHAPE_AND_TYPE, PLAN_PARTS };
+enum { PLAN, HAS_INPUTS, ALLOCATE, MEMORY_PARTS };
 enum { MOST_ARRAYS = 10, HIGHEST_RANK = 8 }; /* larger calls take the usual way */
 
-/* Place 0 is the output's. */
+/* The arrays, and then the outputs. */
 typedef struct operands {
-  loan loans[1 + MOST_ARRAYS];
-  sb_tensor tensors[1 + MOST_ARRAYS];
-  int first, end; /* of those that are borrowed */
+  loan loans[MOST_ARRAYS + MOST_OUTPUTS];
+  sb_tensor tensors[MOST_ARRAYS + MOST_OUTPUTS];
+  int arrays, borrowed;
 } operands;
 
 static bool is_ndarray(PyObject *array) {
@@ -21,22 +22,29 @@ static bool is_ndarray(PyObject *array) {
   return (PyObject *)Py_TYPE(array) == ndarray;
 }
 
+static bool borrow_next(PyObject *array, operands *o) {
+  if (!is_ndarray(array) || !borrow(array, Py_None, &o->loans[o->borrowed], &o->tensors[o->borrowed])) return false;
+  o->borrowed++;
+  return true;
+}
+
 static bool borrow_all(PyObject *arrays, PyObject *out, operands *o) {
   Py_ssize_t count = PyTuple_Size(arrays);
-  o->first = o->end = out == Py_None;
-  for (; count <= MOST_ARRAYS && o->end <= count; o->end++) {
-    PyObject *array = o->end ? PyTuple_GetItem(arrays, o->end - 1) : out;
-    if (!is_ndarray(array) || !borrow(array, Py_None, &o->loans[o->end], &o->tensors[o->end])) return false;
+  o->borrowed = 0;
+  if (count < 1 || count > MOST_ARRAYS) return false;
+  for (o->arrays = 0; o->arrays < count; o->arrays++) {
+    if (!borrow_next(PyTuple_GetItem(arrays, o->arrays), o)) return false;
   }
-  return count > 0 && count <= MOST_ARRAYS && (out == Py_None || !o->loans[0].read_only);
+  return out == Py_None || (borrow_next(out, o) && !o->loans[count].read_only);
 }
 
 /* The planner and its options, with the type and the shape of each array. */
 static PyObject *key_of(PyObject *const *arguments, const operands *o) {
   int64_t words[(1 + MOST_ARRAYS) * (1 + HIGHEST_RANK)], *next = words;
-  for (const sb_tensor *t = o->tensors + o->first; t < o->tensors + o->end; t++) {
+  for (int i = 0; i < o->borrowed; i++) {
+    const sb_tensor *t = &o->tensors[i];
     if (t->rank > HIGHEST_RANK) return NULL;
-    *next++ = (t->dtype * 256 + t->rank) * 2 + o->first;
+    *next++ = (t->dtype * 256 + t->rank) * 2 + (i < o->arrays);
     for (int a = 0; a < t->rank; a++) *next++ = t->shape[a];
   }
   PyObject *shapes = PyBytes_FromStringAndSize((const char *)words, (next - words) * (Py_ssize_t)sizeof *words);
@@ -45,16 +53,36 @@ static PyObject *key_of(PyObject *const *arguments, const operands *o) {
   return key;
 }
 
-static PyObject *follow(PyObject *plan, PyObject *out, operands *o) {
-  int64_t parameters[MOST_PARAMETERS];
-  request r = {.out = o->tensors, .inputs = o->tensors + 1};
-  r.input_count = PyTuple_GetItem(plan, HAS_INPUTS) == Py_True ? o->end - 1 : 0;
-  if (!read_operation(PyTuple_GetItem(plan, OPERATION), PyTuple_GetItem(plan, PARAMETERS), &r, parameters)) return NULL;
-  PyObject *result = out != Py_None
-                         ? Py_NewRef(out)
-                         : PyObject_Call(PyTuple_GetItem(plan, ALLOCATE), PyTuple_GetItem(plan, SHAPE_AND_TYPE), NULL);
-  if (result && o->first && borrow(result, Py_None, o->loans, o->tensors)) o->first = 0;
-  PyObject *done = result && !o->first ? run_on_cpu(&r) : NULL;
+/* `out`, or else a new array, borrowed either way. */
+static PyObject *take_output(PyObject *memory, Py_ssize_t i, PyObject *out, operands *o) {
+  if (i == 0 && out != Py_None) return Py_NewRef(out);
+  PyObject *results = PyTuple_GetItem(PyTuple_GetItem(memory, PLAN), PLAN_RESULTS);
+  PyObject *array = PyObject_Call(PyTuple_GetItem(memory, ALLOCATE), PyTuple_GetItem(results, i), NULL);
+  if (array && !borrow_next(array, o)) Py_CLEAR(array);
+  return array;
+}
+
+/* One array, or a tuple of several. */
+static PyObject *take_outputs(PyObject *memory, Py_ssize_t count, PyObject *out, operands *o) {
+  if (count == 1) return take_output(memory, 0, out, o);
+  PyObject *all = count <= MOST_OUTPUTS ? PyTuple_New(count) : NULL;
+  for (Py_ssize_t i = 0; all && i < count; i++) {
+    PyObject *array = take_output(memory, i, out, o);
+    if (!array || PyTuple_SetItem(all, i, array) != 0) Py_CLEAR(all);
+  }
+  return all;
+}
+
+static PyObject *follow(PyObject *memory, PyObject *out, operands *o) {
+  PyObject *plan = PyTuple_GetItem(memory, PLAN);
+  request r = {.outputs = o->tensors + o->arrays, .inputs = o->tensors};
+  r.output_count = PyTuple_Size(PyTuple_GetItem(plan, PLAN_RESULTS));
+  r.input_count = PyTuple_GetItem(memory, HAS_INPUTS) == Py_True ? o->arrays : 0;
+  PyObject *result = take_outputs(memory, r.output_count, out, o);
+  if (!result) return NULL;
+  plan_numbers numbers;
+  PyObject *done = read_plan(plan, &r, &numbers) ? run_on_cpu(&r) : NULL;
+  PyMem_Free(numbers.reals);
   if (!done) Py_CLEAR(result);
   Py_XDECREF(done);
   return result;
@@ -67,15 +95,15 @@ PyObject *repeat(PyObject *module, PyObject *const *arguments, Py_ssize_t count)
   }
   operands o;
   PyObject *key = borrow_all(arguments[ARRAYS], arguments[OUT], &o) ? key_of(arguments, &o) : NULL, *result = NULL;
-  PyObject *plan = key ? Py_XNewRef(PyDict_GetItemWithError(arguments[PLANS], key)) : NULL;
-  if (plan && PyTuple_Check(plan) && PyTuple_Size(plan) == PLAN_PARTS) {
-    result = follow(plan, arguments[OUT], &o);
+  PyObject *memory = key ? Py_XNewRef(PyDict_GetItemWithError(arguments[PLANS], key)) : NULL;
+  if (memory && PyTuple_Check(memory) && PyTuple_Size(memory) == MEMORY_PARTS) {
+    result = follow(memory, arguments[OUT], &o);
   } else if (key && !PyErr_Occurred()) {
-    result = Py_NewRef(key);
+    result = Py_BuildValue("[O]", key);
   }
-  Py_XDECREF(plan);
+  Py_XDECREF(memory);
   Py_XDECREF(key);
-  while (o.end > o.first) give_back(&o.loans[--o.end]);
+  while (o.borrowed) give_back(&o.loans[--o.borrowed]);
   /* A refusal has written nothing. The usual way mends what it can, such as an array that is not aligned. */
   if (result || (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_BufferError) &&
                  !PyErr_ExceptionMatches(PyExc_ValueError) && !PyErr_ExceptionMatches(PyExc_TypeError))) {

@@ -3,8 +3,9 @@
 #include "contexts.h"
 #include "errors.h"
 #include "loan.h"
+#include "plan.h"
 
-enum { OPERATION, OUT, INPUTS, PARAMETERS, STREAM, EXPORT_STREAM, ALLOCATE, WAITS, ARGUMENTS };
+enum { PLAN, OUTPUTS, INPUTS, STREAM, EXPORT_STREAM, ALLOCATE, WAITS, ARGUMENTS };
 enum { ARRAYS_ON_STACK = 12, MOST_BLOCKS = 8 };
 
 /* Scratch from a Python function. It is called, and its arrays dropped, with the GIL taken back for the moment. */
@@ -57,7 +58,7 @@ static sb_status perform_on(int device, const request *r, void *stream, python_s
     if (scratch->allocate != Py_None) sb_set_allocator(ctx, &(sb_allocator){allocate_block, release_block, scratch});
     status = sb_poll(ctx);
   }
-  if (status == SB_OK) status = perform(ctx, r);
+  if (status == SB_OK) status = perform(ctx, r, device == CPU);
   if (status == SB_OK && waits) status = sb_sync(ctx);
   return_context(device, ctx);
   return status;
@@ -67,8 +68,8 @@ static PyObject *name_device(int device) {
   return device == CPU ? PyUnicode_FromString("cpu") : PyUnicode_FromFormat("cuda:%d", device);
 }
 
-/* loans[0] is the output's. */
-static bool check_loans(const loan *loans, Py_ssize_t count) {
+/* The outputs' come first. */
+static bool check_loans(const loan *loans, Py_ssize_t outputs, Py_ssize_t count) {
   for (Py_ssize_t i = 1; i < count; i++) {
     if (loans[i].device == loans[0].device) continue;
     PyObject *one = name_device(loans[0].device), *other = name_device(loans[i].device);
@@ -77,9 +78,12 @@ static bool check_loans(const loan *loans, Py_ssize_t count) {
     Py_XDECREF(other);
     return false;
   }
-  if (loans[0].read_only)
+  for (Py_ssize_t i = 0; i < outputs; i++) {
+    if (!loans[i].read_only) continue;
     PyErr_SetString(PyExc_ValueError, "out is read-only, but must be an array that can be written");
-  return !loans[0].read_only;
+    return false;
+  }
+  return true;
 }
 
 PyObject *run_on_cpu(const request *r) {
@@ -105,51 +109,40 @@ static PyObject *run_on_gpu(PyObject *const *arguments, Py_ssize_t count, const 
 
 static PyObject *run_arrays(PyObject *const *arguments, Py_ssize_t count, request *r, loan *loans, sb_tensor *tensors) {
   PyObject *export_stream = count > EXPORT_STREAM ? arguments[EXPORT_STREAM] : Py_None, *result = NULL;
-  Py_ssize_t arrays = 1 + r->input_count, borrowed = 0;
+  Py_ssize_t arrays = r->output_count + r->input_count, borrowed = 0;
   for (; borrowed < arrays; borrowed++) {
-    PyObject *array = borrowed ? PyTuple_GetItem(arguments[INPUTS], borrowed - 1) : arguments[OUT];
+    PyObject *array = borrowed < r->output_count ? PyTuple_GetItem(arguments[OUTPUTS], borrowed)
+                                                 : PyTuple_GetItem(arguments[INPUTS], borrowed - r->output_count);
     if (!borrow(array, export_stream, &loans[borrowed], &tensors[borrowed])) break;
   }
-  r->out = tensors;
-  r->inputs = tensors + 1;
-  if (borrowed && borrowed == arrays && check_loans(loans, arrays)) {
-    result = loans[0].device == CPU ? run_on_cpu(r) : run_on_gpu(arguments, count, r, loans[0].device);
+  r->outputs = tensors;
+  r->inputs = tensors + r->output_count;
+  if (borrowed && borrowed == arrays && check_loans(loans, r->output_count, arrays)) {
+    plan_numbers numbers;
+    if (read_plan(arguments[PLAN], r, &numbers)) {
+      result = loans[0].device == CPU ? run_on_cpu(r) : run_on_gpu(arguments, count, r, loans[0].device);
+    }
+    PyMem_Free(numbers.reals);
   }
   while (borrowed) give_back(&loans[--borrowed]);
   return result;
 }
 
-bool read_operation(PyObject *number, PyObject *tuple, request *r, int64_t *parameters) {
-  r->operation = (int)PyLong_AsLong(number);
-  r->parameters = parameters;
-  r->parameter_count = PyTuple_Size(tuple);
-  for (int64_t i = 0; i < r->parameter_count && i < MOST_PARAMETERS; i++) {
-    parameters[i] = PyLong_AsLongLong(PyTuple_GetItem(tuple, i));
-  }
-  if (PyErr_Occurred()) return false;
-  if (r->parameter_count <= MOST_PARAMETERS && is_well_formed(r)) return true;
-  PyErr_Format(PyExc_ValueError, "operation %R does not take %zd inputs and the parameters %R", number,
-               (Py_ssize_t)r->input_count, tuple);
-  return false;
-}
-
 PyObject *run(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
   (void)module;
-  if (count < STREAM || count > ARGUMENTS || !PyTuple_Check(arguments[INPUTS]) ||
-      !PyTuple_Check(arguments[PARAMETERS])) {
-    return PyErr_Format(PyExc_TypeError,
-                        "run takes an operation, an output, a tuple of inputs and a tuple of parameters");
+  if (count < STREAM || count > ARGUMENTS || !PyTuple_Check(arguments[OUTPUTS]) || !PyTuple_Size(arguments[OUTPUTS]) ||
+      !PyTuple_Check(arguments[INPUTS])) {
+    return PyErr_Format(PyExc_TypeError, "run takes a plan, a tuple of outputs and a tuple of inputs");
   }
-  request r = {.input_count = PyTuple_Size(arguments[INPUTS])};
-  int64_t parameters[MOST_PARAMETERS];
-  if (!read_operation(arguments[OPERATION], arguments[PARAMETERS], &r, parameters)) return NULL;
-  if (r.input_count < ARRAYS_ON_STACK) {
+  request r = {.output_count = PyTuple_Size(arguments[OUTPUTS]), .input_count = PyTuple_Size(arguments[INPUTS])};
+  size_t arrays = (size_t)(r.output_count + r.input_count);
+  if (arrays <= ARRAYS_ON_STACK) {
     loan loans[ARRAYS_ON_STACK];
     sb_tensor tensors[ARRAYS_ON_STACK];
     return run_arrays(arguments, count, &r, loans, tensors);
   }
-  loan *loans = PyMem_New(loan, (size_t)r.input_count + 1);
-  sb_tensor *tensors = PyMem_New(sb_tensor, (size_t)r.input_count + 1);
+  loan *loans = PyMem_New(loan, arrays);
+  sb_tensor *tensors = PyMem_New(sb_tensor, arrays);
   PyObject *result = loans && tensors ? run_arrays(arguments, count, &r, loans, tensors) : PyErr_NoMemory();
   PyMem_Free(loans);
   PyMem_Free(tensors);

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "contexts.h"
 #include "operations.h"
 
-enum { FAILS_AT_ONCE, OPERATION, PARAMETERS }; /* places in the attribute */
+/* Places in the attribute. */
+enum { FAILS_AT_ONCE, OPERATION, LIMITED, STARTS, PARAMETER_COUNT = STARTS + MOST_OUTPUTS, PARAMETERS };
 
 /* XLA picks the thread, and may end it, so a GPU's bad index has to stay in a context that all threads share. Each GPU
    has its own lock: loading a kernel can wait for a collective, which waits for the other GPUs' launches. */
@@ -73,7 +75,7 @@ static xla_error *run_on_cpu(const xla_frame *frame, const request *r, bool fail
   sb_context *ctx = NULL;
   sb_status status = take_context(CPU, &ctx);
   if (status != SB_OK) return error_of(frame, status);
-  status = perform(ctx, r);
+  status = perform(ctx, r, true);
   return_context(CPU, ctx);
   if (status != SB_ERROR_INDEX || fails_at_once) return error_of(frame, status);
   keep_bad_index();
@@ -98,7 +100,7 @@ static xla_error *run_on_gpu(const xla_frame *frame, const request *r) {
   sb_status status = gpus[gpu].ctx ? SB_OK : open_device(gpu, &gpus[gpu].ctx);
   if (status == SB_OK) {
     sb_set_stream(gpus[gpu].ctx, stream.stream);
-    status = perform(gpus[gpu].ctx, r);
+    status = perform(gpus[gpu].ctx, r, false);
     sb_set_stream(gpus[gpu].ctx, NULL);
   }
   pthread_mutex_unlock(&gpus[gpu].lock);
@@ -117,16 +119,26 @@ static sb_tensor tensor_of(const xla_operands *operands, int64_t i) {
   return (sb_tensor){b->data, types[b->dtype], (int32_t)b->rank, b->dims};
 }
 
-static bool read_request(const xla_frame *frame, request *r, bool *fails_at_once) {
-  if (frame->rets.size != 1 || frame->attrs.size != 1 || frame->attrs.types[0] != XLA_ARRAY) return false;
+static bool read_request(const xla_frame *frame, sb_tensor *tensors, request *r, bool *fails_at_once) {
+  if (frame->attrs.size != 1 || frame->attrs.types[0] != XLA_ARRAY) return false;
   const xla_array *attribute = frame->attrs.items[0];
-  const int64_t *words = attribute->data;
-  if (attribute->dtype != XLA_S64 || attribute->size < PARAMETERS) return false;
+  const int64_t *words = attribute->data, numbers = (int64_t)attribute->size - PARAMETERS;
+  if (attribute->dtype != XLA_S64 || numbers < 0) return false;
+  if (words[PARAMETER_COUNT] < 0 || words[PARAMETER_COUNT] > numbers) return false;
   *fails_at_once = words[FAILS_AT_ONCE];
   *r = (request){.operation = (int)words[OPERATION],
+                 .outputs = tensors,
+                 .inputs = tensors + frame->rets.size,
+                 .output_count = frame->rets.size,
                  .input_count = frame->args.size,
                  .parameters = words + PARAMETERS,
-                 .parameter_count = (int64_t)attribute->size - PARAMETERS};
+                 .parameter_count = words[PARAMETER_COUNT],
+                 .reals = (const double *)(words + PARAMETERS + words[PARAMETER_COUNT]),
+                 .real_count = numbers - words[PARAMETER_COUNT],
+                 .limited = words[LIMITED]};
+  memcpy(r->starts, words + STARTS, sizeof r->starts);
+  for (int64_t i = 0; i < r->output_count; i++) r->outputs[i] = tensor_of(&frame->rets, i);
+  for (int64_t i = 0; i < r->input_count; i++) r->inputs[i] = tensor_of(&frame->args, i);
   return is_well_formed(r);
 }
 
@@ -146,18 +158,15 @@ static xla_error *handle(const xla_frame *frame, bool on_gpu) {
     return NULL;
   }
   if (frame->stage != XLA_EXECUTE) return NULL;
+  const char *foreign = "samebits: the custom call was not made by this version of the package";
+  if (frame->struct_size < sizeof *frame || frame->rets.size < 1) return fail(frame, XLA_INVALID_ARGUMENT, foreign);
+  sb_tensor *tensors = malloc((size_t)(frame->rets.size + frame->args.size) * sizeof *tensors);
+  if (!tensors) return fail(frame, XLA_RESOURCE_EXHAUSTED, "samebits: out of memory for the list of arrays");
   request r;
   bool fails_at_once = false;
-  if (frame->struct_size < sizeof *frame || !read_request(frame, &r, &fails_at_once)) {
-    return fail(frame, XLA_INVALID_ARGUMENT, "samebits: the custom call was not made by this version of the package");
-  }
-  sb_tensor *tensors = malloc(((size_t)r.input_count + 1) * sizeof *tensors);
-  if (!tensors) return fail(frame, XLA_RESOURCE_EXHAUSTED, "samebits: out of memory for the list of inputs");
-  tensors[0] = tensor_of(&frame->rets, 0);
-  for (int64_t i = 0; i < r.input_count; i++) tensors[i + 1] = tensor_of(&frame->args, i);
-  r.out = tensors;
-  r.inputs = tensors + 1;
-  xla_error *error = on_gpu ? run_on_gpu(frame, &r) : run_on_cpu(frame, &r, fails_at_once);
+  xla_error *error = !read_request(frame, tensors, &r, &fails_at_once) ? fail(frame, XLA_INVALID_ARGUMENT, foreign)
+                     : on_gpu                                          ? run_on_gpu(frame, &r)
+                                                                       : run_on_cpu(frame, &r, fails_at_once);
   free(tensors);
   return error;
 }

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from targets import Target
 
 sys.path.append(str(pathlib.Path(__file__).parents[2] / "tests" / "digests"))  # for reference.py
-pytest.register_assert_rewrite("comparison")
+pytest.register_assert_rewrite("comparison", "properties")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

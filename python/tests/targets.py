@@ -15,6 +15,10 @@ import samebits as sb
 from samebits import _core
 
 
+def leaves(x: object) -> list:
+    return [leaf for item in x for leaf in leaves(item)] if isinstance(x, (tuple, list)) else [x]
+
+
 class Target:
     """NumPy itself."""
 
@@ -40,14 +44,18 @@ class Target:
         """Calls a function of samebits on arrays that are here, and checks the kind of its result."""
         result = getattr(sb, name)(*arguments, **options)
         sb.sync()
-        assert type(result) is self.kind
-        assert options.get("out") is None or result is options["out"]
+        results, out = leaves(result), options.get("out")
+        assert {type(x) for x in results} == {self.kind}
+        assert out is None or all(x is y for x, y in zip(results, leaves(out), strict=False))
         return result
 
     def call(self, name: str, *arguments: object, **options: object) -> np.ndarray:
         """The same, from and to NumPy's arrays."""
         options = {key: self.put(value) for key, value in options.items()}
-        return self.get(self.run(name, *map(self.put, arguments), **options))
+        return self.get_all(self.run(name, *map(self.put, arguments), **options))
+
+    def get_all(self, x: object) -> object:
+        return tuple(map(self.get_all, x)) if isinstance(x, tuple) else self.get(x)
 
 
 class ForeignOnCpu(Target):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pytest
 import reference
-from comparison import assert_same_bits
+from comparison import assert_all_same_bits, assert_same_bits
 from operands import BF16, values
+from ragged_cases import ARRAYS, FIXED, REMEDY, UPLOADING, WAITING, mapped, results_of
 from targets import need_gpu
 
 import samebits as sb
@@ -117,6 +118,32 @@ def test_a_graph_replays_on_new_data(stream: object, compute: Callable) -> None:
         graph.launch(stream)
         assert_same_bits(result.get(), compute(reference, data))
     assert all((other.get() == 7).all() for other in bystanders)
+
+
+def test_a_fixed_shape_needs_no_wait(stream: object) -> None:
+    given = [cupy.asarray(x) for x in ARRAYS]
+    results = behind_a_gate(stream, lambda: results_of(FIXED, *given))
+    assert_all_same_bits(mapped(cupy.asnumpy, results), results_of(FIXED, *ARRAYS))
+    for calls in (UPLOADING, WAITING):
+        assert_all_same_bits(mapped(cupy.asnumpy, results_of(calls, *given)), results_of(calls, *ARRAYS))
+
+
+def test_a_graph_replays_on_other_lengths(stream: object) -> None:
+    given, pool = [cupy.asarray(x) for x in ARRAYS], cupy.cuda.MemoryPool()  # keeps the graph's temporaries apart
+    stream.begin_capture()
+    try:
+        with cupy.cuda.using_allocator(pool.malloc):
+            results = results_of(FIXED, *given)
+            with pytest.raises(RuntimeError, match=f"CUDA graph.*{REMEDY}"):
+                WAITING["select"](*given)
+    finally:
+        graph = stream.end_capture()
+    for length in (40, 0, 17):
+        host = ARRAYS[0], np.arange(40) < length, *ARRAYS[2:4], np.array(length, "i4")
+        for array, x in zip(given, host, strict=True):
+            array.set(x)
+        graph.launch(stream)
+        assert_all_same_bits(mapped(cupy.asnumpy, results), results_of(FIXED, *host))
 
 
 def test_memory_comes_from_the_pool_and_returns_to_it() -> None:

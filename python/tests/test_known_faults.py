@@ -73,3 +73,56 @@ def test_take_along_axis_counts_from_the_end_only_once(target: Target) -> None:
     for bad in (3, -4, 2**63 - 1, -(2**63)):
         with pytest.raises(IndexError, match=r"take_along_axis.*outside \[-3, 3\)"):
             target.call("take_along_axis", x, np.array([[0], [bad]]))
+
+
+def test_empty_segments(target: Target) -> None:
+    x, offsets = np.float32([5, 1, 8, 2, 6]), np.array([0, 0, 2, 2, 5, 5])
+    assert_same_bits(target.call("segment_reduce", x, offsets), np.float32([0, 6, 0, 16, 0]))
+    assert target.call("segment_reduce", x, offsets, "max").tolist() == [-np.inf, 5, -np.inf, 8, -np.inf]
+
+
+def test_bad_offsets_and_negative_values_are_reported(target: Target) -> None:
+    with pytest.raises(IndexError, match=r"segment_reduce.*position 2\b"):
+        target.call("segment_reduce", np.ones(5, "f4"), np.array([0, 3, 2, 6]))
+    for options in ({}, {"size": 4}):
+        with pytest.raises(IndexError, match=r"bincount.*position 1\b"):
+            target.call("bincount", np.array([2, -1, -5]), **options)
+
+
+def test_search_agrees_with_sort(target: Target) -> None:
+    rows, queries = np.float32([2, 4, 4, np.inf, np.nan, np.nan]), np.float32([1, 4, np.inf, np.nan])
+    assert target.call("searchsorted", rows, queries).tolist() == [0, 1, 3, 4]
+    assert target.call("searchsorted", rows, queries, "right").tolist() == [0, 3, 4, 6]
+
+
+def test_search_never_rounds_a_query(target: Target) -> None:
+    def search(rows: np.ndarray, queries: object) -> object:
+        return target.get(target.run("searchsorted", target.put(rows), queries, "right")).tolist()
+
+    assert search(np.array([2**60, 2**60 + 1, 2**60 + 2]), [2**60 + 1, 2.0**60]) == [2, 1]
+    assert search(np.uint64([1, 2**64 - 2, 2**64 - 1]), [2**64 - 2, 1]) == [2, 1]
+    assert search(np.float32([0.1]), 0.1) == 0
+    assert search(np.float32([2**24 + 4]), 2**24 + 3) == 0
+    assert search(np.uint8([0, 255]), [[-1, 256], [0.5, np.nan]]) == [[0, 2], [1, 2]]
+    assert search(np.array([1, 2], BF16), [1, 1.5, 2]) == [1, 1, 2]
+
+
+def test_a_range_may_overflow_the_type_of_the_sample(target: Target) -> None:
+    x = np.int16([-30000, -1, 0, 12345, 29999])
+    assert target.call("histogram", x, 4, (-30000, 30000))[0].tolist() == [1, 1, 2, 1]
+
+
+def test_bins_are_not_computed_in_the_type_of_the_sample(target: Target) -> None:
+    counts, _ = target.call("histogram", np.array([0.5, 1.5, 2.5, 3.5], BF16), 1000, (0, 4))
+    assert np.flatnonzero(counts).tolist() == [125, 375, 625, 875]
+
+
+def test_counts_are_not_kept_in_floats(target: Target) -> None:
+    if target.is_gpu and target.kind.__name__ == "Foreign":
+        pytest.skip("16777219 values are too many for the emulator")
+    x = Operand(np.float32([0.25]), (16777219,), [0], [0])
+    assert target.call("histogram", x, 2, (0, 1))[0].tolist() == [16777219, 0]
+
+
+def test_a_range_that_is_found_holds_every_value(target: Target) -> None:
+    assert target.call("histogram", np.array([-(2**60) - 1, 0, 2**60 + 1]), 2)[0].tolist() == [1, 2]

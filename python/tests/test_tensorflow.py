@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import pytest
 import reference
-from comparison import assert_same_bits
+from comparison import assert_all_same_bits, assert_same_bits
 from foreign import Foreign
 from operands import TYPES, values
+from ragged_cases import ARRAYS, FIXED, UPLOADING, WAITING, mapped, results_of
 
 import samebits as sb
 
@@ -36,6 +37,12 @@ def test_every_type(dtype: np.dtype, shape: tuple[int, ...], make: type) -> None
     check(sb.sum(tensor, dtype=tensor.dtype), reference.reduce(x, "sum", dtype=dtype))
     check(sb.add_n([tensor, x]), reference.add_n([x, x]))
     check(sb.full_like(tensor, 1), np.ones_like(x))
+
+
+@pytest.mark.parametrize("calls", [FIXED, UPLOADING, WAITING], ids=["fixed", "uploading", "waiting"])
+def test_segments_selection_bins_and_search(calls: dict) -> None:
+    results = results_of(calls, *map(tf.constant, ARRAYS))
+    assert_all_same_bits(mapped(lambda x: x.numpy(), results), results_of(calls, *ARRAYS))
 
 
 def test_indices_and_values_of_any_kind() -> None:

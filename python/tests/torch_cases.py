@@ -7,7 +7,10 @@ import torch
 from torch import Tensor
 
 import samebits as sb
+from samebits._kind import Plan
 from samebits._operations import MAX, PROD, REVERSE, SUM
+from samebits._torch_launch import CODES
+from samebits._torch_operator import as_arguments
 from samebits._types import NAMES
 
 DTYPES = [getattr(torch, name) for name in NAMES.values()]
@@ -112,5 +115,6 @@ def check_operators(device: str) -> list[str]:
         ("take_along_axis", [plain, indices[None]], [1], [3, 2], x.dtype),
         ("recurrence", [x, y], [0], [3, 4], x.dtype),
     ]
-    reports = [torch.library.opcheck(getattr(torch.ops.samebits, name).default, tuple(rest)) for name, *rest in cases]
+    plans = [(name, Plan(0, xs, numbers, ((shape, CODES[dtype]),))) for name, xs, numbers, shape, dtype in cases]
+    reports = [torch.library.opcheck(getattr(torch.ops.samebits, name).default, as_arguments(p)) for name, p in plans]
     return [verdict for report in reports for verdict in report.values()]

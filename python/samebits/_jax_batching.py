@@ -1,0 +1,78 @@
+"""jax.vmap. One call with one more axis changes no bit, since no result depends on the size of a batch."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from . import _operations as ops
+from ._kind import Plan
+from ._types import Array
+
+_Axis = Any  # where vmap has put its batch, or None
+_Bind = Callable[..., Sequence[Array]]
+_Batched = tuple[Sequence[Array], list[_Axis]]
+
+# For the operations that take a batch in front of every input: the parameters that are axes.
+_AXES = {
+    ops.SCAN: slice(1),
+    **dict.fromkeys((ops.REDUCE, ops.HISTOGRAM, ops.HISTOGRAM_EDGES), slice(1, None)),
+    **dict.fromkeys((ops.ARGMIN, ops.ARGMAX, ops.ADD_N, ops.COPY, ops.TAKE_ALONG_AXIS), slice(None)),
+}
+
+
+def _in_front(x: Array, axis: _Axis, size: int) -> Array:
+    return jnp.broadcast_to(x, (size, *x.shape)) if axis is None else jnp.moveaxis(x, axis, 0)
+
+
+def _widened(plan: Plan, axis: int, size: int) -> Plan:
+    return plan._replace(results=tuple(((*shape[:axis], size, *shape[axis:]), code) for shape, code in plan.results))
+
+
+def _batch_gather(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Sequence[_Axis], size: int) -> _Batched:
+    """Never repeats params, which may be a large table."""
+    (like, params, indices), (params_axis, indices_axis), (axis, batch_dims, mode) = operands, axes, plan.parameters
+    if params_axis is None:
+        return bind(_widened(plan, axis, size), like, params, jnp.moveaxis(indices, indices_axis, batch_dims)), [axis]
+    if indices_axis is not None or batch_dims:
+        indices, batch_dims = _in_front(indices, indices_axis, size), batch_dims + 1
+    plan = _widened(plan, 0, size)._replace(parameters=(axis + 1, batch_dims, mode))
+    return bind(plan, like, jnp.moveaxis(params, params_axis, 0), indices), [0]
+
+
+def _batch_lines(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Sequence[_Axis], size: int) -> _Batched:
+    repeats = 1 if plan.operation == ops.TAKE_ALONG_AXIS else size  # which broadcasts by itself
+    inputs = [_in_front(x, axis, repeats) for x, axis in zip(operands[1:], axes, strict=True)]
+    if plan.operation == ops.COPY:
+        inputs = [jnp.expand_dims(x, range(1, len(plan.results[0][0]) + 2 - x.ndim)) for x in inputs]
+    parameters, places = list(plan.parameters), _AXES[plan.operation]
+    parameters[places] = [axis + 1 for axis in parameters[places]]
+    return bind(_widened(plan, 0, size)._replace(parameters=tuple(parameters)), operands[0], *inputs), [0]
+
+
+def _one_by_one(bind: _Bind, plan: Plan, inputs: Sequence[Array], axes: Sequence[_Axis]) -> _Batched:
+    def step(members: dict[int, Array]) -> Sequence[Array]:
+        own = [members.get(i, x) for i, x in enumerate(inputs)]
+        return bind(plan, own[0], *own)
+
+    batches = {i: jnp.moveaxis(inputs[i], axis, 0) for i, axis in enumerate(axes) if axis is not None}
+    return jax.lax.map(step, batches), [0] * len(plan.results)
+
+
+def batch(bind: _Bind, plan: Plan, operands: Sequence[Array], batch_axes: Sequence[_Axis]) -> _Batched:
+    (like, *inputs), axes = operands, batch_axes[1:]
+    size = next((x.shape[axis] for x, axis in zip(inputs, axes, strict=True) if axis is not None), None)
+    if size is None:
+        return bind(plan, *operands), [None] * len(plan.results)
+    if plan.operation in ops.SEGMENTED and set(axes[1:]) == {None}:  # the batch joins the rows' elements
+        return bind(_widened(plan, 1, size), like, jnp.moveaxis(inputs[0], axes[0], 1), *inputs[1:]), [1]
+    if plan.limited:
+        return _one_by_one(bind, plan, inputs, axes)
+    if plan.operation == ops.SEARCHSORTED and axes[0] is None and inputs[0].ndim == 1:
+        return bind(_widened(plan, axes[1], size), *operands), [axes[1]]
+    if plan.operation == ops.GATHER:
+        return _batch_gather(bind, plan, operands, axes, size)
+    if plan.operation in _AXES:
+        return _batch_lines(bind, plan, operands, axes, size)
+    return _one_by_one(bind, plan, inputs, axes)

@@ -1,0 +1,58 @@
+"""The operator of each operation."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from . import _operations as ops
+from ._kind import Plan, compute_edges
+from ._torch_gradients import add_n_gradient, copy_gradient, missing_gradient, reduce_gradient, scan_gradient
+from ._torch_launch import compute
+from ._torch_operator import OWN_KERNEL, Gradient, Keeps, Operator, define
+from ._torch_ragged_gradients import segment_reduce_gradient, segment_scan_gradient, selection_gradient
+
+OPERATORS: dict[int, Operator] = {}
+
+
+def _define(
+    name: str, gradient: Gradient = missing_gradient, axes: slice | None = None, keeps: Keeps = lambda plan, i: False
+) -> None:
+    operation = getattr(ops, name.upper())
+    OPERATORS[operation] = define(name, operation, compute, gradient, axes, keeps)
+
+
+def _keeps_places(plan: Plan, which: int) -> bool:
+    """The mask or the offsets, and the length."""
+    return which == 1 or (bool(plan.limited) and which == len(plan.inputs) - 1)
+
+
+_define("scan", scan_gradient, slice(1), lambda plan, which: plan.parameters[1] == ops.PROD)
+_define("reduce", reduce_gradient, slice(1, None), lambda plan, which: plan.parameters[0] != ops.SUM)
+_define("argmin", axes=slice(None))
+_define("argmax", axes=slice(None))
+_define("add_n", add_n_gradient, slice(0))
+_define("copy", copy_gradient, slice(0))
+_define("gather", axes=slice(2))
+_define("take_along_axis", axes=slice(1))
+_define("segment_reduce", segment_reduce_gradient, keeps=_keeps_places)
+_define("segment_argmin")
+_define("segment_argmax")
+_define("segment_scan", segment_scan_gradient, keeps=_keeps_places)
+_define("select", selection_gradient, keeps=_keeps_places)
+_define("partition", selection_gradient, keeps=_keeps_places)
+_define("nonzero")
+_define("runs")
+_define("histogram", axes=slice(1, None))
+_define("histogram_edges", axes=slice(1, None))
+_define("bincount")
+_define("searchsorted")
+
+
+def make_edges(plan: Plan) -> Sequence[Tensor]:
+    steps = torch.arange(plan.results[0][0][0], dtype=torch.float64, device=plan.inputs[0].device)
+    return (compute_edges(steps, *plan.reals),)
+
+
+# An operator, because a compiler would fuse its product with its sum.
+EVEN_EDGES = define("even_edges", OWN_KERNEL, make_edges, missing_gradient)
