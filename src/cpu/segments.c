@@ -52,7 +52,7 @@ static void plan_shares(const sb_context *ctx, schedule *s) {
   s->row_cost = (double)job->columns * SIZE_OF(task->in.type) + (job->method->scans ? out_bytes : 0);
   s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : out_bytes);
   s->first_cost = cost_at(s, 0, begin_of(&job->offsets, 0));
-  s->strips = divide_up(task->width, job->columns);
+  s->strips = (task->width - 1) / job->columns + 1;
 
   i64 count = task->segments.count;
   double cost = cost_at(s, count, end_of(&job->offsets, count - 1)) - s->first_cost;
