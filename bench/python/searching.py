@@ -43,7 +43,7 @@ def run_select(report: Report, torch: Library) -> None:
         peers = {"PyTorch": partial(torch.masked_select, x, mask, out=out), "PyTorch x[mask]": lambda: x[mask]}
     else:
         peers = {"NumPy": partial(np.compress, mask, x, out=out), "NumPy x[mask]": lambda: x[mask]}
-    ours = partial(sb.select, x, mask, return_count=True, out=out)
+    ours: Callable[[], Array] = partial(sb.select, x, mask, return_count=True, out=out)
     correct = int(ours()[1]) == len(want) and np.array_equal(np.asarray(out), want)
     contenders = {name: Contender(call) for name, call in {"samebits": ours, **peers}.items()}
     report.row(SELECT, time_all(contenders), correct, 5)

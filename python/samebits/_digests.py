@@ -10,6 +10,17 @@ A row of the table is: operation, variant, input type, output type, data, input 
     fill             -                    -                  the output's shape
     copy             -                    -                  -
     gather           zero clamp wrap      axis, batch_dims   the shape of the i64 indices
+    segment_reduce   sum prod min max     -                segments, longest
+    segment_argmax   -                    -                segments, longest
+    segment_scan     sum prod min max     -                segments, longest, the C flags
+    select           -                    the mask's rank  -
+    partition        -                    the mask's rank  -
+    nonzero          -                    -                -
+    runs             -                    -                -
+    histogram        drop clamp           -                bins, reach
+    histogram_edges  drop clamp           -                bins, reach
+    bincount         -                    -                -
+    searchsorted     left right           -                values, reach
 
 Part i of input k, in row-major order and with two parts to a complex element, comes from this, all modulo 2^64:
 
@@ -23,7 +34,14 @@ With x as the f64 nearest to u, read as signed, times 2^-63, a part is, converte
     bits   the top bits of u, as they are            the top bits of u                  the same
     few    FEW[u >> 60], for every type
 
-Gather's indices are (u >> 32) mod (rows + 4) - 2, with k = 1. A digest is 64-bit FNV-1a of the result's bytes.
+Gather's indices are (u >> 32) mod (rows + 4) - 2, with k = 1.
+
+With k = 1, a segment has length (u >> 32) mod longest >> (u mod 8), as far as the input reaches, and the last takes the
+rest; a mask is of wide bools. With ramp(j, n) = (2j - n) / n: even bins go from -0.7 reach to 0.9 reach, given edge j
+is ramp * |ramp| * reach, and sorted value j is ramp(j - j mod 2, values) * reach, converted. Positions and counts are
+i64, nonzero gives coordinates, and the result of runs is their values and then their offsets.
+
+A digest is 64-bit FNV-1a of the result's bytes.
 
 This imports nothing from the package, so that the table can be computed without the library that it judges.
 """
@@ -85,7 +103,7 @@ def _generate(machine: Machine, word: str, data: str, shape: tuple[int, ...], k:
     return machine.array(content, TYPES[word][0], shape)
 
 
-def _compute(machine: Machine, row: list[str]) -> Any:
+def _compute_plain(machine: Machine, row: list[str]) -> Any:
     operation, variant, in_type, out_type, data = row[:5]
     shape, axes, extra = map(_numbers, row[5:8])
     sb, x = machine.functions, _generate(machine, in_type, data, shape)
@@ -107,9 +125,59 @@ def _compute(machine: Machine, row: list[str]) -> Any:
     return sb.gather(x, machine.array(picks.tobytes(), "int64", extra), axes[0], batch_dims=axes[1], mode=variant)
 
 
+def _compute_segments(machine: Machine, row: list[str]) -> Any:
+    operation, variant, in_type, out_type, data = row[:5]
+    shape, _, (count, longest, *flags) = map(_numbers, row[5:8])
+    sb, x, dtype = machine.functions, _generate(machine, in_type, data, shape), TYPES[out_type][0]
+    u = _scramble(count - 1, 1)
+    ends = np.cumsum((u >> 32) % longest >> u % 8).astype(np.int64).clip(max=shape[0])
+    offsets = machine.array(np.r_[0, ends, shape[0]].astype(np.int64).tobytes(), "int64", (count + 1,))
+    if operation == "segment_reduce":
+        return sb.segment_reduce(x, offsets, variant, dtype=dtype)
+    if operation == "segment_scan":
+        exclusive, reverse = (bool(flags[0] & flag) for flag in (1, 2))
+        return sb.segment_scan(x, offsets, variant, exclusive=exclusive, reverse=reverse, dtype=dtype)
+    return sb.segment_argmax(x, offsets)
+
+
+def _compute_places(machine: Machine, row: list[str]) -> Any:
+    operation, variant, in_type, _, data = row[:5]
+    shape, (n, reach) = _numbers(row[5]), _numbers(row[7])
+    sb, x = machine.functions, _generate(machine, in_type, data, shape)
+    if operation == "histogram":
+        return sb.histogram(x, n, (-0.7 * reach, 0.9 * reach), clamp=variant == "clamp")[0]
+    ramp = (2 * np.arange(n + 1) - n) / n
+    if operation == "histogram_edges":
+        return sb.histogram(x, (ramp * abs(ramp) * reach).tolist(), clamp=variant == "clamp")[0]
+    values = machine.array((ramp[np.arange(n) // 2 * 2] * reach).tobytes(), "float64", (n,))
+    return sb.searchsorted(sb.astype(values, TYPES[in_type][0]), x, variant)
+
+
+def _compute_counted(machine: Machine, row: list[str]) -> list[Any]:
+    operation, shape = row[0], _numbers(row[5])
+    sb, x = machine.functions, _generate(machine, row[2], row[4], shape)
+    if operation == "runs":
+        return list(sb.runs(x))
+    if operation in ("nonzero", "bincount"):
+        return [sb.argwhere(x) if operation == "nonzero" else sb.bincount(x)]
+    mask = _generate(machine, "bool", "wide", shape[: int(row[6])], 1)
+    return [sb.select(x, mask) if operation == "select" else sb.partition(x, mask)[0]]
+
+
+def _compute(machine: Machine, row: list[str]) -> list[Any]:
+    """The arrays whose bytes make the digest."""
+    if row[0].startswith("segment_"):
+        return [_compute_segments(machine, row)]
+    if row[0] in ("histogram", "histogram_edges", "searchsorted"):
+        return [_compute_places(machine, row)]
+    if row[0] in ("select", "partition", "nonzero", "runs", "bincount"):
+        return _compute_counted(machine, row)
+    return [_compute_plain(machine, row)]
+
+
 def digest_of(machine: Machine, line: str) -> str:
     """What the last column of a row should be, according to `machine`."""
     digest = 0xCBF29CE484222325
-    for byte in machine.content(_compute(machine, line.split())):
+    for byte in b"".join(map(machine.content, _compute(machine, line.split()))):
         digest = (digest ^ byte) * 0x100000001B3 % 2**64
     return f"{digest:016x}"

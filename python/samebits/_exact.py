@@ -13,8 +13,8 @@ _BY_SIZE = (U8, I8, U16, I16, U32, I32, I64, U64, F32, F64)
 
 
 def numbers_in(x: Array) -> list[float] | None:
-    """Those of a real number of Python's own, or of nested lists of them. None for anything else."""
-    if isinstance(x, (int, float)) and not hasattr(x, "dtype"):
+    """Those of a real number, or of nested lists of them. None for anything else."""
+    if isinstance(x, (int, float)):
         return [x]
     if not isinstance(x, (list, tuple)):
         return None

@@ -1,14 +1,12 @@
 """Searching sorted rows."""
 
 from ._arguments import choose, result_type
-from ._dispatch import common_kind
+from ._dispatch import common_kind, kind_of
 from ._exact import as_array, common_type, numbers_in
 from ._kind import Kind, Plan
 from ._operations import SEARCHSORTED, SIDES
 from ._planning import perform
-from ._types import I64, Array
-
-_LITERALS = (int, float, list, tuple)
+from ._types import F64, I64, Array
 
 
 def _plan_search(kind: Kind, arrays: tuple[Array, ...], out: Array | None, side: str) -> Plan:
@@ -24,9 +22,15 @@ def _plan_search(kind: Kind, arrays: tuple[Array, ...], out: Array | None, side:
     return Plan(SEARCHSORTED, inputs, parameters, ((shape, result_type(kind, I64, None, shape, out)),))
 
 
-def _with_literals(given: tuple[Array, Array], others: list[Array]) -> tuple[Array, ...]:
+def _is_host_float64(x: Array) -> bool:
+    return kind_of(x).name == "NumPy" and getattr(x, "size", 0) > 0 and x.dtype.name == "float64"
+
+
+def _with_literals(given: tuple[Array, ...], others: list[Array]) -> tuple[Array, ...]:
     """Python's numbers have no type, so they take the other array's if that holds them."""
     kind, like = common_kind((*given, *others))
+    if kind.default_type(F64) != F64:  # `adopt` would round them
+        given = tuple([x.tolist() if _is_host_float64(x) else x for x in given])
     found = [numbers_in(x) for x in given]
     arrays = [kind.adopt(x, like) if found[i] is None else x for i, x in enumerate(given)]
     codes = [kind.type_of(x) for i, x in enumerate(arrays) if found[i] is None]
@@ -46,6 +50,6 @@ def searchsorted(
     array([0, 3, 3])
     """
     arrays: tuple[Array, ...] = rows, queries
-    if isinstance(rows, _LITERALS) or isinstance(queries, _LITERALS):
-        arrays = _with_literals((rows, queries), [x for x in (length, out) if x is not None])
+    if type(rows) is not type(queries) or isinstance(rows, (list, tuple)):
+        arrays = _with_literals(arrays, [x for x in (length, out) if x is not None])
     return perform(_plan_search, arrays, out, (side,), True, length)

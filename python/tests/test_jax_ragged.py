@@ -63,6 +63,7 @@ def test_a_trace_says_how_to_fix_the_shape(name: str) -> None:
         (TypeError, "sb_segment_reduce", lambda x: sb.segment_reduce(x, [0, 1], dtype="int32")),
         (ValueError, "sb_histogram_edges", lambda x: sb.histogram(x, [1, 0])),
         (TypeError, "no type of JAX holds float32 and the given numbers", lambda x: sb.searchsorted(x, 0.1)),
+        (TypeError, "no type of JAX holds", lambda x: sb.searchsorted(x, np.array([0.5, 0.1]))),
         (NotImplementedError, "no derivatives", jax.grad(lambda x: sb.partition(x, x > 0)[0][0])),
     ],
 )
