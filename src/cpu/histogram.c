@@ -59,11 +59,10 @@ sb_status cpu_histogram(sb_context *ctx, const histogram_task *task) {
   bool by_pattern =
       SIZE_OF(l->in.type) == 1 && task->bins.kind != BINS_OF_VALUES && job.grid.samples_each >= SAMPLES_FOR_PATTERNS;
   open_binner(&job.binner, job.cpu->kernels, &task->bins, l->in.type, by_pattern ? BYTE_PATTERNS : samples);
-  if (by_pattern || tables_pay(&job, samples / job.grid.samples_each, task->bins.count)) {
-    TRY(count_in_tables(ctx, &job, by_pattern));
-  } else {
-    count_directly(&job);
-  }
+
+  /* The output has been cleared, so it is too late to fail for want of memory. */
+  bool wants_tables = by_pattern || tables_pay(&job, samples / job.grid.samples_each, task->bins.count);
+  if (!wants_tables || !count_in_tables(ctx, &job, by_pattern)) count_directly(&job);
   if (task->count) *task->count = lesser(atomic_load(&job.binner.largest), INT64_MAX - 1) + 1;
   i64 first_negative = atomic_load(&job.binner.first_negative);
   return first_negative == NO_NEGATIVE ? SB_OK : fail_negative_value(first_negative);

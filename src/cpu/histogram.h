@@ -16,8 +16,8 @@ typedef struct histogram_job {
 enum { BYTE_PATTERNS = 256 };
 
 /* Each thread counts in a table of its own, and adds that to the output. With `by_pattern`, samples are single bytes,
-   and the table counts those, not their bins. */
-sb_status count_in_tables(sb_context *ctx, histogram_job *job, bool by_pattern);
+   and the table counts those, not their bins. Does nothing, and returns false, if there is no memory for the tables. */
+bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern);
 
 INLINE counters histogram_at(const histogram_job *job, char *out) {
   const side *s = &job->grid.lines->out;

@@ -149,10 +149,10 @@ static i64 blocks_in_share(const tables_job *job, i64 blocks) {
   if (h->grid.groups == 1) return share;
   i64 repaying = lesser(job->counters * SAMPLES_PER_COUNTER / h->block_samples, each);
   share = greater(share, lesser(repaying, divide_up(blocks, h->threads)));
-  return share < each ? share : share / each * each;
+  return share < each ? share : share - share % greater(each, 1);
 }
 
-sb_status count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
+bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
   tables_job job = {.histogram = h, .pitch = by_pattern ? BYTE_PATTERNS : (i64)h->binner.bins->count + 1};
   bin_list pattern_bins;
   if (by_pattern) {
@@ -166,11 +166,11 @@ sb_status count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
   if (job.counters > NEAR_COUNTERS) {
     job.counters += -job.counters & (CACHE_LINE / sizeof(u32) - 1);
     void *scratch = NULL;
-    TRY(take_scratch(ctx, (size_t)(h->threads * job.counters) * sizeof(u32), &scratch));
+    if (take_scratch(ctx, (size_t)(h->threads * job.counters) * sizeof(u32), &scratch) != SB_OK) return false;
     job.tables = scratch;
   }
   i64 blocks = h->grid.groups * h->grid.blocks_each, share = blocks_in_share(&job, blocks);
   job.shares_groups = share % h->grid.blocks_each != 0;
   run_seats(h->threads, &job.blocks, blocks, share, count_shares, &job);
-  return SB_OK;
+  return true;
 }

@@ -93,8 +93,8 @@ sb_status cpu_search(sb_context *ctx, const search_task *task) {
   double queries = (double)task->rows * (double)task->queries_each;
   int bytes_each = SIZE_OF(task->queries.type) + SIZE_OF(task->out.type);
   job.stream_run = stream_run_for(ctx, queries * bytes_each, false);
-  int threads =
-      (int)lesser(threads_for(ctx, queries * (bytes_each + PROBE_TRAFFIC * bit_length(task->length | 1))), batches);
+  int threads = threads_for(ctx, queries * (bytes_each + PROBE_TRAFFIC * bit_length(task->length | 1)));
+  threads = (int)greater(lesser(threads, batches), 1);
   i64 share = threads == 1 ? batches : divide_up(batches, (i64)threads * SHARES_PER_THREAD);
   if (job.batch_rows == 1) TRY(plan_trees(ctx, &job, threads, share));
   run_seats(threads, &job.batches, batches, share, search_batches, &job);

@@ -41,6 +41,8 @@ INLINE eight_places places_in(u32 byte) {
 #endif
 
 #if defined(__AVX2__)
+#include <immintrin.h>
+
 INLINE void compress_small(int size, char *out, const char *in, u32 bits) {
   if (size == 1) {
     __m128i sources = _mm_loadl_epi64((const void *)&PLACES_IN_BYTE[bits]);
