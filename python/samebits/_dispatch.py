@@ -8,6 +8,7 @@ from ._types import Array
 
 # Types whose kind is known.
 kinds: dict[type, Kind] = {}
+_modules = sys.modules
 
 
 def _is_instance(x: Array, module: str, name: str) -> bool:
@@ -46,7 +47,7 @@ def _find_kind(x: Array) -> Kind:
 
 def is_traced() -> bool:
     """Whether torch.compile is reading this code rather than running it."""
-    return "torch.compiler" in sys.modules and sys.modules["torch.compiler"].is_dynamo_compiling()
+    return "torch.compiler" in _modules and _modules["torch.compiler"].is_dynamo_compiling()
 
 
 def kind_of(x: Array) -> Kind:

@@ -27,7 +27,7 @@ FIXED: dict[str, Callable] = {
     "by key": lambda x, m, k, o, n: by_key(x, m, k),
     "segment_reduce": lambda x, m, k, o, n: sb.segment_reduce(x, o, "max"),
     "segment_argmin": lambda x, m, k, o, n: sb.segment_argmin(x, o, length=2),
-    "segment_scan": lambda x, m, k, o, n: sb.segment_scan(x, o[1:].reshape(2, 2), reverse=True),
+    "segment_scan": lambda x, m, k, o, n: sb.segment_scan(x, o[None, 2:4], reverse=True),
     "select": lambda x, m, k, o, n: sb.select(x, m, size=30, fill_value=-0.5),
     "partition": lambda x, m, k, o, n: sb.partition(x, m),
     "nonzero": lambda x, m, k, o, n: sb.nonzero(x > 0, size=5, return_count=True),

@@ -2,6 +2,7 @@
 
 import pathlib
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -115,3 +116,16 @@ def test_mistakes_inside_lists_tuples_and_numbers_are_named() -> None:
         sb.fill(x, 10**400)
     with pytest.raises(TypeError, match="NoneType"):
         sb.sum(None)
+
+
+def test_a_repeated_call_gives_all_its_results_and_keeps_none() -> None:
+    x, mask, out = np.arange(4), np.array([0, 1, 0, 1]), np.full(4, 9)
+    for length, want in ((4, [1, 3, 0, 2]), (3, [1, 0, 2, 0]), (2, [1, 0, 0, 0])):
+        moved, count = sb.partition(x, mask, length=np.array(length))
+        assert (moved.tolist(), count) == (want, length // 2)
+        chosen, count = sb.select(x, mask, length=np.array(length), return_count=True, out=out)
+        assert chosen is out
+        assert (out.tolist(), count) == ([1, 3, 9, 9], length // 2)
+        results = [weakref.ref(moved), weakref.ref(count)]
+        del moved, count
+        assert [result() for result in results] == [None, None]
