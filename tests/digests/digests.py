@@ -19,7 +19,6 @@ import tempfile
 from collections.abc import Iterator
 
 try:
-    import new_rows
     import numpy as np
     import reference
 except ImportError as missing:
@@ -47,7 +46,7 @@ def with_digest(line: str) -> str:
     """The line with its last column computed afresh."""
     if not FORMULA["is_row"](line):
         return line
-    return f"{line[: line.rindex(' ')]} {new_rows.digest_of(FORMULA, Reference(), line)}"
+    return f"{line[: line.rindex(' ')]} {FORMULA['digest_of'](Reference(), line)}"
 
 
 def rows_of_positions_and_counts(source: str, pair: str) -> Iterator[str]:
