@@ -12,7 +12,7 @@ static call tangled_scan(void) {
   return c;
 }
 
-/* Returns how many allocations the call makes. */
+/* Returns how many allocations the call makes. It may do without one, and must then still be right. */
 static int refuse_each_allocation(sb_context *ctx, watched_allocator *w, call c) {
   upload_call(ctx, &c);
   for (int refused = 1;; refused++) {
@@ -20,7 +20,8 @@ static int refuse_each_allocation(sb_context *ctx, watched_allocator *w, call c)
     w->refused_request = refused;
     sb_status status = issue_call(ctx, &c);
     CHECK_EQUAL(w->live_blocks, 0);
-    if (w->requests < refused) {
+    bool did_without = status != SB_ERROR_MEMORY;
+    if (w->requests < refused || did_without) {
       CHECK(verify_outcome(ctx, &c, status));
       free_call(&c);
       return w->requests;
