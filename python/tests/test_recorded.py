@@ -28,7 +28,6 @@ NEEDS = {
     "zeros": "fill",
     "segment_sum": "segment_reduce",
     "unsorted_segment_sum": "scatter",
-    "weighted_bincount": "scatter",
     "where": "argwhere",
     "boolean_mask": "select",
     "unique_with_counts": "unique_all",
@@ -106,19 +105,15 @@ def load(keys: str) -> list[np.ndarray]:
     return [recorded_arrays()[key] for key in keys.split(",") if key != "-"]
 
 
-def group_of(case: list[str]) -> str:
-    return "weighted_bincount" if case[1] == "bincount" and "," in case[3] else case[1]
-
-
-@pytest.mark.parametrize("group", sorted(set(map(group_of, CASES))))
-def test_recorded_results(target: Target, group: str) -> None:
-    cases, needed = [case for case in CASES if group_of(case) == group], NEEDS.get(group, group)
+@pytest.mark.parametrize("op", sorted({case[1] for case in CASES}))
+def test_recorded_results(target: Target, op: str) -> None:
+    cases, needed = [case for case in CASES if case[1] == op], NEEDS.get(op, op)
     if needed not in sb.__all__ and needed not in OPERATORS:
         pytest.skip(f"{len(cases)} of {len(CASES)} recorded cases are left until samebits has {needed}")
     if target.is_gpu:
         cases = [cases[(2 * i + 1) * len(cases) // (2 * CASES_ON_GPU)] for i in range(CASES_ON_GPU)]
     wrong = []
-    for name, op, parameters, inputs, outputs, comparison in cases:
+    for name, _, parameters, inputs, outputs, comparison in cases:
         p, wanted = dict(pair.split("=") for pair in parameters.split()), load(outputs)
         got = perform(target.call, op, p, load(inputs), wanted[0].shape)
         if not all(agrees(g, w, p, comparison) for g, w in zip(got if len(wanted) > 1 else [got], wanted, strict=True)):
