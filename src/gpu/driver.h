@@ -47,6 +47,9 @@ typedef struct gpu_driver {
   /* The kernel's one parameter is a struct, passed by value, of which `arguments` is a copy. */
   sb_status (*launch)(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
                       size_t size, void *stream);
+  /* Optional: the same, but the kernel may start before the last on the stream has ended; see kernels/dialect.h. */
+  sb_status (*launch_early)(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
+                            size_t size, void *stream);
   sb_status (*query_stream)(void *device, void *stream, gpu_stream_info *info);
   sb_status (*clear)(void *device, void *data, size_t bytes, void *stream);
 

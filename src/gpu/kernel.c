@@ -116,3 +116,11 @@ sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *argument
   TRY(check_blocks(blocks));
   return DRIVER(ctx, launch, k.function, (uint32_t)blocks, k.threads, arguments, size, ctx->stream);
 }
+
+sb_status launch_early(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size) {
+  const gpu_queue *queue = queue_of(ctx);
+  if (!queue->device->driver->launch_early || !queue->tuning.starts_early)
+    return launch(ctx, k, blocks, arguments, size);
+  TRY(check_blocks(blocks));
+  return DRIVER(ctx, launch_early, k.function, (uint32_t)blocks, k.threads, arguments, size, ctx->stream);
+}

@@ -36,6 +36,9 @@ sb_status check_blocks(int64_t blocks);
 
 sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size);
 
+/* For a kernel that follows another of the same call, and calls await_last_kernel(). */
+sb_status launch_early(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size);
+
 static inline divisor divisor_of(int64_t value) {
   __extension__ typedef unsigned __int128 wide;
   int shift = log_up(value);

@@ -8,6 +8,7 @@ enum {
   SECTOR_BYTES = 32,
   LEAST_VECTOR_ROW = 64, /* bytes: lanes take vectors of rows from this width on */
   SURVEY_ITEMS = 4,
+  LANES_AHEAD = 128,           /* segments past the last that a warp may number */
   SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
 };
@@ -58,11 +59,15 @@ static sb_status share_work(const sb_context *ctx, segment_plan *p) {
   int64_t block_warps = t->segment_threads / properties_of(ctx)->lanes;
   int64_t step = (int64_t)properties_of(ctx)->lanes / p->side * p->run, steps = divide_up(task->rows, step);
   int64_t resident = (int64_t)properties_of(ctx)->processors * p->blocks_each * block_warps;
-  int64_t shares = lesser(greater(resident / p->strips, 1), steps + divide_up(task->segments.count, step / p->run));
+  int64_t shares = lesser(greater(resident * t->segment_waves / p->strips, 1),
+                          steps + divide_up(task->segments.count, step / p->run));
   int64_t allowed = task->rows * task->width * SIZE_OF(task->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   int64_t affordable = allowed / (2 * p->strips * (partial_bytes(p) + (int64_t)sizeof(u32)));
-  a->most_pieces = lesser(lesser(shares * t->segment_pieces, steps), affordable);
+  a->most_pieces = lesser(lesser(divide_up(shares * t->segment_pieces, t->segment_waves), steps), affordable);
   a->most_pieces = greater(a->most_pieces, greater(divide_up(steps, 1 << PIECE_LEVELS), 1));
+  a->ahead = task->in.axis > 0
+                 ? (i32)divide_up(t->segment_ahead, task->in.axis / p->strips + !(task->in.axis / p->strips))
+                 : 0;
   a->shares = (u32)shares;
   a->strips = divisor_of(p->strips);
   a->step_log = (u32)log_up(step);
@@ -83,6 +88,10 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"OUT", task->out.type},
       {"OP", task->op},
       {"INDEX", task->segments.type},
+      {"FAR", task->rows + (task->segments.count + LANES_AHEAD) * p->run >= t->near_limit / 2},
+      {"PREFETCHES", p->arguments.ahead > 0 && p->wide == 1 && !task->reverse},
+      {"IN_VECTORS", t->segment_vectors},
+      {"ONE_COLUMN", task->width == 1},
       {"SIDE", p->side},
       {"WIDE", p->wide},
       {"RUN", p->run},
@@ -136,6 +145,7 @@ static sb_status attach_state(sb_context *ctx, segment_plan *p) {
   a->findings = state.slots;
   a->partials = state.plain;
   a->epoch = state.epoch;
+  if (!a->rows) a->in = (line_side){.data = (char *)state.slots}; /* empty runs load row 0 */
   return SB_OK;
 }
 
@@ -163,10 +173,10 @@ static sb_status run_segments(sb_context *ctx, const segment_task *task, int cal
   int64_t survey_blocks = lesser(divide_up(a->count, (int64_t)SURVEY_ITEMS * survey.threads),
                                  (int64_t)properties_of(ctx)->processors * t->limited_blocks);
   sb_status status = launch(ctx, survey, survey_blocks, a, sizeof *a);
-  if (status == SB_OK && totals.function) status = launch(ctx, totals, plan.blocks, a, sizeof *a);
+  if (status == SB_OK && totals.function) status = launch_early(ctx, totals, plan.blocks, a, sizeof *a);
   if (status == SB_OK) {
-    status =
-        task->width ? launch(ctx, last, plan.blocks, a, sizeof *a) : launch(ctx, last, 1, &a->report, sizeof a->report);
+    status = task->width ? launch_early(ctx, last, plan.blocks, a, sizeof *a)
+                         : launch(ctx, last, 1, &a->report, sizeof a->report);
   }
   return release_state(ctx, status);
 }

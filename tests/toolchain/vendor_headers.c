@@ -16,9 +16,11 @@
 #define CHECK_NVRTC_FUNCTION(name, parameters) \
   check_function(#name, NAME_OF(name), HAS_TYPE(name, nvrtcResult parameters));
 #define NAME_OF(expanded) #expanded
-#define CHECK_POOL_FIELD(field)                                                               \
-  CHECK_EQUAL(offsetof(struct cuda_pool_properties, field), offsetof(CUmemPoolProps, field)); \
-  CHECK_EQUAL(sizeof((struct cuda_pool_properties){0}.field), sizeof((CUmemPoolProps){0}.field))
+#define CHECK_FIELD(ours, theirs, field)                              \
+  CHECK_EQUAL(offsetof(struct ours, field), offsetof(theirs, field)); \
+  CHECK_EQUAL(sizeof((struct ours){0}.field), sizeof((theirs){0}.field))
+#define CHECK_POOL_FIELD(field) CHECK_FIELD(cuda_pool_properties, CUmemPoolProps, field)
+#define CHECK_LAUNCH_FIELD(field) CHECK_FIELD(cuda_launch_config, CUlaunchConfig, field)
 
 /* The header renames a function when its interface changes, and dlsym would still find the old one. */
 static void check_function(const char *ours, const char *theirs, bool same_type) {
@@ -37,6 +39,14 @@ int main(void) {
   CHECK_POOL_FIELD(location.type);
   CHECK_POOL_FIELD(location.id);
   CHECK_POOL_FIELD(win32SecurityAttributes);
+  CHECK_LAUNCH_FIELD(gridDimX);
+  CHECK_LAUNCH_FIELD(blockDimX);
+  CHECK_LAUNCH_FIELD(sharedMemBytes);
+  CHECK_LAUNCH_FIELD(numAttrs);
+  CHECK_EQUAL(offsetof(struct cuda_launch_config, hStream), offsetof(CUlaunchConfig, hStream));
+  CHECK_EQUAL(offsetof(struct cuda_launch_config, attrs), offsetof(CUlaunchConfig, attrs));
+  CHECK_FIELD(cuda_launch_attribute, CUlaunchAttribute, id);
+  CHECK_FIELD(cuda_launch_attribute, CUlaunchAttribute, value);
 
   const int64_t *ours = stand_in_facts();
 #define CHECK_FACT(fact) CHECK_EQUAL(fact, *ours++);

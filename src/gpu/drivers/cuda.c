@@ -20,6 +20,7 @@ typedef struct cuda_device {
   CUmemoryPool pool; /* NULL if the GPU has none */
   char architecture[32];
   int newest_nvrtc, reaches_host;
+  bool starts_early;
 } cuda_device;
 
 typedef struct cuda_kernel {
@@ -108,6 +109,7 @@ static sb_status set_up(cuda_device *d, int ordinal, gpu_properties *p) {
   memcpy(d->architecture, p->architecture, sizeof d->architecture);
   /* A driver runs what its own major version of the compiler makes, or an older one. */
   d->newest_nvrtc = driver_version >= 13000 && capability >= OLDEST_FOR_NVRTC_13 ? NEWEST_NVRTC : OLDEST_NVRTC;
+  d->starts_early = capability >= 90 && driver_version >= 12030; /* an older driver cannot capture that in a graph */
 
   void *token = NULL;
   TRY(CUDA(cuDevicePrimaryCtxRetain, &d->context, device));
@@ -164,6 +166,17 @@ static sb_status launch(void *device, void *function, uint32_t blocks, uint32_t 
   void *parameters[] = {(void *)arguments};
   const cuda_kernel *k = function;
   return CUDA(cuLaunchKernel, k->function, blocks, 1, 1, threads, 1, 1, k->shared_bytes, stream, parameters, NULL);
+}
+
+static sb_status launch_early(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
+                              size_t size, void *stream) {
+  if (!((cuda_device *)device)->starts_early) return launch(device, function, blocks, threads, arguments, size, stream);
+  void *parameters[] = {(void *)arguments};
+  const cuda_kernel *k = function;
+  CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                             .value.programmaticStreamSerializationAllowed = 1};
+  CUlaunchConfig config = {blocks, 1, 1, threads, 1, 1, k->shared_bytes, stream, &early, 1};
+  return CUDA(cuLaunchKernelEx, &config, k->function, parameters, NULL);
 }
 
 static sb_status query_stream(void *device, void *stream, gpu_stream_info *info) {
@@ -249,6 +262,7 @@ const gpu_driver cuda_driver = {
     .load = load,
     .grant_shared = grant_shared,
     .launch = launch,
+    .launch_early = launch_early,
     .query_stream = query_stream,
     .clear = clear,
     .alloc = allocate,

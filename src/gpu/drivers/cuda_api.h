@@ -15,6 +15,7 @@
   X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)            \
   X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
   X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
+  X(LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)  \
   X(POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                    \
   X(STREAM_CAPTURE_STATUS_NONE, 0)                          \
   X(STREAM_CAPTURE_MODE_RELAXED, 2)                         \
@@ -47,6 +48,8 @@ typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUmemPoolHandle_st *CUmemoryPool;
 typedef struct cuda_pool_properties CUmemPoolProps;
+typedef struct cuda_launch_attribute CUlaunchAttribute;
+typedef struct cuda_launch_config CUlaunchConfig;
 #endif
 
 /* The layout of CUmemPoolProps. */
@@ -58,6 +61,22 @@ struct cuda_pool_properties {
   } location;
   void *win32SecurityAttributes;
   unsigned char reserved[64];
+};
+
+/* Of CUlaunchAttribute and CUlaunchConfig. */
+struct cuda_launch_attribute {
+  unsigned id;
+  union {
+    int programmaticStreamSerializationAllowed;
+    uint64_t pad[8];
+  } value;
+};
+
+struct cuda_launch_config {
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  CUstream hStream;
+  CUlaunchAttribute *attrs;
+  unsigned numAttrs;
 };
 
 /* X(symbol, parameters); all return CUresult, and CUDA 12.0 has them all. */
@@ -80,6 +99,7 @@ struct cuda_pool_properties {
   X(cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                                                    \
   X(cuLaunchKernel,                                                                                                 \
     (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \
+  X(cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))                                       \
   X(cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *))                                                       \
   X(cuStreamGetId, (CUstream, unsigned long long *))                                                                \
   X(cuStreamSynchronize, (CUstream))                                                                                \

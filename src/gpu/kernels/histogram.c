@@ -106,8 +106,10 @@ INLINE void count_each(job *j, u32 number, u32 end, int at_once) {
 
 #define PER_VECTOR (VECTOR_BYTES / IN_SIZE)
 
+#define WARP_BYTES (LANES * VECTOR_BYTES) /* the body is aligned to this, so that no two warps load one line */
+
 INLINE void count_dense(job *j) {
-  u32 head = LESSER((u32)(-(u64)j->in % VECTOR_BYTES / IN_SIZE), j->elements),
+  u32 head = LESSER((u32)(-(u64)j->in % WARP_BYTES / IN_SIZE), j->elements),
       vectors = (j->elements - head) / PER_VECTOR;
   const char *body = j->in + head * IN_SIZE;
   NO_UNROLL

@@ -22,6 +22,8 @@ INLINE void note_finding(const segment_arguments *a, int finding) {
   publish(a->findings + finding, (u64)a->epoch << 32);
 }
 
-INLINE bool was_found(const segment_arguments *a, int finding) { return a->findings[finding] >> 32 == a->epoch; }
+INLINE bool was_found(const segment_arguments *a, int finding) {
+  return load_published(a->findings + finding) >> 32 == a->epoch;
+}
 
 #endif

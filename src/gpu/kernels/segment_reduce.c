@@ -5,23 +5,24 @@
    the largest subtree that ends there, and no result is written. */
 #define TAKES_SHORT (!FOR_SCAN)
 #define TAKES_EMPTY 1
+#define TINY 8
 #include "gpu/kernels/segment_walk.h"
 
-INLINE void store_total(const worker *me, i64 number, bundle total, bool is_empty) {
+INLINE void store_total(const worker *me, whole number, bundle total, bool is_empty) {
   element results[WIDE];
   EACH (w, WIDE) results[w] = is_empty ? result_of_none() : result_of(total.of[w]);
   store_row(me, number, results);
 }
 
-INLINE bundle total_through_run(const worker *me, segment_run r, bool straight) {
+INLINE bundle total_through_run(const worker *me, segment_run r, bool straight, int most) {
   bundle x[RUN];
-  load_run(me, r, straight, x);
+  load_run(me, r, straight, most, x);
   sweep_up(x);
-  return scan_runs(x[RUN - 1], r.number, straight, x, 0);
+  return most < RUN ? x[most - 1] : scan_runs(x[RUN - 1], r.number, straight, x, 0);
 }
 
-INLINE void do_short_step(const worker *me, segment_run r, i64 number, bool ends) {
-  bundle total = total_through_run(me, r, false);
+INLINE void do_short_step(const worker *me, segment_run r, int most, whole number, bool ends) {
+  bundle total = total_through_run(me, r, false, most);
   if (ends) store_total(me, number, total, r.rows == 0);
 }
 
@@ -48,34 +49,34 @@ INLINE bool arrives_last(u32 *counter, u32 children) {
 
 /* Children of 2^child_log pieces each, from piece `first` on. A child's total is in the slot of its last piece. */
 typedef struct node {
-  i64 first, pieces; /* the second of the whole segment */
+  whole first, pieces; /* the second of the whole segment */
   u32 child_log, children;
 } node;
 
-INLINE i64 slot_of_child(const worker *me, segment s, node n, i64 child) {
-  return slot_of_piece(me, s, LESSER(n.first + ((child + 1) << n.child_log), n.pieces) - 1);
+INLINE i64 slot_of_child(const worker *me, segment s, node n, whole child) {
+  return slot_of_piece(me, s, (whole)LESSER(n.first + ((i64)(child + 1) << n.child_log), n.pieces) - 1);
 }
 
 INLINE bundle join_children(const worker *me, segment s, node n) {
   bundle x[RUN];
   u32 mine = (u32)slot_index() * RUN;
-  EACH (k, RUN) x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, mine + k), HINT_AGAIN);
+  EACH (k, RUN) x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, (whole)(mine + k)), HINT_AGAIN);
   sweep_up(x);
   EACH_LEVEL (half, 1, SLOTS) {
     bundle left = bundle_of_slot(x[RUN - 1], slot_index() - half);
     if (slot_index() % (2 * half) == 2 * half - 1) x[RUN - 1] = join(left, x[RUN - 1]);
   }
   EACH (k, FOR_SCAN ? RUN : 0) {
-    if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, mine + k), x[k]);
+    if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, (whole)(mine + k)), x[k]);
   }
   return bundle_of_slot(x[RUN - 1], SLOTS - 1);
 }
 
-INLINE void do_piece(const worker *me, segment s, i64 piece) {
+INLINE void do_piece(const worker *me, segment s, whole piece) {
   u32 steps = steps_in(me, s, piece);
   NO_UNROLL
   for (u32 step = 0; step < steps; step++) {
-    push_step(me, step, total_through_run(me, run_of_step(me, s, piece, step), true));
+    push_step(me, step, total_through_run(me, run_of_step(me, s, piece, step), true, RUN));
   }
   bundle total = steps ? stacked(me, lowest_bit(steps)) : empty_bundle();
   NO_UNROLL
@@ -83,8 +84,8 @@ INLINE void do_piece(const worker *me, segment s, i64 piece) {
 
   node n = {0, pieces_in(me, s.length), 0, 0};
   NO_UNROLL
-  for (; (n.pieces - 1) >> n.child_log; n.child_log += me->a->step_log) {
-    i64 child = (piece >> n.child_log) % STEP;
+  for (; (i64)(n.pieces - 1) >> n.child_log; n.child_log += me->a->step_log) {
+    whole child = (piece >> n.child_log) % STEP;
     n.first = ((piece >> n.child_log) - child) << n.child_log;
     n.children = (u32)LESSER(((n.pieces - 1 - n.first) >> n.child_log) + 1, STEP);
     if (n.children == 1) continue;

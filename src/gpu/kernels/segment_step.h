@@ -14,6 +14,15 @@
 #define IN_SIZE SIZE_OF(IN)
 #define OUT_SIZE SIZE_OF(OUT)
 
+/* Rows, segments and places. Unless FAR they are below 2^30, which halves the registers and the arithmetic. */
+#if FAR
+typedef i64 whole;
+#define shuffle_whole shuffle_wide
+#else
+typedef i32 whole;
+#define shuffle_whole(x, lane) (i32) shuffle((u32)(x), lane)
+#endif
+
 INLINE int slot_index(void) { return (int)lane_index() / SIDE; }
 
 /* One row of a lane's columns. */
@@ -38,7 +47,7 @@ INLINE bundle bundle_of_slot(bundle b, int slot) {
 }
 
 typedef struct segment_run {
-  i64 row;    /* the first; the others are above it, or below it if REVERSE */
+  whole row;  /* the first; the others are above it, or below it if REVERSE */
   int rows;   /* k exists if k < rows */
   u32 number; /* among its segment's runs in this step */
 } segment_run;
@@ -46,7 +55,7 @@ typedef struct segment_run {
 #define DIRECTION (REVERSE ? -1 : 1)
 
 /* The run that begins `skipped` rows into a segment. */
-INLINE segment_run run_within(i64 begin, i64 length, i64 skipped, u32 number) {
+INLINE segment_run run_within(whole begin, whole length, whole skipped, u32 number) {
   segment_run r = {REVERSE ? begin + length - 1 - skipped : begin + skipped, (int)LESSER(length - skipped, STEP),
                    number};
   return r;
@@ -61,8 +70,8 @@ typedef struct __attribute__((aligned(CELL_BYTES))) cell {
   u32 words[CELL_BYTES / 4];
 } cell;
 
-typedef struct __attribute__((aligned(VECTOR_BYTES))) run_place {
-  i64 offset, rows;
+typedef struct __attribute__((aligned(2 * sizeof(whole)))) run_place {
+  whole row, last; /* `last` counts from `row`, and is -1 for an empty run */
 } run_place;
 
 typedef struct warp_memory {
@@ -76,8 +85,9 @@ typedef struct worker {
   const segment_arguments *a;
   warp_memory *memory;
   i64 column;      /* the lane's first */
-  bool has_column; /* it exists */
+  bool has_column; /* if not, the lane loads another and stores nothing */
   u32 strip, piece_log;
+  whole horizon; /* rows below this one prefetch */
 } worker;
 
 /* A side as one lane sees it. */
@@ -87,30 +97,31 @@ typedef struct column_side {
 } column_side;
 
 INLINE column_side column_of(const worker *me, const line_side *side, bool dense, int size) {
-  column_side c = {side->data + (SIDE * WIDE > 1 ? me->column * side->inner : 0), dense ? size : side->axis};
+  column_side c = {side->data + (ONE_COLUMN ? 0 : me->column * side->inner), dense ? size : side->axis};
   return c;
 }
 
 /* A step is `straight` if its runs follow each other in one segment. */
-INLINE void begin_turn(const worker *me, column_side side, segment_run r, bool straight) {
-  run_place mine = {r.row * side.step, r.rows};
+INLINE void begin_turn(const worker *me, segment_run r, bool straight) {
+  run_place mine = {r.rows > 0 ? r.row : DIRECTION, r.rows - 1};
   sync_warp();
   if (straight) return;
   if (lane_index() % SIDE == 0) me->memory->places[slot_index()] = mine;
   sync_warp();
 }
 
-/* Where the lane's j-th row to move is, row j * SLOTS + slot of the step, and whether it exists. */
+/* Where the lane's j-th row to move is, row j * SLOTS + slot of the step, and whether it exists. Unless the step is
+   straight, one that does not is some other row, and so can be loaded without a condition. */
 INLINE char *turned_row(const worker *me, column_side side, segment_run r, bool straight, int j, bool *exists) {
   int slot = slot_index();
   if (straight) {
-    *exists = me->has_column && j * SLOTS < r.rows + slot * (RUN - 1);
+    *exists = j * SLOTS < r.rows + slot * (RUN - 1);
     return side.data + (r.row - DIRECTION * slot * (RUN - 1)) * side.step + DIRECTION * j * SLOTS * side.step;
   }
-  run_place p = me->memory->places[j * SLOTS / RUN + slot / RUN];
+  run_place p = (me->memory->places + slot / RUN)[j * SLOTS / RUN];
   int k = j * SLOTS % RUN + slot % RUN;
-  *exists = me->has_column && k < (int)p.rows;
-  return side.data + DIRECTION * k * side.step + p.offset;
+  *exists = k <= (int)p.last;
+  return side.data + (p.row + DIRECTION * LESSER(k, (int)p.last)) * side.step;
 }
 
 INLINE cell *cell_to_move(const worker *me, int j) { return me->memory->cells + lane_index() + CELL_OF(j * SLOTS); }
@@ -121,34 +132,47 @@ INLINE cell *cell_of_run(const worker *me, int k) {
 
 /* ---- the load step ---- */
 
-/* Rows that do not exist become the identity. */
-INLINE void load_run(const worker *me, segment_run r, bool straight, bundle *x) {
-  column_side in = column_of(me, &me->a->in, IN_DENSE, IN_SIZE);
-  u32 words[RUN][WORDS_OF(WIDE * IN_SIZE)] = {{0}};
-#if IN_TURNED
-  begin_turn(me, in, r, straight);
+typedef u32 row_words[WORDS_OF(WIDE * IN_SIZE)];
+
+INLINE void load_turned(const worker *me, column_side in, segment_run r, bool straight, row_words *words) {
+  begin_turn(me, r, straight);
   EACH (j, RUN) {
     bool exists = false;
     const char *at = turned_row(me, in, r, straight, j, &exists);
-    load_pack(exists, words[j], at, IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
+    load_pack(exists || !straight, words[j], at, IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
   }
   EACH (j, RUN) store_plain((char *)cell_to_move(me, j), words[j], GREATER(IN_SIZE, 4));
   sync_warp();
   EACH (k, RUN) load_plain(words[k], (const char *)cell_of_run(me, k), GREATER(IN_SIZE, 4));
-#else
-  EACH (k, RUN) {
-    load_pack(me->has_column && k<r.rows, words[k], in.data + (r.row + DIRECTION * k) * in.step, WIDE * IN_SIZE, WIDE> 1
-                  ? VECTOR_BYTES
-                  : ALIGNMENT_OF(IN),
-              LOAD_HINT);
-  }
+}
+
+/* Runs have at most `most` rows, and those that do not exist become the identity. A few are not worth a turn. */
+INLINE void load_run(const worker *me, segment_run r, bool straight, int most, bundle *x) {
+  column_side in = column_of(me, &me->a->in, IN_DENSE, IN_SIZE);
+  const char *first = in.data + r.row * in.step;
+  row_words words[RUN] = {{0}};
+  if (PREFETCHES && r.rows > 0 && r.row < me->horizon) prefetch(first + me->a->ahead * in.step);
+#if IN_VECTORS && IN_DENSE && SIDE == 1 && IN_SIZE == 4 && !REVERSE && RUN >= 4
+  if (straight && !vote((u64)first % 16 || (r.rows > 0 && r.rows < RUN))) {
+    load_pack(r.rows > 0, &words[0][0], first, RUN * 4, 16, HINT_NONE);
+  } else
 #endif
+      if (IN_TURNED && most == RUN) {
+    load_turned(me, in, r, straight, words);
+  } else {
+    EACH (k, most) {
+      load_pack(k<r.rows, words[k], first + DIRECTION * k * in.step, WIDE * IN_SIZE, WIDE> 1 ? VECTOR_BYTES
+                                                                                             : ALIGNMENT_OF(IN),
+                IN_TURNED ? HINT_NONE : LOAD_HINT);
+    }
+  }
   EACH (k, RUN) {
-    EACH (w, WIDE) x[k].of[w] = k < r.rows ? accumulate(IN, unpack(words[k], w, IN_SIZE), r.row + k) : identity();
+    bool exists = k < most && k < r.rows;
+    EACH (w, WIDE) x[k].of[w] = exists ? accumulate(IN, unpack(words[k], w, IN_SIZE), r.row + k) : identity();
   }
 }
 
-INLINE void store_row(const worker *me, i64 row, const element *results) {
+INLINE void store_row(const worker *me, whole row, const element *results) {
   column_side out = column_of(me, &me->a->out, false, OUT_SIZE);
   char *at = out.data + row * out.step;
   if (!me->has_column) return;

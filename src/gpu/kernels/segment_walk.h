@@ -5,40 +5,40 @@
    share into steps. Longer ones are cut into pieces, a power of two of steps counted from the segment's start and so
    subtrees, and a warp takes the pieces that begin in its share. No warp waits for another.
 
-   The kernel defines TAKES_SHORT, TAKES_EMPTY, do_short_step and do_piece. */
+   The kernel defines TAKES_SHORT, TAKES_EMPTY, TINY, do_short_step and do_piece. */
 #ifndef SB_KERNELS_SEGMENT_WALK_H
 #define SB_KERNELS_SEGMENT_WALK_H
 
 #include "gpu/kernels/report.h"
 #include "gpu/kernels/segment_step.h"
 
-#define LONGEST_SHORT (SLOTS > 1 ? STEP / 2 : -1)
+#define LONGEST_SHORT (SLOTS > 1 ? STEP / 2 : -1) /* longer ones could not share a step */
 #define LEAST_SHARE STEP
 
 typedef struct segment {
-  i64 number, begin, length;
+  whole number, begin, length;
 } segment;
 
-/* `ends` says that the run is the last of its segment. */
-INLINE void do_short_step(const worker *me, segment_run r, i64 number, bool ends);
-INLINE void do_piece(const worker *me, segment s, i64 piece);
+/* No run has more than `most` rows, and `ends` says that the run is the last of its segment. */
+INLINE void do_short_step(const worker *me, segment_run r, int most, whole number, bool ends);
+INLINE void do_piece(const worker *me, segment s, whole piece);
 
-INLINE i64 pieces_in(const worker *me, i64 length) { return ((GREATER(length, 1) - 1) >> me->piece_log) + 1; }
+INLINE whole pieces_in(const worker *me, whole length) { return ((GREATER(length, 1) - 1) >> me->piece_log) + 1; }
 
-INLINE u32 steps_in(const worker *me, segment s, i64 piece) {
-  i64 rows = LESSER(s.length - (piece << me->piece_log), (i64)1 << me->piece_log);
+INLINE u32 steps_in(const worker *me, segment s, whole piece) {
+  whole rows = LESSER(s.length - (piece << me->piece_log), (whole)1 << me->piece_log);
   return ((u32)rows + STEP - 1) / STEP;
 }
 
-INLINE segment_run run_of_step(const worker *me, segment s, i64 piece, u32 step) {
-  segment_run r = run_within(s.begin, s.length, (piece << me->piece_log) + step * STEP, (u32)slot_index());
+INLINE segment_run run_of_step(const worker *me, segment s, whole piece, u32 step) {
+  segment_run r = run_within(s.begin, s.length, (piece << me->piece_log) + (whole)(step * STEP), (u32)slot_index());
   r.row += DIRECTION * slot_index() * RUN;
   r.rows -= slot_index() * RUN;
   return r;
 }
 
 /* The slot of a piece, if its segment has several. Twice the whole pieces before it leave room for the cut ones. */
-INLINE i64 slot_of_piece(const worker *me, segment s, i64 piece) {
+INLINE i64 slot_of_piece(const worker *me, segment s, whole piece) {
   return (2 * (s.begin >> me->piece_log) + piece) * (i64)me->a->strips.value + me->strip;
 }
 
@@ -79,56 +79,113 @@ INLINE void pack_steps(const worker *me, segment s, bool taken) {
     u32 its_end = shuffle(through, owner), its_length = shuffle(length, owner);
     bool fits = target < all && its_end <= done + SLOTS;
     u32 number = fits ? target + runs_in(its_length) - its_end : 0;
-    segment_run r = run_within(shuffle_wide(s.begin, owner), fits ? its_length : 0, number * RUN, number);
-    do_short_step(me, r, s.number - lane_index() + owner, fits && target + 1 == its_end);
+    segment_run r =
+        run_within(shuffle_whole(s.begin, owner), fits ? (whole)its_length : 0, (whole)(number * RUN), number);
+    do_short_step(me, r, RUN, s.number - (int)lane_index() + owner, fits && target + 1 == its_end);
     done += count_bits(vote(fits)) / SIDE;
   }
 }
 
-INLINE i64 place_of(segment s) { return s.begin + s.number * RUN; }
-
-INLINE segment segment_at(const segment_arguments *a, i64 number, i64 count) {
-  segment s = {number, offset_at(number < count, a, a->begins, number), 0};
-  s.length = offset_at(number < count, a, a->ends, number) - s.begin;
-  return s;
+/* Where no segment that is taken has more than TINY rows, each is one run, and there is nothing to pack. */
+INLINE void step_through_tiny(const worker *me, segment s, bool taken) {
+  NO_UNROLL
+  for (int first = 0; first < LANES; first += SLOTS) {
+    int owner = first + slot_index();
+    whole length = taken ? s.length : -1;
+    if (SIDE > 1) length = shuffle_whole(length, owner);
+    segment_run r = run_within(SIDE > 1 ? shuffle_whole(s.begin, owner) : s.begin, length, 0, 0);
+    do_short_step(me, r, LESSER(TINY, RUN), s.number - (int)lane_index() + owner, length >= 0);
+  }
 }
 
-/* Of the last segment whose place is at most `place`, rounded down to a multiple of LANES. */
-INLINE i64 number_before(const segment_arguments *a, i64 count, i64 place) {
-  i64 found = 0;
+INLINE whole place_of(segment s) { return s.begin + s.number * RUN; }
+
+/* An offset that is known to be right, as loaded: using it at once would wait for it. */
+typedef struct offset_words {
+  u32 words[2];
+} offset_words;
+
+#define OFFSET_BYTES (FAR ? SIZE_OF(INDEX) : 4)
+
+INLINE offset_words fetch_offset(bool wanted, const segment_arguments *a, const char *offsets, whole number) {
+  offset_words loaded = {{0}};
+  load_global_if(wanted, loaded.words, offsets + number * a->step, OFFSET_BYTES, HINT_NONE);
+  return loaded;
+}
+
+INLINE whole value_of(offset_words loaded) { return (whole)unpack(loaded.words, 0, OFFSET_BYTES).low; }
+
+/* Of the last segment whose place is at most `place`, rounded down to a multiple of LANES. Bad offsets do no harm. */
+INLINE whole number_before(const segment_arguments *a, whole count, whole place) {
+  whole found = 0;
   NO_UNROLL
   for (u32 shift = highest_bit((u64)(count - 1) | 1) / LOG_OF(LANES) * LOG_OF(LANES); shift; shift -= LOG_OF(LANES)) {
-    bool exists = lane_index() <= (u64)(count - 1 - found) >> shift;
-    segment s = {found + ((i64)(exists ? lane_index() : 0) << shift), 0, 0};
-    s.begin = offset_at(exists, a, a->begins, s.number);
-    found += (i64)(count_bits(vote(exists && place_of(s) <= place)) - 1) << shift;
+    bool exists = lane_index() > 0 && (int)lane_index() <= (count - 1 - found) >> shift;
+    segment s = {found + ((whole)(exists ? lane_index() : 0) << shift), 0, 0};
+    s.begin = value_of(fetch_offset(exists, a, a->begins, s.number));
+    found += (whole)count_bits(vote(exists && place_of(s) <= place)) << shift;
   }
   return found;
 }
 
-INLINE void walk_share(const worker *me, i64 count, i64 low, i64 high) {
-  i64 piece_rows = (i64)1 << me->piece_log;
-  segment next = segment_at(me->a, number_before(me->a, count, low) + lane_index(), count);
-  for (bool goes_on = true; goes_on;) {
-    segment s = next;
-    bool begins_before_end = s.number < count && place_of(s) < high;
-    goes_on = !vote(!begins_before_end);
-    next = segment_at(me->a, s.number + LANES, goes_on ? count : 0);
+typedef struct share {
+  whole low, high;    /* places */
+  whole first, count; /* the segment to start from, and the number of all */
+  whole rows;
+} share;
 
-    bool is_short = s.length <= LONGEST_SHORT;
-    if (TAKES_SHORT && SLOTS > 1) pack_steps(me, s, begins_before_end && is_short && place_of(s) >= low);
-    bool is_wanted = TAKES_SHORT ? !is_short && (TAKES_EMPTY || s.length) : s.length > piece_rows;
+INLINE void do_long(const worker *me, const share *mine, segment s) {
+  whole piece = (GREATER(mine->low - place_of(s), 0) + ((whole)1 << me->piece_log) - 1) >> me->piece_log;
+  whole end = pieces_in(me, LESSER(s.length, mine->high - place_of(s)));
+  NO_UNROLL
+  for (; piece < end; piece++) do_piece(me, s, piece);
+}
+
+INLINE void walk_share(worker *me, const share *mine) {
+  const segment_arguments *a = me->a;
+  whole number = mine->first + (int)lane_index();
+  offset_words begin = fetch_offset(number < mine->count, a, a->begins, number);
+  offset_words end = fetch_offset(number < mine->count, a, a->ends, number);
+  for (bool goes_on = true; goes_on;) {
+    segment s = {number, value_of(begin), value_of(end) - value_of(begin)};
+    bool is_here = number < mine->count && place_of(s) < mine->high;
+    goes_on = !vote(!is_here);
+    me->horizon = LESSER(mine->high - (number - (int)lane_index()) * RUN, mine->rows) - (whole)a->ahead;
+    number += LANES;
+    begin = fetch_offset(goes_on && number < mine->count, a, a->begins, number);
+    end = fetch_offset(goes_on && number < mine->count, a, a->ends, number);
+
+    bool is_short = s.length <= LONGEST_SHORT, is_taken = is_here && is_short && place_of(s) >= mine->low;
+    if (TAKES_SHORT && SLOTS > 1) {
+      if (vote(is_taken && s.length > LESSER(TINY, RUN))) {
+        pack_steps(me, s, is_taken);
+      } else if (vote(is_taken)) {
+        step_through_tiny(me, s, is_taken);
+      }
+    }
+    bool is_wanted = TAKES_SHORT ? !is_short && (TAKES_EMPTY || s.length) : s.length > (whole)1 << me->piece_log;
     NO_UNROLL
-    for (lane_set rest = vote(begins_before_end && is_wanted && place_of(s) + s.length >= low); rest;
-         rest &= rest - 1) {
+    for (lane_set rest = vote(is_here && is_wanted && place_of(s) + s.length >= mine->low); rest; rest &= rest - 1) {
       int lane = (int)lowest_lane(rest);
-      segment one = {s.number - lane_index() + lane, shuffle_wide(s.begin, lane), shuffle_wide(s.length, lane)};
-      i64 piece = (GREATER(low - place_of(one), 0) + piece_rows - 1) >> me->piece_log;
-      i64 end = pieces_in(me, LESSER(one.length, high - place_of(one)));
-      NO_UNROLL
-      for (; piece < end; piece++) do_piece(me, one, piece);
+      segment one = {s.number - (int)lane_index() + lane, shuffle_whole(s.begin, lane), shuffle_whole(s.length, lane)};
+      do_long(me, mine, one);
     }
   }
+}
+
+/* False if there is nothing in it. Bad offsets give a share that nobody walks. */
+INLINE bool find_share(const segment_arguments *a, u64 number, share *mine) {
+  mine->count = (whole)limited(a->count, &a->count_limit);
+  mine->rows = (whole)limited(a->rows, &a->report.rows_limit);
+  if (!mine->count) return false;
+  whole origin = value_of(fetch_offset(true, a, a->begins, 0));
+  whole span = value_of(fetch_offset(true, a, a->ends, mine->count - 1)) - origin + mine->count * RUN;
+  whole size = GREATER(span / (whole)a->shares + 1, LEAST_SHARE);
+  mine->low = origin + (whole)number * size;
+  mine->high = mine->low + size;
+  if (number >= a->shares || mine->low - origin >= span) return false;
+  mine->first = number_before(a, mine->count, mine->low);
+  return true;
 }
 
 typedef struct block_memory {
@@ -137,21 +194,21 @@ typedef struct block_memory {
 
 /* The last kernel of a call `reports` what the survey found. */
 INLINE void walk_segments(const segment_arguments *a, block_memory *shared, bool reports) {
-  i64 count = limited(a->count, &a->count_limit);
-  i64 origin = offset_at(count > 0, a, a->begins, 0), end = offset_at(count > 0, a, a->ends, count - 1);
+  u32 warp_here = shuffle(warp_index(), 0); /* now the compiler knows that lanes agree */
+  u64 warp = (u64)block_index() * WARPS + warp_here, number = divide(warp, &a->strips);
+  share mine;
+  bool has_work = find_share(a, number, &mine);
+  await_last_kernel();
+  if (!reports) admit_next_kernel();
   bool is_bad = was_found(a, FOUND_BAD);
   if (is_bad && reports && block_index() == 0 && thread_index() == 0) report(&a->report);
-  if (is_bad || (!TAKES_SHORT && !was_found(a, FOUND_PIECES))) return;
+  if (is_bad || !has_work || (!TAKES_SHORT && !was_found(a, FOUND_PIECES))) return;
 
-  u64 warp = (u64)block_index() * WARPS + shuffle(warp_index(), 0); /* now the compiler knows that lanes agree */
-  u64 share = divide(warp, &a->strips);
-  worker me = {a, shared->of + warp_index(), 0, false, (u32)(warp - share * a->strips.value), 0};
+  worker me = {a, shared->of + warp_here, 0, false, (u32)(warp - number * a->strips.value), piece_log_of(a, mine.rows)};
   me.column = ((i64)me.strip * SIDE + lane_index() % SIDE) * WIDE;
-  me.has_column = SIDE * WIDE == 1 || me.column < a->width;
-  me.piece_log = piece_log_of(a, limited(a->rows, &a->report.rows_limit));
-
-  i64 span = end - origin + count * RUN, size = GREATER(span / a->shares + 1, LEAST_SHARE), low = (i64)share * size;
-  if (low < span) walk_share(&me, count, origin + low, origin + low + size);
+  me.has_column = SIDE == 1 || me.column < a->width;
+  if (!me.has_column) me.column = a->width - WIDE;
+  walk_share(&me, &mine);
 }
 
 #endif

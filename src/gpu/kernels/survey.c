@@ -4,6 +4,7 @@
 
 KERNEL(segment_arguments, 1) {
   const segment_arguments *a = &args;
+  admit_next_kernel();
   i64 count = limited(a->count, &a->count_limit), rows = limited(a->rows, &a->report.rows_limit), bad = -1;
   i64 piece = (i64)1 << piece_log_of(a, rows);
   bool has_pieces = false;
