@@ -5,16 +5,26 @@
 #include "core/task.h"
 #include "element/bins.h"
 
-/* Adds to `out`, which holds zeros and is wide enough: bin b of line (o, i) is its element (o, b, i). `in` has a real
-   type, and its lines are in any order unless the bins are BINS_OF_VALUES. */
+/* Adds to `out`, which is wide enough: bin b of line (o, i) is its element (o, b, i). Lines share their bins where
+   out.outer or out.inner is 0. `in` has a real type, and its lines are in any order unless the bins are BINS_OF_VALUES.
+ */
 typedef struct histogram_task {
   lines lines;
   binning bins; /* its edges, if any, are in the host's memory, and valid only during the call */
 
   /* BINS_OF_VALUES has one line, of integers or bools, and maybe no bins. A negative value is not counted, and the
      lowest position of one goes to fail_negative_value() after all others are. */
-  int64_t *count; /* NULL, or on the device, holding 0: gets the largest value plus 1, at most INT64_MAX */
+  int64_t *count; /* NULL, or on the device: gets the largest value plus 1, at most INT64_MAX */
+
+  const struct view *cleared[2]; /* NULL, or for clear_counts() */
+  sb_status (*fill)(sb_context *ctx, const struct view *out, const void *value);
 } histogram_task;
+
+/* Zeroes `out` and `count` in a call's first task. A back end does this when it can no longer refuse the call. */
+static inline sb_status clear_counts(sb_context *ctx, const histogram_task *task) {
+  for (int i = 0; i < 2 && task->cleared[i]; i++) TRY(task->fill(ctx, task->cleared[i], NULL));
+  return SB_OK;
+}
 
 /* Query (r, q) is at queries.data + r * outer + q * axis, and so is its result in `out`, which is i32 or i64 and wide
    enough. Value (r, p) is likewise in `sorted`, whose data may be NULL if its length is 0. Every `inner` is 0.

@@ -24,7 +24,7 @@ typedef struct lines {
   int64_t outer, length, inner;
   side out, in;
   /* At most one of these is set. It cuts every line, or keeps the first lines in the order o * inner + i. With the
-     second, `outer` and `inner` are in the caller's order of axes, and their strides may be of any size and sign. */
+     second, the caller's axis 0 is outermost, and the strides of `outer` and `inner` may be of any size and sign. */
   size_limit length_limit, lines_limit;
 } lines;
 
@@ -95,7 +95,7 @@ typedef struct gather_task {
   int mode;
   int64_t *first_bad;    /* NULL, or on the device: gets the lowest bad position or -1, in every mode */
   size_limit rows_limit; /* where it leaves no row, clamping and wrapping read zeros */
-  size_limit axis_limit; /* cuts the loop's `limited_axis`, which rises through the caller's axis 0 of indices */
+  size_limit axis_limit; /* cuts the loop's `limited_axis`, which rises through axis 0 of indices, even if out falls */
   int limited_axis;
 } gather_task;
 

@@ -3,8 +3,8 @@
 #define SB_CPU_DEVICE_H
 
 #include "core/context.h"
+#include "core/float_state.h"
 #include "core/integers.h"
-#include "cpu/float_state.h"
 #include "cpu/kernels.h"
 #include "cpu/pool.h"
 #include "cpu/tuning.h"

@@ -60,7 +60,7 @@ sb_status cpu_histogram(sb_context *ctx, const histogram_task *task) {
       SIZE_OF(l->in.type) == 1 && task->bins.kind != BINS_OF_VALUES && job.grid.samples_each >= SAMPLES_FOR_PATTERNS;
   open_binner(&job.binner, job.cpu->kernels, &task->bins, l->in.type, by_pattern ? BYTE_PATTERNS : samples);
 
-  /* The output has been cleared, so it is too late to fail for want of memory. */
+  TRY(clear_counts(ctx, task)); /* without memory for tables, the count goes straight into the output */
   bool wants_tables = by_pattern || tables_pay(&job, samples / job.grid.samples_each, task->bins.count);
   if (!wants_tables || !count_in_tables(ctx, &job, by_pattern)) count_directly(&job);
   if (task->count) *task->count = lesser(atomic_load(&job.binner.largest), INT64_MAX - 1) + 1;

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cpu/float_state.h"
+#include "core/float_state.h"
 
 enum { WORKER_STACK_BYTES = 1 << 20 /* some C libraries give only 128 KiB */, TURNS_BEFORE_YIELDING = 64 };
 

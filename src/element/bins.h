@@ -57,14 +57,18 @@ INLINE u32 estimated_bin(const binning *b, f64 sample) {
   return bin < b->count ? bin : b->count - 1;
 }
 
+/* The last of `count` bins, from `bin` on, whose lower edge is not above the sample; else the first. */
+INLINE u32 bin_among(int kind, const binning *b, f64 sample, u32 bin, u32 count) {
+  for (; count > 1; count -= count / 2) {
+    if (edge_of(kind, b, bin + count / 2) <= sample) bin += count / 2;
+  }
+  return bin;
+}
+
 /* For any sample but NaN: one outside the edges gets the first or the last bin. */
 INLINE u32 bin_of(int kind, const binning *b, f64 sample) {
   if (kind == BINS_EVEN) return estimated_bin(b, sample < b->low ? b->low : sample > b->high ? b->high : sample);
-  u32 bin = 0;
-  for (u32 left = b->count; left > 1; left -= left / 2) {
-    if (edge_of(kind, b, bin + left / 2) <= sample) bin += left / 2;
-  }
-  return bin;
+  return bin_among(kind, b, sample, 0, b->count);
 }
 
 #endif

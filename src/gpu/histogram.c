@@ -85,7 +85,13 @@ static void plan_histogram(const sb_context *ctx, const histogram_task *task, hi
   while (p->table != TABLE_CACHE && a->copies_log < BANKS_LOG && used << (a->copies_log + 1) <= room) a->copies_log++;
 }
 
-static sb_status bring_edges(sb_context *ctx, binning *bins) {
+/* The grid spans the inner edges, which are finite. */
+static sb_status bring_edges(sb_context *ctx, histogram_arguments *a) {
+  binning *bins = &a->bins;
+  if (bins->count > 2) {
+    a->grid_low = bins->edges[1];
+    a->grid_high = bins->edges[bins->count - 1];
+  }
   void *edges = NULL;
   size_t bytes = (size_t)bins->count * sizeof(f64); /* the last is `high` */
   TRY(take_scratch(ctx, bytes, &edges));
@@ -94,9 +100,20 @@ static sb_status bring_edges(sb_context *ctx, binning *bins) {
   return SB_OK;
 }
 
+static sb_status prepare_report(sb_context *ctx, kernel *second, report_arguments *a) {
+  launch_state state;
+  TRY(get_report_kernel(ctx, second));
+  TRY(address_report(ctx, CHECK_BINCOUNT, a));
+  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
+  a->lowest_bad = state.counters;
+  return SB_OK;
+}
+
 sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const lines *l = &task->lines;
+  TRY(check_reach(ctx, "out", task->bins.count ? l->out.data : NULL));
+  TRY(check_reach(ctx, "count", task->count));
   TRY(check_reach(ctx, "in", l->in.data));
   TRY(check_reach(ctx, "the length of in", l->length_limit.at ? l->length_limit.at : l->lines_limit.at));
   histogram_plan plan;
@@ -111,19 +128,16 @@ sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
       {"GROUP", plan.group},
       {"DENSE", plan.dense},
       {"VECTORS", t->count_vectors},
-      {"SHARED_BYTES", t->table_bytes},
+      {"COUNTERS", (int)plan.counters},
+      {"SHARED_BYTES", t->table_bytes + t->table_bytes / 16},
       {NULL},
   };
   kernel k, report;
   TRY(get_kernel(ctx, &histogram_source, t->table_threads, settings, &k));
-  if (task->bins.kind == BINS_GIVEN) TRY(bring_edges(ctx, &a->bins));
-  if (task->bins.kind != BINS_OF_VALUES || !IS_SIGNED(l->in.type)) return launch(ctx, k, plan.blocks, a, sizeof *a);
-
-  launch_state state;
-  TRY(get_report_kernel(ctx, &report));
-  TRY(address_report(ctx, CHECK_BINCOUNT, &a->report));
-  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
-  a->report.lowest_bad = state.counters;
-  sb_status status = launch(ctx, k, plan.blocks, a, sizeof *a);
-  return release_state(ctx, status == SB_OK ? launch(ctx, report, 1, &a->report, sizeof a->report) : status);
+  if (task->bins.kind == BINS_GIVEN) TRY(bring_edges(ctx, a));
+  if (task->bins.kind == BINS_OF_VALUES && IS_SIGNED(l->in.type)) TRY(prepare_report(ctx, &report, &a->report));
+  sb_status status = clear_counts(ctx, task);
+  if (status == SB_OK) status = launch(ctx, k, plan.blocks, a, sizeof *a);
+  if (status == SB_OK && a->report.box) status = launch(ctx, report, 1, &a->report, sizeof a->report);
+  return release_state(ctx, status);
 }

@@ -65,9 +65,6 @@ static sb_status share_work(const sb_context *ctx, segment_plan *p) {
   int64_t affordable = allowed / (2 * p->strips * (partial_bytes(p) + (int64_t)sizeof(u32)));
   a->most_pieces = lesser(lesser(divide_up(shares * t->segment_pieces, t->segment_waves), steps), affordable);
   a->most_pieces = greater(a->most_pieces, greater(divide_up(steps, 1 << PIECE_LEVELS), 1));
-  a->ahead = task->in.axis > 0
-                 ? (i32)divide_up(t->segment_ahead, task->in.axis / p->strips + !(task->in.axis / p->strips))
-                 : 0;
   a->shares = (u32)shares;
   a->strips = divisor_of(p->strips);
   a->step_log = (u32)log_up(step);
@@ -89,8 +86,6 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"OP", task->op},
       {"INDEX", task->segments.type},
       {"FAR", task->rows + (task->segments.count + LANES_AHEAD) * p->run >= t->near_limit / 2},
-      {"PREFETCHES", p->arguments.ahead > 0 && p->wide == 1 && !task->reverse},
-      {"IN_VECTORS", t->segment_vectors},
       {"ONE_COLUMN", task->width == 1},
       {"SIDE", p->side},
       {"WIDE", p->wide},

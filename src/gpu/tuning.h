@@ -32,8 +32,6 @@
   X(search_items)    /* queries that a thread follows at once */                                                \
   X(starts_early)    /* 1 lets a call's later kernels start before the one before them has ended */             \
   X(segment_waves)   /* shares for each warp that fits */                                                       \
-  X(segment_ahead)   /* bytes by which segments prefetch */                                                     \
-  X(segment_vectors) /* 1: threads load whole aligned runs themselves */                                        \
   X(walk_threads)    /* 2^k: in a block of copy, add_n or gather */                                             \
   X(near_limit)      /* counts and offsets from this one on take 64 bits */                                     \
   X(copy_items)      /* packs for each thread */                                                                \

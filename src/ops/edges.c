@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cpu/float_state.h"
+#include "core/float_state.h"
 
 /* Floats are sparsest at the end that is further from 0, so from there a hopeless case fails at once. */
 static sb_status check_crowded(const binning *b) {

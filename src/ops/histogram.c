@@ -92,9 +92,6 @@ static sb_status bincount(sb_context *ctx, const sb_tensor *out_tensor, int64_t 
   strand values;
   settle_length(ctx, &in);
   TRY(fold_to_strand(ctx, &in, &values)); /* in row-major order, for the position of a negative value */
-  TRY(fill_view(ctx, &out, NULL));
-  TRY(fill_view(ctx, &counted, NULL));
-  if (!in.count) return SB_OK;
   histogram_task task = {.lines = {.outer = 1,
                                    .length = in.count,
                                    .inner = 1,
@@ -102,8 +99,10 @@ static sb_status bincount(sb_context *ctx, const sb_tensor *out_tensor, int64_t 
                                    .in = {values.data, values.type, 0, values.step, 0},
                                    .length_limit = limit_of(&in, in.count)},
                          .bins = {.kind = BINS_OF_VALUES, .count = (u32)out.count},
-                         .count = count};
-  return ctx->backend->histogram(ctx, &task);
+                         .count = count,
+                         .cleared = {&out, &counted},
+                         .fill = fill_view};
+  return !in.count ? clear_counts(ctx, &task) : ctx->backend->histogram(ctx, &task);
 }
 
 sb_status sb_histogram(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,

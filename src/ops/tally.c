@@ -97,13 +97,15 @@ static sb_status run(sb_context *ctx, const plan *p, const view *out, const view
   } else {
     l->lines_limit = limit_of(in, l->outer * l->inner);
   }
-  TRY(fill_view(ctx, out, NULL));
+  task.cleared[0] = out;
+  task.fill = fill_view;
   int own_scratch = ctx->scratch_count;
   for (int64_t t = 0; t < p->tasks; t++) {
     l->in = side_of_task(p, in, TALLY_IN, t);
     l->out = side_of_task(p, out, TALLY_OUT, t);
     l->out.axis = out->strides[out->rank - 1];
     TRY(ctx->backend->histogram(ctx, &task));
+    task.cleared[0] = NULL;
     release_scratch(ctx, own_scratch);
   }
   return SB_OK;

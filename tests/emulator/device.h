@@ -53,7 +53,6 @@ static inline uint64_t vote(int x) { return emulator->vote(x); }
 static inline void sync_warp(void) { emulator->shuffle(0, 0); }
 static inline void sync_block(void) { emulator->sync_block(); }
 static inline void pause_spin(void) { emulator->pause(); }
-static inline void prefetch(const char *at) { emulator->check("prefetch", at, 1, 1); }
 static inline void admit_next_kernel(void) {}
 static inline void await_last_kernel(void) {}
 static inline uint64_t multiply_high(uint64_t a, uint64_t b) { return (uint64_t)((unsigned __int128)a * b >> 64); }

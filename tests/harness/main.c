@@ -49,6 +49,7 @@ static void print_rerun_line(void) {
 }
 
 static void on_crash(int signal_number) {
+  signal(signal_number, SIG_DFL); /* a library may have put this handler back without its flags */
   print_rerun_line();
   raise(signal_number);
 }

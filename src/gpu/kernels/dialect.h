@@ -56,7 +56,6 @@ INLINE void sync_warp(void) {
 INLINE u64 load_published(const u64 *at) { return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
 INLINE void publish(u64 *at, u64 x) { __hip_atomic_store(at, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
 INLINE void pause_spin(void) { __builtin_amdgcn_s_sleep(1); }
-INLINE void prefetch(const char *at) {}
 INLINE void admit_next_kernel(void) {}
 INLINE void await_last_kernel(void) {}
 
@@ -74,7 +73,6 @@ INLINE u64 load_published(const u64 *at) {
 }
 INLINE void publish(u64 *at, u64 x) { asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(x) : "memory"); }
 INLINE void pause_spin(void) {}
-INLINE void prefetch(const char *at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
 /* A kernel from launch_early may start once all blocks of the last have admitted it. Each of its threads must await
    that one before it touches what that one does, and before it ends. */

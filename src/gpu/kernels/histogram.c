@@ -1,5 +1,5 @@
 /* Histogram and bincount. Settings: IN, OUT, KIND (of the bins), CLAMP, TABLE, GROUP, DENSE (a job's elements are
-   adjacent in memory), VECTORS and SHARED_BYTES.
+   adjacent in memory), VECTORS, COUNTERS and SHARED_BYTES.
 
    A block counts in shared memory, and adds that to the output at the end of each job. Where there is room, counters
    have a copy for each bank, so that no two lanes meet whatever the values are. */
@@ -8,17 +8,20 @@
 #include "gpu/kernels/table_arguments.h"
 
 #define IN_SIZE SIZE_OF(IN)
-#define COUNTERS (SHARED_BYTES / 4)
+#define CELLS (COUNTERS / 16 - 1)
 #define CACHED (COUNTERS / 2) /* then each has a tag: its key plus 1, or 0 while it is free */
 
 typedef struct table {
   u32 words[COUNTERS];
+  u32 grid[CELLS + 1]; /* for given edges: how many of the inner ones lie in the cells before */
 } table;
 
 typedef struct job {
   const histogram_arguments *a;
   binning bins;
   u32 *words, *mine; /* the table, and the lane's copy in it */
+  const u32 *grid;
+  f64 grid_scale;
   const char *in;
   char *out;
   i64 first, positions;
@@ -35,6 +38,31 @@ INLINE void add_to_output(const job *j, u32 line, u32 bin, u32 count) {
   }
 }
 
+/* Never falls as the sample rises, whatever the rounding, which is all that the search below needs. */
+INLINE u32 cell_of(const job *j, f64 sample) {
+  f64 cell = (sample - j->a->grid_low) * j->grid_scale;
+  return cell >= CELLS - 1 ? CELLS - 1 : cell > 0 ? (u32)cell : 0;
+}
+
+INLINE void fill_grid(job *j, u32 *grid) {
+  f64 scale = CELLS / (j->a->grid_high - j->a->grid_low);
+  j->grid_scale = scale < 1e300 ? scale : 1;
+  if (!(j->grid_scale > 0)) j->grid_scale = 1;
+  NO_UNROLL
+  for (u32 cell = thread_index(); cell <= CELLS; cell += THREADS) {
+    u32 bin = 0;
+    for (u32 left = j->bins.count; left > 1; left -= left / 2) {
+      if (cell_of(j, j->bins.edges[bin + left / 2]) < cell) bin += left / 2;
+    }
+    grid[cell] = bin;
+  }
+}
+
+INLINE u32 given_bin(const job *j, f64 sample) {
+  u32 cell = cell_of(j, sample);
+  return bin_among(BINS_GIVEN, &j->bins, sample, j->grid[cell], j->grid[cell + 1] - j->grid[cell] + 1);
+}
+
 /* Says whether x has a bin. */
 INLINE bool find_bin(job *j, element x, u32 number, u32 *bin) {
 #if KIND == BINS_OF_VALUES
@@ -48,7 +76,9 @@ INLINE bool find_bin(job *j, element x, u32 number, u32 *bin) {
   return value < j->bins.count;
 #else
   f64 sample = sample_of(IN, x);
-  *bin = KIND == BINS_EVEN && !CLAMP ? estimated_bin(&j->bins, sample) : bin_of(KIND, &j->bins, sample);
+  *bin = KIND == BINS_GIVEN            ? given_bin(j, sample)
+         : KIND == BINS_EVEN && !CLAMP ? estimated_bin(&j->bins, sample)
+                                       : bin_of(KIND, &j->bins, sample);
   return has_bin(&j->bins, IN, x, sample);
 #endif
 }
@@ -164,8 +194,9 @@ INLINE void do_job(job *j) {
 KERNEL(histogram_arguments, 1) {
   SHARED(table, shared);
   const histogram_arguments *a = &args;
-  job j = {a, a->bins, shared->words, shared->words + (lane_index() & ((1u << a->copies_log) - 1))};
+  job j = {a, a->bins, shared->words, shared->words + (lane_index() & ((1u << a->copies_log) - 1)), shared->grid};
   j.bins.clamp = CLAMP;
+  if (KIND == BINS_GIVEN) fill_grid(&j, shared->grid);
   j.line_bins = a->window_bins;
   i64 length = limited(a->in.length, &a->length_limit), lines = limited(a->outer * a->inner, &a->lines_limit);
   i64 chunk = GREATER((length + a->chunks - 1) / a->chunks, a->least_chunk);

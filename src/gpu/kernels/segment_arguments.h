@@ -14,7 +14,6 @@
 typedef struct segment_arguments {
   const char *begins, *ends;
   i64 step, count, rows, width;
-  i32 ahead; /* rows by which loads prefetch */
   size_limit count_limit;
   line_side in, out; /* `axis` and `inner` alone */
   divisor strips;

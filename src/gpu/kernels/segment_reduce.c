@@ -1,8 +1,8 @@
 /* Segmented reduce. Settings: IN, OUT, OP, INDEX, BLOCKS, FOR_SCAN and those of segment_step.h.
 
-   The totals of a segment's pieces meet in a tree whose nodes have STEP children, and the warp that brings a node's
-   last child joins them. FOR_SCAN, that tree is all there is to do: the slot of each piece but the last is left with
-   the largest subtree that ends there, and no result is written. */
+   The totals of a segment's pieces meet in a tree whose nodes have up to CHILDREN children, and the warp that brings a
+   node's last child joins them. FOR_SCAN, that tree is all there is to do: the slot of each piece but the last is left
+   with the largest subtree that ends there, and no result is written. */
 #define TAKES_SHORT (!FOR_SCAN)
 #define TAKES_EMPTY 1
 #define TINY 8
@@ -17,7 +17,7 @@ INLINE void store_total(const worker *me, whole number, bundle total, bool is_em
 INLINE bundle total_through_run(const worker *me, segment_run r, bool straight, int most) {
   bundle x[RUN];
   load_run(me, r, straight, most, x);
-  sweep_up(x);
+  sweep_up(x, most);
   return most < RUN ? x[most - 1] : scan_runs(x[RUN - 1], r.number, straight, x, 0);
 }
 
@@ -47,6 +47,9 @@ INLINE bool arrives_last(u32 *counter, u32 children) {
   return shuffle(is_last, 0);
 }
 
+#define LANE_CHILDREN LESSER(RUN, SLOTS > 2 ? 4 : 8)
+#define CHILDREN (SLOTS * LANE_CHILDREN)
+
 /* Children of 2^child_log pieces each, from piece `first` on. A child's total is in the slot of its last piece. */
 typedef struct node {
   whole first, pieces; /* the second of the whole segment */
@@ -58,25 +61,28 @@ INLINE i64 slot_of_child(const worker *me, segment s, node n, whole child) {
 }
 
 INLINE bundle join_children(const worker *me, segment s, node n) {
-  bundle x[RUN];
-  u32 mine = (u32)slot_index() * RUN;
-  EACH (k, RUN) x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, (whole)(mine + k)), HINT_AGAIN);
-  sweep_up(x);
+  bundle x[LANE_CHILDREN];
+  u32 mine = (u32)slot_index() * LANE_CHILDREN;
+  EACH (k, LANE_CHILDREN)
+    x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, (whole)(mine + k)), HINT_AGAIN);
+  sweep_up(x, LANE_CHILDREN);
   EACH_LEVEL (half, 1, SLOTS) {
-    bundle left = bundle_of_slot(x[RUN - 1], slot_index() - half);
-    if (slot_index() % (2 * half) == 2 * half - 1) x[RUN - 1] = join(left, x[RUN - 1]);
+    bundle left = bundle_of_slot(x[LANE_CHILDREN - 1], slot_index() - half);
+    if (slot_index() % (2 * half) == 2 * half - 1) x[LANE_CHILDREN - 1] = join(left, x[LANE_CHILDREN - 1]);
   }
-  EACH (k, FOR_SCAN ? RUN : 0) {
+  EACH (k, FOR_SCAN ? LANE_CHILDREN : 0) {
     if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, (whole)(mine + k)), x[k]);
   }
-  return bundle_of_slot(x[RUN - 1], SLOTS - 1);
+  return bundle_of_slot(x[LANE_CHILDREN - 1], SLOTS - 1);
 }
 
 INLINE void do_piece(const worker *me, segment s, whole piece) {
   u32 steps = steps_in(me, s, piece);
   NO_UNROLL
   for (u32 step = 0; step < steps; step++) {
-    push_step(me, step, total_through_run(me, run_of_step(me, s, piece, step), true, RUN));
+    segment_run r = run_of_step(me, s, piece, step), full = {r.row, STEP, r.number};
+    bool is_full = r.rows + slot_index() * RUN == STEP; /* which needs no conditions, and half the instructions */
+    push_step(me, step, is_full ? total_through_run(me, full, true, RUN) : total_through_run(me, r, true, RUN));
   }
   bundle total = steps ? stacked(me, lowest_bit(steps)) : empty_bundle();
   NO_UNROLL
@@ -84,10 +90,10 @@ INLINE void do_piece(const worker *me, segment s, whole piece) {
 
   node n = {0, pieces_in(me, s.length), 0, 0};
   NO_UNROLL
-  for (; (i64)(n.pieces - 1) >> n.child_log; n.child_log += me->a->step_log) {
-    whole child = (piece >> n.child_log) % STEP;
+  for (; (i64)(n.pieces - 1) >> n.child_log; n.child_log += LOG_OF(SLOTS) + LOG_OF(LANE_CHILDREN)) {
+    whole child = (piece >> n.child_log) % CHILDREN;
     n.first = ((piece >> n.child_log) - child) << n.child_log;
-    n.children = (u32)LESSER(((n.pieces - 1 - n.first) >> n.child_log) + 1, STEP);
+    n.children = (u32)LESSER(((n.pieces - 1 - n.first) >> n.child_log) + 1, CHILDREN);
     if (n.children == 1) continue;
     if (slot_index() == 0) store_partial(me, slot_of_child(me, s, n, child), total);
     /* No other node has its first child end at the same piece. */

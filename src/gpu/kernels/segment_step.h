@@ -87,7 +87,6 @@ typedef struct worker {
   i64 column;      /* the lane's first */
   bool has_column; /* if not, the lane loads another and stores nothing */
   u32 strip, piece_log;
-  whole horizon; /* rows below this one prefetch */
 } worker;
 
 /* A side as one lane sees it. */
@@ -103,7 +102,7 @@ INLINE column_side column_of(const worker *me, const line_side *side, bool dense
 
 /* A step is `straight` if its runs follow each other in one segment. */
 INLINE void begin_turn(const worker *me, segment_run r, bool straight) {
-  run_place mine = {r.rows > 0 ? r.row : DIRECTION, r.rows - 1};
+  run_place mine = {r.rows > 0 ? r.row : DIRECTION, GREATER(r.rows, 0) - 1};
   sync_warp();
   if (straight) return;
   if (lane_index() % SIDE == 0) me->memory->places[slot_index()] = mine;
@@ -151,13 +150,7 @@ INLINE void load_run(const worker *me, segment_run r, bool straight, int most, b
   column_side in = column_of(me, &me->a->in, IN_DENSE, IN_SIZE);
   const char *first = in.data + r.row * in.step;
   row_words words[RUN] = {{0}};
-  if (PREFETCHES && r.rows > 0 && r.row < me->horizon) prefetch(first + me->a->ahead * in.step);
-#if IN_VECTORS && IN_DENSE && SIDE == 1 && IN_SIZE == 4 && !REVERSE && RUN >= 4
-  if (straight && !vote((u64)first % 16 || (r.rows > 0 && r.rows < RUN))) {
-    load_pack(r.rows > 0, &words[0][0], first, RUN * 4, 16, HINT_NONE);
-  } else
-#endif
-      if (IN_TURNED && most == RUN) {
+  if (IN_TURNED && most == RUN) {
     load_turned(me, in, r, straight, words);
   } else {
     EACH (k, most) {
@@ -188,9 +181,9 @@ INLINE void store_row(const worker *me, whole row, const element *results) {
 /* ---- the tree ---- */
 
 /* Leaves in x[k] the largest subtree that ends there, and so the total in the last. */
-INLINE void sweep_up(bundle *x) {
-  EACH_LEVEL (half, 1, RUN) {
-    EACH (k, RUN) {
+INLINE void sweep_up(bundle *x, int count) {
+  EACH_LEVEL (half, 1, count) {
+    EACH (k, count) {
       if (k % (2 * half) == 2 * half - 1) x[k] = join(x[k - half], x[k]);
     }
   }

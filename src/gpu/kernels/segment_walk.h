@@ -150,7 +150,6 @@ INLINE void walk_share(worker *me, const share *mine) {
     segment s = {number, value_of(begin), value_of(end) - value_of(begin)};
     bool is_here = number < mine->count && place_of(s) < mine->high;
     goes_on = !vote(!is_here);
-    me->horizon = LESSER(mine->high - (number - (int)lane_index()) * RUN, mine->rows) - (whole)a->ahead;
     number += LANES;
     begin = fetch_offset(goes_on && number < mine->count, a, a->begins, number);
     end = fetch_offset(goes_on && number < mine->count, a, a->ends, number);

@@ -22,8 +22,9 @@ typedef struct histogram_arguments {
   i64 outer, inner;
   size_limit length_limit, lines_limit;
   binning bins;
-  divisor period; /* the elements of a row, or the lines of a group */
-  i64 groups;     /* for each outer index */
+  f64 grid_low, grid_high; /* of the even cells through which given edges are found */
+  divisor period;          /* the elements of a row, or the lines of a group */
+  i64 groups;              /* for each outer index */
   u32 group_lines, chunks, least_chunk, windows, window_bins, copies_log;
   u64 *count;
   report_arguments report;

@@ -1,7 +1,7 @@
 /* A thread's rounding mode, flush-to-zero flags, exception masks and exception flags. Reading them is cheap and writing
    them is not, so they are written only when they differ. */
-#ifndef SB_CPU_FLOAT_STATE_H
-#define SB_CPU_FLOAT_STATE_H
+#ifndef SB_CORE_FLOAT_STATE_H
+#define SB_CORE_FLOAT_STATE_H
 
 #include "element/types.h"
 
