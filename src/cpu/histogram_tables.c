@@ -133,7 +133,8 @@ static void count_shares(void *argument, i64 seat, i64 next_seat) {
   if (t.blocks) empty_table(job, &t, seat);
 }
 
-static void bin_patterns(histogram_job *h, bin_list *list) {
+/* Not inlined, so that its buffers are off the stack during the count. */
+__attribute__((noinline)) static void bin_patterns(histogram_job *h, bin_list *list) {
   u8 patterns[BYTE_PATTERNS];
   for (int i = 0; i < BYTE_PATTERNS; i++) patterns[i] = (u8)i;
   stage_memory memory;

@@ -18,6 +18,7 @@ int main(int count, char **words) {
       {"conversions", conversion_tests},
       {"float_modes", float_mode_tests},
       {"failures", failure_tests},
+      {"footprint", footprint_tests},
       {"streams", stream_tests},
       {"cuda", cuda_tests},
       {"cache", cache_tests},
