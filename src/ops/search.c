@@ -54,7 +54,7 @@ static sb_status plan_one_row(sb_context *ctx, searching *s, view *out, search_t
   task->queries_each = shape[1];
   task->out = in_any_rows(out, &f);
   task->queries = in_any_rows(&s->queries, &f);
-  task->sorted = (side){s->sorted.data, s->sorted.type, 0, s->sorted.strides[0], 0};
+  task->sorted = (side){s->sorted.count ? s->sorted.data : NULL, s->sorted.type, 0, s->sorted.strides[0], 0};
   return SB_OK;
 }
 

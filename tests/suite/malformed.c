@@ -1,5 +1,6 @@
 /* The refusals that all operations share, for each of their arguments. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "operations/definition.h"
 #include "suite/trial.h"
@@ -107,10 +108,43 @@ static void host_memory_on_a_gpu(const target *where) {
   }
 }
 
+static bool is_empty(const call *c, int place) { return has_array(c, place) && !count_of(&c->arrays[place].shape); }
+
+/* Does nothing, and returns false, unless the call has an empty tensor. */
+static bool check_with_stray_pointers(sb_context *ctx, const call *c) {
+  static max_align_t elsewhere;
+  bool has_empty = false;
+  for (int i = 0; i < c->count; i++) has_empty |= is_empty(c, i);
+  if (!has_empty) return false;
+  upload_call(ctx, c);
+  sb_tensor *tensors = zeroed((size_t)c->count, sizeof *tensors);
+  for (int i = 0; i < c->count; i++) {
+    tensors[i] = tensor_of(&c->arrays[i]);
+    if (is_empty(c, i)) tensors[i].data = &elsewhere;
+  }
+  CHECK(verify_outcome(ctx, c, issue_with(ctx, c, tensors)));
+  free(tensors);
+  return true;
+}
+
+/* An empty slice may lie at the very end of its array, where the GPU's memory stops. */
+static void empty_tensors_may_point_anywhere(const target *where) {
+  enum { CALLS = 12, MOST_DRAWS = 10000 };
+  sb_context *ctx = open_target(where);
+  for (operation o = 0; o < OPERATIONS; o++) {
+    int calls = 0;
+    for (uint64_t seed = 0; calls < CALLS && seed < MOST_DRAWS; seed++) {
+      call c = usual_call(o, seed, 4);
+      calls += check_with_stray_pointers(ctx, &c);
+      free_call(&c);
+    }
+    CHECK_EQUAL(calls, CALLS);
+  }
+  sb_close(ctx);
+}
+
 const test malformed_tests[] = {
-    TEST(malformed_tensors, ON_ALL),
-    TEST(outputs_overlap_nothing, ON_ALL),
-    TEST(lengths_where_none_is_taken, ON_ALL),
-    TEST(host_memory_on_a_gpu, ON_EMULATOR),
-    {0},
+    TEST(empty_tensors_may_point_anywhere, ON_ALL), TEST(malformed_tensors, ON_ALL),
+    TEST(outputs_overlap_nothing, ON_ALL),          TEST(lengths_where_none_is_taken, ON_ALL),
+    TEST(host_memory_on_a_gpu, ON_EMULATOR),        {0},
 };
