@@ -41,8 +41,13 @@ static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
 
   /* A scan holds all of a run's accumulators at once, and a reduction about half. */
   int64_t held = p->wide * greater(greater(in_size, 4), p->accumulator_bytes / (is_scan ? 1 : 2));
-  p->run = (int)greater(lesser(power_that_fits(t->segment_run * (p->wide > 1 ? 8 : 4), held), t->segment_run), 2);
-  int warps = p->wide * p->accumulator_bytes > 8 ? t->segment_warps / 2 : t->segment_warps;
+  int run = t->segment_run, warps = p->wide * p->accumulator_bytes > 8 ? t->segment_warps / 2 : t->segment_warps;
+  if (!is_scan && task->width == 1 && !task->segments.count_limit.at &&
+      task->rows / task->segments.count >= t->segment_long) {
+    run *= 2; /* so few segments can be short that their speed does not matter */
+    warps = t->segment_warps / 2;
+  }
+  p->run = (int)greater(lesser(power_that_fits(run * (p->wide > 1 ? 8 : 4), held), run), 2);
   p->blocks_each = (int)greater(warps * properties_of(ctx)->lanes / t->segment_threads, 1);
 }
 

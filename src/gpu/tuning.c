@@ -30,6 +30,7 @@ static const gpu_tuning hopper = {
     .count_vectors = 4,
     .search_items = 1,
     .starts_early = 1,
+    .segment_long = 512,
     .segment_waves = 1,
     .walk_threads = 256,
     .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
@@ -54,6 +55,7 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->tile_threads = t->walk_threads = t->segment_threads = t->sift_threads = t->table_threads = 64;
   t->limited_blocks = t->select_blocks = t->runs_blocks = 2;
   t->segment_warps = t->segment_run = t->select_items = 4;
+  t->segment_long = 64;
   t->table_bytes = 4 << 10;
   t->count_vectors = t->search_items = 2;
   t->tile_items = 8;

@@ -31,6 +31,7 @@
   X(count_vectors)   /* that a thread of histogram loads at once */                                             \
   X(search_items)    /* queries that a thread follows at once */                                                \
   X(starts_early)    /* 1 lets a call's later kernels start before the one before them has ended */             \
+  X(segment_long)    /* from this mean length on, a reduction takes half the warps and twice the run */         \
   X(segment_waves)   /* shares for each warp that fits */                                                       \
   X(walk_threads)    /* 2^k: in a block of copy, add_n or gather */                                             \
   X(near_limit)      /* counts and offsets from this one on take 64 bits */                                     \

@@ -100,16 +100,16 @@ INLINE void step_through_tiny(const worker *me, segment s, bool taken) {
 
 INLINE whole place_of(segment s) { return s.begin + s.number * RUN; }
 
-/* An offset that is known to be right, as loaded: using it at once would wait for it. */
+/* An offset as it is loaded: using it at once, or even a condition on the load, would wait for it. */
 typedef struct offset_words {
   u32 words[2];
 } offset_words;
 
 #define OFFSET_BYTES (FAR ? SIZE_OF(INDEX) : 4)
 
-INLINE offset_words fetch_offset(bool wanted, const segment_arguments *a, const char *offsets, whole number) {
+INLINE offset_words fetch_offset(const segment_arguments *a, const char *offsets, whole number) {
   offset_words loaded = {{0}};
-  load_global_if(wanted, loaded.words, offsets + number * a->step, OFFSET_BYTES, HINT_NONE);
+  load_global_if(true, loaded.words, offsets + number * a->step, OFFSET_BYTES, HINT_NONE);
   return loaded;
 }
 
@@ -122,17 +122,22 @@ INLINE whole number_before(const segment_arguments *a, whole count, whole place)
   for (u32 shift = highest_bit((u64)(count - 1) | 1) / LOG_OF(LANES) * LOG_OF(LANES); shift; shift -= LOG_OF(LANES)) {
     bool exists = lane_index() > 0 && (int)lane_index() <= (count - 1 - found) >> shift;
     segment s = {found + ((whole)(exists ? lane_index() : 0) << shift), 0, 0};
-    s.begin = value_of(fetch_offset(exists, a, a->begins, s.number));
+    s.begin = value_of(fetch_offset(a, a->begins, s.number));
     found += (whole)count_bits(vote(exists && place_of(s) <= place)) << shift;
   }
   return found;
 }
 
 typedef struct share {
-  whole low, high;    /* places */
-  whole first, count; /* the segment to start from, and the number of all */
-  whole rows;
+  whole low, high, count;  /* places, and the number of all segments */
+  whole number;            /* of the lane's next segment, */
+  offset_words begin, end; /* whose offsets are on their way */
 } share;
+
+INLINE void fetch_next(const segment_arguments *a, share *mine) {
+  mine->begin = fetch_offset(a, a->begins, LESSER(mine->number, mine->count - 1));
+  mine->end = fetch_offset(a, a->ends, LESSER(mine->number, mine->count - 1));
+}
 
 INLINE void do_long(const worker *me, const share *mine, segment s) {
   whole piece = (GREATER(mine->low - place_of(s), 0) + ((whole)1 << me->piece_log) - 1) >> me->piece_log;
@@ -141,18 +146,13 @@ INLINE void do_long(const worker *me, const share *mine, segment s) {
   for (; piece < end; piece++) do_piece(me, s, piece);
 }
 
-INLINE void walk_share(worker *me, const share *mine) {
-  const segment_arguments *a = me->a;
-  whole number = mine->first + (int)lane_index();
-  offset_words begin = fetch_offset(number < mine->count, a, a->begins, number);
-  offset_words end = fetch_offset(number < mine->count, a, a->ends, number);
+INLINE void walk_share(const worker *me, share *mine) {
   for (bool goes_on = true; goes_on;) {
-    segment s = {number, value_of(begin), value_of(end) - value_of(begin)};
-    bool is_here = number < mine->count && place_of(s) < mine->high;
+    segment s = {mine->number, value_of(mine->begin), value_of(mine->end) - value_of(mine->begin)};
+    bool is_here = s.number < mine->count && place_of(s) < mine->high;
     goes_on = !vote(!is_here);
-    number += LANES;
-    begin = fetch_offset(goes_on && number < mine->count, a, a->begins, number);
-    end = fetch_offset(goes_on && number < mine->count, a, a->ends, number);
+    mine->number += LANES;
+    fetch_next(me->a, mine);
 
     bool is_short = s.length <= LONGEST_SHORT, is_taken = is_here && is_short && place_of(s) >= mine->low;
     if (TAKES_SHORT && SLOTS > 1) {
@@ -175,15 +175,15 @@ INLINE void walk_share(worker *me, const share *mine) {
 /* False if there is nothing in it. Bad offsets give a share that nobody walks. */
 INLINE bool find_share(const segment_arguments *a, u64 number, share *mine) {
   mine->count = (whole)limited(a->count, &a->count_limit);
-  mine->rows = (whole)limited(a->rows, &a->report.rows_limit);
   if (!mine->count) return false;
-  whole origin = value_of(fetch_offset(true, a, a->begins, 0));
-  whole span = value_of(fetch_offset(true, a, a->ends, mine->count - 1)) - origin + mine->count * RUN;
+  whole origin = value_of(fetch_offset(a, a->begins, 0));
+  whole span = value_of(fetch_offset(a, a->ends, mine->count - 1)) - origin + mine->count * RUN;
   whole size = GREATER(span / (whole)a->shares + 1, LEAST_SHARE);
   mine->low = origin + (whole)number * size;
   mine->high = mine->low + size;
   if (number >= a->shares || mine->low - origin >= span) return false;
-  mine->first = number_before(a, mine->count, mine->low);
+  mine->number = number_before(a, mine->count, mine->low) + (int)lane_index();
+  fetch_next(a, mine);
   return true;
 }
 
@@ -195,7 +195,8 @@ typedef struct block_memory {
 INLINE void walk_segments(const segment_arguments *a, block_memory *shared, bool reports) {
   u32 warp_here = shuffle(warp_index(), 0); /* now the compiler knows that lanes agree */
   u64 warp = (u64)block_index() * WARPS + warp_here, number = divide(warp, &a->strips);
-  share mine;
+  share mine = {0};
+  u32 piece_log = piece_log_of(a, limited(a->rows, &a->report.rows_limit));
   bool has_work = find_share(a, number, &mine);
   await_last_kernel();
   if (!reports) admit_next_kernel();
@@ -203,7 +204,7 @@ INLINE void walk_segments(const segment_arguments *a, block_memory *shared, bool
   if (is_bad && reports && block_index() == 0 && thread_index() == 0) report(&a->report);
   if (is_bad || !has_work || (!TAKES_SHORT && !was_found(a, FOUND_PIECES))) return;
 
-  worker me = {a, shared->of + warp_here, 0, false, (u32)(warp - number * a->strips.value), piece_log_of(a, mine.rows)};
+  worker me = {a, shared->of + warp_here, 0, false, (u32)(warp - number * a->strips.value), piece_log};
   me.column = ((i64)me.strip * SIDE + lane_index() % SIDE) * WIDE;
   me.has_column = SIDE == 1 || me.column < a->width;
   if (!me.has_column) me.column = a->width - WIDE;
