@@ -45,6 +45,7 @@ enum { MAX_SCRATCH_BLOCKS = 16, SCRATCH_ALIGNMENT = 256 };
 
 struct sb_context {
   const backend *backend;
+  const char *call;       /* the name of the public function in progress */
   void *device;           /* the back end's own */
   bool has_streams;       /* false on the CPU */
   void *stream;           /* NULL is the default stream */
@@ -71,8 +72,9 @@ static inline sb_status check_context(const sb_context *ctx) {
   return ctx ? SB_OK : FAIL(SB_ERROR_ARGUMENT, "ctx is NULL; get one from sb_open");
 }
 
-static inline sb_status begin_call(sb_context *ctx) {
+static inline sb_status begin_call(sb_context *ctx, const char *function) {
   TRY(check_context(ctx));
+  ctx->call = function;
   return ctx->backend->enter(ctx);
 }
 
@@ -83,8 +85,8 @@ static inline sb_status end_call(sb_context *ctx, sb_status status) {
 }
 
 /* The body of a public function: evaluates `work` inside the back end, and names the function in any failure. */
-#define RETURN_CALL(ctx, work)        \
-  sb_status begun_ = begin_call(ctx); \
+#define RETURN_CALL(ctx, work)                  \
+  sb_status begun_ = begin_call(ctx, __func__); \
   return from_function(__func__, begun_ == SB_OK ? end_call(ctx, work) : begun_)
 
 #endif

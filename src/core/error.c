@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "element/types.h"
-
 static _Thread_local char message[2048];
 
 const char *sb_last_error(void) { return message; }
@@ -38,10 +36,13 @@ phrase tuple_text(const int64_t *values, int count) {
   return tuple;
 }
 
-sb_status fail_bad_index(int mode, int64_t position, int64_t rows) {
-  return FAIL(SB_ERROR_INDEX, "indices has a value outside [%" PRId64 ", %" PRId64 ") at flat position %" PRId64,
-              mode == INDEX_FROM_END ? -rows : 0, rows, position);
+static sb_status fail_outside(int64_t position, int64_t low, int64_t high) {
+  return FAIL(SB_ERROR_INDEX, "indices has a value outside [%" PRId64 ", %" PRId64 ") at flat position %" PRId64, low,
+              high, position);
 }
+
+sb_status fail_bad_index(int64_t position, int64_t rows) { return fail_outside(position, 0, rows); }
+sb_status fail_bad_signed_index(int64_t position, int64_t rows) { return fail_outside(position, -rows, rows); }
 
 sb_status fail_bad_offset(int64_t position, int64_t rows) {
   return FAIL(SB_ERROR_INDEX,
@@ -49,6 +50,7 @@ sb_status fail_bad_offset(int64_t position, int64_t rows) {
               rows, position);
 }
 
-sb_status fail_negative_value(int64_t position) {
+sb_status fail_negative_value(int64_t position, int64_t rows) {
+  (void)rows;
   return FAIL(SB_ERROR_INDEX, "in has a negative value at flat position %" PRId64, position);
 }

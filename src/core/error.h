@@ -32,11 +32,10 @@ typedef struct phrase {
 /* "(4, 3)", cut short with "..." if it is very long. */
 phrase tuple_text(const int64_t *values, int count);
 
-/* The failure for an index of gather that lies outside its axis. */
-__attribute__((cold)) sb_status fail_bad_index(int mode, int64_t position, int64_t rows);
+/* The failure for a bad value in the data, at a flat position, where there are `rows` to choose from. */
+typedef sb_status explanation(int64_t position, int64_t rows);
 
-/* The same for the offsets of segments, and for the input of bincount. */
-__attribute__((cold)) sb_status fail_bad_offset(int64_t position, int64_t rows);
-__attribute__((cold)) sb_status fail_negative_value(int64_t position);
+/* For indices, for those that may count from the end, for offsets, and for the input of bincount. */
+__attribute__((cold)) explanation fail_bad_index, fail_bad_signed_index, fail_bad_offset, fail_negative_value;
 
 #endif

@@ -185,5 +185,6 @@ sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
 
   i64 first_bad = atomic_load(&job.first_bad);
   if (task->first_bad) *task->first_bad = first_bad == NONE_BAD ? -1 : first_bad;
-  return first_bad != NONE_BAD && is_error_mode(task->mode) ? fail_bad_index(task->mode, first_bad, task->rows) : SB_OK;
+  if (first_bad == NONE_BAD || !is_error_mode(task->mode)) return SB_OK;
+  return (task->mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index)(first_bad, task->rows);
 }

@@ -22,8 +22,8 @@ static void add_word_axis(loop *l, int cut_axis, int word, int64_t words) {
 /* One block reports by itself; more need the `second` kernel. */
 static sb_status prepare_report(sb_context *ctx, const gather_task *task, kernel *second, report_arguments *a) {
   launch_state state;
-  int call = task->mode == INDEX_FROM_END ? CHECK_TAKE_ALONG_AXIS : CHECK_GATHER;
-  if (is_error_mode(task->mode)) TRY(address_report(ctx, call, a));
+  explanation *explain = task->mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index;
+  if (is_error_mode(task->mode)) TRY(address_report(ctx, explain, a));
   if (second) TRY(get_report_kernel(ctx, second));
   TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
   a->lowest_bad = state.counters;

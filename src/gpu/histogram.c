@@ -103,7 +103,7 @@ static sb_status bring_edges(sb_context *ctx, histogram_arguments *a) {
 static sb_status prepare_report(sb_context *ctx, kernel *second, report_arguments *a) {
   launch_state state;
   TRY(get_report_kernel(ctx, second));
-  TRY(address_report(ctx, CHECK_BINCOUNT, a));
+  TRY(address_report(ctx, fail_negative_value, a));
   TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
   a->lowest_bad = state.counters;
   return SB_OK;

@@ -17,7 +17,7 @@ static sb_status take_unused(sb_context *ctx, gpu_device *device, mailbox **box)
   return SB_OK;
 }
 
-sb_status address_report(sb_context *ctx, int call, report_arguments *a) {
+sb_status address_report(sb_context *ctx, explanation *explain, report_arguments *a) {
   gpu_queue *queue = queue_of(ctx);
   if (!queue->box) {
     pthread_mutex_lock(&queue->device->lock);
@@ -26,7 +26,8 @@ sb_status address_report(sb_context *ctx, int call, report_arguments *a) {
     TRY(status);
   }
   a->box = queue->box;
-  a->check.call = call;
+  a->check.call = (uintptr_t)ctx->call;
+  a->check.explain = (uintptr_t)explain;
   a->check.number = ++queue->index_checks;
   return SB_OK;
 }
@@ -35,32 +36,13 @@ sb_status get_report_kernel(sb_context *ctx, kernel *found) {
   return get_kernel(ctx, &report_source, properties_of(ctx)->lanes, &(setting){NULL}, found);
 }
 
-static const char *const checking_calls[] = {
-    [CHECK_GATHER] = "sb_gather",
-    [CHECK_TAKE_ALONG_AXIS] = "sb_take_along_axis",
-    [CHECK_SEGMENT_REDUCE] = "sb_segment_reduce",
-    [CHECK_SEGMENT_ARGMIN] = "sb_segment_argmin",
-    [CHECK_SEGMENT_ARGMAX] = "sb_segment_argmax",
-    [CHECK_SEGMENT_SCAN] = "sb_segment_scan",
-    [CHECK_BINCOUNT] = "sb_bincount",
-};
-
-static sb_status fail_as_reported(const mailbox *box) {
-  switch (box->check.call) {
-    case CHECK_GATHER: return fail_bad_index(INDEX_ERROR, box->position, box->check.rows);
-    case CHECK_TAKE_ALONG_AXIS: return fail_bad_index(INDEX_FROM_END, box->position, box->check.rows);
-    case CHECK_BINCOUNT: return fail_negative_value(box->position);
-    default: return fail_bad_offset(box->position, box->check.rows);
-  }
-}
-
 sb_status poll_mailbox(sb_context *ctx) {
   mailbox *box = queue_of(ctx)->box;
   if (!box || __atomic_load_n(&box->published, __ATOMIC_ACQUIRE) == box->taken) return SB_OK;
   char call[128];
   snprintf(call, sizeof call, "an earlier %s (number %" PRId64 " of this context's calls that check indices)",
-           checking_calls[box->check.call], box->check.number);
-  sb_status status = fail_as_reported(box);
+           (const char *)(uintptr_t)box->check.call, box->check.number);
+  sb_status status = ((explanation *)(uintptr_t)box->check.explain)(box->position, box->check.rows);
   prefix_error(call);
   __atomic_store_n(&box->taken, box->taken + 1, __ATOMIC_RELEASE);
   return status;

@@ -6,7 +6,7 @@
 
 /* Gives `a` the context's box, and the call its number. A box is never reused, since unfinished work or a graph may
    write to it after sb_close. */
-sb_status address_report(sb_context *ctx, int call, report_arguments *a);
+sb_status address_report(sb_context *ctx, explanation *explain, report_arguments *a);
 
 /* The kernel that reports after a launch of several blocks. */
 sb_status get_report_kernel(sb_context *ctx, kernel *found);

@@ -18,6 +18,7 @@ typedef struct segment_plan {
   segment_arguments arguments;
   int accumulator_bytes, side, wide, run, blocks_each;
   int64_t strips, blocks;
+  bool far;
 } segment_plan;
 
 static bool has_vectors(const side *s, int wide) {
@@ -48,6 +49,9 @@ static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
     warps = t->segment_warps / 2;
   }
   p->run = (int)greater(lesser(power_that_fits(run * (p->wide > 1 ? 8 : 4), held), run), 2);
+  p->far = (double)task->rows + (double)(task->segments.count + LANES_AHEAD) * p->run >= t->near_limit;
+  if (p->far && warps == t->segment_warps)
+    warps -= warps / 4; /* or registers spill, which costs more than half the speed */
   p->blocks_each = (int)greater(warps * properties_of(ctx)->lanes / t->segment_threads, 1);
 }
 
@@ -57,18 +61,18 @@ static size_t slot_count(const segment_plan *p) {
 
 static int64_t partial_bytes(const segment_plan *p) { return (int64_t)p->side * p->wide * p->accumulator_bytes; }
 
-static sb_status share_work(const sb_context *ctx, segment_plan *p) {
+static sb_status share_work(const sb_context *ctx, int waves, segment_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const segment_task *task = p->task;
   segment_arguments *a = &p->arguments;
   int64_t block_warps = t->segment_threads / properties_of(ctx)->lanes;
   int64_t step = (int64_t)properties_of(ctx)->lanes / p->side * p->run, steps = divide_up(task->rows, step);
   int64_t resident = (int64_t)properties_of(ctx)->processors * p->blocks_each * block_warps;
-  int64_t shares = lesser(greater(resident * t->segment_waves / p->strips, 1),
-                          steps + divide_up(task->segments.count, step / p->run));
+  int64_t shares =
+      lesser(greater(resident * waves / p->strips, 1), steps + divide_up(task->segments.count, step / p->run));
   int64_t allowed = task->rows * task->width * SIZE_OF(task->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   int64_t affordable = allowed / (2 * p->strips * (partial_bytes(p) + (int64_t)sizeof(u32)));
-  a->most_pieces = lesser(lesser(divide_up(shares * t->segment_pieces, t->segment_waves), steps), affordable);
+  a->most_pieces = lesser(lesser(divide_up(shares * t->segment_pieces, waves), steps), affordable);
   a->most_pieces = greater(a->most_pieces, greater(divide_up(steps, 1 << PIECE_LEVELS), 1));
   a->shares = (u32)shares;
   a->strips = divisor_of(p->strips);
@@ -90,7 +94,7 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"OUT", task->out.type},
       {"OP", task->op},
       {"INDEX", task->segments.type},
-      {"FAR", task->rows + (task->segments.count + LANES_AHEAD) * p->run >= t->near_limit / 2},
+      {"FAR", p->far},
       {"ONE_COLUMN", task->width == 1},
       {"SIDE", p->side},
       {"WIDE", p->wide},
@@ -149,9 +153,8 @@ static sb_status attach_state(sb_context *ctx, segment_plan *p) {
   return SB_OK;
 }
 
-static sb_status run_segments(sb_context *ctx, const segment_task *task, int call) {
+static sb_status run_segments(sb_context *ctx, const segment_task *task, bool is_scan) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  bool is_scan = call == CHECK_SEGMENT_SCAN;
   segment_plan plan = {task};
   segment_arguments *a = &plan.arguments;
   kernel survey, totals = {NULL}, last;
@@ -161,13 +164,13 @@ static sb_status run_segments(sb_context *ctx, const segment_task *task, int cal
   TRY(get_kernel(ctx, &survey_source, t->walk_threads, settings, &survey));
   if (task->width) {
     shape_step(ctx, is_scan, &plan);
-    TRY(share_work(ctx, &plan));
+    TRY(share_work(ctx, is_scan ? t->segment_waves : 1, &plan));
     if (is_scan && slot_count(&plan)) TRY(get_walk_kernel(ctx, &plan, false, true, &totals));
     TRY(get_walk_kernel(ctx, &plan, is_scan, false, &last));
   } else {
     TRY(get_report_kernel(ctx, &last));
   }
-  TRY(address_report(ctx, call, &a->report));
+  TRY(address_report(ctx, fail_bad_offset, &a->report));
   TRY(attach_state(ctx, &plan));
 
   int64_t survey_blocks = lesser(divide_up(a->count, (int64_t)SURVEY_ITEMS * survey.threads),
@@ -181,11 +184,6 @@ static sb_status run_segments(sb_context *ctx, const segment_task *task, int cal
   return release_state(ctx, status);
 }
 
-sb_status gpu_segment_reduce(sb_context *ctx, const segment_task *task) {
-  int call = task->op == OP_ARGMIN ? CHECK_SEGMENT_ARGMIN : CHECK_SEGMENT_REDUCE;
-  return run_segments(ctx, task, task->op == OP_ARGMAX ? CHECK_SEGMENT_ARGMAX : call);
-}
+sb_status gpu_segment_reduce(sb_context *ctx, const segment_task *task) { return run_segments(ctx, task, false); }
 
-sb_status gpu_segment_scan(sb_context *ctx, const segment_task *task) {
-  return run_segments(ctx, task, CHECK_SEGMENT_SCAN);
-}
+sb_status gpu_segment_scan(sb_context *ctx, const segment_task *task) { return run_segments(ctx, task, true); }

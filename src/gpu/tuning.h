@@ -32,7 +32,7 @@
   X(search_items)    /* queries that a thread follows at once */                                                \
   X(starts_early)    /* 1 lets a call's later kernels start before the one before them has ended */             \
   X(segment_long)    /* from this mean length on, a reduction takes half the warps and twice the run */         \
-  X(segment_waves)   /* shares for each warp that fits */                                                       \
+  X(segment_waves)   /* shares of a scan for each warp that fits */                                             \
   X(walk_threads)    /* 2^k: in a block of copy, add_n or gather */                                             \
   X(near_limit)      /* counts and offsets from this one on take 64 bits */                                     \
   X(copy_items)      /* packs for each thread */                                                                \

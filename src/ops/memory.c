@@ -23,7 +23,7 @@ static sb_status transfer(sb_context *ctx, void *to, const void *from, size_t by
 sb_status sb_alloc(sb_context *ctx, void **data, size_t bytes) { RETURN_CALL(ctx, allocate(ctx, data, bytes)); }
 
 void sb_free(sb_context *ctx, void *data) {
-  if (!ctx || !data || begin_call(ctx) != SB_OK) return;
+  if (!ctx || !data || begin_call(ctx, __func__) != SB_OK) return;
   ctx->backend->free(ctx, data);
   end_call(ctx, SB_OK);
 }

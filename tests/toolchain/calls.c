@@ -4,32 +4,7 @@
 
 #include "element/types.h"
 #include "support/check.h"
-
-enum { LONG = 1 << 20, VERY_LONG = 1 << 26 };
-#define PAST_32_BITS ((int64_t)1 << 33)
-
-typedef enum layout { DENSE, SHIFTED, EVERY_OTHER, TRANSPOSED, BROADCAST } layout;
-
-/* Every tensor here has three axes, of which some may have length 1. */
-typedef struct imagined {
-  sb_tensor tensor;
-  int64_t strides[3];
-} imagined;
-
-static const sb_tensor *imagine(imagined *t, sb_dtype type, const int64_t *shape, layout how) {
-  static uintptr_t next_address;
-  next_address += (uintptr_t)1 << 40;
-  int64_t stride = how == EVERY_OTHER ? 2 : how != BROADCAST;
-  for (int i = 0; i < 3; i++) {
-    int axis = how == TRANSPOSED ? i : 2 - i;
-    t->strides[axis] = stride;
-    stride *= shape[axis];
-  }
-  int shift = how == SHIFTED ? SIZE_OF(type) >> IS_COMPLEX(type) : 0;
-  t->tensor = (sb_tensor){(void *)(next_address + shift), type, 3, shape, t->strides};
-  return &t->tensor;
-}
-#define TENSOR(type, shape, how) imagine(&(imagined){0}, type, shape, how)
+#include "toolchain/imagined.h"
 
 typedef struct variety {
   sb_dtype out, in;
@@ -153,4 +128,5 @@ void make_every_kind_of_call(sb_context *ctx) {
   add_n(ctx);
   copy_and_fill(ctx);
   gather(ctx);
+  make_ragged_calls(ctx);
 }

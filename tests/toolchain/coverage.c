@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/kernels/arguments.h"
+#include "gpu/kernels/table_arguments.h"
 #include "support/bytes.h"
 #include "support/check.h"
 
@@ -40,6 +40,23 @@ static const setting_class classes[] = {
     {"gather.c", "MODE", INDEX_ZERO, INDEX_WRAP},
     {"gather.c", "WORD", 0, 2},
     {"gather.c", "FAR", 0, 1},
+    {"gather.c", "LIMITED", 0, 1},
+    {"scan.c", "LIMITED", 0, 1},
+    {"reduce.c", "LIMITED", 0, 1},
+    {"survey.c", "PAIRED", 0, 1},
+    {"segment_reduce.c", "FOR_SCAN", 0, 1},
+    {"segment_reduce.c", "IN_TURNED", 0, 1},
+    {"segment_reduce.c", "FAR", 0, 1},
+    {"segment_scan.c", "OUT_TURNED", 0, 1},
+    {"segment_scan.c", "REVERSE", 0, 1},
+    {"select.c", "WORD", 0, 1},
+    {"select.c", "PARTITION", 0, 1},
+    {"select.c", "FAR", 0, 1},
+    {"runs.c", "FAR", 0, 1},
+    {"histogram.c", "KIND", BINS_EVEN, BINS_OF_VALUES},
+    {"histogram.c", "TABLE", TABLE_BINS, TABLE_CACHE},
+    {"histogram.c", "GROUP", GROUP_SINGLE, GROUP_COLUMNS},
+    {"search.c", "ONE_ROW", 0, 1},
 };
 enum { CLASSES = sizeof classes / sizeof *classes };
 

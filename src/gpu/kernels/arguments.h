@@ -102,18 +102,11 @@ typedef struct add_n_arguments {
   walk_axis axes[WALK_AXES];
 } add_n_arguments;
 
-#define CHECK_GATHER 0
-#define CHECK_TAKE_ALONG_AXIS 1
-#define CHECK_SEGMENT_REDUCE 2
-#define CHECK_SEGMENT_ARGMIN 3
-#define CHECK_SEGMENT_ARGMAX 4
-#define CHECK_SEGMENT_SCAN 5
-#define CHECK_BINCOUNT 6
-
 /* What tells one call that checks indices from another. */
 typedef struct index_check {
   i64 number; /* among those of its context, from 1 */
-  i64 rows, call;
+  i64 rows;
+  u64 call, explain; /* the host's addresses of its name and of its `explanation` */
 } index_check;
 
 /* In the host's memory. A report waits there while published != taken, and later ones are dropped. */

@@ -26,6 +26,7 @@ INLINE void report(const report_arguments *a) {
   box->check.number = a->check.number;
   box->check.rows = limited(a->check.rows, &a->rows_limit);
   box->check.call = a->check.call;
+  box->check.explain = a->check.explain;
   fence_system();
   box->published = taken + 1;
 }

@@ -14,7 +14,7 @@
 #define IN_SIZE SIZE_OF(IN)
 #define OUT_SIZE SIZE_OF(OUT)
 
-/* Rows, segments and places. Unless FAR they are below 2^30, which halves the registers and the arithmetic. */
+/* Rows, segments and places. Unless FAR they are below 2^31, which halves the registers and the arithmetic. */
 #if FAR
 typedef i64 whole;
 #define shuffle_whole shuffle_wide
