@@ -64,13 +64,21 @@ typedef struct sb_tensor {
 
 /* A combining operator. */
 typedef int32_t sb_op;
-enum { SB_SUM = 1, SB_PROD, SB_MIN, SB_MAX };
+enum { SB_SUM = 1, SB_PROD, SB_MIN, SB_MAX, SB_ASSIGN /* for sb_scatter alone: the last update wins */ };
 
 /* Flags of the scans. */
 enum { SB_EXCLUSIVE = 1, SB_REVERSE = 2, SB_INCLUDE_INITIAL = 4 };
 
 /* A flag of the histograms: values outside the edges count in the first or the last bin. */
 enum { SB_CLAMP = 8 };
+
+/* Flags of the sorts. With SB_KEY_BITS, only bits `low` to `high` - 1 of the keys are compared. */
+enum { SB_DESCENDING = 16 };
+#define SB_KEY_BITS(low, high) ((uint32_t)(low) << 16 | (uint32_t)(high) << 24)
+
+/* A flag of sb_top_k; of sb_unique, for the order of first appearance; and of sb_scatter, a promise that no row is
+   named twice. */
+enum { SB_SMALLEST = 32, SB_BY_APPEARANCE = 64, SB_UNIQUE_INDICES = 128 };
 
 /* Where sb_searchsorted puts a query among values equal to it. */
 typedef enum sb_side { SB_SIDE_LEFT, SB_SIDE_RIGHT } sb_side;
@@ -196,6 +204,65 @@ sb_status sb_bincount(sb_context *ctx, const sb_tensor *out, int64_t *count, con
    `queries`, which may have a length. */
 sb_status sb_searchsorted(sb_context *ctx, const sb_tensor *out, const sb_tensor *sorted, const sb_tensor *queries,
                           sb_side side);
+
+/* The sorts are stable, in both directions. Keys have any real type; NaN is greatest, and -0 equals +0. All tensors
+   have one shape, an output may be its input, and the keys may have a length. */
+sb_status sb_sort(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, uint32_t flags);
+
+/* `positions` is i32 or i64, and counts along the axis. `sorted` may be NULL. */
+sb_status sb_argsort(sb_context *ctx, const sb_tensor *positions, const sb_tensor *sorted, const sb_tensor *in,
+                     int axis, uint32_t flags);
+
+/* Values of any type, opaque too, move with their keys. `keys_out` may be NULL. */
+sb_status sb_sort_pairs(sb_context *ctx, const sb_tensor *keys_out, const sb_tensor *values_out, const sb_tensor *keys,
+                        const sb_tensor *values, int axis, uint32_t flags);
+
+/* The same within each segment of a vector, with `offsets` as in sb_segment_reduce. Positions count from the vector's
+   start, and what lies in no segment is left alone. */
+sb_status sb_segment_sort(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets,
+                          uint32_t flags);
+sb_status sb_segment_argsort(sb_context *ctx, const sb_tensor *positions, const sb_tensor *sorted, const sb_tensor *in,
+                             const sb_tensor *offsets, uint32_t flags);
+sb_status sb_segment_sort_pairs(sb_context *ctx, const sb_tensor *keys_out, const sb_tensor *values_out,
+                                const sb_tensor *keys, const sb_tensor *values, const sb_tensor *offsets,
+                                uint32_t flags);
+
+/* The first k of the descending sort, or with SB_SMALLEST of the ascending one. The outputs have in's shape, but k
+   along `axis`. `positions` is i32 or i64, and either may be NULL. */
+sb_status sb_top_k(sb_context *ctx, const sb_tensor *values, const sb_tensor *positions, const sb_tensor *in, int axis,
+                   uint32_t flags);
+
+/* The distinct values of `in`, rising or SB_BY_APPEARANCE, with the row-major position where each is `first` met and
+   their `counts`: vectors of unknown length, as in sb_runs. `inverse` has in's shape, and gets each element's place
+   among them. All but `values` are i32 or i64, and any may be NULL. `in` may have a length. */
+sb_status sb_unique(sb_context *ctx, const sb_tensor *values, const sb_tensor *first, const sb_tensor *inverse,
+                    const sb_tensor *counts, int64_t *count, const sb_tensor *in, uint32_t flags);
+
+/* out[indices[i]] = op(out[indices[i]], updates[i]) along axis 0, where the updates of one row are first combined among
+   themselves, in order. `updates` has shape indices + out[1:]. `indices` and `updates` may have a length. */
+sb_status sb_scatter(sb_context *ctx, const sb_tensor *out, const sb_tensor *indices, const sb_tensor *updates,
+                     sb_op op, sb_index_mode mode, uint32_t flags);
+
+/* As sb_bincount, but out[v] gets the sum of the `weights` where `in` is v. */
+sb_status sb_bincount_weighted(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                               const sb_tensor *weights);
+
+/* Sparse matrices. Offsets and coordinates are i32 or i64 vectors, counted from 0, and values are NULL on both sides or
+   on neither. A matrix in CSR has as many rows as its offsets make segments. */
+
+/* Sorts the entries by row and column, and sums those that share both, in order. `count` (NULL, or one i64 on the
+   device) gets how many are left. A coordinate outside the matrix gives SB_ERROR_INDEX. `rows` may have a length. */
+sb_status sb_coo_to_csr(sb_context *ctx, const sb_tensor *offsets_out, const sb_tensor *columns_out,
+                        const sb_tensor *values_out, int64_t *count, const sb_tensor *rows, const sb_tensor *columns,
+                        const sb_tensor *values, int64_t column_count);
+
+/* Writes each entry's row; its column and value are the same in both forms. What lies in no row is left alone. */
+sb_status sb_csr_to_coo(sb_context *ctx, const sb_tensor *rows_out, const sb_tensor *offsets);
+
+/* `offsets_out` has one more entry than the matrix has columns. Each new row's entries keep their order. */
+sb_status sb_csr_transpose(sb_context *ctx, const sb_tensor *offsets_out, const sb_tensor *columns_out,
+                           const sb_tensor *values_out, const sb_tensor *offsets, const sb_tensor *columns,
+                           const sb_tensor *values);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -2,9 +2,12 @@
 #ifndef SB_CORE_CONTEXT_H
 #define SB_CORE_CONTEXT_H
 
+#include "core/formula_task.h"
+#include "core/scatter_task.h"
 #include "core/search_task.h"
 #include "core/segment_task.h"
 #include "core/select_task.h"
+#include "core/sort_task.h"
 
 /* All but `close` and `describe` run between `enter` and `leave`. An operation that fails has written nothing to its
    output, unless the device itself failed or the status is SB_ERROR_INDEX. */
@@ -39,9 +42,13 @@ typedef struct backend {
   sb_status (*runs)(sb_context *ctx, const runs_task *task);
   sb_status (*histogram)(sb_context *ctx, const histogram_task *task);
   sb_status (*search)(sb_context *ctx, const search_task *task);
+  sb_status (*sort)(sb_context *ctx, const sort_task *task);
+  sb_status (*top_k)(sb_context *ctx, const top_k_task *task);
+  sb_status (*scatter)(sb_context *ctx, const scatter_task *task);
+  sb_status (*formula)(sb_context *ctx, const formula_task *task);
 } backend;
 
-enum { MAX_SCRATCH_BLOCKS = 16, SCRATCH_ALIGNMENT = 256 };
+enum { MAX_SCRATCH_BLOCKS = 32, SCRATCH_ALIGNMENT = 256 };
 
 struct sb_context {
   const backend *backend;

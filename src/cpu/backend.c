@@ -73,6 +73,10 @@ static const backend cpu_backend = {
     .runs = cpu_runs,
     .histogram = cpu_histogram,
     .search = cpu_search,
+    .sort = cpu_sort,
+    .top_k = cpu_top_k,
+    .scatter = cpu_scatter,
+    .formula = cpu_formula,
 };
 
 sb_status cpu_open(sb_context *ctx) {

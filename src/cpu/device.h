@@ -49,5 +49,9 @@ sb_status cpu_select(sb_context *ctx, const select_task *task);
 sb_status cpu_runs(sb_context *ctx, const runs_task *task);
 sb_status cpu_histogram(sb_context *ctx, const histogram_task *task);
 sb_status cpu_search(sb_context *ctx, const search_task *task);
+sb_status cpu_sort(sb_context *ctx, const sort_task *task);
+sb_status cpu_top_k(sb_context *ctx, const top_k_task *task);
+sb_status cpu_scatter(sb_context *ctx, const scatter_task *task);
+sb_status cpu_formula(sb_context *ctx, const formula_task *task);
 
 #endif

@@ -21,6 +21,17 @@ INLINE u64 order_key(int type, element x) {
   return best_key(ACCUMULATOR_OF(type), convert(ACCUMULATOR_OF(type), type, x), false, true);
 }
 
+/* The same ordering in the type's own width, which is what a sort compares. A bool's key is 0 or 1. */
+INLINE u64 sort_key(int type, u64 bits) {
+  u64 sign = sign_bit_of(type), all = mask_of(type), size = bits & (sign - 1);
+  if (!IS_FLOAT(type)) return type == TYPE_BOOL ? bits != 0 : bits ^ (IS_SIGNED(type) ? sign : 0);
+  u64 infinity = type == TYPE_F16    ? 0x7c00u
+                 : type == TYPE_BF16 ? 0x7f80u
+                 : type == TYPE_F32  ? 0x7f800000u
+                                     : 0x7ffull << 52;
+  return size > infinity ? all : bits > sign ? bits ^ all : bits | sign;
+}
+
 /* The inverse of best_key; the greatest key of a float gives some NaN. */
 INLINE element element_of_key(int type, u64 key, bool least) {
   u64 sign = sign_bit_of(type), all = mask_of(type), bits = key ^ (least ? all : 0);

@@ -3,6 +3,8 @@
 
 #include "gpu/walk_plan.h"
 
+extern const kernel_source add_n_source;
+
 enum { MOST_PACKED_LEVELS = 8 }; /* a deeper stack of whole packs would not fit in registers */
 
 typedef struct survey {

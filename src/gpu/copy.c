@@ -3,6 +3,8 @@
 #include "core/view.h"
 #include "gpu/walk_plan.h"
 
+extern const kernel_source copy_source, transpose_source, write_source;
+
 enum {
   OPERANDS = 2,
   LEAST_TURNED = 8,  /* shorter axes would leave most of a transpose's square empty */

@@ -132,6 +132,10 @@ static const backend gpu_backend = {
     .runs = gpu_runs,
     .histogram = gpu_histogram,
     .search = gpu_search,
+    .sort = gpu_sort,
+    .top_k = gpu_top_k,
+    .scatter = gpu_scatter,
+    .formula = gpu_formula,
 };
 
 sb_status gpu_open(sb_context *ctx, const char *name) {

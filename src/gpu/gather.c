@@ -3,6 +3,8 @@
 #include "gpu/state.h"
 #include "gpu/walk_plan.h"
 
+extern const kernel_source gather_source;
+
 /* The widest access that every row allows. */
 static int word_of(const gather_task *task) {
   const loop *l = &task->loop;

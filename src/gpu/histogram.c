@@ -2,6 +2,8 @@
 #include "gpu/mailbox.h"
 #include "gpu/state.h"
 
+extern const kernel_source histogram_source;
+
 enum {
   BYTE_VALUES = 256,
   MOST_WINDOWS = 6, /* each reads all values; with more, atomics on the output are faster */

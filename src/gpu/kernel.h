@@ -5,14 +5,10 @@
 #include "core/integers.h"
 #include "gpu/queue.h"
 
-/* A file of kernels/ with all that it includes. cmake/embed_kernels.cmake writes them. */
+/* A file of kernels/ with all that it includes. cmake/embed_kernels.cmake writes one for each, as NAME_source. */
 typedef struct kernel_source {
   const char *name, *text;
 } kernel_source;
-
-extern const kernel_source scan_source, reduce_source, copy_source, transpose_source, add_n_source, gather_source,
-    report_source, write_source, survey_source, segment_reduce_source, segment_scan_source, select_source, runs_source,
-    histogram_source, search_source;
 
 /* Becomes `#define name value`. A source always gets the same names in the same order. A kernel that may need
    more than 48 KiB of shared memory says how much in one named SHARED_BYTES. */

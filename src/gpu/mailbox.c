@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+extern const kernel_source report_source;
+
 enum { MAILBOX_PAGE = 1 << 16 };
 
 static sb_status take_unused(sb_context *ctx, gpu_device *device, mailbox **box) {

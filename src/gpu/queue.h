@@ -67,5 +67,9 @@ sb_status gpu_select(sb_context *ctx, const select_task *task);
 sb_status gpu_runs(sb_context *ctx, const runs_task *task);
 sb_status gpu_histogram(sb_context *ctx, const histogram_task *task);
 sb_status gpu_search(sb_context *ctx, const search_task *task);
+sb_status gpu_sort(sb_context *ctx, const sort_task *task);
+sb_status gpu_top_k(sb_context *ctx, const top_k_task *task);
+sb_status gpu_scatter(sb_context *ctx, const scatter_task *task);
+sb_status gpu_formula(sb_context *ctx, const formula_task *task);
 
 #endif

@@ -1,6 +1,8 @@
 #include "gpu/kernel.h"
 #include "gpu/kernels/table_arguments.h"
 
+extern const kernel_source search_source;
+
 static line_side side_of(const side *s, int64_t length) { return (line_side){s->data, s->outer, s->axis, 0, length}; }
 
 sb_status gpu_search(sb_context *ctx, const search_task *task) {

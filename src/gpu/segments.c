@@ -4,6 +4,8 @@
 #include "gpu/state.h"
 #include "gpu/tile_plan.h"
 
+extern const kernel_source segment_reduce_source, segment_scan_source, survey_source;
+
 enum {
   SECTOR_BYTES = 32,
   LEAST_VECTOR_ROW = 64, /* bytes: lanes take vectors of rows from this width on */

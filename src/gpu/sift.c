@@ -3,6 +3,8 @@
 #include "gpu/kernels/sift_arguments.h"
 #include "gpu/state.h"
 
+extern const kernel_source runs_source, select_source;
+
 typedef struct sift_plan {
   bool far, dense;
   int64_t tiles, blocks;

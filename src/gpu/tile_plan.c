@@ -1,5 +1,7 @@
 #include "gpu/tile_plan.h"
 
+extern const kernel_source reduce_source, scan_source;
+
 enum {
   WIDEST_SCAN = 4,             /* lines to a thread; more would leave too few rows to a tile */
   WIDEST_REDUCE = 8,           /* the same */

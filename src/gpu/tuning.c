@@ -32,6 +32,10 @@ static const gpu_tuning hopper = {
     .starts_early = 1,
     .segment_long = 512, /* which makes long segments 2% faster */
     .segment_waves = 2,  /* with 1, one huge segment among short ones takes 12% longer */
+    .top_threads = 256,
+    .top_items = 32,
+    .top_blocks = 4,
+    .count_sort_least = 1 << 22,
     .walk_threads = 256,
     .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .copy_items = 2,
@@ -56,6 +60,10 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->limited_blocks = t->select_blocks = t->runs_blocks = 2;
   t->segment_warps = t->segment_run = t->select_items = 4;
   t->segment_long = 64;
+  t->top_threads = 64;
+  t->top_items = 8;
+  t->top_blocks = 1;
+  t->count_sort_least = 1 << 14;
   t->table_bytes = 4 << 10;
   t->count_vectors = t->search_items = 2;
   t->tile_items = 8;

@@ -12,7 +12,7 @@ typedef struct emulator_services {
   void *(*shared)(const void *declaration, size_t bytes);
   uint32_t (*shuffle)(uint32_t x, uint32_t lane);
   uint64_t (*vote)(int x);
-  void (*sync_block)(void);
+  int (*sync_block)(int x); /* says whether any thread's x is set */
   void (*yield)(int wrote); /* lets others run; `wrote` says that someone's wait may be over */
   void (*pause)(void);
   void (*check)(const char *access, const void *at, int bytes, int only_global);
@@ -51,7 +51,8 @@ static inline uint32_t shuffle(uint32_t x, int lane) { return emulator->shuffle(
 static inline uint32_t shuffle_xor(uint32_t x, int mask) { return emulator->shuffle(x, emulator->thread ^ mask); }
 static inline uint64_t vote(int x) { return emulator->vote(x); }
 static inline void sync_warp(void) { emulator->shuffle(0, 0); }
-static inline void sync_block(void) { emulator->sync_block(); }
+static inline void sync_block(void) { emulator->sync_block(0); }
+static inline int sync_block_or(int x) { return emulator->sync_block(x); }
 static inline void pause_spin(void) { emulator->pause(); }
 static inline void admit_next_kernel(void) {}
 static inline void await_last_kernel(void) {}
@@ -69,9 +70,17 @@ static inline uint32_t atomic_add(uint32_t *at, uint32_t x) {
   return old;
 }
 
-static inline void atomic_add_wide(uint64_t *at, uint64_t x) {
+static inline uint64_t atomic_add_wide(uint64_t *at, uint64_t x) {
   emulator->check("atomic_add_wide", at, 8, 0);
-  *at += x;
+  uint64_t old = *at;
+  *at = old + x;
+  emulator->yield(1);
+  return old;
+}
+
+static inline void atomic_or(uint32_t *at, uint32_t x) {
+  emulator->check("atomic_or", at, 4, 0);
+  *at |= x;
   emulator->yield(1);
 }
 
@@ -99,6 +108,23 @@ static inline void publish(uint64_t *at, uint64_t x) {
   emulator->check("publish", at, 8, 1);
   *at = x;
   emulator->yield(1);
+}
+
+static inline uint32_t load_published_word(const uint32_t *at) {
+  emulator->check("load_published_word", at, 4, 1);
+  emulator->yield(0);
+  return *at;
+}
+
+static inline void publish_word(uint32_t *at, uint32_t x) {
+  emulator->check("publish_word", at, 4, 1);
+  *at = x;
+  emulator->yield(1);
+}
+
+static inline void prefetch(const char *at, uint32_t bytes) {
+  emulator->check("prefetch", at, 16, 1);
+  emulator->check("prefetch", at + bytes - 16, 16, 1);
 }
 
 static inline void checked_load(const char *access, uint32_t *words, const char *at, int bytes, int only_global) {

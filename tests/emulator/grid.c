@@ -30,7 +30,7 @@ typedef struct warp {
 
 typedef struct block {
   uint32_t index, live, at_barrier;
-  bool sluggish;
+  bool sluggish, is_any_set, was_any_set; /* at the barrier in progress, and at the last */
   warp warps[MAX_WARPS];
   fiber fibers[MAX_BLOCK_THREADS];
   int declaration_count;
@@ -119,6 +119,8 @@ static void release_shuffle(warp *w) {
 static void release_barrier(block *b) {
   if (b->at_barrier != b->live) return;
   b->at_barrier = 0;
+  b->was_any_set = b->is_any_set;
+  b->is_any_set = false;
   for (uint32_t i = 0; i < grid.block_warps; i++) {
     b->warps[i].ready = b->warps[i].at_barrier;
     b->warps[i].at_barrier = 0;
@@ -145,11 +147,14 @@ static uint64_t vote(int x) {
   return votes & voters;
 }
 
-static void sync_block(void) {
+static int sync_block(int x) {
+  block *b = grid.warp->block;
   wait_in(&grid.warp->at_barrier);
-  grid.warp->block->at_barrier++;
-  release_barrier(grid.warp->block);
+  b->at_barrier++;
+  b->is_any_set |= x != 0;
+  release_barrier(b);
   pass_turn();
+  return b->was_any_set;
 }
 
 static void yield(int wrote) {

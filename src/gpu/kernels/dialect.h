@@ -36,7 +36,9 @@ INLINE void sync_block(void) { __syncthreads(); }
 INLINE void fence_device(void) { __threadfence(); }
 INLINE void fence_system(void) { __threadfence_system(); }
 INLINE u32 atomic_add(u32 *at, u32 x) { return atomicAdd(at, x); }
-INLINE void atomic_add_wide(u64 *at, u64 x) { atomicAdd(at, x); }
+INLINE u64 atomic_add_wide(u64 *at, u64 x) { return atomicAdd(at, x); }
+INLINE void atomic_or(u32 *at, u32 x) { atomicOr(at, x); }
+INLINE bool sync_block_or(bool x) { return __syncthreads_or(x); }
 INLINE u32 atomic_compare_swap(u32 *at, u32 expected, u32 x) { return atomicCAS(at, expected, x); }
 INLINE void atomic_max(u64 *at, u64 x) { atomicMax(at, x); }
 INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
@@ -55,6 +57,11 @@ INLINE void sync_warp(void) {
 }
 INLINE u64 load_published(const u64 *at) { return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
 INLINE void publish(u64 *at, u64 x) { __hip_atomic_store(at, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+INLINE u32 load_published_word(const u32 *at) {
+  return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+INLINE void publish_word(u32 *at, u32 x) { __hip_atomic_store(at, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+INLINE void prefetch(const char *at, u32 bytes) {}
 INLINE void pause_spin(void) { __builtin_amdgcn_s_sleep(1); }
 INLINE void admit_next_kernel(void) {}
 INLINE void await_last_kernel(void) {}
@@ -72,7 +79,20 @@ INLINE u64 load_published(const u64 *at) {
   return x;
 }
 INLINE void publish(u64 *at, u64 x) { asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(x) : "memory"); }
+INLINE u32 load_published_word(const u32 *at) {
+  u32 x;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(x) : "l"(at) : "memory");
+  return x;
+}
+INLINE void publish_word(u32 *at, u32 x) { asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(at), "r"(x) : "memory"); }
 INLINE void pause_spin(void) {}
+
+/* Into the cache that blocks share. Both are multiples of 16. */
+INLINE void prefetch(const char *at, u32 bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at), "r"(bytes));
+#endif
+}
 
 /* A kernel from launch_early may start once all blocks of the last have admitted it. Each of its threads must await
    that one before it touches what that one does, and before it ends. */

@@ -1,0 +1,37 @@
+/* The tasks of sort and top-k. The rules at the top of task.h hold, and every array is dense and aligned. */
+#ifndef SB_CORE_SORT_TASK_H
+#define SB_CORE_SORT_TASK_H
+
+#include "core/segment_task.h"
+
+/* Sorts `rows` rows of `length` keys each, or the segments of one row, stably by bits [low_bit, high_bit) of
+   sort_key(). What a limit or the segments leave out is not written. With segments, `length` may be 0 and the arrays
+   NULL. */
+typedef struct sort_task {
+  int64_t rows, length;
+  size_limit rows_limit, length_limit; /* at most one; the second cuts each row, and leaves them `length` apart */
+  const segments *segments;            /* or NULL; see segment_task.h for their check */
+  sb_dtype type;
+  const char *keys;
+  char *sorted; /* may be `keys`, or NULL if there is a `moved` */
+  bool descending;
+  int low_bit, high_bit; /* 0 <= low_bit < high_bit <= the type's bits */
+
+  /* `moved` is NULL, or gets elements of `value_size` bytes: 1, 2, 4 or 8. They come from `values`, which it may be. If
+     that is NULL they are positions in the row, of 4 or 8 bytes, which are enough. */
+  const char *values;
+  char *moved;
+  int value_size;
+} sort_task;
+
+/* The first k of each row's stable sort, 1 <= k <= length. One of the outputs may be NULL. */
+typedef struct top_k_task {
+  int64_t rows, length, k;
+  sb_dtype type;
+  const char *keys;
+  char *values, *positions; /* rows of k */
+  int position_size;        /* 4 or 8 */
+  bool descending;
+} top_k_task;
+
+#endif

@@ -1,0 +1,6 @@
+#include "cpu/device.h"
+
+sb_status cpu_scatter(sb_context *ctx, const scatter_task *task) {
+  (void)ctx, (void)task;
+  return FAIL(SB_ERROR_DEVICE, "this back end does not have the operation yet");
+}
