@@ -1,5 +1,7 @@
 #include "ops/arguments.h"
 
+#include "ops/length.h"
+
 sb_status check_axes(const view *in, const int *axes, int count, axis_set *along) {
   if (count < -1 || count > in->rank) {
     return FAIL(SB_ERROR_ARGUMENT, "count is %d, but in has rank %d, so it must be 0 to %d axes, or -1 for all", count,
@@ -19,6 +21,29 @@ sb_status check_axes(const view *in, const int *axes, int count, axis_set *along
 sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked) {
   static const int64_t none = 0;
   return check_output(name, &(sb_tensor){.data = scalar, .dtype = SB_I64, .rank = !scalar, .shape = &none}, checked);
+}
+
+sb_status check_optional_output(const char *name, const sb_tensor *tensor, sb_dtype otherwise, view *checked) {
+  static const int64_t none = 0;
+  return check_limited_output(name, tensor ? tensor : &(sb_tensor){.dtype = otherwise, .rank = 1, .shape = &none},
+                              checked);
+}
+
+sb_status check_result_vector(const char *name, const sb_tensor *tensor, sb_dtype otherwise, const int64_t *count,
+                              view *checked) {
+  TRY(check_optional_output(name, tensor, otherwise, checked));
+  TRY(drop_output_length(checked, count, "count"));
+  return check_vector(checked);
+}
+
+sb_status check_companion(const char *name, const sb_tensor *tensor, const view *leader, view *checked) {
+  TRY(check_limited_input(name, tensor, checked));
+  if (checked->length && checked->length != leader->length) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but it must be NULL or the same pointer as the length of %s", name,
+                leader->name);
+  }
+  checked->length = NULL;
+  return check_same_shape(checked, leader);
 }
 
 sb_status check_vector(const view *v) {

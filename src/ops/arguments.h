@@ -15,6 +15,16 @@ static inline sb_status check_flags(uint32_t flags, uint32_t allowed, const char
 /* One i64 on the device that gets a result, such as `count`. NULL gives an empty view. */
 sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked);
 
+/* An output that may be NULL or have a length. NULL gives an empty vector of the type `otherwise`. */
+sb_status check_optional_output(const char *name, const sb_tensor *tensor, sb_dtype otherwise, view *checked);
+
+/* The same for a vector of unknown length, whose own length may only be `count`. */
+sb_status check_result_vector(const char *name, const sb_tensor *tensor, sb_dtype otherwise, const int64_t *count,
+                              view *checked);
+
+/* An input that goes with `leader` entry by entry: it has its shape, and its length or none. The view has none. */
+sb_status check_companion(const char *name, const sb_tensor *tensor, const view *leader, view *checked);
+
 sb_status check_vector(const view *v);
 sb_status check_same_shape(const view *out, const view *in);
 

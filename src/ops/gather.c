@@ -9,6 +9,7 @@
 typedef struct gathering {
   view out, params, indices;
   int axis, batch_dims;
+  bool along; /* as in sb_take_along_axis */
 } gathering;
 
 static sb_status check_batch(const gathering *g) {
@@ -47,7 +48,7 @@ static sb_status check_mode(const gathering *g, sb_index_mode mode) {
 }
 
 /* The axis of out that runs through axis 0 of indices. */
-static int axis_of_indices(const gathering *g) { return g->batch_dims ? 0 : g->axis; }
+static int axis_of_indices(const gathering *g) { return g->batch_dims || g->along ? 0 : g->axis; }
 
 static sb_status check_lengths(gathering *g) {
   if (g->params.length && g->axis) {
@@ -168,7 +169,7 @@ static sb_status run(sb_context *ctx, gathering *g, int mode, const view *first_
   task.first_bad = first_bad ? (int64_t *)first_bad->data : NULL;
   if (g->out.count) {
     steps s;
-    (mode == INDEX_FROM_END ? step_along_axis : step_through_rows)(g, &s);
+    (g->along ? step_along_axis : step_through_rows)(g, &s);
     plan_moves(g, &s, &task);
   } else {
     plan_check(g, &task);
@@ -182,11 +183,16 @@ sb_status gather_rows(sb_context *ctx, const view *out, const view *params, cons
   return run(ctx, &(gathering){*out, *params, *indices, 0, 0}, (int)mode, NULL);
 }
 
+sb_status gather_along(sb_context *ctx, const view *out, const view *in, const view *indices, int axis) {
+  return run(ctx, &(gathering){*out, *in, *indices, axis, 0, true}, SB_INDEX_ZERO, NULL);
+}
+
 static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices,
                         int axis, int batch_dims, sb_index_mode mode, int64_t *first_bad) {
   gathering g;
   view bad_position;
   g.batch_dims = batch_dims;
+  g.along = false;
   TRY(check_limited_output("out", out, &g.out));
   TRY(check_limited_input("params", params, &g.params));
   TRY(check_limited_input("indices", indices, &g.indices));
@@ -203,6 +209,7 @@ static sb_status take_along_axis(sb_context *ctx, const sb_tensor *out, const sb
                                  int axis) {
   gathering g;
   g.batch_dims = 0;
+  g.along = true;
   TRY(check_output("out", out, &g.out));
   TRY(check_input("in", in, &g.params));
   TRY(check_input("indices", indices, &g.indices));

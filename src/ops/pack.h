@@ -21,6 +21,10 @@ sb_status fold_in_order(sb_context *ctx, view *v, axis_set axes, int64_t *step);
 /* The same for all axes, as a task's strand. */
 sb_status fold_to_strand(sb_context *ctx, view *v, strand *folded);
 
+static inline strand strand_of(const view *vector) {
+  return (strand){vector->data, vector->type, vector->count, vector->strides[0]};
+}
+
 /* Finds a walk of `axes` in at most `loops` loops that suits all the views and their lengths, as near as may be to the
    order of the first in memory. Any of them may become a view of a packed copy, an output too. */
 sb_status fold_together(sb_context *ctx, view *const *views, int count, axis_set axes, int loops, folding *f);

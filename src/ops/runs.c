@@ -1,21 +1,8 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/length.h"
+#include "ops/pack.h"
 #include "ops/types.h"
-
-/* An output that the caller did not give is seen as an empty vector of the type `otherwise`. */
-static sb_status check_result(const char *name, const sb_tensor *tensor, sb_dtype otherwise, const int64_t *count,
-                              view *checked) {
-  static const int64_t none = 0;
-  TRY(check_limited_output(name, tensor ? tensor : &(sb_tensor){.dtype = otherwise, .rank = 1, .shape = &none},
-                           checked));
-  TRY(drop_output_length(checked, count, "count"));
-  return check_vector(checked);
-}
-
-static strand strand_of(const view *vector) {
-  return (strand){vector->data, vector->type, vector->count, vector->strides[0]};
-}
 
 static sb_status runs(sb_context *ctx, const sb_tensor *values_tensor, const sb_tensor *offsets_tensor,
                       const sb_tensor *lengths_tensor, int64_t *count, const sb_tensor *in_tensor) {
@@ -23,9 +10,9 @@ static sb_status runs(sb_context *ctx, const sb_tensor *values_tensor, const sb_
   TRY(check_limited_input("in", in_tensor, &in));
   TRY(check_vector(&in));
   TRY(check_number(&in));
-  TRY(check_result("values", values_tensor, in.type, count, &values));
-  TRY(check_result("offsets", offsets_tensor, SB_I64, count, &offsets));
-  TRY(check_result("lengths", lengths_tensor, SB_I64, count, &lengths));
+  TRY(check_result_vector("values", values_tensor, in.type, count, &values));
+  TRY(check_result_vector("offsets", offsets_tensor, SB_I64, count, &offsets));
+  TRY(check_result_vector("lengths", lengths_tensor, SB_I64, count, &lengths));
   TRY(check_scalar_output("count", count, &counted));
   TRY(check_same_type(&values, &in));
   TRY(check_index_range(&offsets, in.count, "offsets"));

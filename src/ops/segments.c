@@ -1,6 +1,7 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/length.h"
+#include "ops/offsets.h"
 #include "ops/pack.h"
 #include "ops/types.h"
 
@@ -10,23 +11,12 @@ typedef struct segmentation {
   bool is_scan;
 } segmentation;
 
-static sb_status check_offsets(segmentation *s) {
-  const view *offsets = &s->offsets;
-  TRY(check_index_type(offsets));
-  if (offsets->rank == 1 ? !offsets->count : offsets->rank != 2 || offsets->shape[1] != 2) {
-    return FAIL(SB_ERROR_ARGUMENT, "offsets has shape %s, but n segments need n + 1 offsets, or (n, 2) begins and ends",
-                shape_text(offsets).text);
-  }
-  s->count = offsets->shape[0] - (offsets->rank == 1);
-  return SB_OK;
-}
-
 static sb_status check_tensors(segmentation *s, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets) {
   TRY(check_limited_output("out", out, &s->out));
   TRY(check_limited_input("in", in, &s->in));
-  TRY(check_limited_input("offsets", offsets, &s->offsets));
+  TRY(check_offsets(offsets, &s->offsets));
   if (!s->in.rank) return FAIL(SB_ERROR_ARGUMENT, "in has rank 0, but segments need an axis 0 to cut");
-  TRY(check_offsets(s));
+  s->count = count_segments(&s->offsets);
   return check_disjoint(&s->out, &s->offsets);
 }
 
@@ -41,18 +31,6 @@ static sb_status check_reduction(segmentation *s, const sb_tensor *out, const sb
               shape_text(&s->in).text, shape_text(&s->offsets).text, tuple_text(shape, s->in.rank).text);
 }
 
-static segments settle_segments(const sb_context *ctx, view *offsets, int64_t count) {
-  if (!count) return (segments){.count = 0};
-  bool paired = offsets->rank == 2;
-  segments found = {offsets->data, offsets->data + offsets->strides[paired], offsets->strides[0], offsets->type,
-                    paired};
-  cut_axis(offsets, 0, count); /* so that its length counts segments */
-  settle_length(ctx, offsets);
-  found.count = offsets->shape[0];
-  found.count_limit = limit_of(offsets, found.count);
-  return found;
-}
-
 static side matrix_of(const view *v, const folding *columns) {
   side s = {NULL, v->type, 0, v->strides[0], 0};
   if (v->count) s.data = v->data + folded_strides(columns, v->strides, &s.inner);
@@ -61,7 +39,7 @@ static side matrix_of(const view *v, const folding *columns) {
 
 static sb_status run(sb_context *ctx, segmentation *s, int op, uint32_t flags) {
   segment_task task = {.op = op, .exclusive = flags & SB_EXCLUSIVE, .reverse = flags & SB_REVERSE};
-  task.segments = settle_segments(ctx, &s->offsets, s->count);
+  task.segments = settle_segments(ctx, &s->offsets);
   if (!task.segments.count) return SB_OK;
   settle_length(ctx, &s->in);
   task.rows = s->in.shape[0];

@@ -1,0 +1,16 @@
+/* The offsets that cut a tensor into segments. Their values are the back end's to check. */
+#ifndef SB_OPS_OFFSETS_H
+#define SB_OPS_OFFSETS_H
+
+#include "core/context.h"
+#include "core/view.h"
+
+/* n + 1 offsets, or (n, 2) begins and ends. They may have a length, which counts segments. */
+sb_status check_offsets(const sb_tensor *tensor, view *offsets);
+
+static inline int64_t count_segments(const view *offsets) { return offsets->shape[0] - (offsets->rank == 1); }
+
+/* Settles the length too. A count of 0 means that there is nothing to do. */
+segments settle_segments(const sb_context *ctx, const view *offsets);
+
+#endif

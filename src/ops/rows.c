@@ -1,0 +1,69 @@
+#include "ops/rows.h"
+
+#include "core/overlap.h"
+#include "ops/copy.h"
+#include "ops/pack.h"
+
+/* The first element of the first row, or NULL if `v` is not dense in this order. */
+static char *start_of_rows(const row_order *order, const view *v) {
+  int64_t step = dtype_size(v->type), length = v->shape[order->axis];
+  if (length > 1 && v->strides[order->axis] != step) return NULL;
+  char *start = v->data;
+  step *= length;
+  for (int i = order->rows.count - 1; i >= 0; i--) {
+    const struct folded_axis *a = &order->rows.axes[i];
+    if (v->strides[a->axis] != (a->backward ? -step : step)) return NULL;
+    if (a->backward) start -= step * (a->length - 1);
+    step *= a->length;
+  }
+  return start;
+}
+
+static void follow(row_order *order, const view *lead, bool has_length) {
+  order_axes(&order->rows, lead->shape, all_axes(lead->rank) & ~((axis_set)1 << order->axis), lead->strides);
+  if (has_length) put_axis_0_first(&order->rows);
+}
+
+void choose_row_order(row_order *order, const view *const *views, int count, int axis) {
+  order->axis = axis;
+  order->partial = views[0]->length;
+  for (int i = 0; i < count; i++) {
+    if (!views[i]) continue;
+    follow(order, views[i], views[0]->length);
+    if (start_of_rows(order, views[i])) return;
+  }
+  follow(order, views[0], views[0]->length);
+}
+
+sb_status make_rows(sb_context *ctx, const row_order *order, const view *like, sb_dtype type, view *made) {
+  view model = {.type = type, .rank = like->rank, .shape = like->shape, .length = like->length};
+  folding row;
+  order_axes(&row, like->shape, (axis_set)1 << order->axis, NULL);
+  return make_scratch_like(ctx, &model, &order->rows, &row, made);
+}
+
+sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, const view *out, passage *p) {
+  p->in = p->source = in;
+  p->out = p->target = out;
+  if (out && !start_of_rows(order, out)) {
+    TRY(make_rows(ctx, order, out, out->type, &p->packed_out));
+    p->target = &p->packed_out;
+  }
+  if (in && !start_of_rows(order, in)) {
+    bool in_place = out && (!order->partial || is_same_view(in, out));
+    if (!in_place) TRY(make_rows(ctx, order, in, in->type, &p->packed_in));
+    p->source = in_place ? p->target : &p->packed_in;
+  }
+  p->from = in ? start_of_rows(order, p->source) : NULL;
+  p->to = out ? start_of_rows(order, p->target) : NULL;
+  return SB_OK;
+}
+
+sb_status enter_passage(sb_context *ctx, const row_order *order, const passage *p) {
+  if (order->partial && p->target != p->out && p->target != p->source) TRY(copy_view(ctx, p->target, p->out));
+  return p->source == p->in ? SB_OK : copy_view(ctx, p->source, p->in);
+}
+
+sb_status leave_passage(sb_context *ctx, const passage *p) {
+  return p->target == p->out ? SB_OK : copy_view(ctx, p->out, p->target);
+}

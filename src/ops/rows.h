@@ -1,0 +1,37 @@
+/* Sees tensors as the dense rows that sort and top-k take: `axis` is contiguous, and the rows follow each other in an
+   order that all tensors share. One that lies otherwise goes through a packed copy. */
+#ifndef SB_OPS_ROWS_H
+#define SB_OPS_ROWS_H
+
+#include "core/context.h"
+#include "core/fold.h"
+
+typedef struct row_order {
+  int axis;
+  folding rows;
+  bool partial; /* the task may leave some of its output alone */
+} row_order;
+
+/* Takes the order of the first view that is dense in one. Views may be NULL, but not the first, whose settled length
+   is minded. None is empty. */
+void choose_row_order(row_order *order, const view *const *views, int count, int axis);
+
+/* Dense scratch in that order, with the shape and length of `like`. */
+sb_status make_rows(sb_context *ctx, const row_order *order, const view *like, sb_dtype type, view *made);
+
+/* The way of one array through a task. Either of `in` and `out` may be NULL, and then so is `from` or `to`. */
+typedef struct passage {
+  const view *in, *out;
+  char *from, *to;             /* what the task reads and writes */
+  const view *source, *target; /* the same as views */
+  view packed_in, packed_out;
+} passage;
+
+/* Takes the scratch, and writes nothing. */
+sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, const view *out, passage *p);
+
+/* Before and after the task. The first may write to `out`, unless the order is partial. */
+sb_status enter_passage(sb_context *ctx, const row_order *order, const passage *p);
+sb_status leave_passage(sb_context *ctx, const passage *p);
+
+#endif

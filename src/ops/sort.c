@@ -1,0 +1,187 @@
+#include "core/overlap.h"
+#include "ops/arguments.h"
+#include "ops/copy.h"
+#include "ops/gather.h"
+#include "ops/length.h"
+#include "ops/offsets.h"
+#include "ops/pack.h"
+#include "ops/rows.h"
+#include "ops/types.h"
+
+typedef enum payload { KEYS_ALONE, POSITIONS, VALUES } payload;
+
+/* The arguments of any of the six sorts. `moved` is the positions or values_out. */
+typedef struct sort_call {
+  payload payload;
+  const sb_tensor *sorted, *moved, *keys, *values;
+  int axis;
+  uint32_t flags;
+  bool segmented;
+  const sb_tensor *offsets;
+} sort_call;
+
+typedef struct sorting {
+  view *sorted, *moved, *values; /* NULL, or among `given` */
+  view keys, offsets, given[3];
+  int axis;
+  row_order order;
+  sort_task task;
+} sorting;
+
+static sb_status check_key_bits(const view *keys, uint32_t flags, sort_task *task) {
+  TRY(check_flags(flags, SB_DESCENDING | SB_KEY_BITS(255, 255), "SB_DESCENDING and SB_KEY_BITS"));
+  int low = (int)(flags >> 16 & 255), high = (int)(flags >> 24), bits = 8 * SIZE_OF(keys->type);
+  if (!low && !high) high = bits;
+  if (low >= high || high > bits) {
+    return FAIL(SB_ERROR_ARGUMENT, "flags has SB_KEY_BITS(%d, %d), but %s has type %s, which needs low < high <= %d",
+                low, high, keys->name, dtype_text(keys->type).text, bits);
+  }
+  *task = (sort_task){.type = keys->type, .descending = flags & SB_DESCENDING, .low_bit = low, .high_bit = high};
+  return SB_OK;
+}
+
+/* `own` is the input that `out` may be, if any. */
+static sb_status check_result(const sorting *s, const sort_call *call, const char *name, const sb_tensor *tensor,
+                              const view *own, view *out) {
+  TRY(check_limited_output(name, tensor, out));
+  TRY(drop_output_length(out, s->keys.length, s->values ? "the length of keys" : "in's length"));
+  TRY(own ? check_same_type(out, own) : check_index_range(out, s->keys.shape[s->axis] - 1, "positions"));
+  TRY(check_same_shape(out, &s->keys));
+  const view *inputs[] = {&s->keys, s->values, call->segmented ? &s->offsets : NULL};
+  for (int i = 0; i < 3; i++) {
+    if (inputs[i]) TRY((inputs[i] == own ? check_same_or_disjoint : check_disjoint)(out, inputs[i]));
+  }
+  return SB_OK;
+}
+
+static sb_status check_sort(sorting *s, const sort_call *call) {
+  static const char *const sorted_names[] = {[KEYS_ALONE] = "out", [POSITIONS] = "sorted", [VALUES] = "keys_out"};
+  s->sorted = call->sorted || call->payload == KEYS_ALONE ? &s->given[0] : NULL;
+  s->moved = call->payload != KEYS_ALONE ? &s->given[1] : NULL;
+  s->values = call->payload == VALUES ? &s->given[2] : NULL;
+  s->axis = call->axis;
+  TRY(check_limited_input(s->values ? "keys" : "in", call->keys, &s->keys));
+  TRY(check_ordered(&s->keys, "a sort"));
+  TRY(check_key_bits(&s->keys, call->flags, &s->task));
+  TRY(call->segmented ? check_vector(&s->keys) : check_axis(&s->keys, &s->axis));
+  if (call->segmented) TRY(check_offsets(call->offsets, &s->offsets));
+  if (s->values) TRY(check_companion("values", call->values, &s->keys, s->values));
+  if (s->sorted) TRY(check_result(s, call, sorted_names[call->payload], call->sorted, &s->keys, s->sorted));
+  if (s->moved) TRY(check_result(s, call, s->values ? "values_out" : "positions", call->moved, s->values, s->moved));
+  return s->sorted && s->moved ? check_disjoint(s->sorted, s->moved) : SB_OK;
+}
+
+static sb_status run_task(sb_context *ctx, sorting *s, const view *sorted, const view *moved, const view *values) {
+  passage keys, riders;
+  TRY(plan_passage(ctx, &s->order, &s->keys, sorted, &keys));
+  TRY(plan_passage(ctx, &s->order, values, moved, &riders));
+  TRY(enter_passage(ctx, &s->order, &keys));
+  TRY(enter_passage(ctx, &s->order, &riders));
+  s->task.keys = keys.from;
+  s->task.sorted = sorted || keys.source == keys.in ? keys.to : keys.from; /* in our own copy, it needs one less */
+  s->task.values = riders.from;
+  s->task.moved = riders.to;
+  s->task.value_size = moved ? (int)dtype_size(moved->type) : 0;
+  TRY(ctx->backend->sort(ctx, &s->task));
+  TRY(leave_passage(ctx, &keys));
+  return leave_passage(ctx, &riders);
+}
+
+static bool can_ride(const view *moved, const view *values) {
+  int64_t size = dtype_size(values->type);
+  return size <= 8 && is_power_of_two(size) && !(((uintptr_t)moved->data | (uintptr_t)values->data) % (uint64_t)size);
+}
+
+/* `spare` has room for `in`, if that is `out`. */
+static sb_status permute(sb_context *ctx, const sorting *s, const view *out, const view *in, const view *positions,
+                         void *spare) {
+  view source = *in;
+  source.length = NULL;
+  if (is_same_view(out, in)) {
+    TRY(check_input("scratch", &(sb_tensor){spare, in->type, in->rank, in->shape}, &source));
+    TRY(copy_view(ctx, &source, in));
+  }
+  if (s->task.segments) return FAIL(SB_ERROR_TYPE, "segments do not take wide values yet");
+  return gather_along(ctx, out, &source, positions, s->axis);
+}
+
+/* Values that are sorted in place need a copy, which is taken after the sort has released its scratch. The keys then
+   wait for it too, so that they are still beside their values if there is no room. */
+static sb_status sort_by_positions(sb_context *ctx, sorting *s) {
+  view positions;
+  TRY(make_rows(ctx, &s->order, &s->keys, s->task.length - 1 > INT32_MAX ? SB_I64 : SB_I32, &positions));
+  if (s->task.segments) TRY(fill_view(ctx, &positions, &(int64_t){-1}));
+  bool in_place = is_same_view(s->moved, s->values);
+  int kept = ctx->scratch_count;
+  TRY(run_task(ctx, s, in_place ? NULL : s->sorted, &positions, NULL));
+  release_scratch(ctx, kept);
+  void *spare = NULL;
+  if (in_place) {
+    int64_t widest = greater(dtype_size(s->keys.type), dtype_size(s->values->type));
+    TRY(take_scratch(ctx, (size_t)(s->keys.count * widest), &spare));
+    if (s->sorted) TRY(permute(ctx, s, s->sorted, &s->keys, &positions, spare));
+  }
+  return permute(ctx, s, s->moved, s->values, &positions, spare);
+}
+
+static void settle_lengths(const sb_context *ctx, sorting *s) {
+  if (!s->keys.length) return;
+  settle_length(ctx, &s->keys);
+  view *others[] = {s->sorted, s->moved, s->values};
+  for (int i = 0; i < 3; i++) {
+    if (others[i]) cut_axis(others[i], 0, s->keys.shape[0]);
+  }
+}
+
+static sb_status sort(sb_context *ctx, const sort_call *call) {
+  sorting s;
+  segments cuts;
+  TRY(check_sort(&s, call));
+  settle_lengths(ctx, &s);
+  s.task.rows = 1;
+  s.task.length = s.keys.shape[s.axis];
+  if (call->segmented) {
+    cuts = settle_segments(ctx, &s.offsets);
+    if (!cuts.count) return SB_OK;
+    s.task.segments = &cuts;
+  }
+  if (!s.keys.count) return call->segmented ? ctx->backend->sort(ctx, &s.task) : SB_OK; /* to check the offsets */
+
+  s.task.rows = s.keys.count / s.task.length;
+  if (s.axis) s.task.rows_limit = limit_of(&s.keys, s.task.rows);
+  if (!s.axis) s.task.length_limit = limit_of(&s.keys, s.task.length);
+  choose_row_order(&s.order, (const view *[]){&s.keys, s.sorted, s.moved, s.values}, 4, s.axis);
+  s.order.partial |= call->segmented;
+  if (s.values && !can_ride(s.moved, s.values)) return sort_by_positions(ctx, &s);
+  return run_task(ctx, &s, s.sorted, s.moved, s.values);
+}
+
+sb_status sb_sort(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, uint32_t flags) {
+  RETURN_CALL(ctx, sort(ctx, &(sort_call){KEYS_ALONE, out, NULL, in, NULL, axis, flags}));
+}
+
+sb_status sb_argsort(sb_context *ctx, const sb_tensor *positions, const sb_tensor *sorted, const sb_tensor *in,
+                     int axis, uint32_t flags) {
+  RETURN_CALL(ctx, sort(ctx, &(sort_call){POSITIONS, sorted, positions, in, NULL, axis, flags}));
+}
+
+sb_status sb_sort_pairs(sb_context *ctx, const sb_tensor *keys_out, const sb_tensor *values_out, const sb_tensor *keys,
+                        const sb_tensor *values, int axis, uint32_t flags) {
+  RETURN_CALL(ctx, sort(ctx, &(sort_call){VALUES, keys_out, values_out, keys, values, axis, flags}));
+}
+
+sb_status sb_segment_sort(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets,
+                          uint32_t flags) {
+  RETURN_CALL(ctx, sort(ctx, &(sort_call){KEYS_ALONE, out, NULL, in, NULL, 0, flags, true, offsets}));
+}
+
+sb_status sb_segment_argsort(sb_context *ctx, const sb_tensor *positions, const sb_tensor *sorted, const sb_tensor *in,
+                             const sb_tensor *offsets, uint32_t flags) {
+  RETURN_CALL(ctx, sort(ctx, &(sort_call){POSITIONS, sorted, positions, in, NULL, 0, flags, true, offsets}));
+}
+
+sb_status sb_segment_sort_pairs(sb_context *ctx, const sb_tensor *keys_out, const sb_tensor *values_out,
+                                const sb_tensor *keys, const sb_tensor *values, const sb_tensor *offsets,
+                                uint32_t flags) {
+  RETURN_CALL(ctx, sort(ctx, &(sort_call){VALUES, keys_out, values_out, keys, values, 0, flags, true, offsets}));
+}

@@ -1,0 +1,79 @@
+#include <inttypes.h>
+
+#include "core/overlap.h"
+#include "ops/arguments.h"
+#include "ops/rows.h"
+#include "ops/types.h"
+
+static sb_status check_k(const view *out, const view *in, int axis) {
+  bool fits = out->rank == in->rank;
+  for (int a = 0; fits && a < in->rank; a++) fits = a == axis || out->shape[a] == in->shape[a];
+  if (!fits) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but must have in's shape %s with k along axis %d", out->name,
+                shape_text(out).text, shape_text(in).text, axis);
+  }
+  if (out->shape[axis] <= in->shape[axis]) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, so k is %" PRId64 ", but in %s has only %" PRId64 " along axis %d",
+              out->name, shape_text(out).text, out->shape[axis], shape_text(in).text, in->shape[axis], axis);
+}
+
+static sb_status check_outputs(const view *values, const view *positions, const view *in, int axis) {
+  if (values) {
+    TRY(check_same_type(values, in));
+    TRY(check_k(values, in, axis));
+    TRY(check_disjoint(values, in));
+  }
+  if (positions) {
+    TRY(check_index_range(positions, in->shape[axis] - 1, "positions"));
+    TRY(check_k(positions, in, axis));
+    TRY(check_disjoint(positions, in));
+  }
+  if (!values || !positions) return SB_OK;
+  TRY(check_same_shape(positions, values));
+  return check_disjoint(values, positions);
+}
+
+static sb_status run(sb_context *ctx, const view *values, const view *positions, const view *in, int axis,
+                     bool descending) {
+  row_order order;
+  passage keys, best, places;
+  choose_row_order(&order, (const view *[]){in, values, positions}, 3, axis);
+  TRY(plan_passage(ctx, &order, in, NULL, &keys));
+  TRY(plan_passage(ctx, &order, NULL, values, &best));
+  TRY(plan_passage(ctx, &order, NULL, positions, &places));
+  top_k_task task = {.rows = in->count / in->shape[axis],
+                     .length = in->shape[axis],
+                     .k = (values ? values : positions)->shape[axis],
+                     .type = in->type,
+                     .keys = keys.from,
+                     .values = best.to,
+                     .positions = places.to,
+                     .position_size = SIZE_OF(positions ? positions->type : SB_I64),
+                     .descending = descending};
+  TRY(enter_passage(ctx, &order, &keys));
+  TRY(ctx->backend->top_k(ctx, &task));
+  TRY(leave_passage(ctx, &best));
+  return leave_passage(ctx, &places);
+}
+
+static sb_status top_k(sb_context *ctx, const sb_tensor *values_tensor, const sb_tensor *positions_tensor,
+                       const sb_tensor *in_tensor, int axis, uint32_t flags) {
+  view values_view, positions_view, in;
+  view *values = values_tensor ? &values_view : NULL, *positions = positions_tensor ? &positions_view : NULL;
+  if (!values && !positions) {
+    return FAIL(SB_ERROR_ARGUMENT, "values and positions are both NULL, but the shape of one must give k");
+  }
+  if (values) TRY(check_output("values", values_tensor, values));
+  if (positions) TRY(check_output("positions", positions_tensor, positions));
+  TRY(check_input("in", in_tensor, &in));
+  TRY(check_ordered(&in, "top-k"));
+  TRY(check_flags(flags, SB_SMALLEST, "SB_SMALLEST"));
+  TRY(check_axis(&in, &axis));
+  TRY(check_outputs(values, positions, &in, axis));
+  return (values ? values : positions)->count ? run(ctx, values, positions, &in, axis, !flags) : SB_OK;
+}
+
+sb_status sb_top_k(sb_context *ctx, const sb_tensor *values, const sb_tensor *positions, const sb_tensor *in, int axis,
+                   uint32_t flags) {
+  RETURN_CALL(ctx, top_k(ctx, values, positions, in, axis, flags));
+}
