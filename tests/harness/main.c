@@ -9,6 +9,7 @@
 
 #include "emulator/emulator.h"
 #include "harness/cases.h"
+#include "operations/definition.h"
 #include "reference/number.h"
 #include "support/allocator.h"
 #include "support/check.h"
@@ -87,7 +88,8 @@ static bool verify_scratch(const call *c, const watched_allocator *w) {
   }
   const extents *out = &c->arrays[OUT].shape;
   size_t edge_bytes = c->edges ? (size_t)out->lengths[out->rank - 1] * sizeof(double) : 0; /* a GPU needs a copy */
-  size_t limit = scratch_limit(c->operation, input_bytes) + edge_bytes;
+  size_t (*promise)(const call *) = definitions[c->operation]->scratch_bytes;
+  size_t limit = scratch_limit(c->operation, input_bytes) + (promise ? promise(c) : 0) + edge_bytes;
   if (!w->live_blocks && (!surely_folds(c) || w->peak_bytes <= limit)) return true;
   print_call(c);
   printf("  took %zu bytes of scratch for %zu of input, and kept %d blocks\n", w->peak_bytes, input_bytes,

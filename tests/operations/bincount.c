@@ -1,9 +1,26 @@
+/* bincount, with and without weights. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "operations/definition.h"
+#include "reference/indices.h"
+#include "support/check.h"
 
 static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
+  if (c->operation == BINCOUNT_WEIGHTED)
+    return sb_bincount_weighted(ctx, &t[OUT], count_at(c, t, COUNT), &t[IN], &t[WEIGHTS]);
   return sb_bincount(ctx, &t[OUT], count_at(c, t, COUNT), &t[IN]);
+}
+
+static void add_weights(const call *c, const array *in) {
+  int64_t count = count_of(&in->shape), kept = 0;
+  ranked *targets = zeroed((size_t)count, sizeof *targets);
+  for (int64_t i = 0; i < count; i++) {
+    long double x = number_at(in, i);
+    if (x >= 0 && x < c->arrays[OUT].shape.lengths[0]) targets[kept++] = (ranked){(uint64_t)x, i};
+  }
+  update_rows(&c->arrays[OUT], &c->arrays[WEIGHTS], SB_SUM, targets, kept);
+  free(targets);
 }
 
 static int64_t reference(const call *c) {
@@ -15,9 +32,10 @@ static int64_t reference(const call *c) {
   for (int64_t i = count_of(&in.shape) - 1; i >= 0; i--) {
     long double x = number_at(&in, i);
     if (x < 0) first_negative = i;
-    if (x >= 0 && x < bins) set_number(out, (int64_t)x, number_at(out, (int64_t)x) + 1);
+    if (x >= 0 && x < bins && c->operation == BINCOUNT) set_number(out, (int64_t)x, number_at(out, (int64_t)x) + 1);
     if (x > largest) largest = x;
   }
+  if (c->operation == BINCOUNT_WEIGHTED) add_weights(c, &in);
   if (has_array(c, COUNT)) set_number(&c->arrays[COUNT], 0, fminl(largest + 1, INT64_MAX));
   return first_negative;
 }
@@ -53,6 +71,18 @@ static void draw_bincount(draft *t) {
   draw_data(t->d, &t->call);
 }
 
+static void draw_weighted_types(dice *d, family *f) {
+  f->out_type = draw_type(d);
+  f->second_type = one_in(d, 3) ? draw_source_type(d, f->out_type, false) : f->out_type;
+  f->in_type = (sb_dtype)between(d, SB_BOOL, SB_U64);
+}
+
+static void draw_weighted(draft *t) {
+  draw_bincount(t);
+  const array *weights = put_drawn(t, WEIGHTS, t->f->second_type, t->call.arrays[IN].shape);
+  draw_values(t->d, t->mood, weights, SB_SUM, (line_order){0, 1, 1 + count_of(&weights->shape)});
+}
+
 const definition bincount_definition = {
     .names = {"out", "in", [COUNT] = "count"},
     .more_outputs = AT(COUNT),
@@ -64,5 +94,19 @@ const definition bincount_definition = {
     .usual = {BINCOUNT, 0, SB_I64, SB_I32},
     .draw_family = draw_types,
     .draw_call = draw_bincount,
+    .draw_data = draw_data,
+};
+
+const definition bincount_weighted_definition = {
+    .names = {"out", "in", "weights", "count"},
+    .more_outputs = AT(COUNT),
+    .with_length = AT(IN),
+    .scratch_bytes = promises_nothing,
+    .issue = issue,
+    .reference = reference,
+    .example = {{SB_F32, {5}}, {SB_I32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I64}},
+    .usual = {BINCOUNT_WEIGHTED, SB_SUM, SB_F32, SB_I32, SB_F32},
+    .draw_family = draw_weighted_types,
+    .draw_call = draw_weighted,
     .draw_data = draw_data,
 };

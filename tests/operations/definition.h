@@ -6,6 +6,7 @@
 
 enum { NO_ERROR = -1 };
 
+#define NO_PROMISE (SIZE_MAX / 2)
 #define AT(place) (1 << (place))
 
 /* A dense array of a simple call. Its lengths end with 0, and ANY_ROWS + k is k more than the rows asked for. */
@@ -19,6 +20,7 @@ typedef struct definition {
   const char *names[MOST_PLACES]; /* of the arguments */
   int more_outputs, with_length;  /* sets of places: the outputs besides OUT, and the inputs that may have a length */
   int scratch_percent;            /* of the inputs' bytes; promised, with 2 MiB more, for layouts that fold */
+  size_t (*scratch_bytes)(const call *c); /* NULL, or what is promised besides */
 
   /* `tensors` has one for each of the call's arrays. */
   sb_status (*issue)(sb_context *ctx, const call *c, const sb_tensor *tensors);
@@ -36,6 +38,12 @@ typedef struct definition {
 } definition;
 
 extern const definition *const definitions[OPERATIONS];
+
+/* For `scratch_bytes`. */
+static inline size_t promises_nothing(const call *c) {
+  (void)c;
+  return NO_PROMISE;
+}
 
 /* For `issue`: the tensor or the count at a place, or NULL if the call has none. */
 static inline const sb_tensor *tensor_at(const call *c, const sb_tensor *tensors, int place) {

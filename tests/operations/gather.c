@@ -1,4 +1,5 @@
 #include "operations/definition.h"
+#include "reference/indices.h"
 
 static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
   return sb_gather(ctx, &t[OUT], &t[IN], &t[INDICES], c->axis, c->batch_dims, c->mode, count_at(c, t, FIRST_BAD));
@@ -7,15 +8,6 @@ static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
 static int gathered_axis(const call *c) { return c->axis < 0 ? c->axis + c->arrays[IN].shape.rank : c->axis; }
 static int64_t counted_rows(const call *c) {
   return counted(&c->arrays[IN], c->arrays[IN].shape.lengths[gathered_axis(c)]);
-}
-
-/* The row that the index at `position` names, or -1 for none. */
-static int64_t resolve(const array *indices, int64_t position, int64_t rows, sb_index_mode mode) {
-  int64_t index = (int64_t)number_at(indices, position);
-  if (index >= 0 && index < rows) return index;
-  if (rows == 0) return -1;
-  if (mode == SB_INDEX_CLAMP) return index < 0 ? 0 : rows - 1;
-  return mode == SB_INDEX_WRAP ? (index % rows + rows) % rows : -1;
 }
 
 /* params is (batches, outer, rows, inner), indices (batches, picks), and out (batches, outer, picks, inner). */
@@ -29,7 +21,7 @@ static void gather(const call *c, int64_t counted_indices) {
   for (int64_t k = 0, count = count_of(&out->shape); k * inner < count; k++) {
     int64_t table = k / picks, position = table / outer * picks + k % picks;
     if (position >= counted_indices) continue;
-    int64_t row = resolve(indices, position, counted_rows(c), c->mode);
+    int64_t row = named_row(indices, position, counted_rows(c), c->mode);
     for (int64_t i = 0; i < inner; i++) {
       if (row < 0) {
         memset(element_at(out, k * inner + i), 0, size);
@@ -45,7 +37,7 @@ static int64_t reference(const call *c) {
   gather(c, count_of(&indices.shape));
   int64_t first_bad = -1;
   for (int64_t i = count_of(&indices.shape) - 1; i >= 0; i--) {
-    if (resolve(&indices, i, counted_rows(c), SB_INDEX_ZERO) < 0) first_bad = i;
+    if (named_row(&indices, i, counted_rows(c), SB_INDEX_ZERO) < 0) first_bad = i;
   }
   if (has_array(c, FIRST_BAD)) set_number(&c->arrays[FIRST_BAD], 0, first_bad);
   return c->mode == SB_INDEX_ERROR ? first_bad : NO_ERROR;

@@ -16,10 +16,6 @@ static bool starts_run(const array *in, int64_t position) {
   return is_nan(a) || is_nan(b) ? is_nan(a) != is_nan(b) : a.real != b.real || a.imaginary != b.imaginary;
 }
 
-static bool reaches(const call *c, int place, int64_t entry) {
-  return has_array(c, place) && entry < c->arrays[place].shape.lengths[0];
-}
-
 static int64_t reference(const call *c) {
   const array *in = &c->arrays[IN];
   int64_t length = counted(in, in->shape.lengths[0]), run = 0;

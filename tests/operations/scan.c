@@ -8,8 +8,7 @@ static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
 static int64_t reference(const call *c) {
   array counted_in = counted_part(&c->arrays[IN]), counted_out = c->arrays[OUT];
   counted_out.shape.lengths[0] -= c->arrays[IN].shape.lengths[0] - counted_in.shape.lengths[0];
-  call along = {.axis_count = 1, .axes = {c->axis}};
-  by_lines out = split_lines(&along, &counted_out), in = split_lines(&along, &counted_in);
+  by_lines out = lines_along(&counted_out, c->axis), in = lines_along(&counted_in, c->axis);
   for (int64_t k = 0; k < in.count; k++) scan_line(line_at(&out, k), line_at(&in, k), c->op, c->flags);
   return NO_ERROR;
 }

@@ -1,10 +1,8 @@
 /* The segmented reduce, argmin, argmax and scan. */
-#include <stdlib.h>
-
-#include "harness/pieces.h"
+#include "harness/cuts.h"
 #include "operations/definition.h"
 #include "reference/lines.h"
-#include "support/check.h"
+#include "reference/offsets.h"
 
 static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
   switch (c->operation) {
@@ -15,26 +13,7 @@ static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
   }
 }
 
-/* In row-major positions, segment s begins at offset s * step and ends at the next. */
-static int64_t step_of(const array *offsets) { return offsets->shape.rank; }
-static int64_t all_segments(const array *offsets) { return offsets->shape.lengths[0] - (offsets->shape.rank == 1); }
-static int64_t counted_segments(const array *offsets) { return counted(offsets, all_segments(offsets)); }
 static int64_t counted_rows(const call *c) { return counted_part(&c->arrays[IN]).shape.lengths[0]; }
-
-static int64_t counted_offsets(const array *offsets) {
-  int64_t segments = counted_segments(offsets);
-  return segments ? (segments - 1) * step_of(offsets) + 2 : 0;
-}
-
-static int64_t first_bad_offset(const array *offsets, int64_t rows) {
-  long double before = 0;
-  for (int64_t i = 0, count = counted_offsets(offsets); i < count; i++) {
-    long double offset = number_at(offsets, i);
-    if (offset < before || offset > rows) return i;
-    before = offset;
-  }
-  return NO_ERROR;
-}
 
 static void combine_segment(const call *c, int64_t segment, int64_t begin, int64_t end) {
   const array *out = &c->arrays[OUT], *in = &c->arrays[IN];
@@ -54,71 +33,14 @@ static void combine_segment(const call *c, int64_t segment, int64_t begin, int64
 
 static int64_t reference(const call *c) {
   const array *offsets = &c->arrays[OFFSETS];
-  int64_t bad = first_bad_offset(offsets, counted_rows(c)), step = step_of(offsets);
+  int64_t bad = first_bad_offset(offsets, counted_rows(c));
   for (int64_t s = 0, count = counted_segments(offsets); bad == NO_ERROR && s < count; s++) {
-    combine_segment(c, s, (int64_t)number_at(offsets, s * step), (int64_t)number_at(offsets, s * step + 1));
+    combine_segment(c, s, segment_begin(offsets, s), segment_end(offsets, s));
   }
   return bad;
 }
 
-/* Rising offsets within `rows`, in row-major order. */
-typedef struct cuts {
-  int64_t *at; /* from malloc */
-  int64_t count, segments, longest;
-} cuts;
-
-static cuts draw_cuts(dice *d, int64_t rows, bool paired) {
-  int64_t most = one_in(d, 40) ? 0 : rows + 3, at = one_in(d, 4) ? length_up_to(d, rows / 4) % (rows + 1) : 0;
-  int64_t end = one_in(d, 4) ? between(d, at + (rows - at) / 2, rows) : rows;
-  int64_t widest_gap = paired && !one_in(d, 3) ? length_up_to(d, rows / 8) : 0, gap_odds = length_up_to(d, 64);
-  int64_t empty_tail = one_in(d, 4) || !rows ? length_up_to(d, rows / 4) : 0;
-  piece_mix mix = draw_piece_mix(d, end - at);
-  cuts c = {zeroed(2 * (size_t)most + 1, sizeof(int64_t))};
-  if (!paired) c.at[c.count++] = at;
-  for (; c.segments < most && (at < end || empty_tail-- > 0); c.segments++) {
-    if (one_in(d, gap_odds)) at += between(d, 0, widest_gap < end - at ? widest_gap : end - at);
-    if (paired) c.at[c.count++] = at;
-    int64_t length = draw_piece(d, &mix);
-    if (length > end - at) length = end - at;
-    if (length > c.longest) c.longest = length;
-    at += length;
-    c.at[c.count++] = at;
-  }
-  return c;
-}
-
-/* Among them are offsets whose low 32 bits are good. */
-static void spoil_offset(dice *d, const array *offsets, int64_t position, int64_t rows) {
-  long double good = number_at(offsets, position), before = position ? number_at(offsets, position - 1) : 0;
-  const long double choices[] = {-1, rows + 1, before - 1, before - 1, rows, 0, 0x1p63, -0x1p63, good + 0x1p32};
-  set_number(offsets, position, PICK(d, choices));
-}
-
-/* The last cut is repeated as need be. A few calls get bad offsets, and many get some past the length. */
-static void write_offsets(dice *d, const call *c, cuts from) {
-  const array *offsets = &c->arrays[OFFSETS];
-  int64_t count = count_of(&offsets->shape), used = counted_offsets(offsets), rows = counted_rows(c);
-  for (int64_t i = 0; i < count; i++)
-    set_number(offsets, i, from.count ? from.at[i < from.count ? i : from.count - 1] : 0);
-  free(from.at);
-  if (used < count && one_in(d, 2)) spoil_offset(d, offsets, used, rows);
-  for (int64_t left = used && one_in(d, 10) ? between(d, 1, 3) : 0; left > 0; left--) {
-    int64_t position = one_in(d, 4) ? (used - 1) * below(d, 2) : below(d, used);
-    if (one_in(d, 2)) position &= -((int64_t)1 << below(d, 13)); /* where one share of the check may begin */
-    spoil_offset(d, offsets, position, rows);
-  }
-}
-
-static void draw_data(dice *d, const call *c) {
-  write_offsets(d, c, draw_cuts(d, counted_rows(c), step_of(&c->arrays[OFFSETS]) == 2));
-}
-
-/* Begins and ends that are a view of n + 1 offsets. */
-static void view_as_pairs(array *offsets) {
-  offsets->shape = SHAPE(offsets->shape.lengths[0] - 1, 2);
-  offsets->strides[1] = offsets->strides[0];
-  offsets->omits_strides = false;
-}
+static void draw_data(dice *d, const call *c) { draw_offsets(d, &c->arrays[OFFSETS], counted_rows(c)); }
 
 static void draw_segments(draft *t) {
   call *c = &t->call;
@@ -140,7 +62,7 @@ static void draw_segments(draft *t) {
 
   array *offsets = put_drawn(t, OFFSETS, t->f->second_type, paired ? SHAPE(drawn.segments, 2) : SHAPE(drawn.count));
   maybe_limit(t, OFFSETS);
-  write_offsets(t->d, c, drawn);
+  write_offsets(t->d, offsets, counted_rows(c), drawn);
   if (!paired && one_in(t->d, 8)) view_as_pairs(offsets);
   maybe_follow(t, OUT, c->arrays[scans ? IN : OFFSETS].length);
   if (scans) c->flags = (uint32_t)below(t->d, 4);

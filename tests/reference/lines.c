@@ -51,6 +51,8 @@ by_lines split_lines(const call *c, const array *a) {
   return result;
 }
 
+by_lines lines_along(const array *a, int axis) { return split_lines(&(call){.axis_count = 1, .axes = {axis}}, a); }
+
 static int64_t position_in(line l, int64_t place, bool from_end) {
   return l.first + (from_end ? l.length - 1 - place : place) * l.step;
 }

@@ -19,6 +19,7 @@ typedef struct by_lines {
 
 /* Along the call's reduced axes. */
 by_lines split_lines(const call *c, const array *a);
+by_lines lines_along(const array *a, int axis);
 static inline line line_at(const by_lines *b, int64_t k) { return (line){&b->array, k * b->length, 1, b->length}; }
 
 /* Gives `out` as many elements as it has. `flags` are those of sb_scan. */

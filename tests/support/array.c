@@ -116,6 +116,10 @@ void set_number(const array *a, int64_t position, long double x) {
   store_value(a->type, element_at(a, position), (exact){x});
 }
 
+void copy_element(const array *to, int64_t position, const array *from, int64_t from_position) {
+  memmove(element_at(to, position), element_at(from, from_position), (size_t)bytes_of(to->type));
+}
+
 static void upload_buffer(sb_context *ctx, buffer *b) {
   if (!b) return;
   if (!b->ctx) {

@@ -61,6 +61,7 @@ array counted_part(const array *a);
 uint8_t *element_at(const array *a, int64_t position);
 long double number_at(const array *a, int64_t position);
 void set_number(const array *a, int64_t position, long double x);
+void copy_element(const array *to, int64_t position, const array *from, int64_t from_position);
 
 /* These move the whole buffer. The download is from malloc. */
 void upload_array(sb_context *ctx, const array *a);

@@ -10,6 +10,10 @@
 
 bool has_array(const call *c, int place) { return place < c->count && c->arrays[place].buffer; }
 
+bool reaches(const call *c, int place, int64_t entry) {
+  return has_array(c, place) && entry < c->arrays[place].shape.lengths[0];
+}
+
 bool is_output(const call *c, int place) {
   return place == OUT || (place < MOST_PLACES && definitions[c->operation]->more_outputs & AT(place));
 }
@@ -97,20 +101,31 @@ static void print_array(const call *c, int place) {
   print_tuple(a->omits_strides ? "strides NULL for" : "strides", a->strides, a->shape.rank);
   printf(" at byte %" PRId64 " of %zu", a->offset, a->buffer->size);
   if (a->length) printf(", length %" PRId64, counted(a, INT64_MAX));
-  puts(place != OUT && a->buffer == c->arrays[OUT].buffer ? " of the output's buffer" : "");
+  for (int other = 0; other < place; other++) {
+    if (a->buffer == c->arrays[other].buffer) printf(", in the buffer of array %d", other);
+  }
+  putchar('\n');
+}
+
+static void print_flags(uint32_t flags) {
+  static const char *const names[] = {"EXCLUSIVE",  "REVERSE",  "INCLUDE_INITIAL", "CLAMP",
+                                      "DESCENDING", "SMALLEST", "BY_APPEARANCE",   "UNIQUE_INDICES"};
+  for (int bit = 0; bit < (int)(sizeof names / sizeof *names); bit++) {
+    if (flags >> bit & 1) printf(" SB_%s", names[bit]);
+  }
+  if (flags >> 16) printf(" SB_KEY_BITS(%d, %d)", (int)(flags >> 16 & 255), (int)(flags >> 24));
 }
 
 void print_call(const call *c) {
-  static const char *const ops[] = {"none", "SB_SUM", "SB_PROD", "SB_MIN", "SB_MAX"};
+  static const char *const ops[] = {"none", "SB_SUM", "SB_PROD", "SB_MIN", "SB_MAX", "SB_ASSIGN"};
   static const char *const modes[] = {"ERROR", "ZERO", "CLAMP", "WRAP"};
   printf("  %s", function_names[c->operation]);
   if (c->op) printf(" %s", ops[c->op]);
-  if (c->operation == SCAN || c->operation == GATHER) printf(" axis %d", c->axis);
-  if (c->operation == GATHER) printf(" batch_dims %d SB_INDEX_%s", c->batch_dims, modes[c->mode]);
-  if (c->flags & SB_EXCLUSIVE) printf(" SB_EXCLUSIVE");
-  if (c->flags & SB_REVERSE) printf(" SB_REVERSE");
-  if (c->flags & SB_INCLUDE_INITIAL) printf(" SB_INCLUDE_INITIAL");
-  if (c->flags & SB_CLAMP) printf(" SB_CLAMP");
+  if (c->axis) printf(" axis %d", c->axis);
+  if (c->batch_dims) printf(" batch_dims %d", c->batch_dims);
+  if (c->mode) printf(" SB_INDEX_%s", modes[c->mode]);
+  if (c->column_count) printf(" column_count %" PRId64, c->column_count);
+  print_flags(c->flags);
   if (c->side == SB_SIDE_RIGHT) printf(" SB_SIDE_RIGHT");
   if (c->low != c->high) printf(" from %.17g to %.17g", c->low, c->high);
   if (c->axis_count < 0) printf(" all axes");

@@ -10,8 +10,11 @@ static inline const char *operation_name(operation o) { return function_names[o]
 
 /* Places in `arrays`. One that is past the end, or has no buffer, is passed as NULL. add_n's inputs are all from IN on,
    and a fill's value is at IN. */
-enum { OUT, IN, SECOND, COUNT, THIRD, MOST_PLACES };
+enum { OUT, IN, SECOND, COUNT, THIRD, FOURTH, FIFTH, MOST_PLACES };
 enum { INDICES = SECOND, OFFSETS = SECOND, MASK = SECOND, QUERIES = SECOND, FIRST_BAD = COUNT, LENGTHS = THIRD };
+enum { SORTED = THIRD, POSITIONS = THIRD, VALUES = FOURTH, WEIGHTS = SECOND }; /* a sort's OUT is what it must write */
+enum { FIRST = SECOND, INVERSE = THIRD, COUNTS = FOURTH };
+enum { COLUMNS = SECOND, COLUMNS_OUT = THIRD, VALUES_OUT = FIFTH }; /* a matrix's rows or offsets are at IN and OUT */
 
 typedef struct call {
   operation operation;
@@ -21,6 +24,7 @@ typedef struct call {
   int axis_count, axes[MOST_AXES];
   sb_index_mode mode;
   sb_side side;
+  int64_t column_count;
   double low, high;
   double *edges; /* owned */
   int count;
@@ -38,6 +42,7 @@ array *put_dense(call *c, int place, sb_dtype type, extents shape);
 void free_call(call *c);
 
 bool has_array(const call *c, int place);
+bool reaches(const call *c, int place, int64_t entry); /* there is an array, and its axis 0 has that entry */
 bool is_output(const call *c, int place);
 bool takes_length(const call *c, int place); /* of its own, as an input */
 

@@ -1,0 +1,38 @@
+#include "reference/indices.h"
+
+#include <stdlib.h>
+
+#include "reference/lines.h"
+#include "support/check.h"
+
+int64_t named_row(const array *indices, int64_t position, int64_t rows, sb_index_mode mode) {
+  int64_t index = (int64_t)number_at(indices, position);
+  if (index >= 0 && index < rows) return index;
+  if (rows == 0) return -1;
+  if (mode == SB_INDEX_CLAMP) return index < 0 ? 0 : rows - 1;
+  return mode == SB_INDEX_WRAP ? (index % rows + rows) % rows : -1;
+}
+
+static void update_row(const array *out, const array *updates, sb_op op, const ranked *mine, int64_t count, number *x) {
+  sb_dtype type = accumulator_type(out->type);
+  int64_t width = count_between(&out->shape, 1, out->shape.rank);
+  for (int64_t column = 0; column < width; column++) {
+    int64_t at = (int64_t)mine->key * width + column;
+    if (op == SB_ASSIGN) {
+      copy_element(out, at, updates, mine[count - 1].position * width + column);
+      continue;
+    }
+    for (int64_t i = 0; i < count; i++) x[i] = load_number(type, updates, mine[i].position * width + column);
+    store_number(out, at, combine_numbers(type, op, load_number(type, out, at), tree(type, op, x, count)));
+  }
+}
+
+void update_rows(const array *out, const array *updates, sb_op op, ranked *targets, int64_t count) {
+  number *x = zeroed((size_t)count, sizeof *x);
+  merge_sort(targets, count);
+  for (int64_t begin = 0, end = 0; begin < count; begin = end) {
+    end = end_of_equals(targets, begin, count);
+    update_row(out, updates, op, targets + begin, end - begin, x);
+  }
+  free(x);
+}
