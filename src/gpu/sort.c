@@ -1,6 +1,204 @@
-#include "gpu/queue.h"
+/* Sorts rows by the one method that suits their length, and segments by all three; see kernels/sort_arguments.h. */
+#include "gpu/count_sort.h"
+#include "gpu/mailbox.h"
+#include "gpu/sort_plan.h"
+#include "gpu/state.h"
+
+extern const kernel_source survey_source, sort_tiny_source, sort_short_source;
+
+enum {
+  SHORT_FIELDS = 256,   /* bytes of shared memory, beside the arrays */
+  SHORT_THREADS = 1024, /* that should fit on a processor */
+  SURVEY_ITEMS = 4,
+};
+
+typedef struct short_class {
+  int threads, rows, bytes;
+  kernel kernel;
+} short_class;
+
+typedef struct sort_plan {
+  const sort_task *task;
+  tiny_arguments arguments;
+  kernel survey, tiny;
+  short_class classes[SHORT_CLASSES];
+  long_plan longs; /* no lines if none can be long */
+} sort_plan;
+
+static int64_t longest_of(const short_class *c) { return (int64_t)c->threads * c->rows; }
+
+static short_class shape_class(const sb_context *ctx, const sort_task *task, int size) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  int lanes = properties_of(ctx)->lanes, key_bytes = SIZE_OF(task->type) == 8 ? 8 : 4;
+  short_class c = {size ? (int)greater(t->sort_threads >> 2 * (SHORT_CLASSES - 1 - size), lanes) : lanes,
+                   t->short_rows};
+  if (key_bytes == 8 || (task->values && task->value_size == 8)) c.rows /= 2;
+  for (;; c.rows /= 2) {
+    c.bytes = c.threads / lanes * DIGIT_VALUES * (int)sizeof(u16) +
+              (int)longest_of(&c) * (key_bytes + (int)sizeof(u16)) + SHORT_FIELDS;
+    if (c.bytes <= properties_of(ctx)->shared_bytes) return c;
+  }
+}
+
+static sb_status get_short_kernel(sb_context *ctx, const sort_task *task, short_class *c) {
+  const setting settings[] = {
+      {"IN", task->type},
+      {"WITH", payload_of(task)},
+      {"VALUE_SIZE", task->moved ? task->value_size : 0},
+      {"SEGMENTED", task->segments != NULL},
+      {"ROWS", c->rows},
+      {"BLOCKS", (int)lesser(SHORT_THREADS / c->threads, 16)},
+      {"SHARED_BYTES", c->bytes},
+      {NULL},
+  };
+  return get_kernel(ctx, &sort_short_source, c->threads, settings, &c->kernel);
+}
+
+static sb_status get_tiny_kernel(sb_context *ctx, const sort_task *task, kernel *found) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const setting settings[] = {
+      {"IN", task->type},
+      {"WITH", payload_of(task)},
+      {"VALUE_SIZE", task->moved ? task->value_size : 0},
+      {"SEGMENTED", task->segments != NULL},
+      {"INDEX", task->segments ? task->segments->type : TYPE_I32},
+      {"TINY", t->tiny_line},
+      {NULL},
+  };
+  return get_kernel(ctx, &sort_tiny_source, t->segment_threads, settings, found);
+}
+
+/* Blocks take lines in turn, and there are several for each that fits, to even out their work. */
+static int64_t blocks_for_lines(const sb_context *ctx, int64_t count, uint32_t threads) {
+  int64_t fitting = properties_of(ctx)->processors * greater(SHORT_THREADS / threads, 1);
+  return lesser(count, fitting * queue_of(ctx)->tuning.sort_waves);
+}
+
+static sb_status launch_tiny(sb_context *ctx, sort_plan *p, int64_t count) {
+  int64_t warps = p->tiny.threads / properties_of(ctx)->lanes, blocks = blocks_for_lines(ctx, count, p->tiny.threads);
+  p->arguments.batch = (u32)lesser(divide_up(count, blocks * warps), properties_of(ctx)->lanes);
+  blocks = lesser(blocks, divide_up(count, warps * p->arguments.batch));
+  return (p->task->segments ? launch_early : launch)(ctx, p->tiny, blocks, &p->arguments, sizeof p->arguments);
+}
+
+/* The most segments of this class that there can be. */
+static int64_t queue_length(const sb_context *ctx, const sort_plan *p, int size) {
+  int64_t shorter = size ? longest_of(&p->classes[size - 1]) : queue_of(ctx)->tuning.tiny_line;
+  if (!p->task->segments || shorter >= longest_of(&p->classes[size])) return 0;
+  return lesser(p->task->segments->count, p->task->length / (shorter + 1));
+}
+
+/* Returns the bytes, from the first, that must be cleared. */
+static size_t take_parts(const sb_context *ctx, sort_plan *p, arena *from) {
+  sort_arguments *a = &p->arguments.sort;
+  a->ledger = take_part(from, 1, sizeof *a->ledger);
+  if (p->longs.lines) take_bases(&p->longs, from, a);
+  size_t cleared = from->used;
+  if (p->longs.lines) take_long_parts(p->task, &p->longs, from, a);
+  for (int size = 0; size < SHORT_CLASSES; size++) {
+    a->queues[size] = take_part(from, queue_length(ctx, p, size), sizeof(short_line));
+  }
+  return cleared;
+}
+
+static sb_status take_memory(sb_context *ctx, sort_plan *p) {
+  arena measured = {NULL};
+  void *data = NULL;
+  take_parts(ctx, p, &measured);
+  TRY(take_scratch(ctx, measured.used, &data));
+  return DRIVER(ctx, clear, data, take_parts(ctx, p, &(arena){data}), ctx->stream);
+}
+
+static sb_status sort_rows(sb_context *ctx, sort_plan *p) {
+  const sort_task *task = p->task;
+  sort_arguments *a = &p->arguments.sort;
+  if (task->length <= queue_of(ctx)->tuning.tiny_line) {
+    TRY(get_tiny_kernel(ctx, task, &p->tiny));
+    return launch_tiny(ctx, p, task->rows);
+  }
+  for (short_class *c = p->classes; c < p->classes + SHORT_CLASSES; c++) {
+    if (task->length > longest_of(c)) continue;
+    TRY(get_short_kernel(ctx, task, c));
+    return launch(ctx, c->kernel, blocks_for_lines(ctx, task->rows, c->kernel.threads), a, sizeof *a);
+  }
+  TRY(plan_long_lines(ctx, task, 0, a, &p->longs));
+  TRY(take_memory(ctx, p));
+  return sort_long_lines(ctx, task, &p->longs, a);
+}
+
+static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
+  sort_arguments *a = &p->arguments.sort;
+  const segment_arguments *s = &p->arguments.segments;
+  int64_t survey_blocks = lesser(divide_up(s->count, (int64_t)SURVEY_ITEMS * p->survey.threads),
+                                 (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks);
+  TRY(launch(ctx, p->survey, survey_blocks, s, sizeof *s));
+  TRY(launch_tiny(ctx, p, s->count));
+  for (a->stage = 0; a->stage < SHORT_CLASSES; a->stage++) {
+    kernel k = p->classes[a->stage].kernel;
+    int64_t most = queue_length(ctx, p, (int)a->stage);
+    if (most) TRY(launch_early(ctx, k, blocks_for_lines(ctx, most, k.threads), a, sizeof *a));
+  }
+  return p->longs.lines ? sort_long_lines(ctx, p->task, &p->longs, a) : SB_OK;
+}
+
+static sb_status sort_segments(sb_context *ctx, sort_plan *p) {
+  const sort_task *task = p->task;
+  const segments *given = task->segments;
+  segment_arguments *s = &p->arguments.segments;
+  *s = (segment_arguments){.begins = given->begins,
+                           .ends = given->ends,
+                           .step = given->step,
+                           .count = given->count,
+                           .rows = task->length,
+                           .count_limit = given->count_limit,
+                           .most_pieces = 1,
+                           .report = {.check.rows = task->length, .rows_limit = task->length_limit}};
+  TRY(check_reach(ctx, "offsets", given->begins));
+  TRY(check_reach(ctx, "the length of offsets", given->count_limit.at));
+  const setting settings[] = {{"INDEX", given->type}, {"PAIRED", given->paired}, {"ITEMS", SURVEY_ITEMS}, {NULL}};
+  TRY(get_kernel(ctx, &survey_source, queue_of(ctx)->tuning.walk_threads, settings, &p->survey));
+  TRY(get_tiny_kernel(ctx, task, &p->tiny));
+  for (int size = 0; size < SHORT_CLASSES; size++) {
+    p->arguments.sort.longest[size] = (u32)longest_of(&p->classes[size]);
+    if (queue_length(ctx, p, size)) TRY(get_short_kernel(ctx, task, &p->classes[size]));
+  }
+  int64_t shorter = longest_of(&p->classes[SHORT_CLASSES - 1]);
+  if (task->length > shorter) TRY(plan_long_lines(ctx, task, shorter, &p->arguments.sort, &p->longs));
+  TRY(take_memory(ctx, p));
+
+  launch_state state;
+  TRY(address_report(ctx, fail_bad_offset, &s->report));
+  TRY(take_state(ctx, (state_sizes){sizeof(u64), FINDINGS * sizeof(u64)}, &state));
+  s->report.lowest_bad = state.counters;
+  s->findings = state.slots;
+  s->epoch = state.epoch;
+  return release_state(ctx, launch_for_segments(ctx, p));
+}
+
+static sb_status check_arrays(sb_context *ctx, const sort_task *task) {
+  TRY(check_reach(ctx, "a length", task->rows_limit.at ? task->rows_limit.at : task->length_limit.at));
+  if (!task->length) return SB_OK;
+  TRY(check_reach(ctx, "the input of keys", task->keys));
+  TRY(check_reach(ctx, "the output of keys", task->sorted));
+  TRY(check_reach(ctx, "values", task->values));
+  return check_reach(ctx, "the output of values or positions", task->moved);
+}
 
 sb_status gpu_sort(sb_context *ctx, const sort_task *task) {
-  (void)ctx, (void)task;
-  return FAIL(SB_ERROR_DEVICE, "this back end does not have the operation yet");
+  TRY(check_arrays(ctx, task));
+  if (suits_count_sort(ctx, task)) return count_sort(ctx, task);
+  sort_plan plan = {task};
+  plan.arguments.sort = (sort_arguments){
+      .in = {(char *)task->keys, (char *)task->values},
+      .out = {task->sorted, task->moved},
+      .rows = task->rows,
+      .length = task->length,
+      .rows_limit = task->rows_limit,
+      .length_limit = task->length_limit,
+      .flip = task->descending ? ~(u64)0 : 0,
+      .mask = ~(u64)0 >> (64 - (task->high_bit - task->low_bit)),
+      .low_bit = (u32)task->low_bit,
+  };
+  for (int size = 0; size < SHORT_CLASSES; size++) plan.classes[size] = shape_class(ctx, task, size);
+  return task->segments ? sort_segments(ctx, &plan) : sort_rows(ctx, &plan);
 }

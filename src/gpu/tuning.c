@@ -36,6 +36,21 @@ static const gpu_tuning hopper = {
     .top_items = 32,
     .top_blocks = 4,
     .count_sort_least = 1 << 22,
+    .sort_threads = 1024,
+    .key_rows = 43,
+    .pair_rows = 25, /* which leaves 60 KB of the first cache for loads in flight */
+    .wide_key_rows = 21,
+    .wide_pair_rows = 15,
+    .few_rows = 9,
+    .least_rows = 3,
+    .sort_window = 4,
+    .few_window = 16,
+    .keys_ahead = 6 << 20, /* much more would be evicted before its use */
+    .pairs_ahead = 2 << 20,
+    .trusts_atomics = 1,
+    .short_rows = 16,
+    .tiny_line = 64,
+    .sort_waves = 4,
     .walk_threads = 256,
     .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .copy_items = 2,
@@ -64,6 +79,13 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->top_items = 8;
   t->top_blocks = 1;
   t->count_sort_least = 1 << 14;
+  t->sort_threads = 256;
+  t->key_rows = t->pair_rows = t->wide_key_rows = t->wide_pair_rows = 7;
+  t->few_rows = 3;
+  t->least_rows = 1;
+  t->few_window = 3;
+  t->keys_ahead = t->pairs_ahead = 4096;
+  t->tiny_line = 16;
   t->table_bytes = 4 << 10;
   t->count_vectors = t->search_items = 2;
   t->tile_items = 8;
@@ -80,5 +102,6 @@ gpu_tuning tuning_for(const gpu_properties *properties) {
   if (strcmp(properties->architecture, "emulator") == 0) shrink_for_emulator(&t);
   if (t.tile_threads < 2 * properties->lanes) t.tile_threads = 2 * properties->lanes;
   while (t.table_bytes + t.table_bytes / 16 > properties->shared_bytes) t.table_bytes /= 2;
+  if (properties->shared_bytes < 96 << 10 && t.sort_threads > 512) t.sort_threads = 512;
   return t;
 }

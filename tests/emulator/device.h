@@ -43,6 +43,7 @@ enum { SHARED_BYTES = 48 << 10 }; /* unless the kernel's settings have a macro o
 
 #define UNROLL
 #define NO_UNROLL
+#define UNROLL_BY_8
 
 static inline uint32_t thread_index(void) { return emulator->thread; }
 static inline uint32_t block_index(void) { return emulator->block; }

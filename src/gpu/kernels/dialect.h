@@ -19,6 +19,7 @@ typedef u32 lane_set;
 #if defined(__CUDACC__) || defined(__HIPCC_RTC__)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define UNROLL_BY_8 _Pragma("unroll 8")
 #if defined(SHARED_BYTES) && !defined(__HIPCC_RTC__)
 extern __shared__ uint4 granted_memory[];
 #define SHARED(type, name)                                           \

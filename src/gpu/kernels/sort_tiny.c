@@ -1,0 +1,114 @@
+/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, INDEX, TINY and those of sort_keys.h.
+
+   A warp takes a batch of lines, and of those as many at a time as fit in its GROUP of places. A key's rank is the
+   number of keys in its line that go before it. */
+#include "gpu/kernels/offsets.h"
+#include "gpu/kernels/report.h"
+#include "gpu/kernels/sort_keys.h"
+
+#define GROUP GREATER(2 * TINY, LANES)
+#define ITEMS (GROUP / LANES)
+
+typedef struct shared_memory {
+  key keys[WARPS][GROUP];
+} shared_memory;
+
+INLINE void queue_short(const sort_arguments *a, i64 begin, i64 length) {
+  EACH (size, SHORT_CLASSES) {
+    bool is_mine = length > (size ? a->longest[size - 1] : TINY) && length <= a->longest[size];
+    lane_set lanes = vote(is_mine);
+    if (!lanes) continue;
+    u32 first = shuffle(lane_index() ? 0 : atomic_add(a->ledger->short_lines + size, count_bits(lanes)), 0);
+    short_line line = {(u64)begin, (u64)length};
+    if (is_mine) a->queues[size][first + count_bits(lanes & (((lane_set)1 << lane_index()) - 1))] = line;
+  }
+}
+
+/* One atomic numbers both the line and its tiles, so a line's tiles are adjacent. */
+INLINE void queue_long(const sort_arguments *a, i64 begin, i64 length) {
+  NO_UNROLL
+  for (lane_set rest = vote(length > a->longest[SHORT_CLASSES - 1]); rest; rest &= rest - 1) {
+    long_line line = {shuffle_wide(begin, (int)lowest_lane(rest)), shuffle_wide(length, (int)lowest_lane(rest)), 0};
+    u32 tiles = (u32)((line.length + a->tile - 1) / a->tile);
+    u64 before = lane_index() ? 0 : atomic_add_wide(&a->ledger->long_lines, (u64)1 << 32 | tiles);
+    u32 number = shuffle((u32)(before >> 32), 0);
+    line.first_tile = shuffle((u32)before, 0);
+    if (lane_index() == 0) a->long_lines[number] = line;
+    NO_UNROLL
+    for (u32 tile = lane_index(); tile < tiles; tile += LANES) a->line_of_tile[line.first_tile + tile] = number;
+  }
+}
+
+typedef struct member {
+  i64 begin;
+  u32 length, position; /* the length is 0 if the line is left for the next group */
+  item bits, value;
+} member;
+
+/* `through` is the sum of the lengths up to the lane's own line. */
+INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 through) {
+  int owner = 0;
+  EACH_LEVEL (part, 1, LANES) owner += shuffle(through, owner + LANES / 2 / part - 1) <= target ? LANES / 2 / part : 0;
+  u32 its_end = shuffle(through, owner);
+  member m = {shuffle_wide(begin, owner), shuffle(length, owner)};
+  m.position = target + m.length - its_end;
+  if (target >= its_end || its_end > end) m.begin = m.length = m.position = 0; /* key 0 exists, and is loaded in vain */
+  return m;
+}
+
+INLINE u32 rank_in_line(const key *line, member m) {
+  u32 rank = 0;
+  key mine = line[m.position];
+  for (u32 i = 0; i < m.length; i++) rank += line[i] < mine || (line[i] == mine && i < m.position);
+  return rank;
+}
+
+INLINE void sort_batch(const sort_arguments *a, key *keys, i64 begin, u32 length) {
+  u32 through = sum_through_lane(length), all = shuffle(through, LANES - 1);
+  NO_UNROLL
+  for (u32 done = 0; done < all;) {
+    member m[ITEMS];
+    EACH (i, ITEMS) {
+      m[i] = find_member(done + i * LANES + lane_index(), done + GROUP, begin, length, through);
+      m[i].bits = load_item(a->in.keys, m[i].begin + m[i].position, KEY_SIZE, HINT_ONCE);
+      if (WITH == WITH_VALUES) m[i].value = load_item(a->in.values, m[i].begin + m[i].position, VALUE_SIZE, HINT_ONCE);
+      if (WITH == WITH_POSITIONS) m[i].value = (item)(SEGMENTED ? m[i].begin : 0) + m[i].position;
+    }
+    EACH (i, ITEMS) keys[i * LANES + lane_index()] = key_of(a, (key)m[i].bits);
+    sync_warp();
+    EACH (i, ITEMS) {
+      i64 place = m[i].begin + rank_in_line(keys + i * LANES + lane_index() - m[i].position, m[i]);
+      if (m[i].length && a->out.keys) store_item(a->out.keys, place, KEY_SIZE, m[i].bits);
+      if (m[i].length && WITH) store_item(a->out.values, place, VALUE_SIZE, m[i].value);
+      done += count_bits(vote(m[i].length));
+    }
+    sync_warp();
+  }
+}
+
+KERNEL(tiny_arguments, 1) {
+  SHARED(shared_memory, shared);
+  const sort_arguments *a = &args.sort;
+  const segment_arguments *s = &args.segments;
+  if (SEGMENTED) {
+    follow_last_kernel();
+    bool is_bad = was_found(s, FOUND_BAD);
+    if (is_bad && block_index() == 0 && thread_index() == 0) report(&s->report);
+    if (is_bad) return;
+  }
+  i64 lines = SEGMENTED ? limited(s->count, &s->count_limit) : limited(a->rows, &a->rows_limit);
+  i64 row_length = limited(a->length, &a->length_limit);
+  NO_UNROLL
+  for (i64 first = ((i64)block_index() * WARPS + warp_index()) * args.batch; first < lines;
+       first += (i64)block_count() * WARPS * args.batch) {
+    i64 line = first + lane_index();
+    bool exists = lane_index() < args.batch && line < lines;
+    i64 begin = SEGMENTED ? offset_at(exists, s, s->begins, line) : line * a->length;
+    i64 length = SEGMENTED ? offset_at(exists, s, s->ends, line) - begin : exists ? row_length : 0;
+    if (SEGMENTED && vote(length > TINY)) {
+      queue_short(a, begin, length);
+      queue_long(a, begin, length);
+    }
+    sort_batch(a, shared->keys[warp_index()], begin, length <= TINY ? (u32)length : 0);
+  }
+}
