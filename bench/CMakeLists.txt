@@ -3,8 +3,22 @@ file(GLOB bench_sources CONFIGURE_DEPENDS *.c families/*.c)
 add_executable(bench ${bench_sources})
 target_link_libraries(bench PRIVATE samebits_objects)
 
-# The GPU's floor and peers need nvcc. Without it, the benchmark says that it skips the GPU.
+# Highway's vqsort is a peer of the CPU's sorts. Without it, the benchmark says that it skips that peer.
+find_path(HIGHWAY_INCLUDE_DIR hwy/contrib/sort/vqsort.h)
+find_library(HIGHWAY_SORT_LIBRARY NAMES libhwy_contrib.a hwy_contrib)
+find_library(HIGHWAY_LIBRARY NAMES libhwy.a hwy)
 include(CheckLanguage)
+check_language(CXX)
+if(HIGHWAY_INCLUDE_DIR AND HIGHWAY_SORT_LIBRARY AND HIGHWAY_LIBRARY AND CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  target_sources(bench PRIVATE families/sorts.cc)
+  target_include_directories(bench SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+  target_link_libraries(bench PRIVATE ${HIGHWAY_SORT_LIBRARY} ${HIGHWAY_LIBRARY})
+  target_compile_definitions(bench PRIVATE HAS_HIGHWAY)
+  set_property(TARGET bench APPEND PROPERTY BUILD_RPATH $ORIGIN) # so that it can move along with shared libraries
+endif()
+
+# The GPU's floor and peers need nvcc. Without it, the benchmark says that it skips the GPU.
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)

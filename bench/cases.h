@@ -10,7 +10,7 @@
 
 #define P2(n) ((int64_t)1 << (n))
 
-typedef enum peer_kind { NO_PEER, CUB, MEMSET, PLAIN_LOOP } peer_kind;
+typedef enum peer_kind { NO_PEER, CUB, MEMSET, PLAIN_LOOP, VQSORT } peer_kind;
 
 typedef enum distribution {
   UNIFORM, /* floats in [-1, 1), and integers of random bits */
@@ -18,6 +18,12 @@ typedef enum distribution {
   EQUAL,
   ZIPF,       /* integers below ZIPF_VALUES, each about as likely as the inverse of its rank */
   RUNS_OF_16, /* integers in runs of geometric length */
+  RISING,     /* over UNIFORM's range; floats and unsigned integers only, as is the next */
+  FALLING,
+  TWO_VALUES, /* each element is one of so many UNIFORM ones */
+  SIXTEEN_VALUES,
+  BELOW_MILLION, /* integers only, as is the next */
+  BELOW_2_20,
 } distribution;
 #define ZIPF_VALUES P2(20)
 
@@ -31,9 +37,10 @@ typedef struct bench_case {
   peer_kind peer;
   double least_ratio; /* the peer's time over ours */
   distribution values;
-  const char *baseline; /* in place of a peer: the name of an earlier case of the same table */
+  const char *baseline; /* mostly in place of a peer: the name of an earlier case of the same table */
   double most_nanoseconds;
   bool one_thread;
+  double least_of_baseline; /* for a case with both a peer and a baseline: the baseline's time over ours */
 } bench_case;
 
 /* On one device, and enough for every case. */
@@ -45,7 +52,7 @@ typedef struct buffers {
 } buffers;
 #define INPUT_BYTES ((int64_t)9 << 27)
 #define SIDE_BYTES ((int64_t)9 << 27)
-#define OUTPUT_BYTES ((int64_t)1 << 30)
+#define OUTPUT_BYTES ((int64_t)1 << 31)
 
 /* A case with its sizes worked out. */
 typedef struct workload {
@@ -86,9 +93,13 @@ typedef struct family {
 
   gpu_peer *on_gpu;
   void (*on_cpu)(const workload *w, const buffers *b);
+
+  bool sorts;      /* so a call may be very slow, and may read back what it wrote to the out_bytes that `plan` gave */
+  bool checks_all; /* `agrees` misses nothing, so the CPU need not repeat what the GPU did */
 } family;
 
-#define FAMILIES(X) X(tensors) X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths)
+#define FAMILIES(X) \
+  X(tensors) X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths) X(sorts) X(segment_sorts) X(top)
 
 #define DECLARE_FAMILY(name) extern const family name##_family;
 FAMILIES(DECLARE_FAMILY)

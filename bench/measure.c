@@ -6,6 +6,7 @@
 #include <time.h>
 
 enum { BATCHES = 9, SLOW_BATCHES = 3 };
+#define VERY_SLOW_SECONDS 0.05
 
 static int targets, targets_short, faults;
 
@@ -62,6 +63,8 @@ static failure size_batches(const stand *s, const workload *w, timing *t) {
   double seconds = 0;
   t->calls = 1;
   failure failed = time_batch(s, w, t, &seconds);
+  t->batch_count = SLOW_BATCHES;
+  if (t->run != run_floor && w->family->sorts && seconds > VERY_SLOW_SECONDS) return failed;
   while (!failed && !(failed = time_batch(s, w, t, &seconds)) && seconds * (double)t->calls < s->batch_seconds / 4) {
     t->calls *= 4;
   }
@@ -165,24 +168,27 @@ void report_failure(const trial *t, failure message) {
 
 /* `copy` and `peer` are in seconds, or 0. */
 static void print_row(const stand *s, const trial *t, double copy, double peer, double scratch) {
-  static const char *const peer_names[] = {"", "CUB", "memset", "plain loop"};
+  static const char *const peer_names[] = {"", "CUB", "memset", "plain loop", "vqsort"};
   const bench_case *c = t->w.c;
   double ours = t->seconds, input_bytes = (double)t->w.input_bytes;
   double share = 100 * (double)t->w.floor_bytes / (2 * (double)s->copy_bytes) * copy / ours;
   bool lean = scratch <= t->w.family->most_scratch * input_bytes + (2 << 20);
-  bool fast = share >= c->least_share && peer / ours >= c->least_ratio &&
+  double of_baseline = t->baseline ? t->baseline->seconds / ours : 0;
+  bool fast = share >= c->least_share && peer / ours >= c->least_ratio && of_baseline >= c->least_of_baseline &&
               (c->most_nanoseconds == 0 || ours * 1e9 <= c->most_nanoseconds);
   bool has_target = c->least_share > 0 || c->least_ratio > 0 || c->most_nanoseconds > 0;
   print_name(t);
   print_cell(10, ours < 1e-6 ? "%.3f" : "%.1f", ours * 1e6);
   print_cell(6, "%.1f%%", share);
   print_cell(5, "%.0f%%", c->least_share);
-  printf(" %10s", c->baseline ? "ourselves" : peer_names[c->peer]);
+  printf(" %10s", c->baseline && !c->peer ? "ourselves" : peer_names[c->peer]);
   print_cell(10, "%.1f", peer * 1e6);
   print_cell(7, "%.2fx", peer / ours);
   print_cell(5, "%.2f", c->least_ratio);
   print_cell(8, "%.2f%%", 100 * scratch / input_bytes);
   if (!t->changes && (has_target || !lean)) printf(" %s", verdict(fast && lean));
+  if (!lean) printf(" (scratch is over %.0f%% and 2 MiB)", 100 * t->w.family->most_scratch);
+  if (c->peer && c->baseline) printf(" (%.2fx \"%s\", least %.2f)", of_baseline, c->baseline, c->least_of_baseline);
 }
 
 void measure_row(const stand *s, trial *t, failure complaint) {
@@ -190,6 +196,7 @@ void measure_row(const stand *s, trial *t, failure complaint) {
   static timing timings[CONTENDERS];
   static const bench_case *timed_case;
   const bench_case *c = t->w.c;
+  const trial *rival = c->peer ? NULL : t->baseline;
   timings[OURS] = (timing){run_ours};
   if (c != timed_case) {
     timings[PEER] = (timing){c->peer ? run_peer : NULL};
@@ -204,7 +211,7 @@ void measure_row(const stand *s, trial *t, failure complaint) {
   }
   timed_case = c;
   t->seconds = timings[OURS].seconds;
-  print_row(s, t, timings[FLOOR].seconds, t->baseline ? t->baseline->seconds : timings[PEER].seconds, scratch);
+  print_row(s, t, timings[FLOOR].seconds, rival ? rival->seconds : timings[PEER].seconds, scratch);
   printf("%s%s\n", complaint ? " " : "", complaint ? complaint : "");
   fflush(stdout);
   faults += complaint != NULL;

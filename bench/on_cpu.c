@@ -1,4 +1,5 @@
 /* The CPU's table. Samples of its results are recomputed by the definition. */
+#include <stdio.h>
 #include <string.h>
 
 #include "data.h"
@@ -35,6 +36,9 @@ stand open_cpu(void) {
 
 void run_on_cpu(const stand *cpu, agenda *a) {
   make_input(cpu->b.in, SB_F32, UNIFORM, cpu->copy_bytes / 4);
+#ifndef HAS_HIGHWAY
+  printf("\nSkipped vqsort beside the sorts: it needs Highway, which was not found when this was built\n");
+#endif
   begin_table(cpu);
   for (trial *t = a->trials; t < a->trials + a->count; t++) {
     workload *w = &t->w;

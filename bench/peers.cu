@@ -13,7 +13,26 @@ const char *message_of(int error) {
   return cudaGetErrorString((cudaError_t)error);
 }
 
+__device__ int found_difference;
+
+__global__ void compare(const char *a, const char *b, int64_t bytes) {
+  int64_t first = blockIdx.x * blockDim.x + threadIdx.x, words = bytes / 8;
+  bool differs = first < bytes % 8 && a[8 * words + first] != b[8 * words + first];
+  for (int64_t i = first; i < words; i += gridDim.x * blockDim.x) {
+    differs |= ((const uint64_t *)a)[i] != ((const uint64_t *)b)[i];
+  }
+  if (differs) found_difference = 1;
+}
+
 } // namespace
+
+bool cuda_equal(const void *a, const void *b, int64_t bytes) {
+  int differs = 0;
+  if (message_of(cudaMemcpyToSymbol(found_difference, &differs, sizeof differs))) return false;
+  compare<<<1024, 256>>>((const char *)a, (const char *)b, bytes);
+  if (message_of(cudaGetLastError())) return false;
+  return !message_of(cudaMemcpyFromSymbol(&differs, found_difference, sizeof differs)) && !differs;
+}
 
 const char *cuda_copy(void *to, const void *from, int64_t bytes) {
   return message_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice));

@@ -1,18 +1,10 @@
 /* Segmented sum, argmax and scan of `length` rows of `inner` elements, with i32 offsets. */
-#include <math.h>
-
 #include "../data.h"
+#include "../mixes.h"
 #include "../peers.h"
 
 enum { SUM, ARGMAX, SCAN };
 
-/* The parameter is the length of every segment, or one of these. */
-enum { POWER_LAW = -1, ONE_HUGE = -2, MOSTLY_EMPTY = -3 };
-
-#define MIXES(X, name, ...)                                                                           \
-  X(name " 8", 8, __VA_ARGS__), X(name " 256", 256, __VA_ARGS__), X(name " 4096", 4096, __VA_ARGS__), \
-      X(name " 131072", 131072, __VA_ARGS__), X(name " power", POWER_LAW, __VA_ARGS__),               \
-      X(name " huge", ONE_HUGE, __VA_ARGS__)
 #define MIX(name, mix, operation, ...) \
   { name, operation, SB_F32, 1, P2(26), 1, mix, __VA_ARGS__ }
 
@@ -47,26 +39,6 @@ static const bench_case cpu_cases[] = {
     {"segsum rows 128", SUM, SB_F32, 1, P2(19), 128, POWER_LAW},
     {NULL},
 };
-
-static int64_t segment_length(int64_t mix, int64_t segment) {
-  switch (mix) {
-    case POWER_LAW: return (int64_t)fmin(4e6, 4 / pow(random_fraction(~segment), 1 / 1.1));
-    case ONE_HUGE: return segment ? 64 : P2(25);
-    case MOSTLY_EMPTY: return segment % 8193 == 8192 ? 131072 : 0; /* 2^22 empty ones in 2^26 rows */
-    default: return mix;
-  }
-}
-
-/* Counts the segments, and writes their offsets unless that is NULL. The last is cut to fit. */
-static int64_t cut_segments(const bench_case *c, int32_t *offsets) {
-  if (!offsets && c->parameter > 0) return (c->length + c->parameter - 1) / c->parameter;
-  int64_t count = 0;
-  for (int64_t row = 0; row < c->length; row += segment_length(c->parameter, count++)) {
-    if (offsets) offsets[count] = (int32_t)row;
-  }
-  if (offsets) offsets[count] = (int32_t)c->length;
-  return count;
-}
 
 static sb_dtype output_type(const bench_case *c) { return c->operation == ARGMAX ? SB_I32 : c->type; }
 static int64_t output_rows(const workload *w) { return w->c->operation == SCAN ? w->c->length : w->parts; }
