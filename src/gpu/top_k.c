@@ -1,6 +1,219 @@
-#include "gpu/queue.h"
+/* Top-k goes one of three ways. A small k is picked by one block for each row, through levels of cells if the row is
+   long. A large k of much longer rows is split off and then sorted. Otherwise the whole rows are sorted. */
+#include "element/key.h"
+#include "gpu/kernel.h"
+#include "gpu/kernels/top_arguments.h"
+#include "gpu/state.h"
+
+extern const kernel_source top_cells_source, top_pick_source, top_split_source;
+
+enum {
+  LANE_KEYS = 1 << LANE_KEYS_LOG,
+  CLASS_STEP = 4,           /* from one size of top_pick's blocks to the next */
+  MOST_TILES = 2,           /* of candidates, before a larger block or a sort is faster */
+  PICKED_PART = 4,          /* of a row; a block's network sorts more than that too slowly */
+  SPLIT_PART = 3,           /* the same for a split, which costs nearly half a sort */
+  LARGE_TILES = 4,          /* for each processor, from which throughput matters more than latency */
+  STATE_LEVELS = 256 << 10, /* bytes of levels that a stream's state has room for */
+};
+
+typedef struct pick_plan {
+  top_pick_arguments arguments;
+  int64_t candidates; /* the most on any level */
+  int64_t level_bytes;
+} pick_plan;
+
+static int64_t largest_tile(const gpu_tuning *t) { return (int64_t)t->top_threads * t->top_items; }
+
+static bool is_large(const sb_context *ctx, const top_k_task *task) {
+  return task->rows * task->length >=
+         largest_tile(&queue_of(ctx)->tuning) * LARGE_TILES * properties_of(ctx)->processors;
+}
+
+static u64 turn_of(const top_k_task *task) { return task->descending ? 0 : mask_of(task->type); }
+
+/* ---- small k ---- */
+
+/* About as many cells as there are keys in k of them, as far as those fit a tile. Cells' numbers have 32 bits. */
+static int choose_cell_log(const sb_context *ctx, int64_t length, int64_t k) {
+  int64_t balanced = bit_length(length / k) / 2, fitting = log_up(largest_tile(&queue_of(ctx)->tuning)) - log_up(k);
+  int64_t least = greater(LANE_KEYS_LOG, bit_length(length) - 31);
+  return (int)lesser(greater(lesser(balanced, fitting), least), LANE_KEYS_LOG + log_up(properties_of(ctx)->lanes));
+}
+
+static void plan_pick(const sb_context *ctx, const top_k_task *task, pick_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  *p = (pick_plan){{task->values, task->positions, task->rows, turn_of(task), (u32)task->k, (u32)task->position_size}};
+  top_level *level = p->arguments.levels;
+  *level = (top_level){(char *)task->keys, task->length, task->length};
+  int64_t direct =
+      is_large(ctx, task) ? (int64_t)MOST_TILES * properties_of(ctx)->lanes * t->top_items : largest_tile(t);
+  for (; level->length > direct && level->length >= task->k * 2 * LANE_KEYS; level++, direct = largest_tile(t)) {
+    level->cell_log = (u32)choose_cell_log(ctx, level->length, task->k);
+    int64_t cells = ((level->length - 1) >> level->cell_log) + 1;
+    level[1] = (top_level){NULL, cells, (cells + VECTOR_BYTES - 1) & -VECTOR_BYTES};
+    p->candidates = greater(p->candidates, task->k << level->cell_log);
+    p->level_bytes += task->rows * level[1].pitch * SIZE_OF(task->type);
+    p->arguments.last_level++;
+  }
+  p->candidates = greater(p->candidates, level->length);
+}
+
+static bool suits_pick(const sb_context *ctx, const top_k_task *task, const pick_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  int64_t lanes = properties_of(ctx)->lanes;
+  if (task->k > (int64_t)t->top_threads * THREAD_WINNERS) return false;
+  if (task->rows <= properties_of(ctx)->processors && task->length <= t->top_threads) return true;
+  if (task->k > task->length / PICKED_PART) return false;
+  if (task->length < lanes && task->rows > largest_tile(t)) return false; /* a warp for each is too much */
+  return p->candidates <= MOST_TILES * largest_tile(t) || is_large(ctx, task);
+}
+
+/* The smallest block that holds the winners and the candidates. Many rows are better off with fewer barriers. */
+static int pick_threads(const sb_context *ctx, const top_k_task *task, const pick_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  int64_t items = (int64_t)t->top_items * (task->rows > properties_of(ctx)->processors ? MOST_TILES : 1);
+  int64_t threads = properties_of(ctx)->lanes;
+  while (threads * items < p->candidates || threads * THREAD_WINNERS < task->k) threads *= CLASS_STEP;
+  return (int)lesser(threads, t->top_threads);
+}
+
+static sb_status get_cells_kernel(sb_context *ctx, const top_k_task *task, const top_pick_arguments *a, u32 level,
+                                  kernel *found) {
+  int size = SIZE_OF(task->type);
+  const top_level *in = &a->levels[level];
+  const setting settings[] = {
+      {"IN", level ? TYPE_U8 + log_up(size) : (int)task->type},
+      {"WIDE", size == 8},
+      {"VECTORS", ((intptr_t)in->data | in->length * size) % VECTOR_BYTES == 0},
+      {NULL},
+  };
+  return get_kernel(ctx, &top_cells_source, queue_of(ctx)->tuning.walk_threads, settings, found);
+}
+
+/* The levels lie one after the other in `memory`. */
+static sb_status launch_cells(sb_context *ctx, const top_k_task *task, top_pick_arguments *a, const kernel *kernels,
+                              char *memory) {
+  for (u32 level = 0; level < a->last_level; level++) {
+    top_level *in = &a->levels[level], *out = in + 1;
+    out->data = memory;
+    memory += task->rows * out->pitch * SIZE_OF(task->type);
+    top_cells_arguments cells = {*in, *out, divisor_of(out->length), task->rows * out->length, level ? 0 : a->turn};
+    int64_t blocks = divide_up(cells.cells << (in->cell_log - LANE_KEYS_LOG), kernels[level].threads);
+    TRY((level ? launch_early : launch)(ctx, kernels[level], blocks, &cells, sizeof cells));
+  }
+  return SB_OK;
+}
+
+static sb_status pick(sb_context *ctx, const top_k_task *task, pick_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  top_pick_arguments *a = &p->arguments;
+  int threads = pick_threads(ctx, task, p), blocks_each = t->top_blocks * t->top_threads / threads;
+  const setting settings[] = {
+      {"IN", task->type},      {"WIDE", SIZE_OF(task->type) == 8},
+      {"ITEMS", t->top_items}, {"FAR", task->length >= t->near_limit},
+      {"BLOCKS", blocks_each}, {NULL},
+  };
+  kernel k, cells[MOST_TOP_LEVELS];
+  TRY(get_kernel(ctx, &top_pick_source, threads, settings, &k));
+  int64_t blocks = lesser(task->rows, (int64_t)properties_of(ctx)->processors * blocks_each);
+  if (!a->last_level) return launch(ctx, k, blocks, a, sizeof *a);
+
+  for (u32 level = 0; level < a->last_level; level++) TRY(get_cells_kernel(ctx, task, a, level, &cells[level]));
+  launch_state state;
+  if (p->level_bytes <= STATE_LEVELS) {
+    TRY(take_state(ctx, (state_sizes){.counters = sizeof(u32), .plain = (size_t)p->level_bytes}, &state));
+  } else {
+    TRY(take_scratch(ctx, (size_t)p->level_bytes, (void **)&state.plain));
+  }
+  sb_status status = launch_cells(ctx, task, a, cells, state.plain);
+  return release_state(ctx, status == SB_OK ? launch_early(ctx, k, blocks, a, sizeof *a) : status);
+}
+
+/* ---- large k ---- */
+
+/* Sorts rows of `length`, and their positions if the task wants any. */
+static sort_task sort_of(const top_k_task *task, int64_t length, const char *keys, char *sorted, char *positions) {
+  return (sort_task){.rows = task->rows,
+                     .length = length,
+                     .type = task->type,
+                     .keys = keys,
+                     .sorted = sorted,
+                     .descending = task->descending,
+                     .high_bit = 8 * SIZE_OF(task->type),
+                     .moved = positions,
+                     .value_size = task->position_size};
+}
+
+static bool suits_split(const sb_context *ctx, const top_k_task *task) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  return task->k <= task->length / SPLIT_PART && task->length > MOST_TILES * largest_tile(t) &&
+         task->length < t->near_limit && is_large(ctx, task);
+}
+
+static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  int size = SIZE_OF(task->type), items = size == 8 ? t->top_items : 2 * t->top_items;
+  int threads = (int)greater(t->top_threads / CLASS_STEP, properties_of(ctx)->lanes);
+  int blocks_each = t->top_blocks * t->top_threads / threads;
+  const setting settings[] = {
+      {"IN", task->type}, {"WIDE", size == 8}, {"ITEMS", items}, {"BLOCKS", blocks_each}, {NULL}};
+  kernel k;
+  TRY(get_kernel(ctx, &top_split_source, threads, settings, &k));
+
+  int64_t tile = (int64_t)threads * items, fitting = (int64_t)properties_of(ctx)->processors * blocks_each;
+  int64_t wanted = task->rows <= fitting / 8 ? fitting / task->rows : divide_up(4 * fitting, task->rows);
+  int64_t chunk = divide_up(task->length, wanted * tile) * tile, chunks = divide_up(task->length, chunk);
+  top_split_arguments a = {task->keys,        task->values, task->positions,          turn_of(task),
+                           (u32)task->length, (u32)task->k, (u32)task->position_size, (u32)chunks,
+                           (u32)chunk};
+  size_t counts = (size_t)task->rows * size * TOP_DIGITS, tallies = (size_t)(task->rows * chunks) * 2;
+  if (!a.values) TRY(take_scratch(ctx, (size_t)(task->rows * task->k * size), (void **)&a.values));
+  TRY(take_scratch(ctx, (counts + tallies) * sizeof(u32), (void **)&a.counts));
+  a.tallies = a.counts + counts;
+  TRY(DRIVER(ctx, clear, a.counts, counts * sizeof(u32), ctx->stream));
+  for (; a.pass < (u32)size + 2; a.pass++)
+    TRY((a.pass ? launch_early : launch)(ctx, k, task->rows * chunks, &a, sizeof a));
+
+  sort_task sort = sort_of(task, task->k, a.values, a.values, a.positions);
+  sort.values = a.positions;
+  return gpu_sort(ctx, &sort);
+}
+
+/* The first k of each row of elements of `size` bytes. */
+static sb_status copy_heads(sb_context *ctx, const top_k_task *task, char *out, const char *in, int64_t size) {
+  sb_dtype type = (sb_dtype)(TYPE_U8 + log_up(size));
+  copy_task copy = {.out = out, .in = in, .out_type = type, .in_type = type};
+  const int64_t shape[] = {task->rows, task->k}, out_strides[] = {task->k * size, size};
+  const int64_t in_strides[] = {task->length * size, size};
+  loop *l = &copy.loop;
+  for (int axis = 0; axis < 2; axis++) {
+    if (shape[axis] == 1) continue;
+    l->shape[l->rank] = shape[axis];
+    l->strides[COPY_OUT][l->rank] = out_strides[axis];
+    l->strides[COPY_IN][l->rank++] = in_strides[axis];
+  }
+  if (!l->rank) l->shape[l->rank++] = 1;
+  return gpu_copy(ctx, &copy);
+}
+
+static sb_status sort_whole(sb_context *ctx, const top_k_task *task) {
+  sort_task sort = sort_of(task, task->length, task->keys, task->values, task->positions);
+  if (task->k == task->length) return gpu_sort(ctx, &sort);
+  size_t count = (size_t)(task->rows * task->length);
+  if (task->values) TRY(take_scratch(ctx, count * SIZE_OF(task->type), (void **)&sort.sorted));
+  if (task->positions) TRY(take_scratch(ctx, count * task->position_size, (void **)&sort.moved));
+  TRY(gpu_sort(ctx, &sort));
+  if (task->values) TRY(copy_heads(ctx, task, task->values, sort.sorted, SIZE_OF(task->type)));
+  return task->positions ? copy_heads(ctx, task, task->positions, sort.moved, task->position_size) : SB_OK;
+}
 
 sb_status gpu_top_k(sb_context *ctx, const top_k_task *task) {
-  (void)ctx, (void)task;
-  return FAIL(SB_ERROR_DEVICE, "this back end does not have the operation yet");
+  TRY(check_reach(ctx, "in", task->keys));
+  TRY(check_reach(ctx, "values", task->values));
+  TRY(check_reach(ctx, "positions", task->positions));
+  pick_plan plan;
+  plan_pick(ctx, task, &plan);
+  if (suits_pick(ctx, task, &plan)) return pick(ctx, task, &plan);
+  return suits_split(ctx, task) ? split_and_sort(ctx, task) : sort_whole(ctx, task);
 }

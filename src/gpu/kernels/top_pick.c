@@ -1,0 +1,127 @@
+/* Top-k with a block for each row. Settings: FAR, BLOCKS and those of top_select.h.
+
+   The best k of a level lie in the k cells with the best scores, if ties go to the first on both. So the block selects
+   from all of the last level, and then from k cells of each level before it, however many ties there are. */
+#include "gpu/kernels/top_select.h"
+
+#define MOST_WINNERS (THREADS * THREAD_WINNERS)
+
+#if FAR
+typedef u64 position;
+#else
+typedef u32 position;
+#endif
+
+typedef struct shared_memory {
+  selector select;
+  score scores[MOST_WINNERS];
+  position positions[MOST_WINNERS];
+  u32 cells[MOST_WINNERS]; /* the positions that won on the level above, in rising order */
+} shared_memory;
+
+typedef struct candidates {
+  const char *row;
+  i64 length;
+  u64 turn;
+  const u32 *cells;
+  u32 count, cell_log; /* a cell_log of 0 stands for the whole row */
+  bool are_keys;
+} candidates;
+
+/* Returns the position of the thread's first. */
+INLINE position load_tile(score *scores, const candidates *c, u32 first) {
+  u32 number = first + thread_index() * ITEMS;
+  position at = number;
+  if (c->cell_log && number < c->count)
+    at = (position)c->cells[number >> c->cell_log] << c->cell_log | (number & ((1u << c->cell_log) - 1));
+  load_scores(scores, c->row + (i64)at * IN_SIZE, number < c->count ? c->length - (i64)at : 0, c->are_keys, c->turn);
+  return at;
+}
+
+/* Lists the best k in the order of their positions. A single tile stays in registers throughout. */
+INLINE void select_best(shared_memory *shared, const candidates *c, u32 k) {
+  selector *s = &shared->select;
+  score scores[ITEMS];
+  position at = 0;
+  range r = whole_range(k);
+  NO_UNROLL
+  do {
+    NO_UNROLL
+    for (u32 first = 0; first < c->count; first += TILE) {
+      if (c->count > TILE || r.bits == 8 * IN_SIZE) at = load_tile(scores, c, first);
+      if (first + thread_index() * ITEMS < c->count) count_digits(s, scores, r);
+    }
+    sync_block();
+    if (warp_index() == 0) narrow_range(&s->found, r, s->counts, true);
+    sync_block();
+    r = s->found;
+  } while (!r.is_final);
+
+  tally seen = {0, 0};
+  NO_UNROLL
+  for (u32 first = 0; winners_among(seen, r) < k; first += TILE) {
+    if (c->count > TILE) at = load_tile(scores, c, first);
+    u32 place, winners = find_winners(s, scores, r, &seen, &place);
+    EACH (i, ITEMS) {
+      if (!(winners >> i & 1)) continue;
+      shared->scores[place] = scores[i];
+      shared->positions[place++] = at + i;
+    }
+    sync_block();
+  }
+}
+
+/* A bitonic network whose exchanges all put the better first, so that those past k can be left out. */
+INLINE void sort_winners(shared_memory *shared, u32 k) {
+  NO_UNROLL
+  for (u32 half = 1; half < k; half *= 2) {
+    NO_UNROLL
+    for (u32 distance = half; distance; distance /= 2) {
+      u32 left = thread_index() + (thread_index() & -distance);
+      u32 right = left ^ (distance == half ? 2 * half - 1 : distance);
+      if (right < k) {
+        score x = shared->scores[left], y = shared->scores[right];
+        position p = shared->positions[left], q = shared->positions[right];
+        if (y > x || (y == x && q < p)) {
+          shared->scores[left] = y, shared->scores[right] = x;
+          shared->positions[left] = q, shared->positions[right] = p;
+        }
+      }
+      sync_block();
+    }
+  }
+}
+
+INLINE void write_winners(const top_pick_arguments *a, const shared_memory *shared, i64 row) {
+  const char *keys = a->levels[0].data + row * a->levels[0].pitch * IN_SIZE;
+  NO_UNROLL
+  for (u32 i = thread_index(); i < a->k; i += THREADS) {
+    i64 at = (i64)shared->positions[i], place = row * a->k + i;
+    if (a->positions) store_position(a->positions, a->position_size, place, (u64)at);
+    if (a->values) store_element(a->values + place * IN_SIZE, IN, load_element(true, keys + at * IN_SIZE, IN));
+  }
+}
+
+KERNEL(top_pick_arguments, BLOCKS) {
+  SHARED(shared_memory, shared);
+  clear_digits(&shared->select);
+  sync_block();
+  await_last_kernel();
+  NO_UNROLL
+  for (i64 row = block_index(); row < args.rows; row += block_count()) {
+    NO_UNROLL
+    for (u32 level = args.last_level;; level--) {
+      const top_level *l = &args.levels[level];
+      u32 count = l->cell_log ? args.k << l->cell_log : (u32)l->length;
+      candidates c = {
+          l->data + row * l->pitch * IN_SIZE, l->length, args.turn, shared->cells, count, l->cell_log, !level};
+      select_best(shared, &c, args.k);
+      if (level == 0) break;
+      NO_UNROLL
+      for (u32 i = thread_index(); i < args.k; i += THREADS) shared->cells[i] = (u32)shared->positions[i];
+      sync_block();
+    }
+    sort_winners(shared, args.k);
+    write_winners(&args, shared, row);
+  }
+}

@@ -1,0 +1,146 @@
+/* A block's radix select. Settings: IN, WIDE and ITEMS.
+
+   A thread holds ITEMS adjacent scores of a tile. Counting a digit at a time narrows the range in which the k-th best
+   lies; then all above the range win, and the first of those within it. Scores past the end are 0: they come last and
+   are the worst, so they never win and need no care. */
+#ifndef SB_KERNELS_TOP_SELECT_H
+#define SB_KERNELS_TOP_SELECT_H
+
+#include "gpu/kernels/top_score.h"
+
+#define TILE (THREADS * ITEMS)
+#define LANE_DIGITS (TOP_DIGITS / LANES)
+
+/* The k-th best is among the 2^bits scores from `least` on, of which `wanted` win. */
+typedef struct range {
+  score least;
+  u32 bits, wanted;
+  bool is_final;
+} range;
+
+typedef struct selector {
+  u32 counts[TOP_DIGITS] __attribute__((aligned(VECTOR_BYTES))); /* zeros between passes */
+  u32 warps[WARPS];
+  range found;
+} selector;
+
+/* Of scores above a range, and within it. */
+typedef struct tally {
+  u32 above, within;
+} tally;
+
+INLINE range whole_range(u32 k) {
+  range r = {0, 8 * IN_SIZE, k, false};
+  return r;
+}
+
+INLINE void clear_digits(selector *s) {
+  NO_UNROLL
+  for (u32 i = thread_index(); i < TOP_DIGITS; i += THREADS) s->counts[i] = 0;
+}
+
+/* `rest` elements exist from `at` on, and maybe none. */
+INLINE void load_scores(score *scores, const char *at, i64 rest, bool are_keys, u64 turn) {
+  if (rest >= ITEMS && (u64)at % LESSER(ITEMS * IN_SIZE, VECTOR_BYTES) == 0) {
+    u32 words[WORDS_OF(ITEMS * IN_SIZE)] = {0};
+    load_pack(true, words, at, ITEMS * IN_SIZE, VECTOR_BYTES, HINT_NONE);
+    EACH (i, ITEMS) scores[i] = (score)unpack(words, i, IN_SIZE).low;
+    if (are_keys)
+      EACH (i, ITEMS) scores[i] = score_of(scores[i], turn);
+  } else if (rest > 0) {
+    u32 words[ITEMS][WORDS_OF(IN_SIZE)] = {{0}}, count = (u32)LESSER(rest, ITEMS);
+    EACH (i, ITEMS) load_global_if((u32)i < count, words[i], at + i * IN_SIZE, IN_SIZE, HINT_NONE);
+    EACH (i, ITEMS) {
+      score x = (score)unpack(words[i], 0, IN_SIZE).low;
+      scores[i] = (u32)i >= count ? 0 : are_keys ? score_of(x, turn) : x;
+    }
+  } else {
+    EACH (i, ITEMS) scores[i] = 0;
+  }
+}
+
+INLINE void count_digits(selector *s, const score *scores, range r) {
+  EACH (i, ITEMS) {
+    score digit = (scores[i] - r.least) >> (r.bits - TOP_DIGIT_BITS);
+    if (digit < TOP_DIGITS) atomic_add(s->counts + (u32)digit, 1);
+  }
+}
+
+/* Inclusive. */
+INLINE u32 sum_lanes(u32 x) {
+  EACH_LEVEL (distance, 1, LANES) {
+    u32 left = shuffle(x, (int)lane_index() - distance);
+    if (lane_index() >= (u32)distance) x += left;
+  }
+  return x;
+}
+
+/* One warp's work: leaves in `found` the part of the range that has the k-th best. */
+INLINE void narrow_range(range *found, range r, u32 *counts, bool clears) {
+  u32 mine[LANE_DIGITS], first = (LANES - 1 - lane_index()) * LANE_DIGITS, sum = 0;
+  EACH (i, LANE_DIGITS / 4) load_plain(mine + 4 * i, (const char *)(counts + first + 4 * i), VECTOR_BYTES);
+  u32 zeros[4] = {0};
+  if (clears)
+    EACH (i, LANE_DIGITS / 4) store_plain((char *)(counts + first + 4 * i), zeros, VECTOR_BYTES);
+  EACH (i, LANE_DIGITS) sum += mine[i];
+  u32 through = sum_lanes(sum);
+  if (through < r.wanted || through - sum >= r.wanted) return;
+  u32 wanted = r.wanted - (through - sum), digit = LANE_DIGITS - 1, count = mine[LANE_DIGITS - 1];
+  EACH (i, LANE_DIGITS - 1) {
+    if (count < wanted) wanted -= count, digit--, count = mine[LANE_DIGITS - 2 - i];
+  }
+  r.bits -= TOP_DIGIT_BITS;
+  r.least += (score)(first + digit) << r.bits;
+  r.wanted = wanted;
+  r.is_final = r.bits == 0 || count == wanted;
+  *found = r;
+}
+
+/* A bit for each of the thread's scores. */
+INLINE tally compare_scores(const score *scores, range r) {
+  score most = r.least + (((score)1 << r.bits) - 1);
+  tally flags = {0, 0};
+  EACH (i, ITEMS) {
+    if (scores[i] > most) flags.above |= 1u << i;
+    if (scores[i] >= r.least) flags.within |= 1u << i;
+  }
+  flags.within ^= flags.above;
+  return flags;
+}
+
+INLINE u32 winners_among(tally t, range r) { return t.above + LESSER(t.within, r.wanted); }
+
+/* A bit for each of the thread's winners; `place` gets how many winners come before them. `seen` counts the tiles
+   before, and then this one too. A barrier must come between two calls. */
+INLINE u32 find_winners(selector *s, const score *scores, range r, tally *seen, u32 *place) {
+  tally flags = compare_scores(scores, r);
+  u32 mine = count_bits(flags.above) | count_bits(flags.within) << 16, through = sum_lanes(mine);
+  u32 before = through - mine, total;
+  if (WARPS == 1) {
+    total = shuffle(through, LANES - 1);
+  } else {
+    if (lane_index() == LANES - 1) s->warps[warp_index()] = through;
+    sync_block();
+    u32 theirs = lane_index() < WARPS ? s->warps[lane_index()] : 0, warps = sum_lanes(theirs);
+    before += shuffle(warps - theirs, (int)warp_index());
+    total = shuffle(warps, LANES - 1);
+  }
+  tally t = {seen->above + (before & 0xffff), seen->within + (before >> 16)};
+  seen->above += total & 0xffff;
+  seen->within += total >> 16;
+  *place = winners_among(t, r);
+  if (t.within >= r.wanted) return flags.above;
+  NO_UNROLL
+  while (t.within + count_bits(flags.within) > r.wanted) flags.within ^= 1u << highest_bit(flags.within);
+  return flags.above | flags.within;
+}
+
+INLINE void store_position(char *positions, u32 size, i64 place, u64 position) {
+  if (size == 4) {
+    store_element(positions + place * 4, TYPE_I32, element_of(position, 0));
+  } else {
+    store_element(positions + place * 8, TYPE_I64, element_of(position, 0));
+  }
+}
+
+#endif
