@@ -1,10 +1,21 @@
+/* The task that evaluates a formula at each index below `count`. The rules at the top of task.h hold, but the CPU's
+   tasks have limits too, since these are mostly the counts of earlier steps. */
 #ifndef SB_CORE_FORMULA_TASK_H
 #define SB_CORE_FORMULA_TASK_H
 
 #include "core/task.h"
+#include "element/formula.h"
 
 typedef struct formula_task {
+  int kind;
   int64_t count;
+  size_limit limit;
+  formula formula; /* its team_log is the back end's to set */
+
+  /* For the kinds that find bad indices. The lowest is reported with `bound`, after all indices are done. */
+  explanation *explain;
+  int64_t bound;
+  int64_t *first_bad; /* NULL, or on the device: gets it, or -1 */
 } formula_task;
 
 #endif

@@ -4,6 +4,7 @@
 #include "ops/gather.h"
 #include "ops/length.h"
 #include "ops/pack.h"
+#include "ops/steps.h"
 #include "ops/types.h"
 
 typedef struct selection {
@@ -72,13 +73,6 @@ static bool has_dense_entries(const view *v, int first) {
   return true;
 }
 
-static sb_status make_count(sb_context *ctx, int64_t **count) {
-  void *data = NULL;
-  TRY(take_scratch(ctx, sizeof **count, &data));
-  *count = data;
-  return SB_OK;
-}
-
 /* The number of flags that a limit leaves, on the device: its length, or a multiple that has to be counted. */
 static sb_status count_flags(sb_context *ctx, const select_task *limited_task, const int64_t **number) {
   *number = limited_task->flags_limit.at;
@@ -103,7 +97,7 @@ static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *ta
     rows.strides[a] = a ? s->in.strides[s->mask.rank + a - 1] : task->in_step;
   }
   cut_axis(&s->out, 0, most);
-  TRY(make_scratch(ctx, entries - 1 > INT32_MAX ? SB_I64 : SB_I32, &most, 1, &positions));
+  TRY(make_scratch(ctx, index_type_for(entries - 1), &most, 1, &positions));
   if (task->partition) {
     TRY(count_flags(ctx, task, &positions.length));
   } else {

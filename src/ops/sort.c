@@ -1,11 +1,13 @@
+#include "ops/sort.h"
+
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
 #include "ops/gather.h"
 #include "ops/length.h"
 #include "ops/offsets.h"
-#include "ops/pack.h"
 #include "ops/rows.h"
+#include "ops/steps.h"
 #include "ops/types.h"
 
 typedef enum payload { KEYS_ALONE, POSITIONS, VALUES } payload;
@@ -25,6 +27,7 @@ typedef struct sorting {
   view keys, offsets, given[3];
   int axis;
   row_order order;
+  segments cuts;
   sort_task task;
 } sorting;
 
@@ -92,7 +95,7 @@ static bool can_ride(const view *moved, const view *values) {
   return size <= 8 && is_power_of_two(size) && !(((uintptr_t)moved->data | (uintptr_t)values->data) % (uint64_t)size);
 }
 
-/* `spare` has room for `in`, if that is `out`. */
+/* `spare` has room for `in`, if that is `out`. What lies in no segment has the position -1, and stays. */
 static sb_status permute(sb_context *ctx, const sorting *s, const view *out, const view *in, const view *positions,
                          void *spare) {
   view source = *in;
@@ -101,15 +104,17 @@ static sb_status permute(sb_context *ctx, const sorting *s, const view *out, con
     TRY(check_input("scratch", &(sb_tensor){spare, in->type, in->rank, in->shape}, &source));
     TRY(copy_view(ctx, &source, in));
   }
-  if (s->task.segments) return FAIL(SB_ERROR_TYPE, "segments do not take wide values yet");
-  return gather_along(ctx, out, &source, positions, s->axis);
+  if (!s->task.segments) return gather_along(ctx, out, &source, positions, s->axis);
+  formula_task task = {FORMULA_MOVE, out->count, limit_of(positions, out->count), {.positions = operand_of(positions)}};
+  set_moved_values(&task.formula, out, &source);
+  return run_formula(ctx, &task);
 }
 
 /* Values that are sorted in place need a copy, which is taken after the sort has released its scratch. The keys then
    wait for it too, so that they are still beside their values if there is no room. */
 static sb_status sort_by_positions(sb_context *ctx, sorting *s) {
   view positions;
-  TRY(make_rows(ctx, &s->order, &s->keys, s->task.length - 1 > INT32_MAX ? SB_I64 : SB_I32, &positions));
+  TRY(make_rows(ctx, &s->order, &s->keys, index_type_for(s->task.length - 1), &positions));
   if (s->task.segments) TRY(fill_view(ctx, &positions, &(int64_t){-1}));
   bool in_place = is_same_view(s->moved, s->values);
   int kept = ctx->scratch_count;
@@ -133,27 +138,49 @@ static void settle_lengths(const sb_context *ctx, sorting *s) {
   }
 }
 
+/* `offsets` may be NULL. */
+static sb_status run(sb_context *ctx, sorting *s, const view *offsets) {
+  settle_lengths(ctx, s);
+  s->task.rows = 1;
+  s->task.length = s->keys.shape[s->axis];
+  if (offsets) {
+    s->cuts = settle_segments(ctx, offsets);
+    if (!s->cuts.count) return SB_OK;
+    s->task.segments = &s->cuts;
+  }
+  if (!s->keys.count) return offsets ? ctx->backend->sort(ctx, &s->task) : SB_OK; /* which checks the offsets */
+
+  s->task.rows = s->keys.count / s->task.length;
+  if (s->axis) s->task.rows_limit = limit_of(&s->keys, s->task.rows);
+  if (!s->axis) s->task.length_limit = limit_of(&s->keys, s->task.length);
+  choose_row_order(&s->order, (const view *[]){&s->keys, s->sorted, s->moved, s->values}, 4, s->axis);
+  s->order.partial |= offsets != NULL;
+  if (s->values && !can_ride(s->moved, s->values)) return sort_by_positions(ctx, s);
+  return run_task(ctx, s, s->sorted, s->moved, s->values);
+}
+
+static view *copy_if_given(view *copy, const view *v) {
+  if (!v) return NULL;
+  *copy = *v;
+  copy->length = NULL;
+  return copy;
+}
+
+sb_status sort_vector(sb_context *ctx, const view *keys, int bits, const view *moved, const view *values) {
+  sorting s = {.keys = *keys, .task = {.type = keys->type, .high_bit = bits}};
+  s.sorted = copy_if_given(&s.given[0], keys);
+  s.moved = copy_if_given(&s.given[1], moved);
+  s.values = copy_if_given(&s.given[2], values);
+  int kept = ctx->scratch_count;
+  TRY(run(ctx, &s, NULL));
+  release_scratch(ctx, kept);
+  return SB_OK;
+}
+
 static sb_status sort(sb_context *ctx, const sort_call *call) {
   sorting s;
-  segments cuts;
   TRY(check_sort(&s, call));
-  settle_lengths(ctx, &s);
-  s.task.rows = 1;
-  s.task.length = s.keys.shape[s.axis];
-  if (call->segmented) {
-    cuts = settle_segments(ctx, &s.offsets);
-    if (!cuts.count) return SB_OK;
-    s.task.segments = &cuts;
-  }
-  if (!s.keys.count) return call->segmented ? ctx->backend->sort(ctx, &s.task) : SB_OK; /* to check the offsets */
-
-  s.task.rows = s.keys.count / s.task.length;
-  if (s.axis) s.task.rows_limit = limit_of(&s.keys, s.task.rows);
-  if (!s.axis) s.task.length_limit = limit_of(&s.keys, s.task.length);
-  choose_row_order(&s.order, (const view *[]){&s.keys, s.sorted, s.moved, s.values}, 4, s.axis);
-  s.order.partial |= call->segmented;
-  if (s.values && !can_ride(s.moved, s.values)) return sort_by_positions(ctx, &s);
-  return run_task(ctx, &s, s.sorted, s.moved, s.values);
+  return run(ctx, &s, call->segmented ? &s.offsets : NULL);
 }
 
 sb_status sb_sort(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, uint32_t flags) {

@@ -1,0 +1,43 @@
+#include "ops/sparse.h"
+
+#include "ops/arguments.h"
+#include "ops/steps.h"
+#include "ops/types.h"
+
+sb_status check_index_vector(const view *v) {
+  TRY(check_index_type(v));
+  return check_vector(v);
+}
+
+sb_status check_row_offsets(const view *offsets) {
+  TRY(check_index_vector(offsets));
+  if (offsets->count) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "%s has shape (0), but n rows need n + 1 offsets", offsets->name);
+}
+
+sb_status check_both_or_neither(const sb_tensor *values_out, const sb_tensor *values) {
+  if (!values_out == !values) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "%s is NULL and %s is not, but both must be given, or neither",
+              values ? "values_out" : "values", values ? "values" : "values_out");
+}
+
+sb_status find_bad_entries(sb_context *ctx, const formula_task *task, sb_status *found) {
+  *found = run_formula(ctx, task);
+  return *found == SB_ERROR_INDEX ? SB_OK : *found;
+}
+
+formula_task row_bounds(const view *offsets_out, const view *keys, int shift) {
+  return (formula_task){FORMULA_BOUNDS, offsets_out->count,
+                        .formula = {.out = operand_of(offsets_out),
+                                    .offsets = operand_of(keys),
+                                    .offsets_limit = up_to(keys->length, keys->count),
+                                    .shift = shift}};
+}
+
+sb_status count_kept(sb_context *ctx, const formula_task *bounds, int64_t *kept) {
+  formula_task last = *bounds;
+  last.count = 1;
+  last.formula.first_row = bounds->count - 1;
+  last.formula.out = (operand){"scratch", (char *)kept, 1, 0, SB_I64};
+  return run_formula(ctx, &last);
+}
