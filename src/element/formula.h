@@ -16,16 +16,16 @@
 #define FORMULA_MOVE 7          /* values[i] = in[positions[i]], unless that position is negative */
 
 /* A vector. One that is not given has length 0: as `positions` or `order`, it maps each index to itself. */
-typedef struct operand {
+typedef struct formula_vector {
   const char *name; /* the host's */
   char *data;
   i64 length, step;
   int type; /* i32, u32, i64 or u64, unless its elements are only moved */
-} operand;
+} formula_vector;
 
 typedef struct formula {
-  operand out, lengths, ranks, values; /* written as far as they reach */
-  operand in, rows, offsets, positions, order;
+  formula_vector out, lengths, ranks, values; /* written as far as they reach */
+  formula_vector in, rows, offsets, positions, order;
   size_limit offsets_limit;
   const i64 *bad_offset; /* NULL, or what FORMULA_CHECK_OFFSETS found: unless that is -1, nothing is in a segment */
   i64 row_count, column_count, first_row;
@@ -34,14 +34,14 @@ typedef struct formula {
   int team_log;    /* in FORMULA_MOVE, 2^team_log indices share an element */
 } formula;
 
-INLINE i64 read_operand(const operand *v, i64 i) {
+INLINE i64 read_operand(const formula_vector *v, i64 i) {
   const char *at = v->data + i * v->step;
   return v->type == TYPE_I32 ? *(const i32 *)at : v->type == TYPE_U32 ? (i64)(*(const u32 *)at) : *(const i64 *)at;
 }
 
-INLINE i64 mapped_by(const operand *v, i64 i) { return v->length ? read_operand(v, i) : i; }
+INLINE i64 mapped_by(const formula_vector *v, i64 i) { return v->length ? read_operand(v, i) : i; }
 
-INLINE void write_operand(const operand *v, i64 i, i64 x) {
+INLINE void write_operand(const formula_vector *v, i64 i, i64 x) {
   if (i >= v->length) return;
   if (v->type == TYPE_I32 || v->type == TYPE_U32) {
     *(u32 *)(v->data + i * v->step) = (u32)x;

@@ -8,7 +8,7 @@ enum { MOST_ITEMS = 16 }; /* enough to spread the cost of a thread's first searc
 
 static sb_status check_operands(sb_context *ctx, const formula_task *task) {
   const formula *f = &task->formula;
-  const operand *all[] = {&f->out, &f->lengths, &f->values, &f->in, &f->rows, &f->offsets};
+  const formula_vector *all[] = {&f->out, &f->lengths, &f->values, &f->in, &f->rows, &f->offsets};
   for (size_t i = 0; i < sizeof all / sizeof all[0]; i++) {
     if (all[i]->length) TRY(check_reach(ctx, all[i]->name, all[i]->data));
   }

@@ -38,6 +38,6 @@ sb_status count_kept(sb_context *ctx, const formula_task *bounds, int64_t *kept)
   formula_task last = *bounds;
   last.count = 1;
   last.formula.first_row = bounds->count - 1;
-  last.formula.out = (operand){"scratch", (char *)kept, 1, 0, SB_I64};
+  last.formula.out = (formula_vector){"scratch", (char *)kept, 1, 0, SB_I64};
   return run_formula(ctx, &last);
 }

@@ -20,8 +20,8 @@ sb_status give_count(sb_context *ctx, const view *counted, int64_t *count);
 /* Cuts a size to a count that an earlier step has left on the device. */
 static inline size_limit up_to(const int64_t *count, int64_t size) { return (size_limit){count, size, 1}; }
 
-static inline operand operand_of(const view *vector) {
-  return (operand){vector->name, vector->data, vector->count, vector->strides[0], vector->type};
+static inline formula_vector operand_of(const view *vector) {
+  return (formula_vector){vector->name, vector->data, vector->count, vector->strides[0], vector->type};
 }
 
 /* Lets a formula move elements from the vector `in` to `values`. */

@@ -12,7 +12,7 @@ typedef struct grouping {
   view values, first, inverse, counts, counted, in; /* an output that is not given is empty */
   size_limit limit;                                 /* of in.count */
   view sorted, positions, offsets;                  /* in scratch, and empty unless they are needed */
-  operand ranks;                                    /* of the groups by appearance, if the inverse needs them */
+  formula_vector ranks;                             /* of the groups by appearance, if the inverse needs them */
   int64_t *groups;                                  /* their number, on the device */
 } grouping;
 
@@ -105,7 +105,7 @@ static sb_status list_by_appearance(sb_context *ctx, grouping *g) {
   task = describe_groups(g, &g->first, most);
   task.formula.order = operand_of(&order);
   task.formula.lengths = operand_of(&g->counts);
-  task.formula.ranks = g->inverse.count ? operand_of(&firsts) : (operand){NULL}; /* whose room is free again */
+  task.formula.ranks = g->inverse.count ? operand_of(&firsts) : (formula_vector){NULL}; /* whose room is free again */
   set_moved_values(&task.formula, &g->values, &g->sorted);
   g->ranks = task.formula.ranks;
   TRY(run_formula(ctx, &task));
@@ -138,7 +138,7 @@ static sb_status unique(sb_context *ctx, const sb_tensor *values, const sb_tenso
 
   bool reorders = lists && flags, with_positions = reorders || g.first.count || g.inverse.count;
   g.limit = limit_of(&g.in, g.in.count);
-  g.ranks = (operand){NULL};
+  g.ranks = (formula_vector){NULL};
   TRY(sort_elements(ctx, &g, with_positions));
   TRY(make_vector(ctx, g.positions.type, with_positions ? g.in.count + 1 : 0, &g.offsets));
   view written = g.inverse;
