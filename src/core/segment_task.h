@@ -26,6 +26,12 @@ typedef struct segment_task {
   side out, in;
   int op;
   bool exclusive, reverse; /* for a scan */
+
+  /* NULL, or the scatter that this reduction finishes. Then the offsets are good, no segment is empty, and the total of
+     segment s joins row targets[s] of `out`, unless that is scatter->rows. If there are `positions`, row r of the
+     segments is row positions[r] of `in`. Both are dense arrays of the offsets' type; see scatter_order.h. */
+  const struct scatter_task *scatter;
+  const char *targets, *positions;
 } segment_task;
 
 #endif

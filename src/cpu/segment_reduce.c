@@ -25,11 +25,12 @@ static void plan(const segment_job *job, const segment_place *at, i64 share_rows
   s->reduce.task = (reduce_task){lines_of_segment(job, at), job->task->op};
   plan_reduce(job->ctx, &s->reduce.task, &s->reduce.job);
   s->reduce.job.origin = at->row;
-  s->sweep = &s->reduce.job.sweep;
-  if (!share_rows) return;
-  i64 rows = chunk_rows(job->ctx, s->sweep);
-  while (rows <= share_rows / 2) rows *= 2;
-  if (rows < at->rows) s->scratch_bytes = share_reduce(&s->reduce.job, rows);
+  if (share_rows) {
+    i64 rows = chunk_rows(job->ctx, &s->reduce.job.sweep);
+    while (rows <= share_rows / 2) rows *= 2;
+    if (rows < at->rows) s->scratch_bytes = share_reduce(&s->reduce.job, rows);
+  }
+  s->pieces = s->reduce.job.sweep.pieces.count;
 }
 
 static void give_scratch(swept_segment *s, void *scratch) { give_reduce_scratch(&s->reduce.job, scratch); }

@@ -51,8 +51,9 @@ static void scan_window(const segment_job *job, stage *st, const segment_place *
 static void plan(const segment_job *job, const segment_place *at, i64 share_rows, swept_segment *s) {
   s->scan.task = (scan_task){lines_of_segment(job, at), job->task->op, job->task->exclusive, at->rows};
   plan_scan(job->ctx, &s->scan.task, &s->scan.job);
-  s->sweep = &s->scan.job.sweep;
-  if (share_rows && at->rows > chunk_rows(job->ctx, s->sweep)) s->scratch_bytes = share_scan(job->ctx, &s->scan.job);
+  const sweep *swept = &s->scan.job.sweep;
+  if (share_rows && at->rows > chunk_rows(job->ctx, swept)) s->scratch_bytes = share_scan(job->ctx, &s->scan.job);
+  s->pieces = swept->pieces.count;
 }
 
 static void give_scratch(swept_segment *s, void *scratch) { give_scan_scratch(&s->scan.job, scratch); }

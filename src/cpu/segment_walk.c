@@ -11,10 +11,17 @@ lines lines_of_segment(const segment_job *job, const segment_place *at) {
   return (lines){1, at->rows, at->columns, out, side_from(&job->in, at, at->row, job->in.axis)};
 }
 
+block input_rows(const segment_job *job, stage *st, const segment_place *at, i64 row, i64 rows) {
+  const segment_task *task = job->task;
+  if (!task->positions) return block_in(&job->in, at, row, rows);
+  row_list all = {task->positions, task->segments.type, task->rows, task->rows}, list = part_of_list(&all, row, rows);
+  return gather_listed(st, &job->in, &list, at->column, at->columns);
+}
+
 static void sweep_alone(const segment_job *job, stage *st, const segment_place *at) {
   swept_segment s; /* mostly the tiling, which would take too long to clear */
   job->method->plan(job, at, 0, &s);
-  job->method->do_pieces(&s, st, 0, s.sweep->pieces.count);
+  job->method->do_pieces(&s, st, 0, s.pieces);
 }
 
 /* Whether all that kernels read beyond a tile is in its own strip, and in the `spare_rows` after it. */
@@ -33,12 +40,14 @@ static void load_window(const segment_job *job, stage *st, const segment_place *
     window->pitch = window->ahead = 0;
     return;
   }
-  block source = block_in(&job->in, at, at->row, at->rows), tile = source;
+  bool is_staged = job->task->positions;
+  block source = input_rows(job, st, at, at->row, at->rows), tile = source;
   load_block(st, &tile, &job->arithmetic, false);
-  if (tile.data == source.data && !has_slack(st, &tile, limit - at->row - at->rows)) pack_block(st, &tile);
+  if (!is_staged && tile.data == source.data && !has_slack(st, &tile, limit - at->row - at->rows))
+    pack_block(st, &tile);
   window->data = tile.data;
   window->pitch = tile.strides[ROW];
-  window->ahead = plan_prefetch(ROW, job->window_rows, &source, &tile);
+  window->ahead = is_staged ? 0 : plan_prefetch(ROW, job->window_rows, &source, &tile);
 }
 
 /* How many of `most` segments end within a window of the first one's begin. */

@@ -50,7 +50,7 @@ static void plan_shares(const sb_context *ctx, schedule *s) {
   const segment_task *task = job->task;
   double out_bytes = (double)job->columns * SIZE_OF(task->out.type);
   s->row_cost = (double)job->columns * SIZE_OF(task->in.type) + (job->method->scans ? out_bytes : 0);
-  s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : out_bytes);
+  s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : task->scatter ? 2 * out_bytes : out_bytes);
   s->first_cost = cost_at(s, 0, begin_of(&job->offsets, 0));
   s->strips = (task->width - 1) / job->columns + 1;
 
@@ -131,7 +131,7 @@ static sb_status plan_long_segments(sb_context *ctx, schedule *s, i64 *items) {
     next->scratch_bytes = 0;
     job->method->plan(job, &at, (i64)(s->share_cost / s->row_cost) + 1, next);
     next->first_item = *items;
-    *items += next->sweep->pieces.count;
+    *items += next->pieces;
     bytes += whole_lines(next++->scratch_bytes);
   }
   if (bytes) TRY(take_scratch(ctx, bytes, &scratch));
@@ -186,11 +186,12 @@ sb_status run_segments(sb_context *ctx, const segment_task *task, const segment_
   plan_shares(ctx, &s);
   TRY(survey(&s));
   i64 items = s.shares * s.strips;
+  if (s.long_count) TRY(plan_long_segments(ctx, &s, &items));
+  if (task->scatter) TRY(clear_bins(ctx, task->scatter));
   if (!s.long_count) {
     run_items(s.threads, items, do_items, &s);
     return SB_OK;
   }
-  TRY(plan_long_segments(ctx, &s, &items));
   run_in_shares(s.threads, items, 1, do_items, &s);
   if (method->finish) run_items(s.threads, s.long_count, finish_long_segments, &s);
   return SB_OK;

@@ -1,4 +1,5 @@
-/* Segmented reduce and scan: a survey of the offsets, and then the walk of kernels/segment_walk.h. */
+/* Segmented reduce and scan: a survey of the offsets, and then the walk of kernels/segment_walk.h. The offsets of
+   a scatter need no survey. */
 #include "gpu/kernels/segment_arguments.h"
 #include "gpu/mailbox.h"
 #include "gpu/state.h"
@@ -50,9 +51,10 @@ static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
     run *= 2; /* so few segments can be short that their speed does not matter */
     warps = t->segment_warps / 2;
   }
+  if (task->positions) warps = t->segment_warps / 2; /* a run's positions are held too, and the next run's */
   p->run = (int)greater(lesser(power_that_fits(run * (p->wide > 1 ? 8 : 4), held), run), 2);
   p->far = (double)task->rows + (double)(task->segments.count + LANES_AHEAD) * p->run >= t->near_limit;
-  if (p->far && warps == t->segment_warps)
+  if ((p->far || task->scatter) && warps == t->segment_warps)
     warps -= warps / 4; /* or registers spill, which costs more than half the speed */
   p->blocks_each = (int)greater(warps * properties_of(ctx)->lanes / t->segment_threads, 1);
 }
@@ -101,7 +103,7 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"SIDE", p->side},
       {"WIDE", p->wide},
       {"RUN", p->run},
-      {"IN_TURNED", is_turned(p, &task->in)},
+      {"IN_TURNED", !task->positions && is_turned(p, &task->in)},
       {"OUT_TURNED", is_scan && is_turned(p, &task->out)},
       {"IN_DENSE", task->in.axis == SIZE_OF(task->in.type)},
       {"OUT_DENSE", is_scan && task->out.axis == SIZE_OF(task->out.type)},
@@ -109,6 +111,8 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"REVERSE", (is_scan || for_scan) && task->reverse},
       {"EXCLUSIVE", is_scan && task->exclusive},
       {"FOR_SCAN", for_scan},
+      {"GATHERS", task->positions != NULL},
+      {"SCATTERS", task->scatter != NULL},
       {"BLOCKS", p->blocks_each},
       {"LOAD_HINT", t->segment_hint},
       {"STORE_HINT", t->store_hint},
@@ -131,6 +135,9 @@ static sb_status describe_task(sb_context *ctx, const segment_task *task, segmen
       .out = {.data = task->out.data, .axis = task->out.axis, .inner = task->out.inner},
       .most_pieces = 1,
       .report = {.check.rows = task->rows, .rows_limit = task->rows_limit},
+      .targets = task->targets,
+      .positions = task->positions,
+      .target_rows = task->scatter ? task->scatter->rows : 0,
   };
   TRY(check_reach(ctx, "out", task->out.data));
   TRY(check_reach(ctx, "in", task->in.data));
@@ -186,6 +193,21 @@ static sb_status run_segments(sb_context *ctx, const segment_task *task, bool is
   return release_state(ctx, status);
 }
 
-sb_status gpu_segment_reduce(sb_context *ctx, const segment_task *task) { return run_segments(ctx, task, false); }
+static sb_status finish_scatter(sb_context *ctx, const segment_task *task) {
+  segment_plan plan = {task};
+  kernel k;
+  TRY(describe_task(ctx, task, &plan.arguments));
+  shape_step(ctx, false, &plan);
+  TRY(share_work(ctx, 1, &plan));
+  TRY(get_walk_kernel(ctx, &plan, false, false, &k));
+  TRY(attach_state(ctx, &plan));
+  sb_status status = clear_bins(ctx, task->scatter);
+  if (status == SB_OK) status = launch(ctx, k, plan.blocks, &plan.arguments, sizeof plan.arguments);
+  return release_state(ctx, status);
+}
+
+sb_status gpu_segment_reduce(sb_context *ctx, const segment_task *task) {
+  return task->scatter ? finish_scatter(ctx, task) : run_segments(ctx, task, false);
+}
 
 sb_status gpu_segment_scan(sb_context *ctx, const segment_task *task) { return run_segments(ctx, task, true); }

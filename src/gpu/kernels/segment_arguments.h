@@ -22,7 +22,9 @@ typedef struct segment_arguments {
   u64 *findings;
   u32 *arrivals;
   char *partials;
-  report_arguments report; /* its rows_limit is always set */
+  report_arguments report;         /* its rows_limit is always set */
+  const char *targets, *positions; /* as in core/segment_task.h */
+  i64 target_rows;
 } segment_arguments;
 
 #endif

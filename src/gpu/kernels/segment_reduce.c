@@ -1,4 +1,5 @@
-/* Segmented reduce. Settings: IN, OUT, OP, INDEX, BLOCKS, FOR_SCAN and those of segment_step.h.
+/* Segmented reduce. Settings: IN, OUT, OP, INDEX, BLOCKS, FOR_SCAN, and those of segment_step.h and
+   segment_target.h.
 
    The totals of a segment's pieces meet in a tree whose nodes have up to CHILDREN children, and the warp that brings a
    node's last child joins them. FOR_SCAN, that tree is all there is to do: the slot of each piece but the last is left
@@ -6,24 +7,21 @@
 #define TAKES_SHORT (!FOR_SCAN)
 #define TAKES_EMPTY 1
 #define TINY 8
+#include "gpu/kernels/segment_target.h"
 #include "gpu/kernels/segment_walk.h"
 
-INLINE void store_total(const worker *me, whole number, bundle total, bool is_empty) {
-  element results[WIDE];
-  EACH (w, WIDE) results[w] = is_empty ? result_of_none() : result_of(total.of[w]);
-  store_row(me, number, results);
-}
-
-INLINE bundle total_through_run(const worker *me, segment_run r, bool straight, int most) {
+INLINE bundle total_through_run(const worker *me, segment_run r, const run_sources *sources, bool straight, int most) {
   bundle x[RUN];
-  load_run(me, r, straight, most, x);
+  load_run(me, r, sources, straight, most, x);
   sweep_up(x, most);
   return most < RUN ? x[most - 1] : scan_runs(x[RUN - 1], r.number, straight, x, 0);
 }
 
 INLINE void do_short_step(const worker *me, segment_run r, int most, whole number, bool ends) {
-  bundle total = total_through_run(me, r, false, most);
-  if (ends) store_total(me, number, total, r.rows == 0);
+  run_sources sources = fetch_sources(me, r.row, most);
+  target to = fetch_target(me, number, ends);
+  bundle total = total_through_run(me, r, &sources, false, most);
+  if (ends) store_total(me, &to, total, r.rows == 0);
 }
 
 INLINE void store_partial(const worker *me, i64 slot, bundle value) {
@@ -78,11 +76,16 @@ INLINE bundle join_children(const worker *me, segment s, node n) {
 
 INLINE void do_piece(const worker *me, segment s, whole piece) {
   u32 steps = steps_in(me, s, piece);
+  run_sources next = fetch_sources(me, run_of_step(me, s, piece, 0).row, RUN);
+  target to = fetch_target(me, s.number, slot_index() == 0);
   NO_UNROLL
   for (u32 step = 0; step < steps; step++) {
     segment_run r = run_of_step(me, s, piece, step), full = {r.row, STEP, r.number};
     bool is_full = r.rows + slot_index() * RUN == STEP; /* which needs no conditions, and half the instructions */
-    push_step(me, step, is_full ? total_through_run(me, full, true, RUN) : total_through_run(me, r, true, RUN));
+    run_sources now = next;
+    next = fetch_sources(me, r.row + STEP, RUN);
+    push_step(me, step,
+              is_full ? total_through_run(me, full, &now, true, RUN) : total_through_run(me, r, &now, true, RUN));
   }
   bundle total = steps ? stacked(me, lowest_bit(steps)) : empty_bundle();
   NO_UNROLL
@@ -100,7 +103,7 @@ INLINE void do_piece(const worker *me, segment s, whole piece) {
     if (!arrives_last(me->a->arrivals + slot_of_child(me, s, n, 0), n.children)) return;
     total = join_children(me, s, n);
   }
-  if (!FOR_SCAN && slot_index() == 0) store_total(me, s.number, total, s.length == 0);
+  if (!FOR_SCAN && slot_index() == 0) store_total(me, &to, total, s.length == 0);
 }
 
 KERNEL(segment_arguments, BLOCKS) {

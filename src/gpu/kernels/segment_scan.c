@@ -7,7 +7,7 @@
 
 /* Scans within the step, and returns what scan_runs does. An exclusive scan begins each run one place later. */
 INLINE bundle scan_step(const worker *me, segment_run r, bool straight, int most, bundle *x) {
-  load_run(me, r, straight, most, x);
+  load_run(me, r, 0, straight, most, x);
   EACH_LEVEL (half, 1, RUN) {
     EACH (k, RUN) {
       if (k & half) x[k] = join(x[(k & -half) - 1], x[k]);

@@ -133,6 +133,8 @@ INLINE cell *cell_of_run(const worker *me, int k) {
 
 typedef u32 row_words[WORDS_OF(WIDE * IN_SIZE)];
 
+#define ROW_ALIGNMENT (WIDE > 1 ? VECTOR_BYTES : ALIGNMENT_OF(IN))
+
 INLINE void load_turned(const worker *me, column_side in, segment_run r, bool straight, row_words *words) {
   begin_turn(me, r, straight);
   EACH (j, RUN) {
@@ -145,8 +147,25 @@ INLINE void load_turned(const worker *me, column_side in, segment_run r, bool st
   EACH (k, RUN) load_plain(words[k], (const char *)cell_of_run(me, k), GREATER(IN_SIZE, 4));
 }
 
+/* If the kernel GATHERS, where a run's rows are in the input. Such an input is never turned. */
+typedef struct run_sources {
+  u32 of[GATHERS ? RUN : 1][2];
+} run_sources;
+
+#define SOURCE_BYTES (FAR ? SIZE_OF(INDEX) : 4)
+
+/* Has no condition, so that it can run a step ahead: the positions have slack after their end. */
+INLINE run_sources fetch_sources(const worker *me, whole row, int most) {
+  run_sources sources = {{{0}}};
+  EACH (k, GATHERS ? most : 0) {
+    const char *at = me->a->positions + ((i64)LESSER(row, (whole)me->a->rows) + k) * SIZE_OF(INDEX);
+    load_global_if(true, sources.of[k], at, SOURCE_BYTES, HINT_NONE);
+  }
+  return sources;
+}
+
 /* Runs have at most `most` rows, and those that do not exist become the identity. A few are not worth a turn. */
-INLINE void load_run(const worker *me, segment_run r, bool straight, int most, bundle *x) {
+INLINE void load_run(const worker *me, segment_run r, const run_sources *sources, bool straight, int most, bundle *x) {
   column_side in = column_of(me, &me->a->in, IN_DENSE, IN_SIZE);
   const char *first = in.data + r.row * in.step;
   row_words words[RUN] = {{0}};
@@ -154,9 +173,9 @@ INLINE void load_run(const worker *me, segment_run r, bool straight, int most, b
     load_turned(me, in, r, straight, words);
   } else {
     EACH (k, most) {
-      load_pack(k<r.rows, words[k], first + DIRECTION * k * in.step, WIDE * IN_SIZE, WIDE> 1 ? VECTOR_BYTES
-                                                                                             : ALIGNMENT_OF(IN),
-                IN_TURNED ? HINT_NONE : LOAD_HINT);
+      const char *at = first + DIRECTION * k * in.step;
+      if (GATHERS) at = in.data + (k < r.rows ? (i64)unpack(sources->of[k], 0, SOURCE_BYTES).low : 0) * in.step;
+      load_pack(k < r.rows, words[k], at, WIDE * IN_SIZE, ROW_ALIGNMENT, IN_TURNED ? HINT_NONE : LOAD_HINT);
     }
   }
   EACH (k, RUN) {
@@ -165,7 +184,7 @@ INLINE void load_run(const worker *me, segment_run r, bool straight, int most, b
   }
 }
 
-INLINE void store_row(const worker *me, whole row, const element *results) {
+INLINE void store_row(const worker *me, i64 row, const element *results) {
   column_side out = column_of(me, &me->a->out, false, OUT_SIZE);
   char *at = out.data + row * out.step;
   if (!me->has_column) return;

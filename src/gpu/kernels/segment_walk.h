@@ -200,7 +200,7 @@ INLINE void walk_segments(const segment_arguments *a, block_memory *shared, bool
   bool has_work = find_share(a, number, &mine);
   await_last_kernel();
   if (!reports) admit_next_kernel();
-  bool is_bad = was_found(a, FOUND_BAD);
+  bool is_bad = !SCATTERS && was_found(a, FOUND_BAD);
   if (is_bad && reports && block_index() == 0 && thread_index() == 0) report(&a->report);
   if (is_bad || !has_work || (!TAKES_SHORT && !was_found(a, FOUND_PIECES))) return;
 

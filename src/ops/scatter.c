@@ -1,0 +1,164 @@
+/* Scatter, and weighted bincount as a scatter of sums into zeros. */
+#include "core/overlap.h"
+#include "ops/arguments.h"
+#include "ops/copy.h"
+#include "ops/length.h"
+#include "ops/pack.h"
+#include "ops/types.h"
+
+typedef struct scattering {
+  view out, indices, updates;
+} scattering;
+
+static sb_status check_operator(const scattering *s, sb_op op) {
+  if (op == SB_ASSIGN) return check_same_type(&s->updates, &s->out);
+  if (op >= SB_SUM && op <= SB_MAX) return check_combination(&s->out, &s->updates, op);
+  return FAIL(SB_ERROR_ARGUMENT, "op is %d, but must be SB_SUM, SB_PROD, SB_MIN, SB_MAX or SB_ASSIGN", op);
+}
+
+static sb_status check_updates(const scattering *s) {
+  if (!s->out.rank) return FAIL(SB_ERROR_ARGUMENT, "out has rank 0, but indices need an axis 0 to name rows of");
+  int64_t shape[2 * MAX_RANK];
+  int rank = 0;
+  for (int a = 0; a < s->indices.rank; a++) shape[rank++] = s->indices.shape[a];
+  for (int a = 1; a < s->out.rank; a++) shape[rank++] = s->out.shape[a];
+  if (has_shape(&s->updates, shape, rank)) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "updates has shape %s, but out %s and indices %s need %s",
+              shape_text(&s->updates).text, shape_text(&s->out).text, shape_text(&s->indices).text,
+              tuple_text(shape, rank).text);
+}
+
+static sb_status check_mode(const view *out, sb_index_mode mode) {
+  if ((unsigned)mode > SB_INDEX_WRAP) {
+    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
+  }
+  if (mode < SB_INDEX_CLAMP || out->shape[0]) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but the mode cannot %s into the empty axis 0", shape_text(out).text,
+              mode == SB_INDEX_CLAMP ? "clamp" : "wrap");
+}
+
+/* A length on either input cuts both. */
+static sb_status share_length(scattering *s) {
+  if (!s->updates.length || s->updates.length == s->indices.length) return SB_OK;
+  if (!s->indices.rank) {
+    return FAIL(SB_ERROR_ARGUMENT, "updates has a length, but indices has rank 0, so the two have no axis in common");
+  }
+  if (s->indices.length) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s and %s both have a length, but then it must be the same pointer",
+                s->indices.name, s->updates.name);
+  }
+  s->indices.length = s->updates.length;
+  return SB_OK;
+}
+
+static void settle_inputs(const sb_context *ctx, scattering *s) {
+  s->updates.length = NULL;
+  if (!s->indices.length) return;
+  settle_length(ctx, &s->indices);
+  cut_axis(&s->updates, 0, s->indices.shape[0]);
+}
+
+/* Gives `updates` one axis in place of those of the indices. */
+static sb_status flatten_updates(sb_context *ctx, scattering *s) {
+  view *v = &s->updates;
+  int64_t step = 0, strides[MAX_RANK];
+  TRY(fold_in_order(ctx, v, all_axes(s->indices.rank), &step));
+  for (int a = 1; a < s->out.rank; a++) strides[a] = v->strides[s->indices.rank + a - 1];
+  for (int a = 0; a < s->out.rank; a++) {
+    v->cut_shape[a] = a ? s->out.shape[a] : s->indices.count;
+    v->strides[a] = a ? strides[a] : step;
+  }
+  v->shape = v->cut_shape;
+  v->rank = s->out.rank;
+  return SB_OK;
+}
+
+static side matrix_of(const view *v, const folding *columns) {
+  side s = {NULL, v->type, 0, v->strides[0], 0};
+  s.data = v->data + folded_strides(columns, v->strides, &s.inner);
+  return s;
+}
+
+/* `written` is `out`, and may become a packed copy of it. */
+static sb_status fold_rows(sb_context *ctx, scattering *s, view *written, scatter_task *task) {
+  folding columns;
+  TRY(flatten_updates(ctx, s));
+  TRY(fold_together(ctx, (view *[]){written, &s->updates}, 2, all_axes(written->rank) - 1, 1, &columns));
+  folded_shape(&columns, &task->width);
+  task->out = matrix_of(written, &columns);
+  task->in = matrix_of(&s->updates, &columns);
+  task->column_bytes = dtype_size(written->type);
+  if (task->op == SB_ASSIGN && task->out.inner == task->column_bytes && task->in.inner == task->column_bytes) {
+    task->column_bytes *= task->width;
+    task->width = 1;
+    task->out.inner = task->in.inner = 0;
+  }
+  return SB_OK;
+}
+
+/* There is at least one index, and the lengths are settled. */
+static sb_status run(sb_context *ctx, scattering *s, scatter_task *task) {
+  view written = s->out;
+  task->rows = s->out.shape[0];
+  task->indices_limit = limit_of(&s->indices, s->indices.count);
+  TRY(fold_to_strand(ctx, &s->indices, &task->indices));
+  if (written.count) TRY(fold_rows(ctx, s, &written, task));
+  sb_status status = ctx->backend->scatter(ctx, task);
+  if (status == SB_OK || status == SB_ERROR_INDEX) TRY(unpack(ctx, &s->out, &written));
+  return status;
+}
+
+static sb_status scatter(sb_context *ctx, const sb_tensor *out, const sb_tensor *indices, const sb_tensor *updates,
+                         sb_op op, sb_index_mode mode, uint32_t flags) {
+  scattering s;
+  TRY(check_output("out", out, &s.out));
+  TRY(check_limited_input("indices", indices, &s.indices));
+  TRY(check_limited_input("updates", updates, &s.updates));
+  TRY(check_index_type(&s.indices));
+  TRY(check_operator(&s, op));
+  TRY(check_flags(flags, SB_UNIQUE_INDICES, "SB_UNIQUE_INDICES"));
+  TRY(check_updates(&s));
+  TRY(check_mode(&s.out, mode));
+  TRY(check_disjoint(&s.out, &s.indices));
+  TRY(check_disjoint(&s.out, &s.updates));
+  TRY(share_length(&s));
+
+  settle_inputs(ctx, &s);
+  scatter_task task = {.op = op, .mode = (int)mode, .unique = flags & SB_UNIQUE_INDICES || s.indices.count == 1};
+  return s.indices.count ? run(ctx, &s, &task) : SB_OK;
+}
+
+static sb_status bincount_weighted(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                                   const sb_tensor *weights) {
+  scattering s;
+  view counted;
+  TRY(check_limited_output("out", out, &s.out));
+  TRY(check_scalar_output("count", count, &counted));
+  TRY(check_limited_input("in", in, &s.indices));
+  TRY(check_limited_input("weights", weights, &s.updates));
+  TRY(drop_output_length(&s.out, count, "count"));
+  if (!IS_INTEGER(s.indices.type) && s.indices.type != SB_BOOL) {
+    return FAIL(SB_ERROR_TYPE, "in has type %s, but must hold integers or bools", dtype_text(s.indices.type).text);
+  }
+  TRY(check_combination(&s.out, &s.updates, SB_SUM));
+  TRY(check_vector(&s.out));
+  TRY(check_same_shape(&s.updates, &s.indices));
+  TRY(check_all_disjoint((const view *[]){&s.out, &counted, &s.indices, &s.updates}, 2, 4));
+  TRY(share_length(&s));
+
+  settle_inputs(ctx, &s);
+  scatter_task task = {.op = SB_SUM, .mode = INDEX_BINS, .count = count, .cleared = &s.out, .fill = fill_view};
+  if (s.indices.count) return run(ctx, &s, &task);
+  TRY(fill_view(ctx, &s.out, NULL));
+  return fill_view(ctx, &counted, NULL);
+}
+
+sb_status sb_scatter(sb_context *ctx, const sb_tensor *out, const sb_tensor *indices, const sb_tensor *updates,
+                     sb_op op, sb_index_mode mode, uint32_t flags) {
+  RETURN_CALL(ctx, scatter(ctx, out, indices, updates, op, mode, flags));
+}
+
+sb_status sb_bincount_weighted(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
+                               const sb_tensor *weights) {
+  RETURN_CALL(ctx, bincount_weighted(ctx, out, count, in, weights));
+}
