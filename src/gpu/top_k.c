@@ -1,6 +1,7 @@
 /* Top-k goes one of three ways. A small k is picked by one block for each row, through levels of cells if the row is
-   long. A large k of much longer rows is split off and then sorted. Otherwise the whole rows are sorted. */
+   long. A large k of long rows is split off and then sorted. Otherwise the whole rows are sorted. */
 #include "element/key.h"
+#include "gpu/count_sort.h"
 #include "gpu/kernel.h"
 #include "gpu/kernels/top_arguments.h"
 #include "gpu/state.h"
@@ -12,7 +13,6 @@ enum {
   CLASS_STEP = 4,           /* from one size of top_pick's blocks to the next */
   MOST_TILES = 2,           /* of candidates, before a larger block or a sort is faster */
   PICKED_PART = 4,          /* of a row; a block's network sorts more than that too slowly */
-  SPLIT_PART = 3,           /* the same for a split, which costs nearly half a sort */
   LARGE_TILES = 4,          /* for each processor, from which throughput matters more than latency */
   STATE_LEVELS = 256 << 10, /* bytes of levels that a stream's state has room for */
 };
@@ -145,10 +145,12 @@ static sort_task sort_of(const top_k_task *task, int64_t length, const char *key
                      .value_size = task->position_size};
 }
 
+/* A split costs nearly half a sort, but saves the copies and their scratch. Counting costs less than either. */
 static bool suits_split(const sb_context *ctx, const top_k_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  return task->k <= task->length / SPLIT_PART && task->length > MOST_TILES * largest_tile(t) &&
-         task->length < t->near_limit && is_large(ctx, task);
+  sort_task whole = sort_of(task, task->length, task->keys, task->values, task->positions);
+  return task->k < task->length && task->length > MOST_TILES * largest_tile(t) && task->length < t->near_limit &&
+         is_large(ctx, task) && !suits_count_sort(ctx, &whole);
 }
 
 static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {

@@ -18,8 +18,8 @@ typedef struct range {
   bool is_final;
 } range;
 
-typedef struct selector {
-  u32 counts[TOP_DIGITS] __attribute__((aligned(VECTOR_BYTES))); /* zeros between passes */
+typedef struct __attribute__((aligned(VECTOR_BYTES))) selector {
+  u32 counts[TOP_DIGITS]; /* zeros between passes */
   u32 warps[WARPS];
   range found;
 } selector;
