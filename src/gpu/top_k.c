@@ -165,7 +165,8 @@ static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
 
   int64_t tile = (int64_t)threads * items, fitting = (int64_t)properties_of(ctx)->processors * blocks_each;
   int64_t wanted = task->rows <= fitting / 8 ? fitting / task->rows : divide_up(4 * fitting, task->rows);
-  int64_t chunk = divide_up(task->length, wanted * tile) * tile, chunks = divide_up(task->length, chunk);
+  int64_t tiles = divide_up(task->length, tile), chunk = greater(divide_up(tiles, greater(wanted, 1)), 1) * tile;
+  int64_t chunks = divide_up(task->length, chunk);
   top_split_arguments a = {task->keys,        task->values, task->positions,          turn_of(task),
                            (u32)task->length, (u32)task->k, (u32)task->position_size, (u32)chunks,
                            (u32)chunk};

@@ -5,6 +5,7 @@
 #include "gpu/kernels/top_select.h"
 
 #define MOST_WINNERS (THREADS * THREAD_WINNERS)
+#define MOST_RANKED LESSER(THREADS, 128) /* winners, up to which comparing all pairs beats the network */
 
 #if FAR
 typedef u64 position;
@@ -92,13 +93,23 @@ INLINE void sort_winners(shared_memory *shared, u32 k) {
   }
 }
 
-INLINE void write_winners(const top_pick_arguments *a, const shared_memory *shared, i64 row) {
+/* How many are better than winner i, while they are in the order of their positions. */
+INLINE u32 rank_winner(const score *scores, u32 k, u32 i) {
+  u32 rank = 0;
+  for (u32 j = 0; j < k; j++) rank += (scores[j] > scores[i]) | ((scores[j] == scores[i]) & (j < i));
+  return rank;
+}
+
+INLINE void write_winners(const top_pick_arguments *a, shared_memory *shared, i64 row) {
   const char *keys = a->levels[0].data + row * a->levels[0].pitch * IN_SIZE;
+  if (a->k > MOST_RANKED) sort_winners(shared, a->k);
   NO_UNROLL
   for (u32 i = thread_index(); i < a->k; i += THREADS) {
-    i64 at = (i64)shared->positions[i], place = row * a->k + i;
+    i64 at = (i64)shared->positions[i];
+    element value = load_element(true, keys + at * IN_SIZE, IN);
+    i64 place = row * a->k + (a->k > MOST_RANKED ? i : rank_winner(shared->scores, a->k, i));
     if (a->positions) store_position(a->positions, a->position_size, place, (u64)at);
-    if (a->values) store_element(a->values + place * IN_SIZE, IN, load_element(true, keys + at * IN_SIZE, IN));
+    if (a->values) store_element(a->values + place * IN_SIZE, IN, value);
   }
 }
 
@@ -121,7 +132,6 @@ KERNEL(top_pick_arguments, BLOCKS) {
       for (u32 i = thread_index(); i < args.k; i += THREADS) shared->cells[i] = (u32)shared->positions[i];
       sync_block();
     }
-    sort_winners(shared, args.k);
     write_winners(&args, shared, row);
   }
 }

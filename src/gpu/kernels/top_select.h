@@ -19,7 +19,7 @@ typedef struct range {
 } range;
 
 typedef struct __attribute__((aligned(VECTOR_BYTES))) selector {
-  u32 counts[TOP_DIGITS]; /* zeros between passes */
+  u32 counts[TOP_DIGITS + 1]; /* zeros between passes; the last, for scores out of range, saves a branch */
   u32 warps[WARPS];
   range found;
 } selector;
@@ -50,10 +50,9 @@ INLINE void load_scores(score *scores, const char *at, i64 rest, bool are_keys, 
   } else if (rest > 0) {
     u32 words[ITEMS][WORDS_OF(IN_SIZE)] = {{0}}, count = (u32)LESSER(rest, ITEMS);
     EACH (i, ITEMS) load_global_if((u32)i < count, words[i], at + i * IN_SIZE, IN_SIZE, HINT_NONE);
-    EACH (i, ITEMS) {
-      score x = (score)unpack(words[i], 0, IN_SIZE).low;
-      scores[i] = (u32)i >= count ? 0 : are_keys ? score_of(x, turn) : x;
-    }
+    EACH (i, ITEMS) scores[i] = (score)unpack(words[i], 0, IN_SIZE).low;
+    if (are_keys)
+      EACH (i, ITEMS) scores[i] = score_of(scores[i], turn) & (0 - (score)((u32)i < count));
   } else {
     EACH (i, ITEMS) scores[i] = 0;
   }
@@ -62,7 +61,7 @@ INLINE void load_scores(score *scores, const char *at, i64 rest, bool are_keys, 
 INLINE void count_digits(selector *s, const score *scores, range r) {
   EACH (i, ITEMS) {
     score digit = (scores[i] - r.least) >> (r.bits - TOP_DIGIT_BITS);
-    if (digit < TOP_DIGITS) atomic_add(s->counts + (u32)digit, 1);
+    atomic_add(s->counts + (u32)LESSER(digit, TOP_DIGITS), 1);
   }
 }
 
