@@ -22,7 +22,8 @@ typedef struct backend {
 
   sb_status (*wait)(sb_context *ctx);
   sb_status (*poll)(sb_context *ctx);
-  sb_status (*alloc)(sb_context *ctx, void **data, size_t bytes); /* bytes > 0; 256-byte aligned */
+  sb_status (*reach)(sb_context *ctx, const char *name, const void *address); /* a GPU's check of the caller's memory */
+  sb_status (*alloc)(sb_context *ctx, void **data, size_t bytes);             /* bytes > 0; 256-byte aligned */
   void (*free)(sb_context *ctx, void *data);
   sb_status (*upload)(sb_context *ctx, void *device, const void *host, size_t bytes);
   sb_status (*download)(sb_context *ctx, void *host, const void *device, size_t bytes);

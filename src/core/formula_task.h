@@ -1,5 +1,6 @@
 /* The task that evaluates a formula at each index below `count`. The rules at the top of task.h hold, but the CPU's
-   tasks have limits too, since these are mostly the counts of earlier steps. */
+   tasks have limits too, since these are mostly the counts of earlier steps. ops/ has checked that a GPU can reach
+   all of its memory. */
 #ifndef SB_CORE_FORMULA_TASK_H
 #define SB_CORE_FORMULA_TASK_H
 

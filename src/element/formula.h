@@ -17,7 +17,6 @@
 
 /* A vector. One that is not given has length 0: as `positions` or `order`, it maps each index to itself. */
 typedef struct formula_vector {
-  const char *name; /* the host's */
   char *data;
   i64 length, step;
   int type; /* i32, u32, i64 or u64, unless its elements are only moved */
@@ -26,22 +25,22 @@ typedef struct formula_vector {
 typedef struct formula {
   formula_vector out, lengths, ranks, values; /* written as far as they reach */
   formula_vector in, rows, offsets, positions, order;
-  size_limit offsets_limit;
-  const i64 *bad_offset; /* NULL, or what FORMULA_CHECK_OFFSETS found: unless that is -1, nothing is in a segment */
+  size_limit offsets_limit; /* of those that are searched; a segment's end is read even if it lies beyond */
+  const i64 *bad_offset;    /* NULL, or what FORMULA_CHECK_OFFSETS found: unless that is -1, nothing is in a segment */
   i64 row_count, column_count, first_row;
   int shift;
   int width, word; /* bytes in an element of `values`, and in one access to it: 1, 2, 4 or 8 */
   int team_log;    /* in FORMULA_MOVE, 2^team_log indices share an element */
 } formula;
 
-INLINE i64 read_operand(const formula_vector *v, i64 i) {
+INLINE i64 load_entry(const formula_vector *v, i64 i) {
   const char *at = v->data + i * v->step;
   return v->type == TYPE_I32 ? *(const i32 *)at : v->type == TYPE_U32 ? (i64)(*(const u32 *)at) : *(const i64 *)at;
 }
 
-INLINE i64 mapped_by(const formula_vector *v, i64 i) { return v->length ? read_operand(v, i) : i; }
+INLINE i64 mapped_by(const formula_vector *v, i64 i) { return v->length ? load_entry(v, i) : i; }
 
-INLINE void write_operand(const formula_vector *v, i64 i, i64 x) {
+INLINE void store_entry(const formula_vector *v, i64 i, i64 x) {
   if (i >= v->length) return;
   if (v->type == TYPE_I32 || v->type == TYPE_U32) {
     *(u32 *)(v->data + i * v->step) = (u32)x;
@@ -74,7 +73,7 @@ typedef struct offset_cursor {
 } offset_cursor;
 
 INLINE bool can_leap(const formula *f, const offset_cursor *c, u64 key) {
-  return c->below + c->leap <= c->length && (u64)read_operand(&f->offsets, c->below + c->leap - 1) < key;
+  return c->below + c->leap <= c->length && (u64)load_entry(&f->offsets, c->below + c->leap - 1) < key;
 }
 
 INLINE i64 count_offsets_below(const formula *f, offset_cursor *c, u64 key) {
@@ -88,41 +87,44 @@ INLINE i64 count_offsets_below(const formula *f, offset_cursor *c, u64 key) {
 
 /* These three say whether i is bad. */
 INLINE bool check_offset_at(const formula *f, i64 i) {
-  i64 offset = read_operand(&f->offsets, i);
-  return (u64)offset > (u64)f->row_count || (i && offset < read_operand(&f->offsets, i - 1));
+  i64 offset = load_entry(&f->offsets, i);
+  return (u64)offset > (u64)f->row_count || (i && offset < load_entry(&f->offsets, i - 1));
 }
 
 INLINE bool pack_coordinates(const formula *f, i64 i) {
-  i64 row = read_operand(&f->rows, i), column = read_operand(&f->in, i);
+  i64 row = load_entry(&f->rows, i), column = load_entry(&f->in, i);
   bool bad = is_bad_index(row, f->row_count) || is_bad_index(column, f->column_count);
-  write_operand(&f->out, i, (i64)(bad ? (u64)f->row_count << f->shift : (u64)row << f->shift | (u64)column));
+  store_entry(&f->out, i, (i64)(bad ? (u64)f->row_count << f->shift : (u64)row << f->shift | (u64)column));
   return bad;
 }
 
 INLINE bool make_column_key(const formula *f, i64 i, bool trusted) {
-  bool inside = trusted && i >= read_operand(&f->offsets, 0) && i < read_operand(&f->offsets, f->offsets.length - 1);
-  i64 column = read_operand(&f->in, i);
+  bool inside = trusted && i >= load_entry(&f->offsets, 0) && i < load_entry(&f->offsets, f->offsets.length - 1);
+  i64 column = load_entry(&f->in, i);
   bool bad = is_bad_index(column, f->column_count);
-  write_operand(&f->out, i, inside && !bad ? column : f->column_count);
+  store_entry(&f->out, i, inside && !bad ? column : f->column_count);
   return inside && bad;
 }
 
-INLINE void spread_segment(const formula *f, offset_cursor *c, i64 i) {
+/* Goes on to the end of i's segment, or to `end`, and returns the last index that it did. */
+INLINE i64 spread_segment(const formula *f, offset_cursor *c, i64 i, i64 end, i64 stride) {
   i64 segment = count_offsets_below(f, c, (u64)i + 1) - 1;
-  if (is_bad_index(segment, f->row_count)) return;
-  write_operand(&f->out, mapped_by(&f->positions, i), mapped_by(&f->order, segment));
+  if (is_bad_index(segment, f->row_count)) return i;
+  i64 label = mapped_by(&f->order, segment), next = load_entry(&f->offsets, segment + 1);
+  for (end = next < end ? next : end; i < end; i += stride) store_entry(&f->out, mapped_by(&f->positions, i), label);
+  return i - stride;
 }
 
 INLINE void describe_segment(const formula *f, i64 i) {
-  i64 segment = mapped_by(&f->order, i), begin = read_operand(&f->offsets, segment);
-  if (i < f->out.length) write_operand(&f->out, i, read_operand(&f->positions, begin));
-  if (i < f->lengths.length) write_operand(&f->lengths, i, read_operand(&f->offsets, segment + 1) - begin);
+  i64 segment = mapped_by(&f->order, i), begin = load_entry(&f->offsets, segment);
+  if (i < f->out.length) store_entry(&f->out, i, load_entry(&f->positions, begin));
+  if (i < f->lengths.length) store_entry(&f->lengths, i, load_entry(&f->offsets, segment + 1) - begin);
   if (i < f->values.length) move_value(f, i, begin, 0, 1);
-  write_operand(&f->ranks, segment, i);
+  store_entry(&f->ranks, segment, i);
 }
 
 INLINE void move_from_position(const formula *f, i64 i) {
-  i64 to = i >> f->team_log, from = read_operand(&f->positions, to);
+  i64 to = i >> f->team_log, from = load_entry(&f->positions, to);
   if (from >= 0) move_value(f, to, from, (int)(i - (to << f->team_log)), 1 << f->team_log);
 }
 
@@ -140,11 +142,11 @@ INLINE i64 evaluate_formula(int kind, const formula *f, i64 begin, i64 end, i64 
     bool bad = false;
     if (kind == FORMULA_CHECK_OFFSETS) bad = check_offset_at(f, i);
     if (kind == FORMULA_PACK) bad = pack_coordinates(f, i);
-    if (kind == FORMULA_UNPACK) write_operand(&f->out, i, read_operand(&f->in, i) & (i64)((1ull << f->shift) - 1));
+    if (kind == FORMULA_UNPACK) store_entry(&f->out, i, load_entry(&f->in, i) & (i64)((1ull << f->shift) - 1));
     if (kind == FORMULA_COLUMN_KEYS) bad = make_column_key(f, i, trusted);
     if (kind == FORMULA_BOUNDS)
-      write_operand(&f->out, i, count_offsets_below(f, &c, (u64)(f->first_row + i) << f->shift));
-    if (kind == FORMULA_SPREAD) spread_segment(f, &c, i);
+      store_entry(&f->out, i, count_offsets_below(f, &c, (u64)(f->first_row + i) << f->shift));
+    if (kind == FORMULA_SPREAD) i = spread_segment(f, &c, i, end, stride);
     if (kind == FORMULA_DESCRIBE) describe_segment(f, i);
     if (kind == FORMULA_MOVE) move_from_position(f, i);
     if (bad && lowest_bad < 0) lowest_bad = i;

@@ -115,6 +115,7 @@ static const backend gpu_backend = {
     .leave = leave,
     .wait = wait_for_stream,
     .poll = poll_mailbox,
+    .reach = check_reach,
     .alloc = allocate,
     .free = release,
     .upload = upload,

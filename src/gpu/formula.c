@@ -6,19 +6,9 @@ extern const kernel_source formula_source;
 
 enum { MOST_ITEMS = 16 }; /* enough to spread the cost of a thread's first search */
 
-static sb_status check_operands(sb_context *ctx, const formula_task *task) {
-  const formula *f = &task->formula;
-  const formula_vector *all[] = {&f->out, &f->lengths, &f->values, &f->in, &f->rows, &f->offsets};
-  for (size_t i = 0; i < sizeof all / sizeof all[0]; i++) {
-    if (all[i]->length) TRY(check_reach(ctx, all[i]->name, all[i]->data));
-  }
-  return check_reach(ctx, "a length", task->limit.at);
-}
-
 sb_status gpu_formula(sb_context *ctx, const formula_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const gpu_properties *device = properties_of(ctx);
-  TRY(check_operands(ctx, task));
   formula_arguments a = {task->formula, task->count, task->limit};
   if (task->kind == FORMULA_MOVE) a.f.team_log = log_up(lesser(a.f.width / a.f.word, device->lanes));
   int64_t indices = a.count << a.f.team_log, most_blocks = (int64_t)device->processors * t->limited_blocks;

@@ -36,8 +36,8 @@ static sb_status check_entries(compression *c, const sb_tensor *rows, const sb_t
   return check_companion("values", values, &c->rows, &c->values);
 }
 
-static sb_status check_results(compression *c, const sb_tensor *offsets_out, const sb_tensor *columns_out,
-                               const sb_tensor *values_out, int64_t *count) {
+static sb_status check_results(sb_context *ctx, compression *c, const sb_tensor *offsets_out,
+                               const sb_tensor *columns_out, const sb_tensor *values_out, int64_t *count) {
   TRY(check_output("offsets_out", offsets_out, &c->offsets_out));
   TRY(check_row_offsets(&c->offsets_out));
   TRY(check_index_range(&c->offsets_out, c->rows.count, "offsets"));
@@ -47,9 +47,10 @@ static sb_status check_results(compression *c, const sb_tensor *offsets_out, con
   TRY(check_result_vector("values_out", values_out, c->values.type, count, &c->values_out));
   TRY(check_combination(&c->values_out, &c->values, SB_SUM));
   TRY(check_scalar_output("count", count, &c->counted));
-  return check_all_disjoint((const view *[]){&c->offsets_out, &c->columns_out, &c->values_out, &c->counted, &c->rows,
-                                             &c->columns, &c->values},
-                            4, 7);
+  const view *all[] = {&c->offsets_out, &c->columns_out, &c->values_out, &c->counted,
+                       &c->rows,        &c->columns,     &c->values};
+  TRY(check_all_disjoint(all, 4, 7));
+  return check_all_in_reach(ctx, all, 7);
 }
 
 static sb_status check_matrix_shape(compression *c, int64_t column_count) {
@@ -74,9 +75,9 @@ static sb_status sort_entries(sb_context *ctx, compression *c, sb_status *found)
   formula_task pack = {FORMULA_PACK,
                        entries,
                        limit_of(&c->keys, entries),
-                       {.out = operand_of(&c->keys),
-                        .rows = operand_of(&c->rows),
-                        .in = operand_of(&c->columns),
+                       {.out = vector_of(&c->keys),
+                        .rows = vector_of(&c->rows),
+                        .in = vector_of(&c->columns),
                         .row_count = c->row_count,
                         .column_count = c->column_count,
                         .shift = c->column_bits},
@@ -132,7 +133,7 @@ static sb_status compress(sb_context *ctx, compression *c) {
   formula_task columns = {FORMULA_UNPACK,
                           most,
                           up_to(kept, most),
-                          {.out = operand_of(&c->columns_out), .in = operand_of(&c->places), .shift = c->column_bits}};
+                          {.out = vector_of(&c->columns_out), .in = vector_of(&c->places), .shift = c->column_bits}};
   TRY(run_formula(ctx, &columns));
   TRY(give_count(ctx, &c->counted, kept));
   return found;
@@ -144,7 +145,7 @@ static sb_status coo_to_csr(sb_context *ctx, const sb_tensor *offsets_out, const
   compression c;
   TRY(check_both_or_neither(values_out, values));
   TRY(check_entries(&c, rows, columns, values));
-  TRY(check_results(&c, offsets_out, columns_out, values_out, count));
+  TRY(check_results(ctx, &c, offsets_out, columns_out, values_out, count));
   TRY(check_matrix_shape(&c, column_count));
   return compress(ctx, &c);
 }

@@ -23,15 +23,15 @@ static sb_status survey_offsets(sb_context *ctx, const view *offsets, int64_t en
   if (offsets->count == 1) return SB_OK;
   TRY(make_count(ctx, bad_offset));
   formula_task task = {
-      FORMULA_CHECK_OFFSETS,      offsets->count,   .formula = {.offsets = operand_of(offsets), .row_count = entries},
+      FORMULA_CHECK_OFFSETS,      offsets->count,   .formula = {.offsets = vector_of(offsets), .row_count = entries},
       .explain = fail_bad_offset, .bound = entries, .first_bad = *bad_offset};
   return run_formula(ctx, &task);
 }
 
 static sb_status write_rows(sb_context *ctx, const view *rows, const view *offsets, const int64_t *bad_offset) {
   formula_task task = {FORMULA_SPREAD, rows->count,
-                       .formula = {.out = operand_of(rows),
-                                   .offsets = operand_of(offsets),
+                       .formula = {.out = vector_of(rows),
+                                   .offsets = vector_of(offsets),
                                    .bad_offset = bad_offset,
                                    .row_count = offsets->count - 1}};
   return run_formula(ctx, &task);
@@ -50,6 +50,7 @@ static sb_status csr_to_coo(sb_context *ctx, const sb_tensor *rows_tensor, const
   TRY(check_input("offsets", offsets_tensor, &offsets));
   TRY(check_rows_out(&rows, &offsets));
   TRY(check_disjoint(&rows, &offsets));
+  TRY(check_all_in_reach(ctx, (const view *[]){&rows, &offsets}, 2));
   TRY(survey_offsets(ctx, &offsets, rows.count, &bad_offset));
   return write_rows(ctx, &rows, &offsets, bad_offset);
 }
@@ -76,9 +77,9 @@ static sb_status transpose(sb_context *ctx, const transposition *t) {
   TRY(make_vector(ctx, key_type_for(bits), entries, &keys));
   TRY(make_vector(ctx, index_type_for(entries), entries, &positions));
   formula_task task = {FORMULA_COLUMN_KEYS, entries,
-                       .formula = {.out = operand_of(&keys),
-                                   .in = operand_of(&t->columns),
-                                   .offsets = operand_of(&t->offsets),
+                       .formula = {.out = vector_of(&keys),
+                                   .in = vector_of(&t->columns),
+                                   .offsets = vector_of(&t->offsets),
                                    .bad_offset = bad_offset,
                                    .column_count = column_count},
                        .explain = fail_bad_column, .bound = column_count};
@@ -111,8 +112,9 @@ static sb_status csr_transpose(sb_context *ctx, const sb_tensor *offsets_out, co
   TRY(check_rows_out(&t.columns_out, &t.offsets));
   TRY(check_same_shape(&t.columns_out, &t.columns));
   TRY(check_values(&t, values_out, values));
-  TRY(check_all_disjoint(
-      (const view *[]){&t.offsets_out, &t.columns_out, &t.values_out, &t.offsets, &t.columns, &t.values}, 3, 6));
+  const view *all[] = {&t.offsets_out, &t.columns_out, &t.values_out, &t.offsets, &t.columns, &t.values};
+  TRY(check_all_disjoint(all, 3, 6));
+  TRY(check_all_in_reach(ctx, all, 6));
   return transpose(ctx, &t);
 }
 

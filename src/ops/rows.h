@@ -30,6 +30,8 @@ typedef struct passage {
 /* Takes the scratch, and writes nothing. */
 sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, const view *out, passage *p);
 
+static inline bool is_direct(const passage *p) { return p->source == p->in && p->target == p->out; }
+
 /* Before and after the task. The first may write to `out`, unless the order is partial. */
 sb_status enter_passage(sb_context *ctx, const row_order *order, const passage *p);
 sb_status leave_passage(sb_context *ctx, const passage *p);

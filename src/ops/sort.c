@@ -78,6 +78,9 @@ static sb_status run_task(sb_context *ctx, sorting *s, const view *sorted, const
   passage keys, riders;
   TRY(plan_passage(ctx, &s->order, &s->keys, sorted, &keys));
   TRY(plan_passage(ctx, &s->order, values, moved, &riders));
+  if (!is_direct(&keys) || !is_direct(&riders) || moved != s->moved) {
+    TRY(check_all_in_reach(ctx, (const view *[]){s->sorted, s->moved, &s->keys, s->values}, 4));
+  }
   TRY(enter_passage(ctx, &s->order, &keys));
   TRY(enter_passage(ctx, &s->order, &riders));
   s->task.keys = keys.from;
@@ -105,7 +108,7 @@ static sb_status permute(sb_context *ctx, const sorting *s, const view *out, con
     TRY(copy_view(ctx, &source, in));
   }
   if (!s->task.segments) return gather_along(ctx, out, &source, positions, s->axis);
-  formula_task task = {FORMULA_MOVE, out->count, limit_of(positions, out->count), {.positions = operand_of(positions)}};
+  formula_task task = {FORMULA_MOVE, out->count, limit_of(positions, out->count), {.positions = vector_of(positions)}};
   set_moved_values(&task.formula, out, &source);
   return run_formula(ctx, &task);
 }

@@ -28,8 +28,8 @@ sb_status find_bad_entries(sb_context *ctx, const formula_task *task, sb_status 
 
 formula_task row_bounds(const view *offsets_out, const view *keys, int shift) {
   return (formula_task){FORMULA_BOUNDS, offsets_out->count,
-                        .formula = {.out = operand_of(offsets_out),
-                                    .offsets = operand_of(keys),
+                        .formula = {.out = vector_of(offsets_out),
+                                    .offsets = vector_of(keys),
                                     .offsets_limit = up_to(keys->length, keys->count),
                                     .shift = shift}};
 }
@@ -38,6 +38,6 @@ sb_status count_kept(sb_context *ctx, const formula_task *bounds, int64_t *kept)
   formula_task last = *bounds;
   last.count = 1;
   last.formula.first_row = bounds->count - 1;
-  last.formula.out = (formula_vector){"scratch", (char *)kept, 1, 0, SB_I64};
+  last.formula.out = (formula_vector){(char *)kept, 1, 0, SB_I64};
   return run_formula(ctx, &last);
 }

@@ -5,6 +5,15 @@
 #include "ops/gather.h"
 #include "ops/pack.h"
 
+sb_status check_all_in_reach(sb_context *ctx, const view *const *views, int count) {
+  for (int i = 0; i < count && !runs_on_host(ctx); i++) {
+    if (!views[i] || !views[i]->count) continue;
+    TRY(ctx->backend->reach(ctx, views[i]->name, views[i]->data));
+    TRY(ctx->backend->reach(ctx, "a length", views[i]->length));
+  }
+  return SB_OK;
+}
+
 sb_status make_vector(sb_context *ctx, sb_dtype type, int64_t length, view *made) {
   made->cut_shape[0] = length;
   if (length) return make_scratch(ctx, type, made->cut_shape, 1, made);
@@ -25,8 +34,8 @@ sb_status give_count(sb_context *ctx, const view *counted, int64_t *count) {
 }
 
 void set_moved_values(formula *f, const view *values, const view *in) {
-  f->values = operand_of(values);
-  f->in = operand_of(in);
+  f->values = vector_of(values);
+  f->in = vector_of(in);
   f->width = (int)dtype_size(in->type); /* of which strides are multiples */
   f->word = 1 << lowest_bit(8 | (uint64_t)f->width | (uintptr_t)values->data | (uintptr_t)in->data);
 }

@@ -5,6 +5,9 @@
 #include "core/context.h"
 #include "core/view.h"
 
+/* A task refuses memory that its GPU cannot reach, but by then an earlier one may have written. Views may be NULL. */
+sb_status check_all_in_reach(sb_context *ctx, const view *const *views, int count);
+
 /* The narrowest type of index that holds `most`. */
 static inline sb_dtype index_type_for(int64_t most) { return most > INT32_MAX ? SB_I64 : SB_I32; }
 
@@ -20,8 +23,8 @@ sb_status give_count(sb_context *ctx, const view *counted, int64_t *count);
 /* Cuts a size to a count that an earlier step has left on the device. */
 static inline size_limit up_to(const int64_t *count, int64_t size) { return (size_limit){count, size, 1}; }
 
-static inline formula_vector operand_of(const view *vector) {
-  return (formula_vector){vector->name, vector->data, vector->count, vector->strides[0], vector->type};
+static inline formula_vector vector_of(const view *vector) {
+  return (formula_vector){vector->data, vector->count, vector->strides[0], vector->type};
 }
 
 /* Lets a formula move elements from the vector `in` to `values`. */

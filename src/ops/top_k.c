@@ -3,6 +3,7 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/rows.h"
+#include "ops/steps.h"
 #include "ops/types.h"
 
 static sb_status check_k(const view *out, const view *in, int axis) {
@@ -41,6 +42,7 @@ static sb_status run(sb_context *ctx, const view *values, const view *positions,
   TRY(plan_passage(ctx, &order, in, NULL, &keys));
   TRY(plan_passage(ctx, &order, NULL, values, &best));
   TRY(plan_passage(ctx, &order, NULL, positions, &places));
+  if (!is_direct(&best) || !is_direct(&places)) TRY(check_all_in_reach(ctx, (const view *[]){values, positions}, 2));
   top_k_task task = {.rows = in->count / in->shape[axis],
                      .length = in->shape[axis],
                      .k = (values ? values : positions)->shape[axis],

@@ -16,8 +16,8 @@ typedef struct grouping {
   int64_t *groups;                                  /* their number, on the device */
 } grouping;
 
-static sb_status check_unique(grouping *g, const sb_tensor *values, const sb_tensor *first, const sb_tensor *inverse,
-                              const sb_tensor *counts, int64_t *count, const sb_tensor *in) {
+static sb_status check_unique(sb_context *ctx, grouping *g, const sb_tensor *values, const sb_tensor *first,
+                              const sb_tensor *inverse, const sb_tensor *counts, int64_t *count, const sb_tensor *in) {
   TRY(check_limited_input("in", in, &g->in));
   TRY(check_ordered(&g->in, "unique"));
   TRY(check_result_vector("values", values, g->in.type, count, &g->values));
@@ -31,8 +31,9 @@ static sb_status check_unique(grouping *g, const sb_tensor *values, const sb_ten
   TRY(check_index_range(&g->inverse, g->in.count - 1, "positions"));
   TRY(check_index_range(&g->counts, g->in.count, "counts"));
   if (inverse) TRY(check_same_shape(&g->inverse, &g->in));
-  return check_all_disjoint((const view *[]){&g->values, &g->first, &g->inverse, &g->counts, &g->counted, &g->in}, 5,
-                            6);
+  const view *all[] = {&g->values, &g->first, &g->inverse, &g->counts, &g->counted, &g->in};
+  TRY(check_all_disjoint(all, 5, 6));
+  return check_all_in_reach(ctx, all, 6);
 }
 
 static sb_status sort_elements(sb_context *ctx, grouping *g, bool with_positions) {
@@ -75,7 +76,7 @@ static formula_task describe_groups(const grouping *g, const view *first, int64_
       FORMULA_DESCRIBE,
       most,
       up_to(g->groups, most),
-      {.out = operand_of(first), .offsets = operand_of(&g->offsets), .positions = operand_of(&g->positions)}};
+      {.out = vector_of(first), .offsets = vector_of(&g->offsets), .positions = vector_of(&g->positions)}};
 }
 
 static sb_status list_rising(sb_context *ctx, grouping *g) {
@@ -103,9 +104,9 @@ static sb_status list_by_appearance(sb_context *ctx, grouping *g) {
   TRY(sort_vector(ctx, &firsts, bit_length((most - 1) | 1), &order, NULL));
 
   task = describe_groups(g, &g->first, most);
-  task.formula.order = operand_of(&order);
-  task.formula.lengths = operand_of(&g->counts);
-  task.formula.ranks = g->inverse.count ? operand_of(&firsts) : (formula_vector){NULL}; /* whose room is free again */
+  task.formula.order = vector_of(&order);
+  task.formula.lengths = vector_of(&g->counts);
+  task.formula.ranks = g->inverse.count ? vector_of(&firsts) : (formula_vector){NULL}; /* whose room is free again */
   set_moved_values(&task.formula, &g->values, &g->sorted);
   g->ranks = task.formula.ranks;
   TRY(run_formula(ctx, &task));
@@ -116,10 +117,10 @@ static sb_status write_inverse(sb_context *ctx, const grouping *g, const strand 
   formula_task task = {FORMULA_SPREAD,
                        inverse->length,
                        g->limit,
-                       {.out = {"inverse", inverse->data, inverse->length, inverse->step, inverse->type},
-                        .offsets = operand_of(&g->offsets),
+                       {.out = {inverse->data, inverse->length, inverse->step, inverse->type},
+                        .offsets = vector_of(&g->offsets),
                         .offsets_limit = up_to(g->groups, g->in.count),
-                        .positions = operand_of(&g->positions),
+                        .positions = vector_of(&g->positions),
                         .order = g->ranks,
                         .row_count = g->in.count}};
   return run_formula(ctx, &task);
@@ -128,7 +129,7 @@ static sb_status write_inverse(sb_context *ctx, const grouping *g, const strand 
 static sb_status unique(sb_context *ctx, const sb_tensor *values, const sb_tensor *first, const sb_tensor *inverse,
                         const sb_tensor *counts, int64_t *count, const sb_tensor *in, uint32_t flags) {
   grouping g;
-  TRY(check_unique(&g, values, first, inverse, counts, count, in));
+  TRY(check_unique(ctx, &g, values, first, inverse, counts, count, in));
   TRY(check_flags(flags, SB_BY_APPEARANCE, "SB_BY_APPEARANCE"));
   settle_length(ctx, &g.in);
   if (!g.in.count) return fill_view(ctx, &g.counted, NULL);
