@@ -10,37 +10,43 @@
 #include "support/check.h"
 #include "support/target.h"
 
-static uint64_t hash_entries(uint64_t hash, const array *a, int64_t entries) {
+/* Where there is a count, the results of unknown length end there. */
+static uint64_t hash_result(uint64_t hash, const call *c, int place) {
+  const array *a = &c->arrays[place];
+  int64_t entries = a->shape.rank ? a->shape.lengths[0] : 1;
+  bool is_whole = (c->operation == UNIQUE && place == INVERSE) || (c->operation == COO_TO_CSR && place == OUT);
+  if (has_array(c, COUNT) && is_output(c, COUNT) && !is_whole) {
+    int64_t count = (int64_t)number_at(&c->arrays[COUNT], 0) + (c->operation == RUNS && place == OFFSETS);
+    CHECK(count >= 0 && count <= entries);
+    entries = count;
+  }
   int64_t elements = entries * count_between(&a->shape, 1, a->shape.rank);
   return hash_bytes(hash, element_at(a, 0), (size_t)(elements * bytes_of(a->type)));
 }
 
-/* With the reference if there is no context. Where there is a count, the result ends there. */
+/* With the reference if there is no context. */
 static uint64_t digest_of(sb_context *ctx, const call *c) {
   if (ctx) {
     upload_call(ctx, c);
     CHECK_OK(issue_call(ctx, c));
     for (int i = 0; i < c->count; i++) {
       const buffer *b = c->arrays[i].buffer;
-      if (is_output(c, i)) CHECK_OK(sb_download(ctx, b->host, b->device, b->size));
+      if (b && is_output(c, i)) CHECK_OK(sb_download(ctx, b->host, b->device, b->size));
     }
   } else {
     run_reference(c);
   }
-  const array *out = &c->arrays[OUT];
-  int64_t entries = out->shape.rank ? out->shape.lengths[0] : 1;
-  if (has_array(c, COUNT) && is_output(c, COUNT)) {
-    int64_t count = (int64_t)number_at(&c->arrays[COUNT], 0);
-    CHECK(count >= 0 && count <= entries);
-    entries = count;
+  uint64_t hash = EMPTY_HASH;
+  for (int k = 0; k < c->count; k++) {
+    int place = c->operation == SORT_PAIRS ? c->count - 1 - k : k; /* keys before values */
+    if (has_array(c, place) && is_output(c, place) && place != COUNT) hash = hash_result(hash, c, place);
   }
-  uint64_t hash = hash_entries(EMPTY_HASH, out, entries);
-  return c->operation == RUNS ? hash_entries(hash, &c->arrays[OFFSETS], entries + 1) : hash;
+  return hash;
 }
 
 static bool check_row(sb_context *ctx, const char *line) {
-  char *copy = strdup(line), *rest = NULL, *row[COLUMNS];
-  for (int i = 0; i < COLUMNS; i++) {
+  char *copy = strdup(line), *rest = NULL, *row[WORDS_IN_ROW];
+  for (int i = 0; i < WORDS_IN_ROW; i++) {
     row[i] = strtok_r(i ? NULL : copy, " ", &rest);
     if (!row[i]) STOP("\"%s\" has too few columns", line);
   }

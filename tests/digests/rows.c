@@ -4,27 +4,10 @@
 #include <stdlib.h>
 
 #include "core/dtype.h"
+#include "digests/ordered.h"
 #include "reference/number.h"
 #include "support/check.h"
 #include "support/random.h"
-
-enum { WIDE, UNIT, FEW, BITS };
-
-typedef struct row {
-  const char *variant;
-  sb_dtype in_type, out_type;
-  int data;
-  extents shape, axes, extra;
-} row;
-
-/* The place of `word` among `words`, which end with NULL. */
-static int choice(const char *word, const char *const *words) {
-  for (int i = 0; words[i]; i++) {
-    if (strcmp(word, words[i]) == 0) return i;
-  }
-  STOP("the table has the unknown word \"%s\"", word);
-}
-#define CHOICE(word, ...) choice(word, (const char *const[]){__VA_ARGS__, NULL})
 
 static sb_dtype parse_type(const char *word) {
   for (sb_dtype type = SB_BOOL; type <= SB_C128; type++) {
@@ -38,32 +21,6 @@ static extents parse_numbers(char *word) {
   extents numbers = SCALAR;
   for (; *word && *word != '-'; word += *word == ',') append_axis(&numbers, strtoll(word, &word, 10));
   return numbers;
-}
-
-static uint64_t scramble(int64_t i, int64_t stream) {
-  uint64_t u = (uint64_t)(i + 1 + (stream << 32)) * 0x9e3779b97f4a7c15u;
-  return (u ^ u >> 32) * 0x9e3779b97f4a7c15u;
-}
-
-static void generate_part(sb_dtype type, uint8_t *at, int data, uint64_t u, bool is_imaginary) {
-  static const double few[] = {0.0, -0.0, 0.0, -0.0, 0.0,   -0.0,     1,         -1,
-                               1,   -1,   2.5, -2.5, 1e-40, INFINITY, -INFINITY, NAN};
-  double x = (double)(int64_t)u * 0x1p-63;
-  if (data == FEW || (is_float_type(type) && data != BITS)) {
-    store_value(type, at, (exact){data == WIDE ? x : data == UNIT ? x / 64 + !is_imaginary : few[u >> 60]});
-    return;
-  }
-  uint64_t bits = type == SB_BOOL ? u >> 62 == 0 : u >> (64 - 8 * bytes_of(type)) | (data == UNIT);
-  memcpy(at, &bits, (size_t)bytes_of(type));
-}
-
-static void generate(call *c, int place, sb_dtype type, int data, extents shape) {
-  const array *a = put_dense(c, place, type, shape);
-  int parts = is_complex_type(type) ? 2 : 1;
-  sb_dtype part = part_type(type);
-  for (int64_t i = 0; i < parts * count_of(&shape); i++) {
-    generate_part(part, a->buffer->host + i * bytes_of(part), data, scramble(i, place - IN), i % parts);
-  }
 }
 
 static sb_op parse_op(const row *r) { return SB_SUM + CHOICE(r->variant, "sum", "prod", "min", "max"); }
@@ -91,7 +48,7 @@ static extents read_reduction(call *c, const row *r) {
 
 static extents read_elementwise(call *c, const row *r) {
   for (int k = 1; c->operation == ADD_N && k < r->extra.lengths[0]; k++)
-    generate(c, IN + k, r->in_type, r->data, r->shape);
+    generate(c, IN + k, k, r->in_type, r->data, r->shape);
   return c->operation == FILL ? r->extra : r->shape;
 }
 
@@ -100,10 +57,7 @@ static extents read_gather(call *c, const row *r) {
   c->mode = (sb_index_mode)CHOICE(r->variant, "error", "zero", "clamp", "wrap");
   c->axis = (int)r->axes.lengths[0];
   c->batch_dims = (int)r->axes.lengths[1];
-  const array *indices = put_dense(c, INDICES, SB_I64, r->extra);
-  for (int64_t i = 0; i < count_of(&r->extra); i++) {
-    set_number(indices, i, (int64_t)(scramble(i, 1) >> 32) % (r->shape.lengths[c->axis] + 4) - 2);
-  }
+  generate_indices(c, INDICES, 1, r->extra, -2, r->shape.lengths[c->axis] + 4);
   for (int a = 0; a < c->axis; a++) append_axis(&out, r->shape.lengths[a]);
   for (int a = c->batch_dims; a < r->extra.rank; a++) append_axis(&out, r->extra.lengths[a]);
   for (int a = c->axis + 1; a < r->shape.rank; a++) append_axis(&out, r->shape.lengths[a]);
@@ -112,22 +66,17 @@ static extents read_gather(call *c, const row *r) {
 
 static extents read_segments(call *c, const row *r) {
   extents out = r->shape;
-  int64_t count = r->extra.lengths[0], longest = r->extra.lengths[1], rows = r->shape.lengths[0], at = 0;
   if (c->operation != SEGMENT_ARGMAX) c->op = parse_op(r);
   c->flags = (uint32_t)r->extra.lengths[2];
-  const array *offsets = put_dense(c, OFFSETS, SB_I64, SHAPE(count + 1));
-  for (int64_t i = 0; i <= count; i++) {
-    set_number(offsets, i, i < count && at < rows ? at : rows);
-    at += (int64_t)(scramble(i, 1) >> 32) % longest >> scramble(i, 1) % 8;
-  }
-  if (c->operation != SEGMENT_SCAN) out.lengths[0] = count;
+  generate_offsets(c, OFFSETS, r);
+  if (c->operation != SEGMENT_SCAN) out.lengths[0] = r->extra.lengths[0];
   return out;
 }
 
 static extents read_selection(call *c, const row *r) {
   extents mask = r->shape;
   mask.rank = (int)r->axes.lengths[0];
-  generate(c, MASK, SB_BOOL, WIDE, mask);
+  generate(c, MASK, 1, SB_BOOL, WIDE, mask);
   if (c->operation == SELECT) put_dense(c, COUNT, SB_I64, SCALAR);
   extents out = SHAPE(count_of(&mask));
   for (int a = mask.rank; a < r->shape.rank; a++) append_axis(&out, r->shape.lengths[a]);
@@ -197,6 +146,17 @@ call parse_call(char **columns) {
       [HISTOGRAM_EDGES] = read_histogram,
       [BINCOUNT] = read_bincount,
       [SEARCHSORTED] = read_search,
+      [SORT] = read_sort,
+      [ARGSORT] = read_sort,
+      [SORT_PAIRS] = read_sort,
+      [SEGMENT_ARGSORT] = read_sort,
+      [TOP_K] = read_top_k,
+      [UNIQUE] = read_unique,
+      [SCATTER] = read_scatter,
+      [BINCOUNT_WEIGHTED] = read_weighted,
+      [COO_TO_CSR] = read_coo,
+      [CSR_TO_COO] = read_csr,
+      [CSR_TRANSPOSE] = read_csr,
   };
   call c = {0};
   while (c.operation < OPERATIONS && strcmp(columns[OPERATION], operation_name(c.operation)) != 0) c.operation++;
@@ -208,8 +168,8 @@ call parse_call(char **columns) {
            parse_numbers(columns[IN_SHAPE]),
            parse_numbers(columns[AXES]),
            parse_numbers(columns[EXTRA])};
-  generate(&c, IN, r.in_type, r.data, r.shape);
+  generate(&c, IN, 0, r.in_type, r.data, r.shape);
   extents out = readers[c.operation](&c, &r);
-  put_dense(&c, OUT, r.out_type, out);
+  if (!has_array(&c, OUT)) put_dense(&c, OUT, r.out_type, out);
   return c;
 }

@@ -4,7 +4,7 @@
 
 #include "support/call.h"
 
-enum { OPERATION, VARIANT, IN_TYPE, OUT_TYPE, DATA, IN_SHAPE, AXES, EXTRA, DIGEST, COLUMNS };
+enum { OPERATION, VARIANT, IN_TYPE, OUT_TYPE, DATA, IN_SHAPE, AXES, EXTRA, DIGEST, WORDS_IN_ROW };
 
 call parse_call(char **columns);
 

@@ -39,6 +39,7 @@ static call draw_example(operation o, int64_t rows, uint64_t seed) {
   c.axes[c.axis_count++] = !has_bins;
   c.low = has_bins ? -1 : 0;
   c.high = -c.low;
+  c.column_count = o == COO_TO_CSR ? 6 : 0;
   if (o == HISTOGRAM_EDGES) c.edges = memcpy(zeroed(1, sizeof edges), edges, sizeof edges);
   for (int place = 0; place < MOST_PLACES; place++) {
     const example_array *e = &definitions[o]->example[place];

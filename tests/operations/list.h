@@ -33,7 +33,10 @@
   X(TOP_K, top_k)                           \
   X(UNIQUE, unique)                         \
   X(SCATTER, scatter)                       \
-  X(BINCOUNT_WEIGHTED, bincount_weighted)
+  X(BINCOUNT_WEIGHTED, bincount_weighted)   \
+  X(COO_TO_CSR, coo_to_csr)                 \
+  X(CSR_TO_COO, csr_to_coo)                 \
+  X(CSR_TRANSPOSE, csr_transpose)
 
 #define OPERATION_NUMBER(number, name) number,
 typedef enum operation { EVERY_OPERATION(OPERATION_NUMBER) OPERATIONS } operation;
