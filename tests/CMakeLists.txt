@@ -3,7 +3,7 @@
 #   reference            the C reference against reference.py
 #   threads              what to run under ThreadSanitizer
 #   quick                what to run under qemu
-#   big                  sizes past 2^32, which need 9 GB; not part of `make test`
+#   big                  sizes past 2^32, which need 9 GB, or 22 GB of a GPU; not part of `make test`
 
 # Sanitizers cannot follow the emulator's switches between stacks.
 set_source_files_properties(emulator/fiber.c emulator/grid.c emulator/memory.c PROPERTIES
@@ -32,7 +32,7 @@ file(GLOB suite_sources CONFIGURE_DEPENDS suite/*.c)
 add_executable(suite ${suite_sources})
 add_executable(harness harness/main.c)
 add_executable(digests digests/main.c digests/inputs.c digests/ordered.c digests/rows.c)
-add_executable(big big/main.c big/blocks.c big/dense.c big/ragged.c)
+add_executable(big big/main.c big/blocks.c big/dense.c big/ragged.c big/sorts.c)
 foreach(program suite harness digests big)
   target_link_libraries(${program} PRIVATE test_support samebits_objects)
 endforeach()

@@ -19,7 +19,8 @@ enum { PIECE = 1 << 26, SMALL = 4096, GUARD = 0xa5 };
 extern sb_context *ctx;
 extern uint8_t *large, *small;
 
-extern const test dense_gigabyte_tests[], dense_megabyte_tests[], ragged_gigabyte_tests[], ragged_megabyte_tests[];
+extern const test dense_gigabyte_tests[], dense_megabyte_tests[], ragged_gigabyte_tests[], ragged_megabyte_tests[],
+    sort_gigabyte_tests[], sort_megabyte_tests[];
 
 /* Skips the test if there is no room. */
 uint8_t *allocate(int64_t bytes);

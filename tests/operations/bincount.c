@@ -26,6 +26,7 @@ static void add_weights(const call *c, const array *in) {
 static int64_t reference(const call *c) {
   const array *out = &c->arrays[OUT];
   array in = counted_part(&c->arrays[IN]);
+  if (has_array(c, WEIGHTS)) in.shape.lengths[0] = counted(&c->arrays[WEIGHTS], in.shape.lengths[0]);
   int64_t bins = out->shape.lengths[0], first_negative = NO_ERROR;
   long double largest = -1;
   for (int64_t bin = 0; bin < bins; bin++) set_number(out, bin, 0);
@@ -81,6 +82,9 @@ static void draw_weighted(draft *t) {
   draw_bincount(t);
   const array *weights = put_drawn(t, WEIGHTS, t->f->second_type, t->call.arrays[IN].shape);
   draw_values(t->d, t->mood, weights, SB_SUM, (line_order){0, 1, 1 + count_of(&weights->shape)});
+  buffer *length = t->call.arrays[IN].length;
+  if (length) maybe_follow(t, WEIGHTS, length);
+  if (!length && one_in(t->d, 3)) maybe_limit(t, WEIGHTS);
 }
 
 const definition bincount_definition = {
@@ -100,7 +104,7 @@ const definition bincount_definition = {
 const definition bincount_weighted_definition = {
     .names = {"out", "in", "weights", "count"},
     .more_outputs = AT(COUNT),
-    .with_length = AT(IN),
+    .with_length = AT(IN) | AT(WEIGHTS),
     .scratch_bytes = promises_nothing,
     .issue = issue,
     .reference = reference,

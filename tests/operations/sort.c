@@ -108,6 +108,7 @@ static void draw_arrays(draft *t, extents shape) {
   maybe_limit(t, IN);
   maybe_follow(t, OUT, c->arrays[IN].length);
   maybe_follow(t, SORTED, c->arrays[IN].length);
+  maybe_follow(t, VALUES, c->arrays[IN].length);
   draw_keys(t->d, &c->arrays[IN]);
 }
 

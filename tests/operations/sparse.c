@@ -155,24 +155,32 @@ static int64_t draw_entries(draft *t) { return one_in(t->d, 30) ? 0 : length_nea
 
 /* The arrays of both sides but for the input's rows or offsets. */
 static void draw_matrices(draft *t, int64_t entries, int64_t rows_out) {
+  bool sums = t->call.operation == COO_TO_CSR, fits = !sums || one_in(t->d, 2);
+  int64_t room = fits ? entries : draw_capacity(t->d, entries / 2, entries);
   add_output(t, SHAPE(rows_out + 1));
   put_drawn(t, COLUMNS, t->f->second_type, SHAPE(entries));
-  put_drawn(t, COLUMNS_OUT, t->f->out_type, SHAPE(entries));
+  put_drawn(t, COLUMNS_OUT, t->f->out_type, SHAPE(room));
   if (one_in(t->d, 4)) return;
   const array *values = put_drawn(t, VALUES, t->f->in_type, SHAPE(entries));
   draw_values(t->d, t->mood, values, t->f->op, (line_order){0, 1, 1 + entries});
-  put_drawn(t, VALUES_OUT, t->f->in_type, SHAPE(entries));
+  if (!fits && one_in(t->d, 2)) room = draw_capacity(t->d, entries / 2, entries);
+  bool widens = sums && t->f->in_type == SB_BF16 && one_in(t->d, 2);
+  put_drawn(t, VALUES_OUT, widens ? SB_F32 : t->f->in_type, SHAPE(room));
 }
 
 static void draw_coo(draft *t) {
-  bool is_wide = t->f->out_type == SB_I64 && t->f->second_type == SB_I64;
   int64_t entries = draw_entries(t), rows = draw_side(t->d, 2 * t->elements);
-  int64_t widest = one_in(t->d, 2) ? t->elements : is_wide ? ((int64_t)1 << 61) / (rows + 1) : 1 << 30;
-  t->call.column_count = draw_side(t->d, widest);
+  int64_t widest = t->f->out_type == SB_I64 && t->f->second_type == SB_I64 ? ((int64_t)1 << 60) / (rows + 1) : 1 << 30;
+  t->call.column_count =
+      one_in(t->d, 3) ? widest >> below(t->d, 4) : draw_side(t->d, one_in(t->d, 2) ? t->elements : widest);
   draw_matrices(t, entries, rows);
   put_drawn(t, IN, t->f->second_type, SHAPE(entries));
   maybe_limit(t, IN);
-  maybe_count(t);
+  maybe_follow(t, COLUMNS, t->call.arrays[IN].length);
+  maybe_follow(t, VALUES, t->call.arrays[IN].length);
+  buffer *count = maybe_count(t);
+  maybe_follow(t, COLUMNS_OUT, count);
+  maybe_follow(t, VALUES_OUT, count);
   draw_data(t->d, &t->call);
 }
 

@@ -7,7 +7,8 @@
 #include "support/stream.h"
 
 enum { CAPACITY = 20000, BINS = 40 };
-enum { PICK_KEYS, PICK_VALUES, FIND_RUNS, SUM_RUNS, ACCUMULATE, LOOK_UP, COUNT_BINS, SEARCH, LINKS };
+enum { PICK_KEYS, PICK_VALUES, FIND_RUNS, SUM_RUNS, ACCUMULATE, LOOK_UP, COUNT_BINS, SEARCH };
+enum { ORDER = SEARCH + 1, FIND_GROUPS, SUM_GROUPS, LINKS };
 
 /* Makes an array of an earlier call an input, with `length`. */
 static void feed(call *c, int place, const call *earlier, int earlier_place, buffer *length) {
@@ -16,9 +17,10 @@ static void feed(call *c, int place, const call *earlier, int earlier_place, buf
 
 /* Reduce-by-key of the pairs that a mask keeps, and further work on the sums. Only the first length is the caller's. */
 static void build_chain(call *c) {
-  static const operation operations[LINKS] = {SELECT, SELECT, RUNS,      SEGMENT_REDUCE,
-                                              SCAN,   GATHER, HISTOGRAM, SEARCHSORTED};
-  static const sb_dtype types[LINKS] = {SB_I32, SB_F32, SB_I32, SB_F32, SB_F32, SB_F32, SB_I64, SB_I64};
+  static const operation operations[LINKS] = {SELECT,    SELECT,       RUNS,       SEGMENT_REDUCE, SCAN,   GATHER,
+                                              HISTOGRAM, SEARCHSORTED, SORT_PAIRS, UNIQUE,         SCATTER};
+  static const sb_dtype types[LINKS] = {SB_I32, SB_F32, SB_I32, SB_F32, SB_F32, SB_F32,
+                                        SB_I64, SB_I64, SB_I32, SB_I32, SB_F32};
   for (int k = 0; k < LINKS; k++) {
     c[k] = (call){operations[k], SB_SUM, .axis_count = -1, .mode = SB_INDEX_WRAP, .high = CAPACITY};
     put_dense(&c[k], OUT, types[k], SHAPE(k == COUNT_BINS ? BINS : CAPACITY));
@@ -41,6 +43,21 @@ static void build_chain(call *c) {
   feed(&c[COUNT_BINS], IN, &c[LOOK_UP], OUT, runs);
   feed(&c[SEARCH], IN, &c[ACCUMULATE], OUT, runs);
   feed(&c[SEARCH], QUERIES, &c[PICK_VALUES], OUT, kept);
+}
+
+/* The kept pairs are sorted by value, and added to running totals at the ranks of their keys. */
+static void extend_chain(call *c) {
+  buffer *kept = c[PICK_KEYS].arrays[COUNT].buffer;
+  c[ORDER].flags = SB_DESCENDING;
+  put_dense(&c[ORDER], SORTED, SB_F32, SHAPE(CAPACITY));
+  put_dense(&c[FIND_GROUPS], INVERSE, SB_I32, SHAPE(CAPACITY));
+  put_dense(&c[FIND_GROUPS], COUNT, SB_I64, SCALAR);
+  feed(&c[ORDER], IN, &c[PICK_VALUES], OUT, kept);
+  feed(&c[ORDER], VALUES, &c[PICK_KEYS], OUT, kept);
+  feed(&c[FIND_GROUPS], IN, &c[ORDER], OUT, kept);
+  feed(&c[SUM_GROUPS], INDICES, &c[FIND_GROUPS], INVERSE, kept);
+  feed(&c[SUM_GROUPS], IN, &c[ORDER], SORTED, kept);
+  memset(element_at(&c[SUM_GROUPS].arrays[OUT], 0), 0, CAPACITY * sizeof(float));
 }
 
 typedef struct chain_data {
@@ -79,6 +96,7 @@ static void check_chain(sb_context *ctx, const call *c, int64_t runs) {
   long double binned = 0;
   for (int bin = 0; bin < BINS; bin++) binned += number_at(&c[COUNT_BINS].arrays[OUT], bin);
   CHECK_EQUAL(binned, runs);
+  CHECK_EQUAL(number_at(&c[FIND_GROUPS].arrays[COUNT], 0), runs);
 }
 
 /* A GPU captures it once, at a length of 0, before any of its kernels has run. */
@@ -89,6 +107,7 @@ static void one_chain_serves_every_length(const target *t) {
   sb_context *ctx = open_eager_target(t);
   call c[LINKS];
   build_chain(c);
+  extend_chain(c);
   for (int k = 0; k < LINKS; k++) upload_call(ctx, &c[k]);
   side_stream stream = {0};
   if (t->kind != ON_CPU) {

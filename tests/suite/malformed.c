@@ -50,7 +50,7 @@ static void check_malformed(const target *where, operation o) {
     REFUSED(t.tensors[COUNT].data = (char *)t.tensors[COUNT].data + 4, ARGUMENT, about(o, COUNT, "aligned"));
   }
   CALL_REFUSED(issue_with(NULL, &t.call, t.tensors), "ctx|NULL");
-  if (o != FILL) REFUSED(t.tensors[OUT].rank = 0, ARGUMENT, "shape|()");
+  if (o != FILL) REFUSED(t.tensors[OUT].rank = 0, ARGUMENT, o == SCATTER ? "out has rank 0" : "shape|()");
   end_trial(&t);
 }
 

@@ -3,24 +3,9 @@
 
 #include "suite/known.h"
 
-typedef struct numbers {
-  int count;
-  long double values[8];
-} numbers;
-#define LIST(...) ((numbers){sizeof((long double[]){__VA_ARGS__}) / sizeof(long double), {__VA_ARGS__}})
-
 /* From once to about as many times as the greatest of `lengths`. */
 #define ROUNDS (1 + COUNT_OF(lengths))
 static int64_t copies_in_round(int k) { return k ? lengths[k - 1] : 1; }
-
-static void put_repeated(call *c, int place, sb_dtype type, numbers list, int64_t copies) {
-  const array *a = put_dense(c, place, type, SHAPE(list.count * copies));
-  for (int64_t i = 0; i < list.count * copies; i++) set_number(a, i, list.values[i % list.count]);
-}
-
-static void check_repeated(const array *a, numbers list, int64_t copies, int64_t factor) {
-  for (int64_t i = 0; i < list.count * copies; i++) check_number(a, i, list.values[i % list.count] * factor);
-}
 
 /* Each sorted value is repeated in place, which multiplies the positions. */
 static void search_agrees_with_sort(const target *t) {

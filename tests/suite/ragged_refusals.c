@@ -4,7 +4,6 @@
 
 #include "suite/trial.h"
 
-#define PAST_I32 (((int64_t)1 << 31) + 1)
 #define EDGES(...) ((double[]){__VA_ARGS__})
 
 static void bad_segments(const target *where) {

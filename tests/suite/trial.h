@@ -20,6 +20,7 @@ void end_trial(trial *t);
 #define REFUSED(spoil, status, words) \
   check_refusal(__FILE__, __LINE__, &t, ((spoil), issue_with(t.ctx, &t.call, t.tensors)), SB_ERROR_##status, words)
 #define CALL_REFUSED(call, words) check_refusal(__FILE__, __LINE__, &t, call, SB_ERROR_ARGUMENT, words)
+#define PAST_I32 (((int64_t)1 << 31) + 1)
 #define NUMBERS(...) ((const int64_t[]){__VA_ARGS__})
 
 void check_refusal(const char *file, int line, trial *t, sb_status got, sb_status expected, const char *words);
