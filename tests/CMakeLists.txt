@@ -34,7 +34,7 @@ add_executable(harness harness/main.c)
 add_executable(digests digests/main.c digests/inputs.c digests/ordered.c digests/rows.c)
 add_executable(big big/main.c big/blocks.c big/dense.c big/ragged.c big/sorts.c)
 foreach(program suite harness digests big)
-  target_link_libraries(${program} PRIVATE test_support samebits_objects)
+  target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 
 # samebits_test(NAME "LABEL;..." COMMAND...) runs with a kernel cache in the build folder, and may skip itself. The time

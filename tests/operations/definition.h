@@ -4,14 +4,6 @@
 
 #include "harness/draft.h"
 
-/* Not all of these are in the library yet. */
-#pragma weak sb_unique
-#pragma weak sb_scatter
-#pragma weak sb_bincount_weighted
-#pragma weak sb_coo_to_csr
-#pragma weak sb_csr_to_coo
-#pragma weak sb_csr_transpose
-
 enum { NO_ERROR = -1 };
 
 #define NO_PROMISE (SIZE_MAX / 2)
