@@ -15,9 +15,14 @@ from ._reduce import add_n, argmax, argmin, max, min, prod, reduce, sum
 from ._runs import runs
 from ._runtime import get_include, get_library_dir, set_num_threads, sync
 from ._scan import cumprod, cumsum, scan
+from ._scatter import scatter
 from ._search import searchsorted
+from ._segment_sort import segment_argsort, segment_sort, segment_sort_pairs
 from ._segments import segment_argmax, segment_argmin, segment_reduce, segment_scan
 from ._select import argwhere, flatnonzero, nonzero, partition, select
+from ._sort import argsort, sort, sort_pairs, top_k
+from ._sparse import coo_to_csr, csr_to_coo, csr_transpose
+from ._unique import unique, unique_all
 
 __version__: str = _core.version()
 
@@ -25,9 +30,13 @@ __all__ = [
     "add_n",
     "argmax",
     "argmin",
+    "argsort",
     "argwhere",
     "astype",
     "bincount",
+    "coo_to_csr",
+    "csr_to_coo",
+    "csr_transpose",
     "cumprod",
     "cumsum",
     "fill",
@@ -45,14 +54,23 @@ __all__ = [
     "reduce",
     "runs",
     "scan",
+    "scatter",
     "searchsorted",
     "segment_argmax",
     "segment_argmin",
+    "segment_argsort",
     "segment_reduce",
     "segment_scan",
+    "segment_sort",
+    "segment_sort_pairs",
     "select",
     "set_num_threads",
+    "sort",
+    "sort_pairs",
     "sum",
     "sync",
     "take_along_axis",
+    "top_k",
+    "unique",
+    "unique_all",
 ]

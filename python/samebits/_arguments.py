@@ -45,6 +45,17 @@ def moved_type(kind: Kind, x: Array, shape: Shape, out: Array | None) -> int:
     return code
 
 
+def positions_type(kind: Kind, among: int, dtype: DType, shape: Shape, out: Array | None) -> int:
+    """For positions among so many elements."""
+    code = result_type(kind, I64, dtype, shape, out)
+    if code not in (I32, I64):
+        raise TypeError(f"positions are asked for as {NAMES[code]}, but must be int32 or int64")
+    if code == I32 and among - 1 > LIMITS[I32][1]:
+        remedy = "set jax_enable_x64" if kind.default_type(I64) == I32 else "ask for int64"
+        raise ValueError(f"positions among {among} elements do not fit in int32; {remedy}")
+    return code
+
+
 def as_indices(kind: Kind, name: str, indices: Array, wrap_at: int = 0) -> Array:
     """As int32 or int64."""
     code = kind.type_of(indices)

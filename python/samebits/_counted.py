@@ -1,6 +1,6 @@
 """Results whose length depends on the data. It is `size`, or that of `out`, or else the call counts first and waits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 from ._arguments import as_size
@@ -18,8 +18,10 @@ class Sizing(NamedTuple):
     fill_value: Array | None
     return_count: bool
 
-    def capacity(self, kind: Kind, out: Array | None) -> int:
-        return (*kind.shape_of(out), 0)[0] if self.size is None else self.size
+    def capacity(self, kind: Kind, out: Array | None, room: int = 0) -> int:
+        if self.size is not None:
+            return self.size
+        return room if out is None else (*kind.shape_of(out), 0)[0]
 
     def apply(self, kind: Kind, plan: Plan, has_out: bool) -> Plan:
         """Pads the results, the first with `fill_value` and the others with zeros, and adds the count."""
@@ -59,3 +61,25 @@ def perform_counted(
         size = count() if count else read_count(perform(planner, arrays, None, (*options, ONLY_COUNT), True, length))
         sizing, tag = sizing._replace(size=size, is_exact=True), None  # so many sizes would crowd out other plans
     return perform(planner, arrays, out, (*options, sizing), tag, length)
+
+
+def perform_trimmed(
+    planner: Callable[..., Plan],
+    arrays: tuple[Array, ...],
+    out: Array | Outs | None,
+    options: tuple[Any, ...],
+    sizing: Sizing,
+    length: Array | None,
+    whole: Container[int],
+) -> Any:
+    """For an operation whose count costs as much as its results: they are made once, with room for all, and then cut.
+
+    With neither a size nor an `out`, the planner picks that room. The results numbered in `whole` are not cut.
+    """
+    if sizing.size is not None or out is not None:
+        return perform_counted(planner, arrays, out, options, sizing, length)
+    tag = True if sizing.fill_value is None else None
+    *roomy, count = perform(planner, arrays, None, (*options, Sizing(None, True, sizing.fill_value, True)), tag, length)
+    size = read_count((count,))
+    results = [x if i in whole else kind_of(x).front(x, size) for i, x in enumerate(roomy)]
+    return (*results, count) if sizing.return_count else tuple(results) if results[1:] else results[0]

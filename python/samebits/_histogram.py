@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _reduce
-from ._arguments import Axes, as_indices, as_integer, as_size, check_axes, result_type, tag_of, take_all
+from ._arguments import Axes, as_indices, as_integer, as_size, check_axes, combined_type, result_type, tag_of, take_all
 from ._counted import ONLY_COUNT, Sizing, perform_counted, read_count
 from ._dispatch import is_traced, kind_of
 from ._kind import Kind, Plan, cannot_wait
-from ._operations import BINCOUNT, CLAMP, HISTOGRAM, HISTOGRAM_EDGES, UNSET
+from ._operations import BINCOUNT, BINCOUNT_WEIGHTED, CLAMP, HISTOGRAM, HISTOGRAM_EDGES, SUM, UNSET
 from ._planning import perform
 from ._types import F64, I64, LIMITS, Array
 
@@ -121,12 +121,16 @@ def histogram(
 
 
 def _plan_bincount(kind: Kind, arrays: tuple[Array, ...], out: Array | None, minlength: int, sizing: Sizing) -> Plan:
-    (x,) = arrays
+    x, *weights = arrays
     size = sizing.capacity(kind, out)
     if size < minlength:
         raise ValueError(f"minlength is {minlength}, but the result's size is fixed at {size}")
-    inputs = (x if kind.type_of(x) in LIMITS else as_indices(kind, "x", x),)
-    plan = Plan(BINCOUNT, inputs, (), (((size,), result_type(kind, I64, None, (size,), out)),))
+    if weights and kind.shape_of(weights[0]) != kind.shape_of(x):
+        raise ValueError(f"weights has shape {kind.shape_of(weights[0])}, but must have that of x, {kind.shape_of(x)}")
+    inputs = (x if kind.type_of(x) in LIMITS else as_indices(kind, "x", x), *weights)
+    shape = (size,)
+    code = combined_type(kind, weights[0], SUM, None, shape, out) if weights else result_type(kind, I64, None, shape, out)
+    plan = Plan(BINCOUNT_WEIGHTED if weights else BINCOUNT, inputs, (), ((shape, code),))
     return sizing.apply(kind, plan, False)._replace(starts=(UNSET,))  # every bin is written
 
 
@@ -143,16 +147,18 @@ def bincount(
     """How often each integer from 0 to the greatest occurs in `x`. A negative one raises IndexError.
 
     On a GPU the call waits for the greatest, unless `size` or `out` fixes the number of bins; values beyond them are
-    dropped. `return_count` adds the greatest plus 1, as an array of rank 0. `weights` must be None.
+    dropped. `return_count` adds the greatest plus 1, as an array of rank 0. With `weights`, a bin gets their sum, as by
+    `scatter` into zeros, in the type that `sum` would give.
 
     >>> sb.bincount([1, 3, 1], minlength=5)
     array([0, 2, 0, 1, 0])
+    >>> sb.bincount([1, 2, 1], [0.5, 4.0, 1.0])
+    array([0. , 1.5, 4. ])
     """
-    if weights is not None:
-        raise NotImplementedError("bincount takes no weights, since those need a scatter, which samebits lacks")
     least = as_size("minlength", minlength)
+    arrays, sizing = (x,) if weights is None else (x, weights), Sizing(size, False, None, return_count)
 
     def count() -> int:
         return max(least, read_count(perform(_plan_bincount, (x,), None, (0, ONLY_COUNT), True, length)))
 
-    return perform_counted(_plan_bincount, (x,), out, (least,), Sizing(size, False, None, return_count), length, count)
+    return perform_counted(_plan_bincount, arrays, out, (least,), sizing, length, count)

@@ -16,7 +16,7 @@ _Batched = tuple[Sequence[Array], list[_Axis]]
 
 # For the operations that take a batch in front of every input: the parameters that are axes.
 _AXES = {
-    ops.SCAN: slice(1),
+    **dict.fromkeys((ops.SCAN, *ops.SORTS), slice(1)),
     **dict.fromkeys((ops.REDUCE, ops.HISTOGRAM, ops.HISTOGRAM_EDGES), slice(1, None)),
     **dict.fromkeys((ops.ARGMIN, ops.ARGMAX, ops.ADD_N, ops.COPY, ops.TAKE_ALONG_AXIS), slice(None)),
 }

@@ -14,24 +14,33 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from . import _core
+from . import _operations as ops
 from ._jax_batching import batch
 from ._jax_refusals import check
 from ._kind import Plan
 from ._numpy import dtype_of
-from ._operations import BINCOUNT, COUNTING, GATHER, INDEX_MODES, MOST_OUTPUTS, SEGMENTED, TAKE_ALONG_AXIS, UNSET
+from ._operations import INDEX_MODES, MOST_OUTPUTS, UNSET
 from ._types import I32, LIMITS, Array
 
 _TARGET = "samebits"
 _BAD_INDEX = "OUT_OF_RANGE: "  # how XLA begins the message of the handler's error
+_PLACE_OF_MODE = {ops.GATHER: 2, ops.SCATTER: 1}  # among the parameters
+_CHECKING = {ops.TAKE_ALONG_AXIS, ops.BINCOUNT, ops.BINCOUNT_WEIGHTED, *ops.SEGMENTED, *ops.SEGMENT_SORTS, *ops.SPARSE}
 
 _primitive = Primitive(_TARGET)
 _primitive.multiple_results = True
 
 
 def checks_indices(plan: Plan) -> bool:
-    if plan.operation == GATHER:
-        return plan.parameters[2] == INDEX_MODES["error"]
-    return plan.operation in (TAKE_ALONG_AXIS, BINCOUNT, *SEGMENTED)
+    if plan.operation in _PLACE_OF_MODE:
+        return plan.parameters[_PLACE_OF_MODE[plan.operation]] == INDEX_MODES["error"]
+    return plan.operation in _CHECKING
+
+
+def _has_narrow_count(plan: Plan) -> bool:
+    if plan.operation == ops.UNIQUE and len(plan.results) > 1 + sum(plan.parameters[1:]):  # an inverse may have rank 0
+        return plan.results[-1][1] == I32
+    return plan.operation in ops.COUNTING and plan.results[-1] == ((), I32)
 
 
 def bind(plan: Plan, *operands: Array, fails_at_once: bool = False) -> Sequence[Array]:
@@ -64,7 +73,7 @@ def with_halves(call: Callable[..., Sequence[Array]], plan: Plan, *operands: Arr
     """In JAX's 32-bit mode, the library's i64 length and count are pairs of int32. A count too large saturates."""
     if plan.limited and operands[-1].dtype == np.int32:
         operands = (*operands[:-1], jnp.stack([operands[-1], operands[-1] >> 31]))
-    if plan.operation not in COUNTING or plan.results[-1] != ((), I32):
+    if not _has_narrow_count(plan):
         return call(plan, *operands)
     halved = plan._replace(results=(*plan.results[:-1], ((2,), I32)))
     *results, (low, high) = call(halved, *operands)

@@ -9,7 +9,7 @@ import numpy as np
 from ._kind import Plan
 from ._length import limit
 from ._numpy import NUMPY
-from ._operations import ARGMAX, ARGMIN, CUT_INPUTS, SCAN, SEGMENT_REDUCE
+from ._operations import ARGMAX, ARGMIN, CUT_INPUTS, SCAN, SEGMENT_REDUCE, SORT
 from ._types import LIMITS, NAMES, Array, DType, Shape
 
 
@@ -22,8 +22,8 @@ def _try_on_host(plan: Plan) -> None:
         NUMPY.call(plan, None)
 
 
-def _shrunk(shape: Shape) -> Shape:
-    return tuple(min(length, 1) for length in shape)
+def _shrunk(shape: Shape, most: int = 1) -> Shape:
+    return tuple(min(length, most) for length in shape)
 
 
 def _try_small(plan: Plan) -> None:
@@ -46,11 +46,19 @@ def _try_small(plan: Plan) -> None:
     _try_on_host(plan)  # refused again, with the true shapes in the message
 
 
+def _try_types(plan: Plan) -> None:
+    """For an operation whose planner has checked the shapes. Two entries keep (n, 2) offsets what they are."""
+    inputs = tuple(_zeros(_shrunk(x.shape, 2), x.dtype) for x in plan.inputs)
+    _try_on_host(plan._replace(inputs=inputs, results=tuple((_shrunk(shape, 2), code) for shape, code in plan.results)))
+
+
 def check(plan: Plan, inputs: Sequence[Array]) -> None:
     zeros = tuple(_zeros(x.shape, x.dtype) for x in (inputs[:-1] if plan.limited else inputs))
     plan = plan._replace(inputs=zeros, starts=(), limited=0)
     if plan.operation < SEGMENT_REDUCE:
         _try_small(plan)
+    elif plan.operation >= SORT:
+        _try_types(plan)
     elif all(zeros[i].ndim for i in CUT_INPUTS.get(plan.operation, (0,))):
         _try_on_host(limit(plan, np.zeros((), np.int64)))  # all the checks, and none of the work
     else:

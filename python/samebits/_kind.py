@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import _types
-from ._operations import COPY, FILL
+from ._operations import COPY, FILL, FRONT
 from ._types import F64, Array, DType, Shape
 
 Results = tuple[tuple[Shape, int], ...]  # the shape and the type of each
@@ -90,6 +90,10 @@ class Kind(ABC):
     def scalar(self, value: complex, code: int, like: Array) -> Array:
         """An array of rank 0. It is filled, not uploaded, so a graph can capture that."""
         return self.call(self.plan_fill(value, (), code, like, None), like)[0]
+
+    def front(self, x: Array, count: int) -> Array:
+        """The first entries of a vector, in memory of their own."""
+        return self.call(Plan(FRONT, (x,), (), (((count,), self.type_of(x)),)), x)[0]
 
     def columns(self, x: Array) -> tuple[Array, ...]:
         return tuple([x[:, k] for k in range(self.shape_of(x)[1])])

@@ -41,6 +41,6 @@ def plan_with_length(
             raise ValueError("length counts entries of axis 0, but the array that it would cut has rank 0")
         if rank != len(kind.shape_of(plan.inputs[i])):
             raise ValueError("length counts entries of axis 0, which axis=None would flatten; name an axis")
-    if not plan.starts and plan.results[0][0]:
-        plan = plan._replace(starts=(ZEROS if out is None else KEPT,))
+    if not plan.starts:
+        plan = plan._replace(starts=tuple([ZEROS if out is None else KEPT for shape, _ in plan.results if shape]))
     return limit(plan, length)

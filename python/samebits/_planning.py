@@ -4,7 +4,7 @@ On small arrays, working out the result's shape and type takes longer than the o
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from . import _core
@@ -23,6 +23,18 @@ class Outs(NamedTuple):
     """An `out` for several results."""
 
     arrays: tuple[Array, ...]
+
+
+def as_outs(out: Sequence[Array] | None, *names: str) -> Outs | None:
+    if out is None:
+        return None
+    if not (isinstance(out, (tuple, list)) and len(out) == len(names)):
+        raise TypeError(f"out must be a tuple ({', '.join(names)})")
+    return Outs(tuple(out))
+
+
+def each_out(out: Array | Outs | None, count: int) -> tuple[Array | None, ...]:
+    return out.arrays if isinstance(out, Outs) else (out,) * count
 
 
 def _are_same(these: tuple[Array, ...], those: tuple[Array, ...]) -> bool:

@@ -6,7 +6,7 @@ from ._arguments import moved_type, result_type
 from ._counted import Sizing, perform_counted
 from ._kind import Kind, Plan
 from ._operations import RUNS, UNSET
-from ._planning import Outs
+from ._planning import Outs, as_outs, each_out
 from ._types import I64, Array
 
 
@@ -14,7 +14,7 @@ def _plan_runs(kind: Kind, arrays: tuple[Array, ...], out: Outs | None, with_len
     (x,) = arrays
     if len(kind.shape_of(x)) != 1:
         raise ValueError(f"x has shape {kind.shape_of(x)}, but must be a vector")
-    outs = (None, None, None) if out is None else out.arrays
+    outs = each_out(out, 3)
     size = sizing.capacity(kind, outs[0])
     results = [((size,), moved_type(kind, x, (size,), outs[0]))]
     for i, shape in enumerate([(size + 1,), (size,)] if with_lengths else [(size + 1,)]):
@@ -43,8 +43,7 @@ def runs(
     >>> keys, sb.segment_reduce([1, 2, 4, 8], offsets)
     (array([7, 3, 7]), array([3, 4, 8]))
     """
-    if out is not None and not (isinstance(out, (tuple, list)) and len(out) == (3 if return_lengths else 2)):
-        raise TypeError(f"out must be a tuple (values, offsets{', lengths' if return_lengths else ''})")
-    outs, sizing = None if out is None else Outs(tuple(out)), Sizing(size, False, fill_value, return_count)
+    outs = as_outs(out, "values", "offsets", *["lengths"] * bool(return_lengths))
+    sizing = Sizing(size, False, fill_value, return_count)
     results: tuple[Array, ...] = perform_counted(_plan_runs, (x,), outs, (bool(return_lengths),), sizing, length)
     return results

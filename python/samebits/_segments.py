@@ -17,7 +17,7 @@ from ._planning import perform
 from ._types import I64, Array, DType, Shape
 
 
-def _segmented(kind: Kind, x: Array, offsets: Array) -> tuple[tuple[Array, Array], Shape]:
+def segmented(kind: Kind, x: Array, offsets: Array) -> tuple[tuple[Array, Array], Shape]:
     """The inputs, and the shape of one row for each segment."""
     shape, cuts = kind.shape_of(x), kind.shape_of(offsets)
     if not shape:
@@ -29,7 +29,7 @@ def _segmented(kind: Kind, x: Array, offsets: Array) -> tuple[tuple[Array, Array
 
 def _plan_reduce(kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, dtype: DType) -> Plan:
     operator = choose("op", op, OPERATORS)
-    inputs, shape = _segmented(kind, *arrays)
+    inputs, shape = segmented(kind, *arrays)
     code = combined_type(kind, arrays[0], operator, dtype, shape, out)
     return Plan(SEGMENT_REDUCE, inputs, (operator,), ((shape, code),))
 
@@ -55,7 +55,7 @@ def segment_reduce(
 
 
 def _plan_best(kind: Kind, arrays: tuple[Array, ...], out: Array | None, operation: int) -> Plan:
-    inputs, shape = _segmented(kind, *arrays)
+    inputs, shape = segmented(kind, *arrays)
     return Plan(operation, inputs, (), ((shape, result_type(kind, I64, None, shape, out)),))
 
 
@@ -81,7 +81,7 @@ def _plan_scan(
     kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, exclusive: bool, reverse: bool, dtype: DType
 ) -> Plan:
     operator, shape = choose("op", op, OPERATORS), kind.shape_of(arrays[0])
-    inputs, _ = _segmented(kind, *arrays)
+    inputs, _ = segmented(kind, *arrays)
     flags = (EXCLUSIVE if exclusive else 0) | (REVERSE if reverse else 0)
     results = ((shape, combined_type(kind, arrays[0], operator, dtype, shape, out)),)
     return Plan(SEGMENT_SCAN, inputs, (operator, flags), results, starts=(FROM_INPUT if out is None else KEPT,))

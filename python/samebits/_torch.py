@@ -139,6 +139,9 @@ class Torch(Kind):
             raise cannot_wait("a trace", remedy)
         return values if x.ndim == 1 else values[0] if x.ndim == 0 else [values]
 
+    def front(self, x: Array, count: int) -> Array:
+        return x[:count].clone()
+
     def even_edges(self, bins: int, low: float, high: float, like: Array) -> Array:
         plan = Plan(OWN_KERNEL, (like,), (), (((bins + 1,), F64),), (low, high))
         return (make_edges(plan) if _is_direct((like,)) else EVEN_EDGES(plan))[0]

@@ -17,20 +17,22 @@ from ._scan import scan
 from ._torch_arithmetic import accumulator, broadcast, convert, multiply
 from ._torch_launch import CODES
 from ._torch_operator import OWN_KERNEL, Input, define
+from ._torch_places import NOWHERE, add_along_axis, coordinates
 from ._torch_recurrence import solve_backward
 
 
 def _refuse(plan: Plan) -> Sequence[Tensor]:
     raise NotImplementedError(
-        "samebits has no gradient for gather, take_along_axis, or scan with min or max, since those need a scatter; "
-        "nor for runs, segments with an operator other than sum, scan or reduce with length=, or what a call leaves "
-        "alone in out. Detach the input if its gradient is not wanted"
+        "samebits has no gradient for runs, unique, coo_to_csr, csr_transpose, segments or scatter with prod, min or "
+        "max, scan or reduce with length=, or what a call leaves alone in out. Detach the input if its gradient is "
+        "not wanted"
     )
 
 
 def missing_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
     x = plan.inputs[which]
-    return _MISSING(Plan(OWN_KERNEL, (grads[0],), (), ((x.shape, CODES[x.dtype]),)))[0]
+    like = next(grad for grad in grads if grad is not None and (grad.is_floating_point() or grad.is_complex()))
+    return _MISSING(Plan(OWN_KERNEL, (like,), (), ((x.shape, CODES[x.dtype]),)))[0]
 
 
 # An operator, because torch.compile traces the backward pass even of a function whose gradient is never asked for.
@@ -61,10 +63,23 @@ def _cumprod_gradient(grad: Tensor, x: Tensor, exclusive: bool) -> Tensor:
     return multiply(scan(x, "prod", 0, exclusive=True).conj(), solve_backward(x, grad))
 
 
+def _places_of_running_best(x: Tensor, axis: int, operator: int, flags: int) -> Tensor:
+    """The latest among equals, as in torch.cummax. The empty result's place is out of range."""
+    exclusive, reverse, initial = (bool(flags & flag) for flag in (EXCLUSIVE, REVERSE, INCLUDE_INITIAL))
+    is_best = (x == scan(x, "max" if operator == MAX else "min", axis, reverse=reverse)) | x.isnan()
+    places = torch.where(is_best, coordinates(x.shape, axis, x), x.shape[axis] if reverse else NOWHERE)
+    latest = "min" if reverse else "max"
+    result: Tensor = scan(places, latest, axis, exclusive=exclusive, reverse=reverse, include_initial=initial)
+    return result
+
+
 def scan_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
     (grad,), x, (axis, operator, flags) = grads, plan.inputs[0], plan.parameters
-    if operator > PROD or plan.limited:
+    if plan.limited:
         return missing_gradient(grads, plan, which)
+    if operator > PROD:
+        places = _places_of_running_best(x.value.detach(), axis, operator, flags)
+        return convert(add_along_axis(convert(grad, sum_type(grad, x)), places, axis, x.shape), x.dtype)
     exclusive, reverse = bool(flags & EXCLUSIVE), bool(flags & REVERSE)
     if flags & INCLUDE_INITIAL:
         grad, exclusive = grad.narrow(axis, 0 if reverse else 1, x.shape[axis]), False

@@ -8,9 +8,11 @@ from torch import Tensor
 from . import _operations as ops
 from ._kind import Plan, compute_edges
 from ._torch_gradients import add_n_gradient, copy_gradient, missing_gradient, reduce_gradient, scan_gradient
+from ._torch_index_gradients import gather_gradient, scatter_gradient, take_along_axis_gradient, weights_gradient
 from ._torch_launch import compute
 from ._torch_operator import OWN_KERNEL, Gradient, Keeps, Operator, define
 from ._torch_ragged_gradients import segment_reduce_gradient, segment_scan_gradient, selection_gradient
+from ._torch_sort_gradients import segment_sort_gradient, sort_gradient, top_k_gradient
 
 OPERATORS: dict[int, Operator] = {}
 
@@ -22,19 +24,22 @@ def _define(
     OPERATORS[operation] = define(name, operation, compute, gradient, axes, keeps)
 
 
-def _keeps_places(plan: Plan, which: int) -> bool:
-    """The mask or the offsets, and the length."""
-    return which == 1 or (bool(plan.limited) and which == len(plan.inputs) - 1)
+def _keeping(*numbers: int) -> Keeps:
+    """These inputs, and the length."""
+    return lambda plan, which: which in numbers or (bool(plan.limited) and which == len(plan.inputs) - 1)
 
 
-_define("scan", scan_gradient, slice(1), lambda plan, which: plan.parameters[1] == ops.PROD)
+_keeps_places = _keeping(1)  # the indices, the mask or the offsets
+
+
+_define("scan", scan_gradient, slice(1), lambda plan, which: plan.parameters[1] != ops.SUM)
 _define("reduce", reduce_gradient, slice(1, None), lambda plan, which: plan.parameters[0] != ops.SUM)
 _define("argmin", axes=slice(None))
 _define("argmax", axes=slice(None))
 _define("add_n", add_n_gradient, slice(0))
 _define("copy", copy_gradient, slice(0))
-_define("gather", axes=slice(2))
-_define("take_along_axis", axes=slice(1))
+_define("gather", gather_gradient, slice(2), _keeps_places)
+_define("take_along_axis", take_along_axis_gradient, slice(1), _keeps_places)
 _define("segment_reduce", segment_reduce_gradient, keeps=_keeps_places)
 _define("segment_argmin")
 _define("segment_argmax")
@@ -47,6 +52,19 @@ _define("histogram", axes=slice(1, None))
 _define("histogram_edges", axes=slice(1, None))
 _define("bincount")
 _define("searchsorted")
+_define("sort", sort_gradient, slice(1), _keeping(0))
+_define("argsort", axes=slice(1))
+_define("sort_pairs", sort_gradient, slice(1), _keeping(0))
+_define("top_k", top_k_gradient, slice(1), _keeping(0))
+_define("segment_sort", segment_sort_gradient, keeps=_keeping(0, 1))
+_define("segment_argsort")
+_define("segment_sort_pairs", segment_sort_gradient, keeps=_keeping(0, 1))
+_define("unique")
+_define("scatter", scatter_gradient, keeps=_keeping(0))
+_define("bincount_weighted", weights_gradient, keeps=_keeping(0))
+_define("coo_to_csr")
+_define("csr_to_coo")
+_define("csr_transpose")
 
 
 def make_edges(plan: Plan) -> Sequence[Tensor]:

@@ -31,9 +31,39 @@ static const struct form {
     [HISTOGRAM_EDGES] = {1, 1, MOST_PARAMETERS},
     [BINCOUNT] = {1, 0, 0, true},
     [SEARCHSORTED] = {2, 1, 1},
+    [SORT] = {1, 2, 2},
+    [ARGSORT] = {1, 2, 2},
+    [SORT_PAIRS] = {2, 2, 2},
+    [TOP_K] = {1, 2, 2},
+    [SEGMENT_SORT] = {2, 1, 1},
+    [SEGMENT_ARGSORT] = {2, 2, 2},
+    [SEGMENT_SORT_PAIRS] = {3, 1, 1},
+    [UNIQUE] = {1, 4, 4, true},
+    [SCATTER] = {2, 3, 3},
+    [BINCOUNT_WEIGHTED] = {2, 0, 0, true},
+    [COO_TO_CSR] = {2, 2, 2, true},
+    [CSR_TO_COO] = {2, 0, 0},
+    [CSR_TRANSPOSE] = {2, 1, 1},
+    [FRONT] = {1, 0, 0},
 };
 
-static int outputs_before_count(const request *r) { return r->operation == RUNS ? 2 + (r->parameters[0] != 0) : 1; }
+static bool has_sparse_values(const request *r) {
+  return (r->operation == COO_TO_CSR || r->operation == CSR_TRANSPOSE) && r->parameters[0];
+}
+
+static int outputs_before_count(const request *r) {
+  const int64_t *p = r->parameters;
+  switch (r->operation) {
+    case RUNS:
+    case COO_TO_CSR:
+    case CSR_TRANSPOSE: return 2 + (p[0] != 0);
+    case SORT_PAIRS:
+    case SEGMENT_SORT_PAIRS:
+    case TOP_K: return 2;
+    case UNIQUE: return 1 + (p[1] != 0) + (p[2] != 0) + (p[3] != 0);
+    default: return 1;
+  }
+}
 
 static bool is_one_i64(const sb_tensor *t) {
   if (t->dtype == SB_I32) return t->rank == 1 && t->shape[0] == 2 && (!t->strides || t->strides[0] == 1);
@@ -50,7 +80,7 @@ static bool has_its_outputs(const request *r) {
 }
 
 static bool has_its_inputs(const request *r) {
-  int own = forms[r->operation].inputs;
+  int own = forms[r->operation].inputs + has_sparse_values(r);
   if (own == ANY) return !r->limited;
   if (!r->limited) return r->input_count >= own;
   return r->limited >> own == 0 && r->input_count > own && is_one_i64(&r->inputs[r->input_count - 1]);
@@ -62,14 +92,19 @@ static bool has_its_reals(const request *r) {
   return r->real_count == (r->operation == HISTOGRAM ? 2 : 0);
 }
 
+static bool fits_its_front(const request *r) {
+  const sb_tensor *out = r->outputs, *in = r->inputs;
+  return r->operation != FRONT || (out->rank == 1 && in->rank == 1 && out->shape[0] <= in->shape[0]);
+}
+
 bool is_well_formed(const request *r) {
   if (r->operation < 0 || r->operation >= OPERATIONS) return false;
   const struct form *form = &forms[r->operation];
   if (r->parameter_count < form->least_parameters || r->parameter_count > form->most_parameters) return false;
-  for (int64_t i = 0; i < r->parameter_count && r->operation != FILL; i++) {
+  for (int64_t i = 0; i < r->parameter_count && r->operation != FILL && r->operation != COO_TO_CSR; i++) {
     if (r->parameters[i] < INT_MIN || r->parameters[i] > INT_MAX) return false;
   }
-  return has_its_outputs(r) && has_its_inputs(r) && has_its_reals(r);
+  return has_its_outputs(r) && has_its_inputs(r) && has_its_reals(r) && fits_its_front(r);
 }
 
 static int64_t offset_at(const sb_tensor *offsets, int64_t i) {
@@ -80,15 +115,32 @@ static int64_t offset_at(const sb_tensor *offsets, int64_t i) {
   return wide + narrow;
 }
 
-/* The usual offsets leave no row out, and then a segmented scan needs no copy of its input first. */
-static bool scans_every_row(const request *r) {
-  const sb_tensor *in = r->inputs, *offsets = in + 1;
-  if (r->operation != SEGMENT_SCAN || r->limited || in->rank < 1 || offsets->rank != 1) return false;
-  if (offsets->shape[0] < 2 || !offsets->data) return false;
-  return offset_at(offsets, 0) == 0 && offset_at(offsets, offsets->shape[0] - 1) == in->shape[0];
+static bool covers(const sb_tensor *offsets, const sb_tensor *rows) {
+  if (rows->rank < 1 || offsets->rank != 1 || offsets->shape[0] < 2 || !offsets->data) return false;
+  return offset_at(offsets, 0) == 0 && offset_at(offsets, offsets->shape[0] - 1) == rows->shape[0];
+}
+
+/* The usual offsets leave no row out, and then the outputs need nothing to start from. */
+static bool writes_every_row(const request *r) {
+  switch (r->operation) {
+    case SEGMENT_SCAN:
+    case SEGMENT_SORT:
+    case SEGMENT_ARGSORT:
+    case SEGMENT_SORT_PAIRS: return !r->limited && covers(r->inputs + 1, r->inputs);
+    case CSR_TO_COO: return covers(r->inputs, r->outputs);
+    case CSR_TRANSPOSE: return covers(r->inputs, r->inputs + 1);
+    default: return false;
+  }
+}
+
+static sb_status number_from_zero(sb_context *ctx, const sb_tensor *out) {
+  const int64_t one[2] = {1}; /* little-endian, so an i32 too */
+  sb_status status = sb_fill(ctx, out, one);
+  return status == SB_OK ? sb_scan(ctx, out, out, 0, SB_SUM, SB_EXCLUSIVE) : status;
 }
 
 static sb_status start_outputs(sb_context *ctx, const request *r) {
+  if (r->operation == SEGMENT_ARGSORT && r->parameters[1]) return number_from_zero(ctx, r->outputs);
   sb_status status = SB_OK;
   for (int64_t i = 0; i < r->output_count && status == SB_OK; i++) {
     if (r->starts[i] == ZEROS) status = sb_fill(ctx, &r->outputs[i], NULL);
@@ -107,10 +159,23 @@ static sb_status find_runs(sb_context *ctx, const sb_tensor *out, int64_t *count
   return status == SB_OK && pads && in->length ? sb_scan(ctx, offsets, offsets, 0, SB_MAX, 0) : status;
 }
 
+static sb_status find_unique(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in, const int *p) {
+  const sb_tensor *wanted[3], *next = out + 1;
+  for (int i = 0; i < 3; i++) wanted[i] = p[1 + i] ? next++ : NULL;
+  return sb_unique(ctx, out, wanted[0], wanted[1], wanted[2], count, in, (uint32_t)p[0]);
+}
+
+static sb_status convert_sparse(sb_context *ctx, const request *r, int64_t *count) {
+  const sb_tensor *out = r->outputs, *in = r->inputs;
+  const sb_tensor *values_out = has_sparse_values(r) ? out + 2 : NULL, *values = values_out ? in + 2 : NULL;
+  if (r->operation == CSR_TRANSPOSE) return sb_csr_transpose(ctx, out, out + 1, values_out, in, in + 1, values);
+  return sb_coo_to_csr(ctx, out, out + 1, values_out, count, in, in + 1, values, r->parameters[1]);
+}
+
 static sb_status call_library(sb_context *ctx, const request *r) {
   const sb_tensor *out = r->outputs, *in = r->inputs;
   int p[MOST_PARAMETERS], n = (int)r->parameter_count;
-  p[0] = p[1] = p[2] = 0;
+  p[0] = p[1] = p[2] = p[3] = 0;
   for (int i = 0; i < n; i++) p[i] = (int)r->parameters[i];
   int64_t *count = r->output_count > outputs_before_count(r) ? out[r->output_count - 1].data : NULL;
   switch (r->operation) {
@@ -135,12 +200,25 @@ static sb_status call_library(sb_context *ctx, const request *r) {
     case HISTOGRAM: return sb_histogram(ctx, out, in, p + 1, n - 1, r->reals[0], r->reals[1], (uint32_t)p[0]);
     case HISTOGRAM_EDGES: return sb_histogram_edges(ctx, out, in, p + 1, n - 1, r->reals, (uint32_t)p[0]);
     case BINCOUNT: return sb_bincount(ctx, out, count, in);
-    default: return sb_searchsorted(ctx, out, in, in + 1, (sb_side)p[0]);
+    case SEARCHSORTED: return sb_searchsorted(ctx, out, in, in + 1, (sb_side)p[0]);
+    case SORT: return sb_sort(ctx, out, in, p[0], (uint32_t)p[1]);
+    case ARGSORT: return sb_argsort(ctx, out, NULL, in, p[0], (uint32_t)p[1]);
+    case SORT_PAIRS: return sb_sort_pairs(ctx, out, out + 1, in, in + 1, p[0], (uint32_t)p[1]);
+    case TOP_K: return sb_top_k(ctx, out, out + 1, in, p[0], (uint32_t)p[1]);
+    case SEGMENT_SORT: return sb_segment_sort(ctx, out, in, in + 1, (uint32_t)p[0]);
+    case SEGMENT_ARGSORT: return sb_segment_argsort(ctx, out, NULL, in, in + 1, (uint32_t)p[0]);
+    case SEGMENT_SORT_PAIRS: return sb_segment_sort_pairs(ctx, out, out + 1, in, in + 2, in + 1, (uint32_t)p[0]);
+    case UNIQUE: return find_unique(ctx, out, count, in, p);
+    case SCATTER: return sb_scatter(ctx, out, in, in + 1, p[0], (sb_index_mode)p[1], (uint32_t)p[2]);
+    case BINCOUNT_WEIGHTED: return sb_bincount_weighted(ctx, out, count, in, in + 1);
+    case CSR_TO_COO: return sb_csr_to_coo(ctx, out, in);
+    case FRONT: return sb_copy(ctx, out, &(sb_tensor){in->data, in->dtype, 1, out->shape, in->strides});
+    default: return convert_sparse(ctx, r, count);
   }
 }
 
 sb_status perform(sb_context *ctx, const request *r, bool on_cpu) {
-  sb_status status = on_cpu && scans_every_row(r) ? SB_OK : start_outputs(ctx, r);
+  sb_status status = on_cpu && writes_every_row(r) ? SB_OK : start_outputs(ctx, r);
   for (int i = 0; r->limited >> i; i++) {
     if (r->limited >> i & 1) r->inputs[i].length = r->inputs[r->input_count - 1].data;
   }

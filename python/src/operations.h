@@ -8,28 +8,42 @@
 /* samebits/_operations.py has the same numbers. Each has one output unless it says otherwise, and one that counts may
    have the count as one more. */
 typedef enum operation {
-  SCAN,            /* x; axis, op, flags */
-  REDUCE,          /* x; op, axes... */
-  ARGMIN,          /* x; axes... */
-  ARGMAX,          /* the same */
-  ADD_N,           /* any inputs; no parameters */
-  FILL,            /* no inputs; the value's low and high 8 bytes */
-  COPY,            /* x; no parameters */
-  FLATTEN,         /* x; no parameters: copies into a dense vector */
-  GATHER,          /* params, indices; axis, batch_dims, mode */
-  TAKE_ALONG_AXIS, /* x, indices; axis */
-  SEGMENT_REDUCE,  /* x, offsets; op */
-  SEGMENT_ARGMIN,  /* x, offsets; no parameters */
-  SEGMENT_ARGMAX,  /* the same */
-  SEGMENT_SCAN,    /* x, offsets; op, flags */
-  SELECT,          /* x, mask; no parameters. Counts. */
-  PARTITION,       /* the same */
-  NONZERO,         /* x; no parameters. Counts. */
-  RUNS,            /* x; whether lengths follow values and offsets, whether the last offset pads the rest. Counts. */
-  HISTOGRAM,       /* x; flags, axes...; the reals are the range */
-  HISTOGRAM_EDGES, /* the same, but the reals are the edges */
-  BINCOUNT,        /* x; no parameters. Counts. */
-  SEARCHSORTED,    /* sorted, queries; side */
+  SCAN,               /* x; axis, op, flags */
+  REDUCE,             /* x; op, axes... */
+  ARGMIN,             /* x; axes... */
+  ARGMAX,             /* the same */
+  ADD_N,              /* any inputs; no parameters */
+  FILL,               /* no inputs; the value's low and high 8 bytes */
+  COPY,               /* x; no parameters */
+  FLATTEN,            /* x; no parameters: copies into a dense vector */
+  GATHER,             /* params, indices; axis, batch_dims, mode */
+  TAKE_ALONG_AXIS,    /* x, indices; axis */
+  SEGMENT_REDUCE,     /* x, offsets; op */
+  SEGMENT_ARGMIN,     /* x, offsets; no parameters */
+  SEGMENT_ARGMAX,     /* the same */
+  SEGMENT_SCAN,       /* x, offsets; op, flags */
+  SELECT,             /* x, mask; no parameters. Counts. */
+  PARTITION,          /* the same */
+  NONZERO,            /* x; no parameters. Counts. */
+  RUNS,               /* x; whether lengths follow values and offsets, whether the last offset pads the rest. Counts. */
+  HISTOGRAM,          /* x; flags, axes...; the reals are the range */
+  HISTOGRAM_EDGES,    /* the same, but the reals are the edges */
+  BINCOUNT,           /* x; no parameters. Counts. */
+  SEARCHSORTED,       /* sorted, queries; side */
+  SORT,               /* x; axis, flags */
+  ARGSORT,            /* the same */
+  SORT_PAIRS,         /* keys, values; axis, flags. Two outputs. */
+  TOP_K,              /* x; axis, flags. Values and positions. */
+  SEGMENT_SORT,       /* x, offsets; flags */
+  SEGMENT_ARGSORT,    /* x, offsets; flags, whether what lies in no segment gets its own position */
+  SEGMENT_SORT_PAIRS, /* keys, offsets, values; flags. Two outputs. */
+  UNIQUE,             /* x; flags, whether each of first, inverse and counts follows the values. Counts. */
+  SCATTER,            /* indices, updates; op, mode, flags */
+  BINCOUNT_WEIGHTED,  /* x, weights; no parameters. Counts. */
+  COO_TO_CSR,         /* rows, columns; whether values follow those and the outputs, how many columns. Counts. */
+  CSR_TO_COO,         /* offsets, columns; no parameters */
+  CSR_TRANSPOSE,      /* offsets, columns; whether values follow those and the outputs */
+  FRONT,              /* a vector; no parameters: copies as much as the output holds */
   OPERATIONS,
 } operation;
 

@@ -6,7 +6,7 @@
 #include "plan.h"
 
 enum { PLAN, OUTPUTS, INPUTS, STREAM, EXPORT_STREAM, ALLOCATE, WAITS, ARGUMENTS };
-enum { ARRAYS_ON_STACK = 12, MOST_BLOCKS = 8 };
+enum { ARRAYS_ON_STACK = 12, MOST_BLOCKS = 24 };
 
 /* Scratch from a Python function. It is called, and its arrays dropped, with the GIL taken back for the moment. */
 typedef struct python_scratch {
