@@ -74,7 +74,7 @@ tests:
 	$(call build,all)
 
 test: tests
-	$(call provide,numpy ml_dtypes pytest hypothesis)
+	$(call provide,numpy ml_dtypes pytest hypothesis scipy)
 	$(call ctest,--parallel $(JOBS) --label-exclude 'big|toolchain|packaging')
 
 test-big: tests

@@ -30,8 +30,8 @@ pip_into() { python3 -m pip install --quiet --disable-pip-version-check --upgrad
 
 need_python_packages() {
   export PYTHONPATH=$tools/python
-  alone python sh tools/provide.sh "$tools" numpy ml_dtypes pytest hypothesis
-  python3 -c 'import numpy, ml_dtypes, pytest, hypothesis'
+  alone python sh tools/provide.sh "$tools" numpy ml_dtypes pytest hypothesis scipy
+  python3 -c 'import numpy, ml_dtypes, pytest, hypothesis, scipy'
 }
 
 # usage: conda_into FOLDER PACKAGE...

@@ -49,7 +49,7 @@ for tool; do
     ruff) provide . 'ruff~=0.17.0' ruff ;;
     mypy) provide . 'mypy~=2.5' mypy ;;
     numpy) provide_package numpy 'numpy>=2.1' 'numpy.lib.NumpyVersion(numpy.__version__) >= "2.1.0"' ;;
-    ml_dtypes | pytest | hypothesis) provide_package "$tool" ;;
+    ml_dtypes | pytest | hypothesis | scipy) provide_package "$tool" ;;
     *) echo "provide.sh does not know how to install $tool" >&2 && exit 2 ;;
   esac
 done

@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 from cases import CPU_CASES, GPU_CASES, Array, Case, Library, with_namespace, with_samebits, with_torch
 from searching import run_histogram, run_search_on_gpu, run_select
+from sorting import GPU_SORTS, run_scatter_on_gpu, run_sorts_on_cpu, run_sorts_on_gpu, run_top_and_unique
 from timing import Contender, Report, time_all
 
 import samebits as sb
@@ -48,7 +49,7 @@ def is_close(torch: Library, case: Case, xs: list[Array], ours: Array) -> bool:
 def run_gpu(report: Report, torch: Library) -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     cases = [case for case in GPU_CASES if report.wants(case.name)]
-    jax, cupy = (load("jax"), load("cupy")) if cases else (None, None)
+    jax, cupy = (load("jax"), load("cupy")) if cases or any(map(report.wants, GPU_SORTS)) else (None, None)
     versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (torch, jax, cupy) if m)
     print(f"\n{torch.cuda.get_device_name()}; {versions}. Microseconds a call; each allocates its result.")
     if jax:
@@ -74,6 +75,8 @@ def run_gpu(report: Report, torch: Library) -> None:
         # A vector has no other axis to run along, so its cumsum is held to the lower target.
         report.row(case.name, time_all(contenders), correct, 1.8 if case.scans_across and case.shape[1:] else 0.95)
     run_search_on_gpu(report, torch)
+    run_sorts_on_gpu(report, torch, jax, cupy)
+    run_scatter_on_gpu(report, torch)
 
     x, i = torch.rand(16, device="cuda"), torch.randint(16, (16,), device="cuda")
     small_calls: list[SmallCall] = [
@@ -90,7 +93,7 @@ def run_gpu(report: Report, torch: Library) -> None:
 
 def run_threads(report: Report, torch: Library) -> None:
     threads = len(os.sched_getaffinity(0))
-    print(f"\nCPU, {threads} threads; torch {torch.__version__}. Microseconds a call, with out=.")
+    print(f"\nCPU, {threads} threads; torch {torch.__version__}. Microseconds a call, with out= up to select.")
     torch.set_num_threads(threads)
     sb.set_num_threads(threads)
     for case in (case for case in CPU_CASES if report.wants(case.name)):
@@ -102,6 +105,7 @@ def run_threads(report: Report, torch: Library) -> None:
         report.row(case.name, times, correct, 6 if case.scans_across else 0.9)
     run_select(report, torch)
     run_histogram(report, torch)
+    run_top_and_unique(report, torch)
 
 
 def run_numpy(report: Report) -> None:
@@ -148,6 +152,10 @@ def main(arguments: list[str]) -> int:
         if torch:
             run_threads(report, torch)
         run_numpy(report)
+        print(
+            f"\nCPU; numpy {np.__version__} on one thread. Microseconds a call; sort has out=, and argsort allocates."
+        )
+        run_sorts_on_cpu(report)
     if text and not report.targets:
         sys.exit(f"No row that can run here has {text!r} in its name")
     print(f"\n{report.reached} of {report.targets} targets reached; {report.wrong} wrong results")

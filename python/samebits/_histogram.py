@@ -129,7 +129,9 @@ def _plan_bincount(kind: Kind, arrays: tuple[Array, ...], out: Array | None, min
         raise ValueError(f"weights has shape {kind.shape_of(weights[0])}, but must have that of x, {kind.shape_of(x)}")
     inputs = (x if kind.type_of(x) in LIMITS else as_indices(kind, "x", x), *weights)
     shape = (size,)
-    code = combined_type(kind, weights[0], SUM, None, shape, out) if weights else result_type(kind, I64, None, shape, out)
+    code = (
+        combined_type(kind, weights[0], SUM, None, shape, out) if weights else result_type(kind, I64, None, shape, out)
+    )
     plan = Plan(BINCOUNT_WEIGHTED if weights else BINCOUNT, inputs, (), ((shape, code),))
     return sizing.apply(kind, plan, False)._replace(starts=(UNSET,))  # every bin is written
 

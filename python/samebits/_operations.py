@@ -13,7 +13,11 @@ FRONT = 35
 COUNTING = (SELECT, PARTITION, NONZERO, RUNS, BINCOUNT, BINCOUNT_WEIGHTED, COO_TO_CSR)
 
 # The inputs that `length=` cuts, where that is not the first alone.
-CUT_INPUTS = {SELECT: (0, 1), PARTITION: (0, 1), **dict.fromkeys((GATHER, *SEGMENTED, SEARCHSORTED, *SEGMENT_SORTS), (1,))}
+CUT_INPUTS = {
+    SELECT: (0, 1),
+    PARTITION: (0, 1),
+    **dict.fromkeys((GATHER, *SEGMENTED, SEARCHSORTED, *SEGMENT_SORTS), (1,)),
+}
 
 # What a result holds before an operation that may not write all of it: anything, what the caller's `out` held, zeros,
 # or a copy of input i for FROM_INPUT + i.

@@ -45,7 +45,9 @@ def _check_csr(kind: Kind, arrays: tuple[Array, ...], rows: int | None) -> int:
 def _csr_results(kind: Kind, inputs: tuple[Array, ...], out: Outs | None, rows: int, entries: int) -> Results:
     """Offsets and columns both take the type of the columns, since sparse libraries want one type."""
     outs, code = each_out(out, 3), kind.type_of(inputs[1])
-    results = [(shape, result_type(kind, code, None, shape, outs[i])) for i, shape in enumerate([(rows + 1,), (entries,)])]
+    results = [
+        (shape, result_type(kind, code, None, shape, outs[i])) for i, shape in enumerate([(rows + 1,), (entries,)])
+    ]
     return *results, *[((entries,), moved_type(kind, values, (entries,), outs[2])) for values in inputs[2:]]
 
 

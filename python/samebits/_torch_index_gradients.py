@@ -31,7 +31,9 @@ def gather_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
         return missing_gradient(grads, plan, which)
     (params, indices), (axis, batch_dims, mode) = plan.inputs[:2], plan.parameters
     shape, count = params.shape, params.shape[axis]
-    batches, outer, inner = (math.prod(part) for part in (shape[:batch_dims], shape[batch_dims:axis], shape[axis + 1 :]))
+    batches, outer, inner = (
+        math.prod(part) for part in (shape[:batch_dims], shape[batch_dims:axis], shape[axis + 1 :])
+    )
     picks = math.prod(indices.shape[batch_dims:])
     rows = _rows_named(indices.value, count, mode, length_of(plan)).reshape(batches, picks)
     if batch_dims:

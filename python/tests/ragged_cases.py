@@ -1,9 +1,10 @@
-"""Calls of segments, selection, runs, bins and search that the tests of each framework compare with NumPy's arrays."""
+"""Calls of segments, selection, runs, bins, search and sorts that each framework's tests compare with NumPy's arrays."""
 
 from collections.abc import Callable
 
 import numpy as np
 from operands import values
+from sorting_cases import SORTING, SORTING_WITH_A_WAIT
 
 import samebits as sb
 
@@ -36,6 +37,7 @@ FIXED: dict[str, Callable] = {
     "bincount": lambda x, m, k, o, n: sb.bincount(k, size=6, return_count=True),
     "searchsorted": lambda x, m, k, o, n: (sb.searchsorted(k, o, "right"), sb.searchsorted(k, 4)),
     "length": lambda x, m, k, o, n: (sb.cumsum(x, 0, length=n), sb.max(x, length=n), sb.gather(x, k, length=n)),
+    **SORTING,
 }
 # These upload a list, which a CUDA graph cannot capture.
 UPLOADING: dict[str, Callable] = {
@@ -49,6 +51,7 @@ WAITING: dict[str, Callable] = {
     "bincount": lambda x, m, k, o, n: sb.bincount(k),
     "range": lambda x, m, k, o, n: sb.histogram(x, 4),
     "edges": lambda x, m, k, o, n: sb.histogram(k, o[1:]),
+    **SORTING_WITH_A_WAIT,
 }
 REMEDY = "pass (size=|range=|the edges)"
 

@@ -9,7 +9,9 @@ import pytest
 
 
 @pytest.mark.skipif(not os.environ.get("SAMEBITS_EMULATED_LIBRARY"), reason="SAMEBITS_EMULATED_LIBRARY is not set")
-@pytest.mark.parametrize("name", ["reference", "reference_ragged", "recorded", "known_faults", "devices"])
+@pytest.mark.parametrize(
+    "name", ["reference", "reference_ragged", "reference_sorts", "sparse", "recorded", "known_faults", "devices"]
+)
 def test_on_the_emulator(name: str) -> None:
     path = pathlib.Path(__file__).with_name(f"test_{name}.py")
     command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", str(path), "--emulator"]

@@ -1,4 +1,4 @@
-"""Segments, selection, runs, bins and search on JAX's arrays, in its 64-bit and its 32-bit mode."""
+"""Segments, selection, runs, bins, search and sorts on JAX's arrays, in its 64-bit and its 32-bit mode."""
 
 from collections.abc import Callable
 from functools import partial
@@ -64,6 +64,9 @@ def test_a_trace_says_how_to_fix_the_shape(name: str) -> None:
         (ValueError, "sb_histogram_edges", lambda x: sb.histogram(x, [1, 0])),
         (TypeError, "no type of JAX holds float32 and the given numbers", lambda x: sb.searchsorted(x, 0.1)),
         (TypeError, "no type of JAX holds", lambda x: sb.searchsorted(x, np.array([0.5, 0.1]))),
+        (TypeError, "sb_argsort", lambda x: sb.argsort(x + 1j)),
+        (ValueError, "sb_segment_sort.*bits", lambda x: sb.segment_sort(x, [[0, 1]], bits=(0, 33))),
+        (ValueError, "sb_scatter", lambda x: sb.scatter(x[:0], [0], x[:1], mode="wrap")),
         (NotImplementedError, "no derivatives", jax.grad(lambda x: sb.partition(x, x > 0)[0][0])),
     ],
 )
@@ -81,8 +84,9 @@ def test_lengths_and_counts_without_int64(put: Callable) -> None:
 
 
 @pytest.mark.parametrize("wrap", [lambda f: f, jax.jit], ids=["eager", "jit"])
-def test_bad_offsets_are_raised_once(put: Callable, wrap: Callable) -> None:
-    with pytest.raises(IndexError, match=r"sb_segment_reduce.*position 1"):
-        wrap(sb.segment_reduce)(*put((X, np.int32([0, 41]))))
+@pytest.mark.parametrize("name", ["segment_reduce", "segment_sort", "scatter"])
+def test_bad_offsets_and_indices_are_raised_once(put: Callable, name: str, wrap: Callable) -> None:
+    with pytest.raises(IndexError, match=rf"sb_{name}.*position 1"):
+        wrap(getattr(sb, name))(*put((X[:, 0], np.int32([0, 41]), X[:2, 0])[: 3 if name == "scatter" else 2]))
         sb.sync()
     sb.sync()

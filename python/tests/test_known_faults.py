@@ -7,6 +7,11 @@ from operands import BF16, Operand
 from targets import Target
 
 
+def skip_on_the_emulator(target: Target, what: str) -> None:
+    if target.is_gpu and target.kind.__name__ == "Foreign":
+        pytest.skip(f"{what} are too many for the emulator")
+
+
 def test_a_fill_value_does_not_pass_through_a_double(target: Target) -> None:
     assert target.call("fill", np.zeros(2, np.int64), 2**60 + 1).tolist() == [2**60 + 1] * 2
     assert target.call("fill", np.zeros(2, np.uint64), 2**64 - 1).tolist() == [2**64 - 1] * 2
@@ -118,11 +123,68 @@ def test_bins_are_not_computed_in_the_type_of_the_sample(target: Target) -> None
 
 
 def test_counts_are_not_kept_in_floats(target: Target) -> None:
-    if target.is_gpu and target.kind.__name__ == "Foreign":
-        pytest.skip("16777219 values are too many for the emulator")
+    skip_on_the_emulator(target, "16777219 values")
     x = Operand(np.float32([0.25]), (16777219,), [0], [0])
     assert target.call("histogram", x, 2, (0, 1))[0].tolist() == [16777219, 0]
 
 
 def test_a_range_that_is_found_holds_every_value(target: Target) -> None:
     assert target.call("histogram", np.array([-(2**60) - 1, 0, 2**60 + 1]), 2)[0].tolist() == [1, 2]
+
+
+def test_more_rows_than_a_grid_dimension(target: Target) -> None:
+    skip_on_the_emulator(target, "70000 rows")
+    x = (np.arange(70000, dtype="i4")[:, None] + np.arange(3, dtype="i4")) % 3
+    assert target.call("argsort", x)[65536].tolist() == [2, 0, 1]
+
+
+@pytest.mark.parametrize("n", [1025, 8193, 50000])
+def test_a_row_outgrows_one_block(target: Target, n: int) -> None:
+    if n > 10000:
+        skip_on_the_emulator(target, f"{n} keys")
+    assert target.call("argsort", np.arange(n, dtype="i4")[::-1] // 2)[:4].tolist() == [n - 2, n - 1, n - 4, n - 3]
+
+
+@pytest.mark.parametrize(
+    ("x", "up", "down"),
+    [
+        ([3, -np.nan, -np.inf, np.nan, np.inf, 1], [2, 5, 0, 4, 1, 3], [1, 3, 4, 0, 5, 2]),
+        ([0.0, -0.0, -1, 0.0, -0.0], [2, 0, 1, 3, 4], [0, 1, 3, 4, 2]),
+        ([4, 7, 4, 7, 1], [4, 0, 2, 1, 3], [1, 3, 0, 2, 4]),
+    ],
+    ids=["NaN with its sign set", "zeros", "ties"],
+)
+def test_equal_keys_keep_their_order_and_bits(target: Target, x: list, up: list, down: list) -> None:
+    keys = np.float32(x)
+    for descending, want in ((False, up), (True, down)):
+        assert target.call("argsort", keys, descending=descending).tolist() == want
+        assert_same_bits(target.call("sort", keys, descending=descending), keys[want])
+
+
+def test_ties_and_nan_in_top_k(target: Target) -> None:
+    ties = np.float32([6, 9, 6, 9, 6, 2])
+    assert target.call("top_k", ties, 3)[1].tolist() == [1, 3, 0]
+    assert target.call("top_k", ties, 2, largest=False)[1].tolist() == [5, 0]
+    assert target.call("top_k", np.float32([2, np.nan, np.inf, -5, np.nan]), 3)[1].tolist() == [1, 4, 2]
+
+
+def test_unique_with_nan_and_zeros(target: Target) -> None:
+    values, *places = target.call("unique_all", np.float32([np.nan, 5, -0.0, np.nan, 0.0, 5]))
+    assert_same_bits(values, np.float32([-0.0, 5, np.nan]))
+    assert [x.tolist() for x in places] == [[2, 1, 0], [2, 1, 0, 2, 0, 1], [2, 2, 2]]
+
+
+def test_sorting_in_place(target: Target) -> None:
+    numbers = np.arange(2048, dtype="i4")
+    pair = target.put([7 * numbers % 2048, numbers])
+    target.run("sort_pairs", *pair, out=pair)
+    assert_same_bits(target.get(pair[0]), numbers)
+    assert_same_bits(target.get(pair[1]), 1463 * numbers % 2048)
+
+
+def test_repeated_and_bad_scatter_indices(target: Target) -> None:
+    x, indices, updates = np.zeros(3, "f4"), np.array([1, 1, 2, 1]), np.float32([5, 6, 7, 8])
+    assert target.call("scatter", x, indices, updates).tolist() == [0, 19, 7]
+    assert target.call("scatter", x, indices, updates, "assign").tolist() == [0, 8, 7]
+    with pytest.raises(IndexError, match=r"scatter.*position 1\b"):
+        target.call("scatter", x, np.array([2, 3, -4, 0]), updates)

@@ -70,8 +70,7 @@ def perform(call: Callable, op: str, p: dict[str, str], xs: list[np.ndarray], sh
             offsets = call("searchsorted", xs[1], np.arange(shape[0] + 1, dtype=xs[1].dtype))
             return call("segment_reduce", x, offsets, dtype=x.dtype)
         case "unsorted_segment_sum":
-            kept = xs[1] >= 0
-            return call("scatter", np.zeros(shape, x.dtype), xs[1][kept], x[kept])
+            return call("scatter", np.zeros(shape, x.dtype), xs[1], x, mode="zero")
         case "where" | "boolean_mask":
             return call(NEEDS[op], *xs)
         case "unique_with_counts":

@@ -89,7 +89,8 @@ REFUSALS = [
     (TypeError, "sb_histogram", lambda: sb.histogram([1j], 2, (0, 1))),
     (IndexError, "sb_bincount.*position 1", lambda: sb.bincount([1, -1])),
     (TypeError, "x has type float64", lambda: sb.bincount([1.0])),
-    (NotImplementedError, "no weights", lambda: sb.bincount([1], [1.0])),
+    (ValueError, r"weights has shape \(2,\)", lambda: sb.bincount([1], [1.0, 2.0])),
+    (IndexError, "sb_bincount_weighted.*position 0", lambda: sb.bincount([-1], [1.0], size=1)),
     (ValueError, "minlength is -1", lambda: sb.bincount([1], minlength=-1)),
     (ValueError, "minlength is 3, but", lambda: sb.bincount([1], minlength=3, size=2)),
     (ValueError, "side is 'up'", lambda: sb.searchsorted([1], 1, "up")),
@@ -104,6 +105,37 @@ REFUSALS = [
     (ValueError, r"length has shape \(1,\)", lambda: sb.sum(X, length=[1])),
     (ValueError, "axis=None would flatten", lambda: sb.cumsum(X, length=1)),
     (ValueError, "would cut has rank 0", lambda: sb.gather(X, 0, length=1)),
+    (TypeError, "sb_sort: .*c128", lambda: sb.sort([1j])),
+    (TypeError, "sb_top_k: .*c128", lambda: sb.top_k([1j], 1)),
+    (TypeError, "sb_unique: .*c128", lambda: sb.unique([1j])),
+    (ValueError, "axis -1 is out of range for an array of rank 0", lambda: sb.argsort(1)),
+    (TypeError, "bits is 3, but must be a pair", lambda: sb.sort(X, bits=3)),
+    (TypeError, "an end of bits is 0.5", lambda: sb.sort(X, bits=(0.5, 2))),
+    (ValueError, r"bits is \(0, 0\)", lambda: sb.sort(X, bits=(0, 0))),
+    (ValueError, r"bits is \(0, 256\)", lambda: sb.sort(X, bits=(0, 256))),
+    (ValueError, "sb_sort: .*bits", lambda: sb.sort(np.int8([1]), bits=(0, 9))),
+    (TypeError, "positions are asked for as int16", lambda: sb.argsort(X, dtype="int16")),
+    (ValueError, "do not fit in int32; ask for int64", lambda: sb.top_k(HUGE, 1, dtype="int32")),
+    (ValueError, r"values has shape \(3, 2\)", lambda: sb.sort_pairs(X, X.T, None)),
+    (TypeError, r"out must be a tuple \(keys, values\)", lambda: sb.sort_pairs(X, X, out=X)),
+    (ValueError, "k is 4, but axis 1 of x has only 3", lambda: sb.top_k(X, 4)),
+    (ValueError, "k is -1", lambda: sb.top_k(X, -1)),
+    (TypeError, "k is True", lambda: (sb.top_k(X, 1), sb.top_k(X, True))),
+    (ValueError, r"the keys have shape \(2, 3\)", lambda: sb.segment_sort(X, [0, 2])),
+    (IndexError, "sb_segment_argsort.*position 1", lambda: sb.segment_argsort(X[0], [0, 4])),
+    (TypeError, r"tuple \(values, counts\)", lambda: sb.unique(X, return_counts=True, out=X)),
+    (ValueError, "int64 cannot hold 0.5", lambda: sb.unique([1], fill_value=0.5)),
+    (ValueError, "scatter needs an axis 0", lambda: sb.scatter(1, 0, 1)),
+    (ValueError, r"updates has shape \(1,\), but .* need \(1, 3\)", lambda: sb.scatter(X, [0], [1.0])),
+    (ValueError, "op is 'mean'.*'assign'", lambda: sb.scatter(X, 0, X[0], "mean")),
+    (TypeError, "sb_scatter", lambda: sb.scatter([1], [0], [0.5])),
+    (TypeError, "out has type float32, but", lambda: sb.scatter(X, 0, X[0], out=X.astype("f4"))),
+    (TypeError, "shape is 3, but must be a pair", lambda: sb.coo_to_csr([0], [0], shape=3)),
+    (ValueError, r"shape\[1\] is -1", lambda: sb.coo_to_csr([0], [0], shape=(1, -1))),
+    (ValueError, r"rows has shape \(2,\)", lambda: sb.coo_to_csr([0, 0], [0], shape=(1, 1))),
+    (TypeError, "columns has type float64", lambda: sb.coo_to_csr([0], [0.0], shape=(1, 1))),
+    (ValueError, "shape says that there are 2 rows", lambda: sb.csr_transpose([0, 1], [0], shape=(2, 1))),
+    (ValueError, r"values has shape \(0,\)", lambda: sb.csr_to_coo([0, 1], [0], [])),
     (MemoryError, "allocate", lambda: sb.cumsum(HUGE)),
     (ValueError, "threads is -1", lambda: sb.set_num_threads(-1)),
     (TypeError, "threads is 1.5", lambda: sb.set_num_threads(1.5)),
@@ -124,3 +156,10 @@ def test_overlap_is_refused_before_anything_is_written() -> None:
     assert x.tolist() == [0, 1, 2, 3, 4, 5]
     sb.cumsum(x[::2], out=x[1::2])
     assert x.tolist() == [0, 0, 2, 2, 4, 6]
+
+
+def test_a_scatter_into_another_array_loses_nothing() -> None:
+    x, out = np.array([1, 2]), np.array([10, 20])
+    with pytest.raises(TypeError):
+        sb.scatter(x, [0], [0.5], out=out)
+    assert sb.scatter(x, [1, 0], out, out=out).tolist() == [21, 12]

@@ -107,9 +107,9 @@ def test_out_fills_lists_and_types() -> None:
 
 def test_a_missing_gradient_fails_only_in_backward() -> None:
     x = sample(3).requires_grad_()
-    result = compiled(sb.gather)(x, picks())
+    result = compiled(lambda x, i: sb.csr_transpose(2 - 2 * i, i, x[:2], shape=(1, 2))[2])(x, picks())
     assert_same(result, x[picks()])
-    with pytest.raises(NotImplementedError, match="scatter"):
+    with pytest.raises(NotImplementedError, match="no gradient"):
         result.sum().backward()
 
 

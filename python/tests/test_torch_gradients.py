@@ -110,13 +110,6 @@ def test_gradients_are_our_own_sums_in_any_layout() -> None:
     assert_all_same(gradients(differentiable_calls, x), gradients(differentiable_calls, x.contiguous()))
 
 
-@pytest.mark.parametrize("name", ["scan max", "gather", "take_along_axis"])
-def test_a_gradient_that_needs_scatter_is_refused_in_backward(name: str) -> None:
-    result = CALLS[name](sample(2, 2, 2).requires_grad_(), picks())
-    with pytest.raises(NotImplementedError, match="scatter"):
-        result.sum().backward()
-
-
 def test_out_joins_the_graph() -> None:
     def in_place(x: Tensor) -> Tensor:
         y = x.clone()

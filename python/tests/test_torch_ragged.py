@@ -1,4 +1,4 @@
-"""Segments, selection, runs, bins and search on PyTorch's tensors: results, traces, gradients and CUDA graphs."""
+"""Segments, selection, runs, bins, search and sorts on PyTorch's tensors: results, traces, gradients and graphs."""
 
 from collections.abc import Callable
 
