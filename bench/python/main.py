@@ -152,9 +152,7 @@ def main(arguments: list[str]) -> int:
         if torch:
             run_threads(report, torch)
         run_numpy(report)
-        print(
-            f"\nCPU; numpy {np.__version__} on one thread. Microseconds a call; sort has out=, and argsort allocates."
-        )
+        print(f"\nCPU; numpy {np.__version__} on one thread. Microseconds a call; sort with out=, argsort without.")
         run_sorts_on_cpu(report)
     if text and not report.targets:
         sys.exit(f"No row that can run here has {text!r} in its name")

@@ -128,11 +128,11 @@ def _plan_bincount(kind: Kind, arrays: tuple[Array, ...], out: Array | None, min
     if weights and kind.shape_of(weights[0]) != kind.shape_of(x):
         raise ValueError(f"weights has shape {kind.shape_of(weights[0])}, but must have that of x, {kind.shape_of(x)}")
     inputs = (x if kind.type_of(x) in LIMITS else as_indices(kind, "x", x), *weights)
-    shape = (size,)
-    code = (
-        combined_type(kind, weights[0], SUM, None, shape, out) if weights else result_type(kind, I64, None, shape, out)
-    )
-    plan = Plan(BINCOUNT_WEIGHTED if weights else BINCOUNT, inputs, (), ((shape, code),))
+    if weights:
+        operation, code = BINCOUNT_WEIGHTED, combined_type(kind, weights[0], SUM, None, (size,), out)
+    else:
+        operation, code = BINCOUNT, result_type(kind, I64, None, (size,), out)
+    plan = Plan(operation, inputs, (), (((size,), code),))
     return sizing.apply(kind, plan, False)._replace(starts=(UNSET,))  # every bin is written
 
 

@@ -1,4 +1,4 @@
-"""Calls of segments, selection, runs, bins, search and sorts that each framework's tests compare with NumPy's arrays."""
+"""Calls of segments, selection, runs, bins, search and sorts that each framework's tests compare with NumPy's."""
 
 from collections.abc import Callable
 

@@ -106,7 +106,7 @@ def test_unique(target: Target, draw: Draw) -> None:
 @holds_briefly
 def test_scatter(target: Target, draw: Draw) -> None:
     x = draw(operands(draw(shapes(1)), writable=True))
-    op = draw(st.sampled_from(["sum", "assign"] + ["prod", "min", "max"][: 1 if x.base.dtype.kind == "c" else 3]))
+    op = draw(st.sampled_from(["sum", "assign", "prod", "min", "max"][: 3 if x.base.dtype.kind == "c" else 5]))
     mode, is_unique = draw(st.sampled_from(["zero", "error", "wrap", "clamp"])), draw(st.booleans())
     picks = draw(st.sampled_from([(9,), (40,), (2, 3), (), (0,)] + [(700,)] * (x.host[:1].size < 30)))
     spill = 2 * draw(st.booleans())
