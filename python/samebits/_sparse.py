@@ -35,9 +35,9 @@ def _count_entries(kind: Kind, columns: Array, others: Sequence[Array], names: S
 def _check_csr(kind: Kind, arrays: tuple[Array, ...], rows: int | None) -> int:
     """The number of entries."""
     cuts = kind.shape_of(arrays[0])
-    if not ((len(cuts) == 1 and cuts[0] > 0) or (len(cuts) == 2 and cuts[1] == 2)):
-        raise ValueError(f"offsets has shape {cuts}, but n rows need (n + 1,), or (n, 2) for begins and ends")
-    if rows is not None and rows != cuts[0] - (len(cuts) == 1):
+    if len(cuts) != 1 or not cuts[0]:
+        raise ValueError(f"offsets has shape {cuts}, but n rows need (n + 1,)")
+    if rows is not None and rows != cuts[0] - 1:
         raise ValueError(f"offsets has shape {cuts}, but shape says that there are {rows} rows")
     return _count_entries(kind, arrays[1], arrays[2:], ["values"])
 

@@ -44,9 +44,9 @@ def starts_of(draw: Draw, options: dict, fresh: Sequence[np.ndarray]) -> list[np
     return [out.host for out in outs]
 
 
-def draw_offsets(draw: Draw, rows: int) -> tuple[np.ndarray, list[tuple[int, int]]]:
+def draw_offsets(draw: Draw, rows: int, may_pair: bool = True) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """The argument, and each segment's begin and end."""
-    count, paired = draw(st.sampled_from([3, 1, 6, 40, 0])), draw(st.booleans())
+    count, paired = draw(st.sampled_from([3, 1, 6, 40, 0])), may_pair and draw(st.booleans())
     cuts = np.sort(generator(draw).integers(0, rows + 1, 2 * count if paired else count + 1))
     if len(cuts) > 1 and draw(st.booleans()):
         cuts[0], cuts[-1] = 0, rows

@@ -42,7 +42,7 @@ def test_coo_to_csr(target: Target, draw: Draw) -> None:
 def test_csr_to_coo_and_transpose(target: Target, draw: Draw) -> None:
     values, width = draw(operands((draw(ENTRIES),))), draw(st.sampled_from([7, 1, 300]))
     columns = generator(draw).integers(0, width, values.shape, draw(INDICES))
-    offsets, pairs = draw_offsets(draw, len(columns))
+    offsets, pairs = draw_offsets(draw, len(columns), may_pair=False)
     rows = np.full_like(columns, -1)
     for row, (a, b) in enumerate(pairs):
         rows[a:b] = row
