@@ -9,7 +9,7 @@ from ._counted import Sizing, perform_trimmed
 from ._kind import Kind, Plan
 from ._operations import BY_APPEARANCE, UNIQUE, UNSET, ZEROS
 from ._planning import Outs, as_outs, each_out
-from ._types import Array, DType
+from ._types import Array, DType, Shape
 
 
 class UniqueAll(NamedTuple):
@@ -36,7 +36,7 @@ def _plan_unique(
     source, outs = kind.shape_of(x), each_out(out, len(names))
     elements = math.prod(source)
     size = sizing.capacity(kind, outs[0], elements)
-    results = [((size,), moved_type(kind, x, (size,), outs[0]))]
+    results: list[tuple[Shape, int]] = [((size,), moved_type(kind, x, (size,), outs[0]))]
     for i in range(1, len(names)):
         shape = source if names[i] == "inverse_indices" else (size,)
         results.append((shape, positions_type(kind, elements, dtype, shape, outs[i])))

@@ -65,7 +65,7 @@ def test_a_trace_says_how_to_fix_the_shape(name: str) -> None:
         (TypeError, "no type of JAX holds float32 and the given numbers", lambda x: sb.searchsorted(x, 0.1)),
         (TypeError, "no type of JAX holds", lambda x: sb.searchsorted(x, np.array([0.5, 0.1]))),
         (TypeError, "sb_argsort", lambda x: sb.argsort(x + 1j)),
-        (ValueError, "sb_segment_sort.*bits", lambda x: sb.segment_sort(x, [[0, 1]], bits=(0, 33))),
+        (ValueError, "sb_segment_sort.*BITS", lambda x: sb.segment_sort(x, [[0, 1]], bits=(0, 33))),
         (ValueError, "sb_scatter", lambda x: sb.scatter(x[:0], [0], x[:1], mode="wrap")),
         (NotImplementedError, "no derivatives", jax.grad(lambda x: sb.partition(x, x > 0)[0][0])),
     ],

@@ -113,7 +113,7 @@ REFUSALS = [
     (TypeError, "an end of bits is 0.5", lambda: sb.sort(X, bits=(0.5, 2))),
     (ValueError, r"bits is \(0, 0\)", lambda: sb.sort(X, bits=(0, 0))),
     (ValueError, r"bits is \(0, 256\)", lambda: sb.sort(X, bits=(0, 256))),
-    (ValueError, "sb_sort: .*bits", lambda: sb.sort(np.int8([1]), bits=(0, 9))),
+    (ValueError, r"sb_sort: .*BITS\(0, 9\)", lambda: sb.sort(np.int8([1]), bits=(0, 9))),
     (TypeError, "positions are asked for as int16", lambda: sb.argsort(X, dtype="int16")),
     (ValueError, "do not fit in int32; ask for int64", lambda: sb.top_k(HUGE, 1, dtype="int32")),
     (ValueError, r"values has shape \(3, 2\)", lambda: sb.sort_pairs(X, X.T, None)),
