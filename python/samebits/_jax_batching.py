@@ -48,7 +48,8 @@ def _batch_lines(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Seque
         inputs = [jnp.expand_dims(x, range(1, len(plan.results[0][0]) + 2 - x.ndim)) for x in inputs]
     parameters, places = list(plan.parameters), _AXES[plan.operation]
     parameters[places] = [axis + 1 for axis in parameters[places]]
-    return bind(_widened(plan, 0, size)._replace(parameters=tuple(parameters)), operands[0], *inputs), [0]
+    results = bind(_widened(plan, 0, size)._replace(parameters=tuple(parameters)), operands[0], *inputs)
+    return results, [0] * len(results)
 
 
 def _one_by_one(bind: _Bind, plan: Plan, inputs: Sequence[Array], axes: Sequence[_Axis]) -> _Batched:

@@ -5,7 +5,7 @@ from ._fill import astype
 from ._kind import Kind, Plan
 from ._operations import ASSIGN, FROM_INPUT, INDEX_MODES, KEPT, OPERATORS, SCATTER, UNIQUE_INDICES
 from ._planning import perform
-from ._types import Array
+from ._types import I8, LIMITS, U64, Array
 
 _OPERATORS = {**OPERATORS, "assign": ASSIGN}
 
@@ -23,9 +23,12 @@ def _plan_scatter(
         raise ValueError(
             f"updates has shape {kind.shape_of(updates)}, but indices {picks} and x {shape} need {picks + shape[1:]}"
         )
-    inputs = (as_indices(kind, "indices", indices, shape[0] if mode == "wrap" else 0), *arrays[1:])
+    code = kind.type_of(x)
+    if op == "assign" and (kind.type_of(updates) in LIMITS or not I8 <= code <= U64):  # as the other operators convert
+        updates = kind.convert(updates, code)
+    inputs = (as_indices(kind, "indices", indices, shape[0] if mode == "wrap" else 0), updates, *arrays[2:])
     start = FROM_INPUT + 2 if out is None else KEPT
-    return Plan(SCATTER, inputs, parameters, ((shape, kind.type_of(x)),), starts=(start,))
+    return Plan(SCATTER, inputs, parameters, ((shape, code),), starts=(start,))
 
 
 def scatter(

@@ -129,6 +129,7 @@ REFUSALS = [
     (ValueError, r"updates has shape \(1,\), but .* need \(1, 3\)", lambda: sb.scatter(X, [0], [1.0])),
     (ValueError, "op is 'mean'.*'assign'", lambda: sb.scatter(X, 0, X[0], "mean")),
     (TypeError, "sb_scatter", lambda: sb.scatter([1], [0], [0.5])),
+    (TypeError, "sb_scatter.*f64", lambda: sb.scatter([1], [0], [0.5], "assign")),
     (TypeError, "out has type float32, but", lambda: sb.scatter(X, 0, X[0], out=X.astype("f4"))),
     (TypeError, "shape is 3, but must be a pair", lambda: sb.coo_to_csr([0], [0], shape=3)),
     (ValueError, r"shape\[1\] is -1", lambda: sb.coo_to_csr([0], [0], shape=(1, -1))),
