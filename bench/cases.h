@@ -50,6 +50,7 @@ typedef struct buffers {
   char *out;
   int64_t *count;
 } buffers;
+enum { JUNK = 0xa5 }; /* in each byte of the output before a call that is checked */
 #define INPUT_BYTES ((int64_t)9 << 27)
 #define SIDE_BYTES ((int64_t)9 << 27)
 #define OUTPUT_BYTES ((int64_t)1 << 31)
@@ -98,8 +99,10 @@ typedef struct family {
   bool checks_all; /* `agrees` misses nothing, so the CPU need not repeat what the GPU did */
 } family;
 
-#define FAMILIES(X) \
-  X(tensors) X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths) X(sorts) X(segment_sorts) X(top)
+#define FAMILIES(X)                                                                                               \
+  X(tensors)                                                                                                      \
+  X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths) X(sorts) X(segment_sorts) X(top) X(scatter) \
+      X(unique) X(sparse)
 
 #define DECLARE_FAMILY(name) extern const family name##_family;
 FAMILIES(DECLARE_FAMILY)

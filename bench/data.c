@@ -17,6 +17,10 @@ typedef struct input {
   int64_t count;
 } input;
 
+int64_t random_zipf(int64_t i, int64_t values) {
+  return (int64_t)exp((1 - random_fraction(i)) * log((double)values + 1)) - 1;
+}
+
 static bool is_monotonic(distribution values) { return values == RISING || values == FALLING; }
 
 static uint64_t draw_bits(const input *in, int64_t i) {
@@ -65,7 +69,7 @@ static void draw_integers(void *shared, int64_t begin, int64_t end) {
   for (int64_t i = begin; i < end; i++) {
     uint64_t x = draw_bits(&in, i);
     if (is_monotonic(in.values)) x >>= 64 - 8 * SIZE_OF(in.type);
-    if (in.values == ZIPF) x = (uint64_t)exp((1 - random_fraction(i)) * log(ZIPF_VALUES + 1)) - 1;
+    if (in.values == ZIPF) x = (uint64_t)random_zipf(i, ZIPF_VALUES);
     if (in.values == RUNS_OF_16) {
       if (starts_run(i)) run_start = i;
       x = random_bits(run_start) >> 32;

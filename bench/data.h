@@ -16,6 +16,9 @@ static inline uint64_t random_bits(int64_t i) {
 /* In (0, 1]. */
 static inline double random_fraction(int64_t i) { return (double)(int64_t)((random_bits(i) >> 11) + 1) * 0x1p-53; }
 
+/* Below `values`, each about as likely as the inverse of its rank. */
+int64_t random_zipf(int64_t i, int64_t values);
+
 static inline element element_at(sb_dtype type, const char *data, int64_t i) {
   element x = {0, 0};
   switch (SIZE_OF(type)) {

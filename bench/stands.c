@@ -20,7 +20,6 @@ sb_status fill_bytes(const stand *s, void *data, int64_t bytes, uint8_t value) {
 }
 
 sb_status spoil_outputs(const stand *s, const workload *w) {
-  enum { JUNK = 0xa5 };
   sb_status status = fill_bytes(s, s->b.out, w->out_bytes, JUNK);
   return status == SB_OK ? fill_bytes(s, s->b.count, sizeof(int64_t), JUNK) : status;
 }
