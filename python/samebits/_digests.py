@@ -21,6 +21,16 @@ A row of the table is: operation, variant, input type, output type, data, input 
     histogram_edges  drop clamp           -                bins, reach
     bincount         -                    -                -
     searchsorted     left right           -                values, reach
+    sort, argsort    up down              axis             -
+    sort_pairs       up down              axis             -
+    segment_argsort  up down              -                segments, longest
+    top_k            up down              axis             k
+    unique           sorted met           -                -
+    scatter          its operator         -                rows
+    bincount_weighted  -                  -                -
+    coo_to_csr       -                    -                rows, columns
+    csr_to_coo       -                    -                segments, longest
+    csr_transpose    -                    -                segments, longest, columns
 
 Part i of input k, in row-major order and with two parts to a complex element, comes from this, all modulo 2^64:
 
@@ -40,6 +50,11 @@ With k = 1, a segment has length (u >> 32) mod longest >> (u mod 8), as far as t
 rest; a mask is of wide bools. With ramp(j, n) = (2j - n) / n: even bins go from -0.7 reach to 0.9 reach, given edge j
 is ramp * |ramp| * reach, and sorted value j is ramp(j - j mod 2, values) * reach, converted. Positions and counts are
 i64, nonzero gives coordinates, and the result of runs is their values and then their offsets.
+
+The values of pairs are of "bits" and weights are as the input, both in the output type and with k = 1. Scatter's input
+is its updates, its indices are as gather's, in mode zero, and its old values have k = 2. A matrix's input is its
+values; rows (k = 1) and columns (k = 2) are (u >> 32) mod their number, and offsets are those of segments. Several
+results follow each other as the package returns them, but csr_to_coo gives only the rows.
 
 A digest is 64-bit FNV-1a of the result's bytes.
 
@@ -103,6 +118,17 @@ def _generate(machine: Machine, word: str, data: str, shape: tuple[int, ...], k:
     return machine.array(content, TYPES[word][0], shape)
 
 
+def _indices(machine: Machine, shape: tuple[int, ...], k: int, choices: int, spill: int = 0) -> Any:
+    picks = (_scramble(math.prod(shape), k) >> 32).astype(np.int64) % (choices + 2 * spill) - spill
+    return machine.array(picks.tobytes(), "int64", shape)
+
+
+def _offsets(machine: Machine, rows: int, count: int, longest: int) -> Any:
+    u = _scramble(count - 1, 1)
+    ends = np.cumsum((u >> 32) % longest >> u % 8).astype(np.int64).clip(max=rows)
+    return machine.array(np.r_[0, ends, rows].astype(np.int64).tobytes(), "int64", (count + 1,))
+
+
 def _compute_plain(machine: Machine, row: list[str]) -> Any:
     operation, variant, in_type, out_type, data = row[:5]
     shape, axes, extra = map(_numbers, row[5:8])
@@ -121,17 +147,16 @@ def _compute_plain(machine: Machine, row: list[str]) -> Any:
         return sb.fill(machine.array(bytes(size * math.prod(extra)), dtype, extra), x)
     if operation == "copy":
         return sb.astype(x, dtype)
-    picks = (_scramble(math.prod(extra), 1) >> 32).astype(np.int64) % (shape[axes[0]] + 4) - 2
-    return sb.gather(x, machine.array(picks.tobytes(), "int64", extra), axes[0], batch_dims=axes[1], mode=variant)
+    return sb.gather(x, _indices(machine, extra, 1, shape[axes[0]], 2), axes[0], batch_dims=axes[1], mode=variant)
 
 
 def _compute_segments(machine: Machine, row: list[str]) -> Any:
     operation, variant, in_type, out_type, data = row[:5]
     shape, _, (count, longest, *flags) = map(_numbers, row[5:8])
     sb, x, dtype = machine.functions, _generate(machine, in_type, data, shape), TYPES[out_type][0]
-    u = _scramble(count - 1, 1)
-    ends = np.cumsum((u >> 32) % longest >> u % 8).astype(np.int64).clip(max=shape[0])
-    offsets = machine.array(np.r_[0, ends, shape[0]].astype(np.int64).tobytes(), "int64", (count + 1,))
+    offsets = _offsets(machine, shape[0], count, longest)
+    if operation == "segment_argsort":
+        return sb.segment_argsort(x, offsets, descending=variant == "down")
     if operation == "segment_reduce":
         return sb.segment_reduce(x, offsets, variant, dtype=dtype)
     if operation == "segment_scan":
@@ -164,6 +189,41 @@ def _compute_counted(machine: Machine, row: list[str]) -> list[Any]:
     return [sb.select(x, mask) if operation == "select" else sb.partition(x, mask)[0]]
 
 
+def _compute_ordered(machine: Machine, row: list[str]) -> list[Any]:
+    operation, variant, in_type, out_type, data = row[:5]
+    shape, axes, extra = map(_numbers, row[5:8])
+    sb, x, down = machine.functions, _generate(machine, in_type, data, shape), variant == "down"
+    if operation == "unique":
+        return list(sb.unique_all(x, sorted=variant == "sorted"))
+    if operation == "top_k":
+        return list(sb.top_k(x, extra[0], axes[0], largest=down))
+    if operation == "sort_pairs":
+        return list(sb.sort_pairs(x, _generate(machine, out_type, "bits", shape, 1), axes[0], descending=down))
+    return [getattr(sb, operation)(x, axes[0], descending=down)]
+
+
+def _compute_scattered(machine: Machine, row: list[str]) -> Any:
+    operation, variant, in_type, out_type, data = row[:5]
+    shape, _, extra = map(_numbers, row[5:8])
+    sb, x = machine.functions, _generate(machine, in_type, data, shape)
+    if operation == "bincount_weighted":
+        return sb.bincount(x, _generate(machine, out_type, data, shape, 1))
+    old = _generate(machine, out_type, data, (extra[0], *shape[1:]), 2)
+    return sb.scatter(old, _indices(machine, shape[:1], 1, extra[0], 2), x, variant, mode="zero")
+
+
+def _compute_sparse(machine: Machine, row: list[str]) -> list[Any]:
+    operation, shape, extra = row[0], _numbers(row[5]), _numbers(row[7])
+    sb, size = machine.functions, (extra[0], extra[-1])
+    entries = _indices(machine, shape, 2, size[1]), _generate(machine, row[2], row[4], shape)
+    if operation == "coo_to_csr":
+        return list(sb.coo_to_csr(_indices(machine, shape, 1, size[0]), *entries, shape=size))
+    offsets = _offsets(machine, shape[0], extra[0], extra[1])
+    if operation == "csr_to_coo":
+        return [sb.csr_to_coo(offsets, *entries)[0]]
+    return list(sb.csr_transpose(offsets, *entries, shape=size))
+
+
 def _compute(machine: Machine, row: list[str]) -> list[Any]:
     """The arrays whose bytes make the digest."""
     if row[0].startswith("segment_"):
@@ -172,6 +232,12 @@ def _compute(machine: Machine, row: list[str]) -> list[Any]:
         return [_compute_places(machine, row)]
     if row[0] in ("select", "partition", "nonzero", "runs", "bincount"):
         return _compute_counted(machine, row)
+    if row[0] in ("sort", "argsort", "sort_pairs", "top_k", "unique"):
+        return _compute_ordered(machine, row)
+    if row[0] in ("scatter", "bincount_weighted"):
+        return [_compute_scattered(machine, row)]
+    if row[0] in ("coo_to_csr", "csr_to_coo", "csr_transpose"):
+        return _compute_sparse(machine, row)
     return [_compute_plain(machine, row)]
 
 
