@@ -19,10 +19,43 @@ INLINE bundle total_through_run(const worker *me, segment_run r, const run_sourc
 
 INLINE void do_short_step(const worker *me, segment_run r, int most, whole number, bool ends) {
   run_sources sources = fetch_sources(me, r.row, most);
-  target to = fetch_target(me, number, ends);
+  target to = find_target(me, number, ends);
+  fetch_old(me, &to, ends);
   bundle total = total_through_run(me, r, &sources, false, most);
   if (ends) store_total(me, &to, total, r.rows == 0);
 }
+
+#if SCATTERS && SLOTS == 1
+/* Takes as many at once as make a run, since one alone would leave too few loads in flight. */
+INLINE void do_together(const worker *me, segment s, lane_set lanes, int most) {
+  if (!lanes) return;
+  run_sources own = fetch_sources(me, s.begin, most);
+  i64 own_row = find_target(me, s.number, lanes >> lane_index() & 1).row;
+  NO_UNROLL
+  while (lanes) {
+    segment_run runs[RUN / 2];
+    run_sources sources[RUN / 2];
+    target to[RUN / 2] = {{0}};
+    bundle totals[RUN / 2];
+    u32 count = count_bits(lanes);
+    int lane = 0;
+    EACH (i, RUN / most) {
+      if (lanes) lane = (int)lowest_lane(lanes); /* or else the last again, which is not stored twice */
+      lanes &= lanes - 1;
+      runs[i] = run_within(GATHERS ? 0 : shuffle_whole(s.begin, lane), shuffle_whole(s.length, lane), 0, 0);
+      EACH (k, GATHERS ? most : 0) {
+        EACH (w, SOURCE_BYTES / 4) sources[i].of[k][w] = shuffle(own.of[k][w], lane);
+      }
+      to[i].row = SIZE_OF(INDEX) == 4 ? (i64)shuffle((u32)own_row, lane) : shuffle_wide(own_row, lane);
+    }
+    EACH (i, RUN / most) fetch_old(me, &to[i], true);
+    EACH (i, RUN / most) totals[i] = total_through_run(me, runs[i], &sources[i], false, most);
+    EACH (i, RUN / most) {
+      if ((u32)i < count) store_total(me, &to[i], totals[i], false);
+    }
+  }
+}
+#endif
 
 INLINE void store_partial(const worker *me, i64 slot, bundle value) {
   bundle_words b = {value};
@@ -77,7 +110,8 @@ INLINE bundle join_children(const worker *me, segment s, node n) {
 INLINE void do_piece(const worker *me, segment s, whole piece) {
   u32 steps = steps_in(me, s, piece);
   run_sources next = fetch_sources(me, run_of_step(me, s, piece, 0).row, RUN);
-  target to = fetch_target(me, s.number, slot_index() == 0);
+  target to = find_target(me, s.number, true);
+  fetch_old(me, &to, slot_index() == 0);
   NO_UNROLL
   for (u32 step = 0; step < steps; step++) {
     segment_run r = run_of_step(me, s, piece, step), full = {r.row, STEP, r.number};

@@ -154,6 +154,11 @@ typedef struct run_sources {
 
 #define SOURCE_BYTES (FAR ? SIZE_OF(INDEX) : 4)
 
+/* Rows that do not exist load the run's first again: with a condition each, a run's loads would wait for each other. */
+#define REPEATS (GATHERS && SLOTS == 1)
+
+INLINE whole source_of(const run_sources *sources, int k) { return (whole)unpack(sources->of[k], 0, SOURCE_BYTES).low; }
+
 /* Has no condition, so that it can run a step ahead: the positions have slack after their end. */
 INLINE run_sources fetch_sources(const worker *me, whole row, int most) {
   run_sources sources = {{{0}}};
@@ -174,8 +179,8 @@ INLINE void load_run(const worker *me, segment_run r, const run_sources *sources
   } else {
     EACH (k, most) {
       const char *at = first + DIRECTION * k * in.step;
-      if (GATHERS) at = in.data + (k < r.rows ? (i64)unpack(sources->of[k], 0, SOURCE_BYTES).low : 0) * in.step;
-      load_pack(k < r.rows, words[k], at, WIDE * IN_SIZE, ROW_ALIGNMENT, IN_TURNED ? HINT_NONE : LOAD_HINT);
+      if (GATHERS) at = in.data + (k < r.rows ? source_of(sources, k) : REPEATS ? source_of(sources, 0) : 0) * in.step;
+      load_pack(REPEATS || k < r.rows, words[k], at, WIDE * IN_SIZE, ROW_ALIGNMENT, IN_TURNED ? HINT_NONE : LOAD_HINT);
     }
   }
   EACH (k, RUN) {

@@ -15,17 +15,19 @@ typedef struct target {
 INLINE bool is_kept(const worker *me, const target *t) { return !SCATTERS || (u64)t->row < (u64)me->a->target_rows; }
 
 /* One that is not `wanted` must not be stored. */
-INLINE target fetch_target(const worker *me, whole number, bool wanted) {
-  target t = {number, {0}};
-  if (!SCATTERS) return t;
-  t.row = offset_at(wanted, me->a, me->a->targets, number);
-  column_side out = column_of(me, &me->a->out, false, OUT_SIZE);
-  const char *at = out.data + t.row * out.step;
-  wanted = wanted && me->has_column && is_kept(me, &t);
-  if (OUT_VECTORS) load_pack(wanted, t.old, at, WIDE * OUT_SIZE, VECTOR_BYTES, HINT_NONE);
-  EACH (w, OUT_VECTORS ? 0 : WIDE)
-    load_pack(wanted, t.old + w * OLD_WORDS, at + w * me->a->out.inner, OUT_SIZE, ALIGNMENT_OF(OUT), HINT_NONE);
+INLINE target find_target(const worker *me, whole number, bool wanted) {
+  target t = {SCATTERS ? offset_at(wanted, me->a, me->a->targets, number) : number, {0}};
   return t;
+}
+
+INLINE void fetch_old(const worker *me, target *t, bool wanted) {
+  if (!SCATTERS) return;
+  column_side out = column_of(me, &me->a->out, false, OUT_SIZE);
+  const char *at = out.data + t->row * out.step;
+  wanted = wanted && me->has_column && is_kept(me, t);
+  if (OUT_VECTORS) load_pack(wanted, t->old, at, WIDE * OUT_SIZE, VECTOR_BYTES, HINT_NONE);
+  EACH (w, OUT_VECTORS ? 0 : WIDE)
+    load_pack(wanted, t->old + w * OLD_WORDS, at + w * me->a->out.inner, OUT_SIZE, ALIGNMENT_OF(OUT), HINT_NONE);
 }
 
 INLINE void store_total(const worker *me, const target *t, bundle total, bool is_empty) {

@@ -5,14 +5,15 @@
    share into steps. Longer ones are cut into pieces, a power of two of steps counted from the segment's start and so
    subtrees, and a warp takes the pieces that begin in its share. No warp waits for another.
 
-   The kernel defines TAKES_SHORT, TAKES_EMPTY, TINY, do_short_step and do_piece. */
+   The kernel defines TAKES_SHORT, TAKES_EMPTY, TINY, do_short_step and do_piece, and do_together if it SCATTERS. */
 #ifndef SB_KERNELS_SEGMENT_WALK_H
 #define SB_KERNELS_SEGMENT_WALK_H
 
 #include "gpu/kernels/report.h"
 #include "gpu/kernels/segment_step.h"
 
-#define LONGEST_SHORT (SLOTS > 1 ? STEP / 2 : -1) /* longer ones could not share a step */
+/* Longer ones could not share a step. Where that is one run, only a scatter's do, which are mostly that short. */
+#define LONGEST_SHORT (SLOTS > 1 ? STEP / 2 : SCATTERS ? LESSER(RUN, 4) : -1)
 #define LEAST_SHARE STEP
 
 typedef struct segment {
@@ -22,6 +23,11 @@ typedef struct segment {
 /* No run has more than `most` rows, and `ends` says that the run is the last of its segment. */
 INLINE void do_short_step(const worker *me, segment_run r, int most, whole number, bool ends);
 INLINE void do_piece(const worker *me, segment s, whole piece);
+
+#if SCATTERS && SLOTS == 1
+/* The segments that these `lanes` bring, of 1 to `most` rows. */
+INLINE void do_together(const worker *me, segment s, lane_set lanes, int most);
+#endif
 
 INLINE whole pieces_in(const worker *me, whole length) { return ((GREATER(length, 1) - 1) >> me->piece_log) + 1; }
 
@@ -162,6 +168,10 @@ INLINE void walk_share(const worker *me, share *mine) {
         step_through_tiny(me, s, is_taken);
       }
     }
+#if SCATTERS && SLOTS == 1
+    do_together(me, s, vote(is_taken && s.length <= 2), 2);
+    if (LONGEST_SHORT > 2) do_together(me, s, vote(is_taken && s.length > 2), LONGEST_SHORT);
+#endif
     bool is_wanted = TAKES_SHORT ? !is_short && (TAKES_EMPTY || s.length) : s.length > (whole)1 << me->piece_log;
     NO_UNROLL
     for (lane_set rest = vote(is_here && is_wanted && place_of(s) + s.length >= mine->low); rest; rest &= rest - 1) {
