@@ -13,10 +13,10 @@ typedef struct formula_task {
   size_limit limit;
   formula formula; /* its team_log is the back end's to set */
 
-  /* For the kinds that find bad indices. The lowest is reported with `bound`, after all indices are done. */
-  explanation *explain;
+  /* For the kinds that find bad indices. When all are done, the lowest goes to one of these two. */
+  int64_t *first_bad;   /* on the device; gets -1 for none */
+  explanation *explain; /* with `bound` */
   int64_t bound;
-  int64_t *first_bad; /* NULL, or on the device: gets it, or -1 */
 } formula_task;
 
 #endif

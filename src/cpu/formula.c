@@ -19,6 +19,7 @@ static i64 evaluate_kind(const formula_task *task, i64 begin, i64 end) {
     case FORMULA_BOUNDS: return evaluate_formula(FORMULA_BOUNDS, &f, begin, end, 1);
     case FORMULA_SPREAD: return evaluate_formula(FORMULA_SPREAD, &f, begin, end, 1);
     case FORMULA_DESCRIBE: return evaluate_formula(FORMULA_DESCRIBE, &f, begin, end, 1);
+    case FORMULA_REPORT: return evaluate_formula(FORMULA_REPORT, &f, begin, end, 1);
     default: return evaluate_formula(FORMULA_MOVE, &f, begin, end, 1);
   }
 }
@@ -36,5 +37,5 @@ sb_status cpu_formula(sb_context *ctx, const formula_task *task) {
   if (count) run_items(threads_for(ctx, traffic), count, evaluate_share, &job);
   i64 bad = (i64)atomic_load(&job.lowest_bad);
   if (task->first_bad) *task->first_bad = bad;
-  return bad < 0 ? SB_OK : task->explain(bad, task->bound);
+  return bad < 0 || !task->explain ? SB_OK : task->explain(bad, task->bound);
 }

@@ -14,6 +14,7 @@
 #define FORMULA_SPREAD 5        /* if i is in segment s < row_count, out[positions[i]] = order[s] */
 #define FORMULA_DESCRIBE 6      /* of segment s = order[i]: its first position in out[i], length, rank and value */
 #define FORMULA_MOVE 7          /* values[i] = in[positions[i]], unless that position is negative */
+#define FORMULA_REPORT 8        /* has one index, and gives `first_bad` as the bad one */
 
 /* A vector. One that is not given has length 0: as `positions` or `order`, it maps each index to itself. */
 typedef struct formula_vector {
@@ -26,7 +27,7 @@ typedef struct formula {
   formula_vector out, lengths, ranks, values; /* written as far as they reach */
   formula_vector in, rows, offsets, positions, order;
   size_limit offsets_limit; /* of those that are searched; a segment's end is read even if it lies beyond */
-  const i64 *bad_offset;    /* NULL, or what FORMULA_CHECK_OFFSETS found: unless that is -1, nothing is in a segment */
+  const i64 *first_bad;     /* NULL, or what an earlier formula found: unless that is -1, nothing is in a segment */
   i64 row_count, column_count, first_row;
   int shift;
   int width, word; /* bytes in an element of `values`, and in one access to it: 1, 2, 4 or 8 */
@@ -131,7 +132,8 @@ INLINE void move_from_position(const formula *f, i64 i) {
 /* Does every `stride`-th index from `begin` up to `end`, and returns the lowest bad one, or -1. `kind` is a constant.
  */
 INLINE i64 evaluate_formula(int kind, const formula *f, i64 begin, i64 end, i64 stride) {
-  bool trusted = !f->bad_offset || *f->bad_offset < 0;
+  if (kind == FORMULA_REPORT) return *f->first_bad;
+  bool trusted = !f->first_bad || *f->first_bad < 0;
   offset_cursor c = {0, limited(f->offsets.length, &f->offsets_limit), 1};
   if (kind == FORMULA_BOUNDS || kind == FORMULA_SPREAD) {
     if (!trusted) return -1;

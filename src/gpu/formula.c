@@ -16,12 +16,12 @@ sb_status gpu_formula(sb_context *ctx, const formula_task *task) {
   int64_t blocks = lesser(divide_up(indices, a.items * t->walk_threads), a.limit.at ? most_blocks : INT32_MAX);
   kernel k, report;
   TRY(get_kernel(ctx, &formula_source, t->walk_threads, (const setting[]){{"KIND", task->kind}, {NULL}}, &k));
-  if (!task->explain) return launch(ctx, k, blocks, &a, sizeof a);
+  if (!task->explain && !task->first_bad) return launch(ctx, k, blocks, &a, sizeof a);
 
   launch_state state;
   a.report = (report_arguments){.first_bad = task->first_bad, .check.rows = task->bound};
   if (blocks > 1) TRY(get_report_kernel(ctx, &report));
-  TRY(address_report(ctx, task->explain, &a.report));
+  if (task->explain) TRY(address_report(ctx, task->explain, &a.report));
   TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
   a.report.lowest_bad = state.counters;
   sb_status status = launch(ctx, k, blocks, &a, sizeof a);

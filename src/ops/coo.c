@@ -67,7 +67,7 @@ static sb_status check_matrix_shape(compression *c, int64_t column_count) {
               c->row_count, column_count, c->key_bits);
 }
 
-static sb_status sort_entries(sb_context *ctx, compression *c, sb_status *found) {
+static sb_status sort_entries(sb_context *ctx, compression *c, const int64_t **first_bad) {
   int64_t entries = c->rows.count;
   TRY(make_vector(ctx, key_type_for(c->key_bits), entries, &c->keys));
   TRY(make_vector(ctx, c->values.type, c->values_out.count ? entries : 0, &c->sorted_values));
@@ -80,10 +80,8 @@ static sb_status sort_entries(sb_context *ctx, compression *c, sb_status *found)
                         .in = vector_of(&c->columns),
                         .row_count = c->row_count,
                         .column_count = c->column_count,
-                        .shift = c->column_bits},
-                       fail_bad_coordinate,
-                       c->row_count};
-  TRY(find_bad_entries(ctx, &pack, found));
+                        .shift = c->column_bits}};
+  TRY(find_first_bad(ctx, &pack, first_bad));
   if (!c->sorted_values.count) return sort_vector(ctx, &c->keys, c->key_bits, NULL, NULL);
   cut_axis(&c->values, 0, entries);
   return sort_vector(ctx, &c->keys, c->key_bits, &c->sorted_values, &c->values);
@@ -120,14 +118,16 @@ static sb_status sum_places(sb_context *ctx, compression *c, const int64_t *kept
 
 static sb_status compress(sb_context *ctx, compression *c) {
   sb_status found = SB_OK;
+  const int64_t *first_bad = NULL;
   int64_t *kept = NULL;
   settle_length(ctx, &c->rows);
-  TRY(sort_entries(ctx, c, &found));
+  TRY(sort_entries(ctx, c, &first_bad));
   TRY(find_places(ctx, c));
   TRY(make_count(ctx, &kept));
   formula_task bounds = row_bounds(&c->offsets_out, &c->places, c->column_bits);
   TRY(count_kept(ctx, &bounds, kept));
   TRY(sum_places(ctx, c, kept)); /* the first to write, since it is the last that may take scratch */
+  TRY(report_first_bad(ctx, first_bad, fail_bad_coordinate, c->row_count, &found));
   TRY(run_formula(ctx, &bounds));
   int64_t most = lesser(c->columns_out.count, c->places.count);
   formula_task columns = {FORMULA_UNPACK,

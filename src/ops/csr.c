@@ -17,22 +17,18 @@ static sb_status fail_bad_column(int64_t position, int64_t columns) {
               position);
 }
 
-/* A GPU goes on after bad offsets, so later formulas look at `bad_offset`. That stays NULL if there is no row. */
-static sb_status survey_offsets(sb_context *ctx, const view *offsets, int64_t entries, int64_t **bad_offset) {
-  *bad_offset = NULL;
-  if (offsets->count == 1) return SB_OK;
-  TRY(make_count(ctx, bad_offset));
-  formula_task task = {
-      FORMULA_CHECK_OFFSETS,      offsets->count,   .formula = {.offsets = vector_of(offsets), .row_count = entries},
-      .explain = fail_bad_offset, .bound = entries, .first_bad = *bad_offset};
-  return run_formula(ctx, &task);
+/* Later formulas look at `bad_offset`, and then write nothing. With no row, nothing is checked. */
+static sb_status survey_offsets(sb_context *ctx, const view *offsets, int64_t entries, const int64_t **bad_offset) {
+  formula_task task = {FORMULA_CHECK_OFFSETS, offsets->count > 1 ? offsets->count : 0,
+                       .formula = {.offsets = vector_of(offsets), .row_count = entries}};
+  return find_first_bad(ctx, &task, bad_offset);
 }
 
 static sb_status write_rows(sb_context *ctx, const view *rows, const view *offsets, const int64_t *bad_offset) {
   formula_task task = {FORMULA_SPREAD, rows->count,
                        .formula = {.out = vector_of(rows),
                                    .offsets = vector_of(offsets),
-                                   .bad_offset = bad_offset,
+                                   .first_bad = bad_offset,
                                    .row_count = offsets->count - 1}};
   return run_formula(ctx, &task);
 }
@@ -45,14 +41,16 @@ static sb_status check_rows_out(const view *out, const view *offsets) {
 
 static sb_status csr_to_coo(sb_context *ctx, const sb_tensor *rows_tensor, const sb_tensor *offsets_tensor) {
   view rows, offsets;
-  int64_t *bad_offset = NULL;
+  const int64_t *bad_offset = NULL;
+  sb_status found = SB_OK;
   TRY(check_output("rows_out", rows_tensor, &rows));
   TRY(check_input("offsets", offsets_tensor, &offsets));
   TRY(check_rows_out(&rows, &offsets));
   TRY(check_disjoint(&rows, &offsets));
   TRY(check_all_in_reach(ctx, (const view *[]){&rows, &offsets}, 2));
   TRY(survey_offsets(ctx, &offsets, rows.count, &bad_offset));
-  return write_rows(ctx, &rows, &offsets, bad_offset);
+  TRY(report_first_bad(ctx, bad_offset, fail_bad_offset, rows.count, &found));
+  return found == SB_OK ? write_rows(ctx, &rows, &offsets, bad_offset) : found;
 }
 
 static sb_status check_values(transposition *t, const sb_tensor *values_out, const sb_tensor *values) {
@@ -69,7 +67,8 @@ static sb_status check_values(transposition *t, const sb_tensor *values_out, con
 }
 
 static sb_status transpose(sb_context *ctx, const transposition *t) {
-  int64_t entries = t->columns.count, column_count = t->offsets_out.count - 1, *bad_offset = NULL, *kept = NULL;
+  int64_t entries = t->columns.count, column_count = t->offsets_out.count - 1, *kept = NULL;
+  const int64_t *bad_offset = NULL, *bad_column = NULL;
   int bits = bit_length(column_count | 1);
   view keys, positions, rows;
   sb_status found = SB_OK;
@@ -80,18 +79,20 @@ static sb_status transpose(sb_context *ctx, const transposition *t) {
                        .formula = {.out = vector_of(&keys),
                                    .in = vector_of(&t->columns),
                                    .offsets = vector_of(&t->offsets),
-                                   .bad_offset = bad_offset,
-                                   .column_count = column_count},
-                       .explain = fail_bad_column, .bound = column_count};
-  TRY(find_bad_entries(ctx, &task, &found));
+                                   .first_bad = bad_offset,
+                                   .column_count = column_count}};
+  TRY(find_first_bad(ctx, &task, &bad_column));
   TRY(sort_vector(ctx, &keys, bits, &positions, NULL));
   TRY(make_vector(ctx, t->columns_out.type, entries, &rows));
   TRY(write_rows(ctx, &rows, &t->offsets, bad_offset));
 
   TRY(make_count(ctx, &kept));
+  TRY(report_first_bad(ctx, bad_offset, fail_bad_offset, entries, &found));
+  TRY(found);
+  TRY(report_first_bad(ctx, bad_column, fail_bad_column, column_count, &found));
   task = row_bounds(&t->offsets_out, &keys, 0);
   TRY(count_kept(ctx, &task, kept)); /* none, after bad offsets */
-  task.formula.bad_offset = bad_offset;
+  task.formula.first_bad = bad_offset;
   TRY(run_formula(ctx, &task));
   TRY(gather_front(ctx, &t->columns_out, &rows, &positions, kept));
   TRY(gather_front(ctx, &t->values_out, &t->values, &positions, kept));

@@ -50,7 +50,7 @@ sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, 
     p->target = &p->packed_out;
   }
   if (in && !start_of_rows(order, in)) {
-    bool in_place = out && (!order->partial || is_same_view(in, out));
+    bool in_place = p->target != out && (!order->partial || is_same_view(in, out));
     if (!in_place) TRY(make_rows(ctx, order, in, in->type, &p->packed_in));
     p->source = in_place ? p->target : &p->packed_in;
   }

@@ -32,7 +32,7 @@ sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, 
 
 static inline bool is_direct(const passage *p) { return p->source == p->in && p->target == p->out; }
 
-/* Before and after the task. The first may write to `out`, unless the order is partial. */
+/* Before and after the task. The first writes only to scratch, since the task may still fail for lack of memory. */
 sb_status enter_passage(sb_context *ctx, const row_order *order, const passage *p);
 sb_status leave_passage(sb_context *ctx, const passage *p);
 

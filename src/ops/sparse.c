@@ -21,8 +21,17 @@ sb_status check_both_or_neither(const sb_tensor *values_out, const sb_tensor *va
               values ? "values_out" : "values", values ? "values" : "values_out");
 }
 
-sb_status find_bad_entries(sb_context *ctx, const formula_task *task, sb_status *found) {
-  *found = run_formula(ctx, task);
+sb_status find_first_bad(sb_context *ctx, formula_task *task, const int64_t **first_bad) {
+  if (task->count) TRY(make_count(ctx, &task->first_bad));
+  *first_bad = task->first_bad;
+  return run_formula(ctx, task);
+}
+
+sb_status report_first_bad(sb_context *ctx, const int64_t *first_bad, explanation *explain, int64_t bound,
+                           sb_status *found) {
+  formula_task task = {FORMULA_REPORT, first_bad != NULL, .formula.first_bad = first_bad, .explain = explain,
+                       .bound = bound};
+  *found = run_formula(ctx, &task);
   return *found == SB_ERROR_INDEX ? SB_OK : *found;
 }
 
