@@ -85,6 +85,7 @@ typedef struct kernels {
   int vector_bytes;
   const combiner *combiners[TYPE_COUNT][OP_COUNT];
   const struct classifiers *classifiers;         /* cpu/classifiers.h */
+  const struct sorters *sorters;                 /* cpu/sorters.h */
   converter *converters[TYPE_COUNT][TYPE_COUNT]; /* [to][from], for the steps that stage.c takes */
 
   /* A memcpy that writes past the cache, or NULL. Other threads see its bytes only after `fence`. */

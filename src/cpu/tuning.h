@@ -70,6 +70,42 @@ enum {
   /* How long an idle worker looks for work before it sleeps: a few times what waking it costs. */
   IDLE_MICROSECONDS = 100,
 
+  /* Rows and segments up to this long are sorted many at a time, by counting the keys that go before each. */
+  TINY_SORT = 16,
+
+  /* The keys that a sort ranks at once on its way through a long row: 8 KiB of ranks and buckets at most. */
+  SORT_BLOCK = 512,
+
+  /* The buckets of one pass. The cache line that each is filling must stay in L1. With the fewest, a pass still takes
+     five bits off the keys. */
+  FEWEST_BUCKETS = 64,
+  MOST_BUCKETS = 512,
+
+  /* What a bucket collects before it is written: a mispredicted branch each time. */
+  DEALT_BYTES = 2 * CACHE_LINE,
+
+  /* With this many samples for each, one bucket in a thousand gets twice its share. */
+  SAMPLES_PER_BUCKET = 16,
+
+  /* Up to this many keys are sorted by as many of their top bits as fit in 4 bytes beside an index. That leaves 2% of
+     normal floats tied. */
+  ROUGH_SORT = 1024,
+
+  /* From this many vectors, a better pivot than the median of nine repays its samples. */
+  WELL_SAMPLED_VECTORS = 256,
+
+  /* With this many keys in a vector, a quicksort is no slower than a pass of dealing, even out of cache. */
+  QUICK_LANES = 8,
+
+  /* How far ahead a partition prefetches, from either end. */
+  PARTITION_LEAD = 2 << 10,
+
+  /* Sorting a key takes about as long as moving this many bytes. */
+  SORTED_KEY_COST = 64,
+
+  /* Top-k filters rows that are at least this many times k long, and sorts the start of others. */
+  FILTERED_RATIO = 8,
+
   MAX_THREADS = 256,
 };
 
@@ -83,6 +119,7 @@ typedef struct thresholds {
   int64_t per_thread; /* the least traffic that repays a thread */
   int64_t stream;     /* the traffic from which the output would not stay in cache, and so is written past it */
   int64_t stream_run; /* the shortest run that is streamed: the partial cache lines at its ends are slow */
+  int64_t leaf;       /* a thread's memory for sorting in L2, at 16 bytes a key: 1 KiB to 1 MiB */
 } thresholds;
 
 static const thresholds DEFAULT_THRESHOLDS = {.tile = TILE_BYTES,
@@ -92,7 +129,8 @@ static const thresholds DEFAULT_THRESHOLDS = {.tile = TILE_BYTES,
                                               .offsets = BATCH_OFFSETS * sizeof(int64_t),
                                               .per_thread = 256 << 10,
                                               .stream = 32 << 20,
-                                              .stream_run = 1 << 10};
+                                              .stream_run = 1 << 10,
+                                              .leaf = 1 << 20};
 
 static const thresholds SMALL_THRESHOLDS = {.tile = 512,
                                             .strip = 128,
@@ -101,6 +139,7 @@ static const thresholds SMALL_THRESHOLDS = {.tile = 512,
                                             .offsets = 512,
                                             .per_thread = 256,
                                             .stream = 1024,
-                                            .stream_run = 32};
+                                            .stream_run = 32,
+                                            .leaf = 8 << 10};
 
 #endif

@@ -3,6 +3,7 @@
 #include "cpu/kernels/classifier_table.h"
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/packing.h"
+#include "cpu/kernels/sorter_table.h"
 #include "element/empty.h"
 #ifdef HAS_STREAMING
 #include "cpu/kernels/stream.h"
@@ -67,6 +68,7 @@ const kernels KERNELS = {
             [TYPE_C128] = {ARITHMETIC(TYPE_C128)},
         },
     .classifiers = &classifier_table,
+    .sorters = &sorter_table,
     .converters = {EACH_CONVERSION(LIST_CONVERTER)},
 #ifdef HAS_STREAMING
     .stream = stream,

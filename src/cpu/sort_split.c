@@ -1,0 +1,232 @@
+/* Sorting a span that is too long for a leaf, or that threads share. Each thread takes a stripe of it three times: to
+   find the range of its ranks, to count its buckets, and to deal it into them. Then the buckets are sorted. */
+#include "cpu/bucket_map.h"
+#include "cpu/tickets.h"
+
+/* Deeper passes are even, which bounds the depth: each takes at least five bits off the range. */
+enum { SAMPLED_PASSES = 2 };
+
+/* What a seat holds during a pass. */
+typedef struct stripe {
+  dealer keys, values;
+  rank_range range;
+  i64 places[MOST_BUCKETS]; /* its count of each bucket, and then where those go */
+  u32 cells[MOST_CELLS];    /* in the first stripe */
+} stripe;
+
+typedef struct pass {
+  tickets tickets;
+  const sort_job *job;
+  sort_span span, dealt; /* before and after */
+  char *seat;
+  int threads, depth;
+  bucket_map map;
+  bool is_last; /* each bucket has one rank */
+  i64 buckets, bounds[MOST_BUCKETS + 1];
+} pass;
+
+typedef struct block_buffers {
+  _Alignas(CACHE_LINE) char ranks[(SORT_BLOCK + SORT_SLACK) * sizeof(i64)];
+  u32 buckets[SORT_BLOCK];
+} block_buffers;
+
+/* The buffers of these steps must be off the stack while the buckets are sorted. */
+#define STEP __attribute__((noinline)) static void
+
+i64 split_bytes(void) { return sizeof(stripe); }
+
+static stripe *stripe_at(const pass *p, i64 number) { return (stripe *)(p->seat + number * p->job->seat_bytes); }
+static i64 cut_at(const pass *p, i64 count, i64 number) { return lesser(divide_up(count, p->threads) * number, count); }
+static i64 stripe_start(const pass *p, i64 number) { return cut_at(p, p->span.count, number); }
+
+static rank_range rank_block(const pass *p, block_buffers *b, i64 first, i64 count) {
+  const sort_job *job = p->job;
+  return job->sorter->rank(b->ranks, p->span.keys.from + first * job->code.size, count, &job->code);
+}
+
+static rank_range joined(rank_range a, rank_range b) {
+  return (rank_range){lesser(a.low, b.low), greater(a.high, b.high)};
+}
+
+STEP survey_stripes(void *argument, i64 begin, i64 end) {
+  const pass *p = argument;
+  block_buffers b;
+  for (i64 number = begin; number < end; number++) {
+    rank_range range = {INT64_MAX, INT64_MIN};
+    for (i64 at = stripe_start(p, number), stop = stripe_start(p, number + 1); at < stop; at += SORT_BLOCK) {
+      range = joined(range, rank_block(p, &b, at, lesser(stop - at, SORT_BLOCK)));
+    }
+    stripe_at(p, number)->range = range;
+  }
+}
+
+/* Neighbours use different counters, so that a frequent bucket does not make each wait for the one before. */
+STEP count_stripes(void *argument, i64 begin, i64 end) {
+  const pass *p = argument;
+  block_buffers b;
+  for (i64 number = begin; number < end; number++) {
+    i64 even[MOST_BUCKETS] = {0}, odd[MOST_BUCKETS] = {0};
+    for (i64 at = stripe_start(p, number), stop = stripe_start(p, number + 1); at < stop; at += SORT_BLOCK) {
+      i64 count = lesser(stop - at, SORT_BLOCK);
+      rank_block(p, &b, at, count);
+      if (p->job->sorter->find_buckets(b.buckets, b.ranks, count, &p->map)) {
+        even[b.buckets[0]] += count;
+        continue;
+      }
+      for (i64 i = 1; i < count; i += 2) even[b.buckets[i - 1]]++, odd[b.buckets[i]]++;
+      even[b.buckets[count - 1]] += count & 1;
+    }
+    for (i64 bucket = 0; bucket < p->buckets; bucket++)
+      stripe_at(p, number)->places[bucket] = even[bucket] + odd[bucket];
+  }
+}
+
+static void place_buckets(pass *p) {
+  i64 place = 0;
+  for (i64 bucket = 0; bucket < p->buckets; bucket++) {
+    p->bounds[bucket] = place;
+    for (i64 number = 0; number < p->threads; number++) {
+      i64 *own = &stripe_at(p, number)->places[bucket], count = *own;
+      *own = place;
+      place += count;
+    }
+  }
+  p->bounds[p->buckets] = place;
+}
+
+static void open_dealer(const pass *p, dealer *d, const i64 *places, const char *target, i64 size) {
+  const cpu_device *cpu = p->job->cpu;
+  i64 lead = (i64)((uintptr_t)target % DEALT_BYTES) & -size;
+  d->origin = (uintptr_t)target - (uintptr_t)lead;
+  d->streams =
+      cpu->kernels->stream && d->origin % DEALT_BYTES == 0 && 4 * p->span.count * size >= cpu->thresholds.stream;
+  for (i64 bucket = 0; bucket < p->buckets; bucket++) d->first[bucket] = d->next[bucket] = lead + places[bucket] * size;
+}
+
+static void close_dealer(const pass *p, const dealer *d) {
+  for (i64 bucket = 0; bucket < p->buckets; bucket++) {
+    i64 place = greater(d->first[bucket], d->next[bucket] & -DEALT_BYTES);
+    memcpy((char *)(d->origin + (uintptr_t)place), d->lines[bucket] + place % DEALT_BYTES,
+           (size_t)(d->next[bucket] - place));
+  }
+  if (d->streams) p->job->cpu->kernels->fence();
+}
+
+static void deal_stripe(const pass *p, i64 number) {
+  const sort_job *job = p->job;
+  const sorters *table = job->cpu->kernels->sorters;
+  const int key_size = job->code.size, value_size = job->value_size;
+  const bool deals_keys = p->span.keys.out || !p->is_last;
+  stripe *s = stripe_at(p, number);
+  block_buffers b;
+  if (deals_keys) open_dealer(p, &s->keys, s->places, p->dealt.keys.from, key_size);
+  if (value_size) open_dealer(p, &s->values, s->places, p->dealt.values.from, value_size);
+  for (i64 at = stripe_start(p, number), stop = stripe_start(p, number + 1); at < stop; at += SORT_BLOCK) {
+    i64 count = lesser(stop - at, SORT_BLOCK);
+    rank_block(p, &b, at, count);
+    job->sorter->find_buckets(b.buckets, b.ranks, count, &p->map);
+    if (deals_keys) table->deal[log_up(key_size)](&s->keys, p->span.keys.from + at * key_size, b.buckets, count);
+    if (!value_size) continue;
+    const char *values = advanced(p->span.values.from, at * value_size);
+    if (!values) count_positions(value_size, b.ranks, p->span.position + at, count);
+    table->deal[log_up(value_size)](&s->values, values ? values : b.ranks, b.buckets, count);
+  }
+  if (deals_keys) close_dealer(p, &s->keys);
+  if (value_size) close_dealer(p, &s->values);
+}
+
+STEP deal_stripes(void *argument, i64 begin, i64 end) {
+  for (i64 number = begin; number < end; number++) deal_stripe(argument, number);
+}
+
+static void copy_part(const sort_array *a, int size, i64 position, i64 first, i64 count) {
+  if (!a->out || a->out == a->from) return;
+  if (a->from) {
+    memcpy(a->out + first * size, a->from + first * size, (size_t)(count * size));
+  } else {
+    count_positions(size, a->out + first * size, position + first, count);
+  }
+}
+
+/* For when `dealt` is in order. */
+static void copy_stripes(void *argument, i64 begin, i64 end) {
+  const pass *p = argument;
+  i64 first = cut_at(p, p->dealt.wanted, begin), count = cut_at(p, p->dealt.wanted, end) - first;
+  copy_part(&p->dealt.keys, p->job->code.size, 0, first, count);
+  copy_part(&p->dealt.values, p->job->value_size, p->dealt.position, first, count);
+}
+
+static void choose_buckets(pass *p, rank_range range) {
+  i64 size = lesser(p->job->leaf / 8, divide_up(p->span.count, 4 * (i64)p->threads));
+  i64 buckets = lesser(greater(1ll << log_up(p->span.count / size), FEWEST_BUCKETS), MOST_BUCKETS);
+  p->is_last = ((u64)range.high - (u64)range.low) >> p->job->code.shift < MOST_BUCKETS;
+  if (p->is_last || p->depth >= SAMPLED_PASSES) {
+    p->buckets = map_evenly(&p->map, p->job, range, p->is_last ? MOST_BUCKETS : buckets);
+  } else {
+    p->buckets = buckets;
+    map_by_sample(&p->map, stripe_at(p, 0)->cells, p->job, &p->span, range, buckets);
+  }
+}
+
+static sort_array array_from(const sort_array *a, i64 bytes) {
+  return (sort_array){
+      advanced(a->from, bytes), advanced(a->out, bytes), {advanced(a->work[0], bytes), advanced(a->work[1], bytes)}};
+}
+
+static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat, int threads, int depth);
+
+static void sort_bucket(const pass *p, i64 bucket, char *seat, int threads) {
+  i64 first = p->bounds[bucket], count = p->bounds[bucket + 1] - first, wanted = lesser(count, p->span.wanted - first);
+  if (wanted <= 0) return;
+  sort_span span = {array_from(&p->dealt.keys, first * p->job->code.size),
+                    array_from(&p->dealt.values, first * p->job->value_size), count, wanted};
+  sort_at_depth(p->job, &span, seat, threads, p->depth + 1);
+}
+
+static bool is_shared_bucket(const pass *p, i64 bucket) {
+  return is_shared(p->job, p->threads, p->bounds[bucket + 1] - p->bounds[bucket], p->span.count / 2);
+}
+
+static void sort_own_buckets(void *argument, i64 seat, i64 end_seat) {
+  (void)end_seat;
+  pass *p = argument;
+  for (i64 bucket, end; draw_share(&p->tickets, &bucket, &end);) {
+    if (!is_shared_bucket(p, bucket)) sort_bucket(p, bucket, (char *)stripe_at(p, seat), 1);
+  }
+}
+
+static void split_span(const sort_job *job, const sort_span *span, char *seat, int threads, int depth) {
+  pass p = {.job = job, .span = *span, .dealt = *span, .seat = seat, .threads = threads, .depth = depth};
+  run_items(threads, threads, survey_stripes, &p);
+  rank_range range = stripe_at(&p, 0)->range;
+  for (int number = 1; number < threads; number++) range = joined(range, stripe_at(&p, number)->range);
+  if (range.low < range.high) {
+    choose_buckets(&p, range);
+    run_items(threads, threads, count_stripes, &p);
+    place_buckets(&p);
+    p.dealt.keys.from = span->keys.work[span->keys.from == span->keys.work[0]];
+    p.dealt.values.from = span->values.work[span->values.from == span->values.work[0]];
+    run_items(threads, threads, deal_stripes, &p);
+  }
+  if (range.low == range.high || p.is_last) {
+    run_items(threads, threads, copy_stripes, &p);
+    return;
+  }
+  run_seats(threads, &p.tickets, p.buckets, 1, sort_own_buckets, &p);
+  for (i64 bucket = 0; bucket < p.buckets; bucket++) {
+    if (is_shared_bucket(&p, bucket)) sort_bucket(&p, bucket, seat, threads);
+  }
+}
+
+static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat, int threads, int depth) {
+  if (threads == 1 && span->count <= job->most_words && sort_as_words(job, span, seat)) return;
+  if (threads == 1 && span->count <= job->leaf) {
+    sort_leaf(job, span, seat);
+  } else {
+    split_span(job, span, seat, threads, depth);
+  }
+}
+
+void sort_any(const sort_job *job, const sort_span *span, char *seat, int threads) {
+  sort_at_depth(job, span, seat, threads, 0);
+}
