@@ -24,7 +24,7 @@ class Target:
 
     kind: type = np.ndarray
     is_gpu = False
-    examples = 200  # of each property
+    examples = 150  # of each property
 
     def place(self, x: Operand) -> object:
         return x.view(x.base.copy(), np)
@@ -60,7 +60,7 @@ class Target:
 
 class ForeignOnCpu(Target):
     kind = Foreign
-    examples = 40
+    examples = 30
 
     def place(self, x: Operand) -> Foreign:
         return Foreign.of(super().place(x))

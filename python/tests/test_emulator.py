@@ -7,12 +7,11 @@ import sys
 
 import pytest
 
+NAMES = ["reference", "reference_ragged", "reference_sorts", "sparse", "recorded", "known_faults", "devices"]
+
 
 @pytest.mark.skipif(not os.environ.get("SAMEBITS_EMULATED_LIBRARY"), reason="SAMEBITS_EMULATED_LIBRARY is not set")
-@pytest.mark.parametrize(
-    "name", ["reference", "reference_ragged", "reference_sorts", "sparse", "recorded", "known_faults", "devices"]
-)
-def test_on_the_emulator(name: str) -> None:
-    path = pathlib.Path(__file__).with_name(f"test_{name}.py")
-    command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", str(path), "--emulator"]
+def test_on_the_emulator() -> None:
+    paths = [str(pathlib.Path(__file__).with_name(f"test_{name}.py")) for name in NAMES]
+    command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", *paths, "--emulator"]
     assert subprocess.run(command, check=False).returncode == 0
