@@ -24,7 +24,9 @@ def _plan_scatter(
             f"updates has shape {kind.shape_of(updates)}, but indices {picks} and x {shape} need {picks + shape[1:]}"
         )
     code = kind.type_of(x)
-    if op == "assign" and (kind.type_of(updates) in LIMITS or not I8 <= code <= U64):  # as the other operators convert
+    loses_fractions = I8 <= code <= U64 and kind.type_of(updates) not in LIMITS
+    # The library converts for the other operators, and an empty list has no type of its own.
+    if (op == "assign" and not loses_fractions) or (loses_fractions and 0 in kind.shape_of(updates)):
         updates = kind.convert(updates, code)
     inputs = (as_indices(kind, "indices", indices, shape[0] if mode == "wrap" else 0), updates, *arrays[2:])
     start = FROM_INPUT + 2 if out is None else KEPT

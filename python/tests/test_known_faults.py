@@ -186,5 +186,6 @@ def test_repeated_and_bad_scatter_indices(target: Target) -> None:
     x, indices, updates = np.zeros(3, "f4"), np.array([1, 1, 2, 1]), np.float32([5, 6, 7, 8])
     assert target.call("scatter", x, indices, updates).tolist() == [0, 19, 7]
     assert target.call("scatter", x, indices, np.int32(updates), "assign").tolist() == [0, 8, 7]
+    assert target.call("scatter", indices, np.array([]), np.array([])).tolist() == [1, 1, 2, 1]
     with pytest.raises(IndexError, match=r"scatter.*position 1\b"):
         target.call("scatter", x, np.array([2, 3, -4, 0]), updates)
