@@ -93,9 +93,7 @@ def run_gpu(report: Report, torch: Library) -> None:
 
 def run_threads(report: Report, torch: Library) -> None:
     threads = len(os.sched_getaffinity(0))
-    print(
-        f"\nCPU, {threads} threads; torch {torch.__version__}. Microseconds a call, with out= but for the last three."
-    )
+    print(f"\nCPU, {threads} threads; torch {torch.__version__}. Microseconds a call, with out= through select.")
     torch.set_num_threads(threads)
     sb.set_num_threads(threads)
     for case in (case for case in CPU_CASES if report.wants(case.name)):
