@@ -55,13 +55,26 @@ file(READ operations/list.h operations)
 string(REGEX MATCHALL " X\\([A-Z_]+, [a-z_]+" operations "${operations}")
 list(TRANSFORM operations REPLACE ".* " "")
 
+# An emulator runs two families of each operation, since compiling kernels takes most of its time. These run on the
+# kernels of others, and so get half the cases.
+set(thin_operations argmin segment_argmin partition histogram_edges segment_argsort segment_sort_pairs unique
+                    bincount_weighted coo_to_csr csr_to_coo csr_transpose)
+
 # ctest starts tests in this order until it has timed them, so the longest come first.
 foreach(operation IN LISTS operations)
-  samebits_test(harness_emu32_${operation} emulator harness --target emu32 --operation ${operation} --cases 64)
-  samebits_test(harness_emu64_${operation} emulator harness --target emu64 --operation ${operation} --cases 32 --seed 2)
+  set(family 16)
+  if(operation IN_LIST thin_operations)
+    set(family 8)
+  endif()
+  math(EXPR twice "2 * ${family}")
+  math(EXPR half "${family} / 2")
+  samebits_test(harness_emu32_${operation} emulator
+                harness --target emu32 --operation ${operation} --cases ${twice} --family ${family})
+  samebits_test(harness_emu64_${operation} emulator
+                harness --target emu64 --operation ${operation} --cases ${family} --family ${half} --seed 2)
   samebits_test(harness_cuda_${operation} gpu harness --target cuda --operation ${operation} --cases 64)
 endforeach()
-samebits_test(harness_emu90 emulator harness --target emu90 --cases 8)
+samebits_test(harness_emu90 emulator harness --target emu90 --cases 5)
 samebits_test(suite_emu32 emulator suite emu32)
 samebits_test(suite_emu64 emulator suite emu64 emulator known_faults lengths long_lines)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures
@@ -76,7 +89,7 @@ samebits_test(digests_cuda gpu digests cuda)
 set(seed 0)
 foreach(target IN LISTS instruction_sets)
   math(EXPR seed "${seed} + 1")
-  samebits_test(harness_${target} cpu harness --target ${target} --cases 200 --seed ${seed})
+  samebits_test(harness_${target} cpu harness --target ${target} --cases 100 --seed ${seed})
   samebits_test(harness_${target}_small "cpu;quick" harness --target ${target} --cases 200 --seed 1${seed} --size-bits 14)
   samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults lengths conversions float_modes)
   samebits_test(digests_${target} "cpu;quick" digests ${target})

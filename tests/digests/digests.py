@@ -62,6 +62,17 @@ def rows_of_positions_and_counts(source: str, pair: str) -> Iterator[str]:
         yield from (f"searchsorted {side} {pair} 10,9 - 32,{reach}" for side in ("left", "right") for reach in (4, 128))
 
 
+def rows_of_sorts(source: str, pair: str, with_positions: bool) -> Iterator[str]:
+    for direction in ("up", "down") if source[0] != "c" else ():
+        if with_positions:
+            yield f"argsort {direction} {pair} 30,4 0 -"
+            yield f"segment_argsort {direction} {pair} 100 - 12,60"
+        else:
+            yield from (f"{sort} {direction} {pair} 3,40 1 -" for sort in ("sort", "sort_pairs"))
+            yield f"top_k {direction} {pair} 40,3 0 7"
+            yield f"unique {'sorted' if direction == 'up' else 'met'} {pair} 10,9 - -"
+
+
 def rows_for_types(source: str, result: str) -> Iterator[str]:
     """Every operation that takes these types, less its data and digest, which go in the braces."""
     pair = f"{source} {result} {{}}"
@@ -73,10 +84,17 @@ def rows_for_types(source: str, result: str) -> Iterator[str]:
         yield from (f"gather {mode} {pair} 2,3,5,2 2,1 2,3,4" for mode in ("zero", "clamp", "wrap"))
         yield from (f"{move} - {pair} 9,4,2 {rank} -" for move in ("select", "partition") for rank in (1, 3))
         yield f"runs - {pair} 200 - -"
+        yield f"scatter assign {pair} 30,2 - 9"
+        yield from rows_of_sorts(source, pair, with_positions=False)
     if result == "i64":
         yield from rows_of_positions_and_counts(source, pair)
+        yield from rows_of_sorts(source, pair, with_positions=True)
+        yield f"coo_to_csr - {pair} 60 - 5,4"
+        yield f"csr_transpose - {pair} 60 - 9,40,7"
     if result in ("i32", "i64") and source[0] != "c":
         yield from (f"{find} - {pair} 20,7 {axes} -" for find in ("argmin", "argmax") for axes in ("0", "1", "0,1"))
+    if source == "u8" and (result in ("i64", "u64") or result[0] in "fc" or result == "bf16"):
+        yield f"bincount_weighted - {pair} 900 - -"
     if "f" in source and result[0] in "iu":
         return
     yield from (f"add_n - {pair} 20 - {count}" for count in (1, 7))
@@ -84,6 +102,7 @@ def rows_for_types(source: str, result: str) -> Iterator[str]:
         yield from (f"scan {op} {pair} 11,6 {flags % 3 % 2} {flags}" for flags in (0, 1, 2, 6))
         yield from (f"reduce {op} {pair} {shape} -" for shape in ("3,9,2 0,2", "50,2 0", "2,0 1"))
         if source == result:
+            yield f"scatter {op} {pair} 30,2 - 9"
             yield f"segment_reduce {op} {pair} 60,2 - 9,40"
             yield from (f"segment_scan {op} {pair} 60,2 - 9,40,{flags}" for flags in (0, 3))
 

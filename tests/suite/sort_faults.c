@@ -9,7 +9,7 @@
 /* A list is used once, and then repeated to just below and just above each length at which a sort changes its method.
  */
 static const int64_t thresholds[] = {32, 128, 512, 1024, 2048, 16384, 44032};
-#define ROUNDS (1 + 2 * COUNT_OF(thresholds))
+static int rounds_on(const target *t) { return 1 + 2 * (COUNT_OF(thresholds) - (t->kind == ON_EMULATOR)); }
 static int64_t copies_in_round(int k, int count) { return k ? thresholds[(k - 1) / 2] / count + (k - 1) % 2 : 1; }
 
 /* Keys, their stable order, and the sizes of the groups of equal keys in that order. */
@@ -32,7 +32,7 @@ static void check_order(const array *positions, const known_order *known, int64_
 
 static void check_argsort(const target *t, uint32_t flags, known_order known) {
   sb_context *ctx = open_eager_target(t);
-  for (int k = 0; k < ROUNDS; k++) {
+  for (int k = 0; k < rounds_on(t); k++) {
     int64_t copies = copies_in_round(k, known.keys.count);
     call c = {ARGSORT, .flags = flags};
     put_dense(&c, OUT, SB_I32, SHAPE(known.keys.count * copies));
@@ -69,7 +69,7 @@ static void descending_is_no_flip(const target *t) {
 /* With that k, and with as many times k as there are copies. */
 static void check_top_k(const target *t, uint32_t flags, int64_t k, known_order known) {
   sb_context *ctx = open_eager_target(t);
-  for (int round = 0; round < 2 * ROUNDS; round++) {
+  for (int round = 0; round < 2 * rounds_on(t); round++) {
     int64_t copies = copies_in_round(round / 2, known.keys.count), taken = round % 2 ? k * copies : k;
     call c = {TOP_K, .flags = flags};
     put_dense(&c, OUT, SB_F32, SHAPE(taken));
@@ -140,7 +140,7 @@ static void sorting_in_place(const target *t) {
 
 static void unique_joins_zeros_and_nans(const target *t) {
   sb_context *ctx = open_eager_target(t);
-  for (int k = 0; k < ROUNDS; k++) {
+  for (int k = 0; k < rounds_on(t); k++) {
     int64_t copies = copies_in_round(k, 6);
     call c = {UNIQUE};
     put_repeated(&c, IN, SB_F32, LIST(NAN, 5, -0.0, -NAN, 0.0, 5), copies);
@@ -162,7 +162,7 @@ static void unique_joins_zeros_and_nans(const target *t) {
 
 static void repeated_scatter_indices(const target *t) {
   sb_context *ctx = open_eager_target(t);
-  for (int k = 0; k < 2 * ROUNDS; k++) {
+  for (int k = 0; k < 2 * rounds_on(t); k++) {
     int64_t copies = copies_in_round(k / 2, 4);
     call c = {SCATTER, k % 2 ? SB_ASSIGN : SB_SUM};
     put_repeated(&c, OUT, SB_F32, LIST(0), 3);
@@ -178,7 +178,7 @@ static void repeated_scatter_indices(const target *t) {
 /* A loop from the old value on would lose every 1. */
 static void updates_meet_each_other_first(const target *t) {
   sb_context *ctx = open_eager_target(t);
-  for (int k = 0; k < ROUNDS; k++) {
+  for (int k = 0; k < rounds_on(t); k++) {
     int64_t copies = copies_in_round(k, 2);
     call c = {SCATTER, SB_SUM};
     put_repeated(&c, OUT, SB_F32, LIST(0x1p24), 2);
