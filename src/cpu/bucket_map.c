@@ -4,9 +4,9 @@
 
 _Static_assert(MOST_BUCKETS << BUCKET_FRACTION_BITS < 1 << 16, "a cell holds two places among the buckets");
 
-i64 map_evenly(bucket_map *map, const sort_job *job, rank_range range, i64 buckets) {
+i64 map_evenly(bucket_map *map, const sort_job *job, rank_range range) {
   u64 spread = (u64)range.high - (u64)range.low;
-  *map = (bucket_map){range.low, (int)greater(bit_length((i64)spread) - log_up(buckets), job->code.shift)};
+  *map = (bucket_map){range.low, (int)greater(bit_length((i64)spread) - log_up(MOST_BUCKETS), job->code.shift)};
   return (i64)(spread >> map->shift) + 1;
 }
 

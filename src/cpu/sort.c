@@ -10,7 +10,6 @@
 
 enum {
   SMALL_SEAT_BYTES = 8 << 10, /* fits on the stack */
-  FRESH_BYTES = 32 << 20,     /* from here glibc always maps new pages */
   HUGE_PAGE = 2 << 20,
 };
 
@@ -50,7 +49,9 @@ sort_job start_sort_job(const sb_context *ctx, const sort_task *task) {
   sort_job job = {cpu, &cpu->kernels->sorters->words[rank_size / 8], rank_size, code_of(task, rank_size)};
   job.value_size = task->moved ? task->value_size : 0;
   job.leaf = cpu->thresholds.leaf / 16;
-  if (!task->moved && task->high_bit - task->low_bit == 8 * rank_size) {
+  const bool is_plain = !task->moved && task->high_bit - task->low_bit == 8 * job.code.size;
+  job.counts = is_plain && job.code.size < rank_size;
+  if (is_plain && !job.counts) {
     job.most_words = cpu->kernels->vector_bytes / rank_size >= QUICK_LANES ? INT64_MAX : 4 * job.leaf;
   }
   return job;
@@ -108,9 +109,10 @@ static void size_seats(const sb_context *ctx, sort_plan *p) {
   if (!needs_passes(p)) p->threads = (int)lesser(p->threads, p->count);
   job->seat_bytes = leaf_bytes(lesser(p->longest, job->leaf));
   if (!needs_passes(p) && job->seat_bytes * p->threads <= budget) return;
-  p->threads = (int)lesser(p->threads, budget / split_bytes());
+  const i64 least = job->counts ? greater(count_bytes(job), split_bytes()) : split_bytes();
+  p->threads = (int)lesser(p->threads, budget / least);
   job->leaf = lesser(job->leaf, (budget / p->threads - leaf_bytes(8)) / 16);
-  job->seat_bytes = greater(leaf_bytes(job->leaf), split_bytes());
+  job->seat_bytes = greater(leaf_bytes(job->leaf), least);
 }
 
 /* A fault for each small page would take about as long as a pass. The advice may be refused, which costs only time. */
@@ -120,21 +122,21 @@ static sb_status take_spare(sb_context *ctx, i64 bytes, char **spare) {
   *spare = data;
 #ifdef MADV_HUGEPAGE
   i64 lead = (i64)(-(uintptr_t)data % HUGE_PAGE);
-  if (bytes >= FRESH_BYTES && !ctx->allocator.allocate)
+  if (bytes >= 2 * HUGE_PAGE && !ctx->allocator.allocate)
     madvise(*spare + lead, (size_t)((bytes - lead) & -HUGE_PAGE), MADV_HUGEPAGE);
 #endif
   return SB_OK;
 }
 
-/* An output with room for whole rows is the first work array. Most sorts never touch the second. */
+/* Most sorts touch little of these: a first pass goes straight to the outputs if it can. */
 static sb_status take_spares(sb_context *ctx, sort_plan *p) {
   const sort_task *task = p->task;
   const bool is_cut = p->wanted < task->length;
   i64 alone = lesser(p->longest, p->fair_total / p->threads);
   p->seat_keys = p->threads > 1 && alone > p->job.leaf ? alone : 0;
   i64 keys = greater(p->longest, p->seat_keys * p->threads);
-  for (int i = !is_cut && task->sorted; i < 2; i++) TRY(take_spare(ctx, keys * p->job.code.size, &p->spare_keys[i]));
-  for (int i = !is_cut; task->moved && i < 2; i++) TRY(take_spare(ctx, keys * task->value_size, &p->spare_values[i]));
+  for (int i = 0; i <= (is_cut || !task->sorted); i++) TRY(take_spare(ctx, keys * p->job.code.size, &p->spare_keys[i]));
+  for (int i = 0; task->moved && i <= is_cut; i++) TRY(take_spare(ctx, keys * task->value_size, &p->spare_values[i]));
   return SB_OK;
 }
 
@@ -144,10 +146,9 @@ typedef struct span_place {
 } span_place;
 
 INLINE sort_array array_at(const char *in, char *out, char *const spare[2], i64 size, span_place at) {
-  out = advanced(out, at.out * size);
   return (sort_array){advanced(in, at.in * size),
-                      out,
-                      {spare[0] ? spare[0] + at.spare * size : out, advanced(spare[1], at.spare * size)}};
+                      advanced(out, at.out * size),
+                      {advanced(spare[0], at.spare * size), advanced(spare[1], at.spare * size)}};
 }
 
 INLINE sort_span span_at(const sort_plan *p, span_place at, i64 count, i64 wanted, i64 position) {

@@ -1,5 +1,5 @@
 /* What the parts of the CPU's sort share. sort.c shares rows and segments among threads, sort_split.c deals a long one
-   into buckets, and sort_leaf.c sorts what fits in a thread's cache. */
+   into buckets, sort_count.c counts narrow keys, and sort_leaf.c sorts what fits in a thread's cache. */
 #ifndef SB_CPU_SORT_H
 #define SB_CPU_SORT_H
 
@@ -18,16 +18,18 @@ typedef struct sort_job {
   key_code code;
   int value_size; /* 0 if nothing moves with the keys */
   i64 most_words; /* the most keys that are sorted as words themselves; 0 unless they are alone, and all bits count */
+  bool counts;    /* the same holds, but they are narrower than a word */
   i64 leaf;       /* the most keys that a seat has room to sort */
   char *seats;    /* the memory of each thread */
   i64 seat_bytes;
 } sort_job;
 
 /* The keys or the values of a span. Without `from`, the values are positions. `out` may be NULL, or `from`. Passes go
-   to and fro between the two `work` arrays, of which the first may be `out`; a leaf needs none. */
+   to and fro between `out` and the first spare array, or both spare ones where `out` lacks the room. A leaf needs none.
+ */
 typedef struct sort_array {
   const char *from;
-  char *out, *work[2];
+  char *out, *spare[2];
 } sort_array;
 
 /* A row, a segment or a bucket, of whose result the first `wanted` are written. */
@@ -49,6 +51,13 @@ i64 split_bytes(void); /* what a seat needs for spans that are no leaves */
 
 /* For up to job->most_words keys. Says false, with the keys intact, if equal ones among them have different bits. */
 bool sort_as_words(const sort_job *job, const sort_span *span, char *seat);
+
+/* Takes seats as sort_any does. */
+INLINE bool is_counted(const sort_job *job, i64 count) {
+  return job->counts && count > job->leaf && count <= UINT32_MAX;
+}
+void sort_by_counting(const sort_job *job, const sort_span *span, char *seat, int threads);
+i64 count_bytes(const sort_job *job); /* what a seat needs for that */
 
 /* A leaf's seat has two arrays of 8 bytes a key. */
 INLINE i64 leaf_array_bytes(i64 count) { return ((count + 7) / 8 * 8 + SORT_SLACK) * 8; }
@@ -74,6 +83,13 @@ void count_positions(int size, char *out, i64 first, i64 count);
 INLINE bool is_shared(const sort_job *job, int threads, i64 count, i64 total) {
   return threads > 1 && count > job->leaf / 2 && count > total / threads;
 }
+
+/* Each thread has one stripe of a span. */
+INLINE i64 stripe_start(i64 count, int threads, i64 number) {
+  return lesser(divide_up(count, threads) * number, count);
+}
+
+INLINE char *spare_for(const sort_array *a) { return a->spare[a->from == a->spare[0]]; }
 
 INLINE char *advanced(const char *data, i64 bytes) { return data ? (char *)data + bytes : NULL; }
 

@@ -3,7 +3,7 @@
 #include "cpu/bucket_map.h"
 #include "cpu/tickets.h"
 
-/* Deeper passes are even, which bounds the depth: each takes at least five bits off the range. */
+/* Deeper passes are even, which bounds the depth: each takes at least eight bits off the range. */
 enum { SAMPLED_PASSES = 2 };
 
 /* What a seat holds during a pass. */
@@ -17,7 +17,8 @@ typedef struct stripe {
 typedef struct pass {
   tickets tickets;
   const sort_job *job;
-  sort_span span, dealt; /* before and after */
+  sort_span span;
+  sort_span whole, cut; /* after the pass: the buckets that are wanted in full, and the next one */
   char *seat;
   int threads, depth;
   bucket_map map;
@@ -36,8 +37,8 @@ typedef struct block_buffers {
 i64 split_bytes(void) { return sizeof(stripe); }
 
 static stripe *stripe_at(const pass *p, i64 number) { return (stripe *)(p->seat + number * p->job->seat_bytes); }
-static i64 cut_at(const pass *p, i64 count, i64 number) { return lesser(divide_up(count, p->threads) * number, count); }
-static i64 stripe_start(const pass *p, i64 number) { return cut_at(p, p->span.count, number); }
+static i64 start_of(const pass *p, i64 number) { return stripe_start(p->span.count, p->threads, number); }
+static bool is_whole(const pass *p, i64 bucket) { return p->bounds[bucket + 1] <= p->span.wanted; }
 
 static rank_range rank_block(const pass *p, block_buffers *b, i64 first, i64 count) {
   const sort_job *job = p->job;
@@ -53,7 +54,7 @@ STEP survey_stripes(void *argument, i64 begin, i64 end) {
   block_buffers b;
   for (i64 number = begin; number < end; number++) {
     rank_range range = {INT64_MAX, INT64_MIN};
-    for (i64 at = stripe_start(p, number), stop = stripe_start(p, number + 1); at < stop; at += SORT_BLOCK) {
+    for (i64 at = start_of(p, number), stop = start_of(p, number + 1); at < stop; at += SORT_BLOCK) {
       range = joined(range, rank_block(p, &b, at, lesser(stop - at, SORT_BLOCK)));
     }
     stripe_at(p, number)->range = range;
@@ -66,7 +67,7 @@ STEP count_stripes(void *argument, i64 begin, i64 end) {
   block_buffers b;
   for (i64 number = begin; number < end; number++) {
     i64 even[MOST_BUCKETS] = {0}, odd[MOST_BUCKETS] = {0};
-    for (i64 at = stripe_start(p, number), stop = stripe_start(p, number + 1); at < stop; at += SORT_BLOCK) {
+    for (i64 at = start_of(p, number), stop = start_of(p, number + 1); at < stop; at += SORT_BLOCK) {
       i64 count = lesser(stop - at, SORT_BLOCK);
       rank_block(p, &b, at, count);
       if (p->job->sorter->find_buckets(b.buckets, b.ranks, count, &p->map)) {
@@ -94,20 +95,28 @@ static void place_buckets(pass *p) {
   p->bounds[p->buckets] = place;
 }
 
-static void open_dealer(const pass *p, dealer *d, const i64 *places, const char *target, i64 size) {
+static void choose_targets(const sort_array *a, sort_array *whole, sort_array *cut) {
+  cut->from = spare_for(a);
+  whole->from = a->out && a->out != a->from ? a->out : cut->from;
+}
+
+/* The buckets that are not wanted go nowhere. */
+static void open_dealer(const pass *p, dealer *d, const i64 *places, const sort_array *whole, const sort_array *cut,
+                        i64 size) {
   const cpu_device *cpu = p->job->cpu;
-  i64 lead = (i64)((uintptr_t)target % DEALT_BYTES) & -size;
-  d->origin = (uintptr_t)target - (uintptr_t)lead;
-  d->streams =
-      cpu->kernels->stream && d->origin % DEALT_BYTES == 0 && 4 * p->span.count * size >= cpu->thresholds.stream;
-  for (i64 bucket = 0; bucket < p->buckets; bucket++) d->first[bucket] = d->next[bucket] = lead + places[bucket] * size;
+  d->streams = cpu->kernels->stream && 4 * p->span.wanted * size >= cpu->thresholds.stream;
+  for (i64 bucket = 0; bucket < p->buckets; bucket++) {
+    const sort_array *target = is_whole(p, bucket) ? whole : cut;
+    d->next[bucket] = (uintptr_t)(target->from + places[bucket] * size);
+    d->first[bucket] = p->bounds[bucket] < p->span.wanted ? d->next[bucket] : UINTPTR_MAX;
+  }
 }
 
 static void close_dealer(const pass *p, const dealer *d) {
   for (i64 bucket = 0; bucket < p->buckets; bucket++) {
-    i64 place = greater(d->first[bucket], d->next[bucket] & -DEALT_BYTES);
-    memcpy((char *)(d->origin + (uintptr_t)place), d->lines[bucket] + place % DEALT_BYTES,
-           (size_t)(d->next[bucket] - place));
+    uintptr_t end = d->next[bucket], place = end - end % DEALT_BYTES;
+    if (place < d->first[bucket]) place = d->first[bucket];
+    if (place < end) memcpy((char *)place, d->lines[bucket] + place % DEALT_BYTES, end - place);
   }
   if (d->streams) p->job->cpu->kernels->fence();
 }
@@ -119,9 +128,9 @@ static void deal_stripe(const pass *p, i64 number) {
   const bool deals_keys = p->span.keys.out || !p->is_last;
   stripe *s = stripe_at(p, number);
   block_buffers b;
-  if (deals_keys) open_dealer(p, &s->keys, s->places, p->dealt.keys.from, key_size);
-  if (value_size) open_dealer(p, &s->values, s->places, p->dealt.values.from, value_size);
-  for (i64 at = stripe_start(p, number), stop = stripe_start(p, number + 1); at < stop; at += SORT_BLOCK) {
+  if (deals_keys) open_dealer(p, &s->keys, s->places, &p->whole.keys, &p->cut.keys, key_size);
+  if (value_size) open_dealer(p, &s->values, s->places, &p->whole.values, &p->cut.values, value_size);
+  for (i64 at = start_of(p, number), stop = start_of(p, number + 1); at < stop; at += SORT_BLOCK) {
     i64 count = lesser(stop - at, SORT_BLOCK);
     rank_block(p, &b, at, count);
     job->sorter->find_buckets(b.buckets, b.ranks, count, &p->map);
@@ -139,8 +148,8 @@ STEP deal_stripes(void *argument, i64 begin, i64 end) {
   for (i64 number = begin; number < end; number++) deal_stripe(argument, number);
 }
 
-static void copy_part(const sort_array *a, int size, i64 position, i64 first, i64 count) {
-  if (!a->out || a->out == a->from) return;
+static void copy_array(const sort_array *a, int size, i64 position, i64 first, i64 count) {
+  if (!a->out || a->out == a->from || count <= 0) return;
   if (a->from) {
     memcpy(a->out + first * size, a->from + first * size, (size_t)(count * size));
   } else {
@@ -148,29 +157,35 @@ static void copy_part(const sort_array *a, int size, i64 position, i64 first, i6
   }
 }
 
-/* For when `dealt` is in order. */
+static void copy_span(const sort_job *job, const sort_span *span, i64 first, i64 end) {
+  copy_array(&span->keys, job->code.size, 0, first, end - first);
+  copy_array(&span->values, job->value_size, span->position, first, end - first);
+}
+
+/* For when each bucket is in order. */
 static void copy_stripes(void *argument, i64 begin, i64 end) {
   const pass *p = argument;
-  i64 first = cut_at(p, p->dealt.wanted, begin), count = cut_at(p, p->dealt.wanted, end) - first;
-  copy_part(&p->dealt.keys, p->job->code.size, 0, first, count);
-  copy_part(&p->dealt.values, p->job->value_size, p->dealt.position, first, count);
+  i64 first = stripe_start(p->span.wanted, p->threads, begin), stop = stripe_start(p->span.wanted, p->threads, end),
+      bucket = 0;
+  while (bucket < p->buckets && is_whole(p, bucket)) bucket++;
+  copy_span(p->job, &p->whole, first, lesser(stop, p->bounds[bucket]));
+  copy_span(p->job, &p->cut, greater(first, p->bounds[bucket]), stop);
 }
 
 static void choose_buckets(pass *p, rank_range range) {
-  i64 size = lesser(p->job->leaf / 8, divide_up(p->span.count, 4 * (i64)p->threads));
-  i64 buckets = lesser(greater(1ll << log_up(p->span.count / size), FEWEST_BUCKETS), MOST_BUCKETS);
   p->is_last = ((u64)range.high - (u64)range.low) >> p->job->code.shift < MOST_BUCKETS;
   if (p->is_last || p->depth >= SAMPLED_PASSES) {
-    p->buckets = map_evenly(&p->map, p->job, range, p->is_last ? MOST_BUCKETS : buckets);
-  } else {
-    p->buckets = buckets;
-    map_by_sample(&p->map, stripe_at(p, 0)->cells, p->job, &p->span, range, buckets);
+    p->buckets = map_evenly(&p->map, p->job, range);
+    return;
   }
+  i64 size = lesser(p->job->leaf / 8, divide_up(p->span.count, 4 * (i64)p->threads));
+  p->buckets = lesser(greater(1ll << log_up(divide_up(p->span.count, greater(size, 1))), FEWEST_BUCKETS), MOST_BUCKETS);
+  map_by_sample(&p->map, stripe_at(p, 0)->cells, p->job, &p->span, range, p->buckets);
 }
 
 static sort_array array_from(const sort_array *a, i64 bytes) {
   return (sort_array){
-      advanced(a->from, bytes), advanced(a->out, bytes), {advanced(a->work[0], bytes), advanced(a->work[1], bytes)}};
+      advanced(a->from, bytes), advanced(a->out, bytes), {advanced(a->spare[0], bytes), advanced(a->spare[1], bytes)}};
 }
 
 static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat, int threads, int depth);
@@ -178,8 +193,9 @@ static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat
 static void sort_bucket(const pass *p, i64 bucket, char *seat, int threads) {
   i64 first = p->bounds[bucket], count = p->bounds[bucket + 1] - first, wanted = lesser(count, p->span.wanted - first);
   if (wanted <= 0) return;
-  sort_span span = {array_from(&p->dealt.keys, first * p->job->code.size),
-                    array_from(&p->dealt.values, first * p->job->value_size), count, wanted};
+  const sort_span *dealt = is_whole(p, bucket) ? &p->whole : &p->cut;
+  sort_span span = {array_from(&dealt->keys, first * p->job->code.size),
+                    array_from(&dealt->values, first * p->job->value_size), count, wanted};
   sort_at_depth(p->job, &span, seat, threads, p->depth + 1);
 }
 
@@ -196,7 +212,7 @@ static void sort_own_buckets(void *argument, i64 seat, i64 end_seat) {
 }
 
 static void split_span(const sort_job *job, const sort_span *span, char *seat, int threads, int depth) {
-  pass p = {.job = job, .span = *span, .dealt = *span, .seat = seat, .threads = threads, .depth = depth};
+  pass p = {.job = job, .span = *span, .whole = *span, .cut = *span, .seat = seat, .threads = threads, .depth = depth};
   run_items(threads, threads, survey_stripes, &p);
   rank_range range = stripe_at(&p, 0)->range;
   for (int number = 1; number < threads; number++) range = joined(range, stripe_at(&p, number)->range);
@@ -204,8 +220,8 @@ static void split_span(const sort_job *job, const sort_span *span, char *seat, i
     choose_buckets(&p, range);
     run_items(threads, threads, count_stripes, &p);
     place_buckets(&p);
-    p.dealt.keys.from = span->keys.work[span->keys.from == span->keys.work[0]];
-    p.dealt.values.from = span->values.work[span->values.from == span->values.work[0]];
+    choose_targets(&span->keys, &p.whole.keys, &p.cut.keys);
+    choose_targets(&span->values, &p.whole.values, &p.cut.values);
     run_items(threads, threads, deal_stripes, &p);
   }
   if (range.low == range.high || p.is_last) {
@@ -228,5 +244,9 @@ static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat
 }
 
 void sort_any(const sort_job *job, const sort_span *span, char *seat, int threads) {
-  sort_at_depth(job, span, seat, threads, 0);
+  if (is_counted(job, span->count)) {
+    sort_by_counting(job, span, seat, threads);
+  } else {
+    sort_at_depth(job, span, seat, threads, 0);
+  }
 }

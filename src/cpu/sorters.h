@@ -35,12 +35,11 @@ typedef struct bucket_map {
   const u32 *cells; /* where each starts among the buckets, in fixed point, and above bit 16 how far it reaches */
 } bucket_map;
 
-/* Collects each bucket's elements until they fill whole cache lines of the target. Places are bytes from `origin`. */
+/* Collects each bucket's elements until they fill whole cache lines of its target, which is aligned to their size. */
 typedef struct dealer {
   _Alignas(CACHE_LINE) char lines[MOST_BUCKETS][DEALT_BYTES];
-  i64 first[MOST_BUCKETS], next[MOST_BUCKETS];
-  uintptr_t origin;
-  bool streams; /* then `origin` is a multiple of DEALT_BYTES */
+  uintptr_t first[MOST_BUCKETS], next[MOST_BUCKETS]; /* addresses; nothing is written below `first` */
+  bool streams;
 } dealer;
 
 /* For words of one size. Counts are positive. */

@@ -76,8 +76,7 @@ enum {
   /* The keys that a sort ranks at once on its way through a long row: 8 KiB of ranks and buckets at most. */
   SORT_BLOCK = 512,
 
-  /* The buckets of one pass. The cache line that each is filling must stay in L1. With the fewest, a pass still takes
-     five bits off the keys. */
+  /* The buckets of one pass. The cache line that each is filling must stay in L1. */
   FEWEST_BUCKETS = 64,
   MOST_BUCKETS = 512,
 

@@ -47,7 +47,7 @@ INLINE void order_lanes(int size, int count, vec *x, int distance) {
 INLINE void merge_lanes(int size, int count, vec *x, int distance) {
   if (!has_distance(size, distance)) return;
   if (count == 1) x[0] = order_halves(size, distance, x[0], mirror_at(size, distance, x[0]));
-  UNROLLED for (int i = 0; i < count / 2; i++) {
+  UNROLLED for (int i = 0, half = count / 2; i < half; i++) {
     vec lower = x[i], upper = mirror_at(size, distance, x[count - 1 - i]);
     order_pair(size, &lower, &upper);
     x[i] = halves_at(distance, lower, upper);
@@ -64,8 +64,8 @@ INLINE void merge_lanes(int size, int count, vec *x, int distance) {
 
 INLINE void zip_vectors(int size, int count, vec *x) {
   vec zipped[NETWORK_VECTORS];
-  UNROLLED for (i64 i = 0; i < count / 2; i++) {
-    vec a = x[i], b = x[i + count / 2];
+  UNROLLED for (i64 i = 0, half = count / 2; i < half; i++) {
+    vec a = x[i], b = x[i + half];
     zipped[2 * i] = size == 4 ? SHUFFLE(a, b, ZIPPED_LOW, 1) : SHUFFLE(a, b, ZIPPED_LOW, 2);
     zipped[2 * i + 1] = size == 4 ? SHUFFLE(a, b, ZIPPED_HIGH, 1) : SHUFFLE(a, b, ZIPPED_HIGH, 2);
   }

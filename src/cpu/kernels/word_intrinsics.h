@@ -90,7 +90,7 @@ INLINE u32 above_bits(int size, vec a, vec b) { return (u32)lane_bits(size, is_a
 
 INLINE void split(int size, char *left, char *right, vec x, u32 bits) {
   i64 moved = 0;
-  UNROLLED for (int i = 0; i < lanes_of(size); i++) {
+  UNROLLED for (int i = 0, lanes = (int)lanes_of(size); i < lanes; i++) {
     set_word(size, left, i - moved, word_in(size, x, i));
     set_word(size, right, -1 - moved, word_in(size, x, i));
     moved += bits >> i & 1;
