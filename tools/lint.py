@@ -80,7 +80,7 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
         commands = [
-            *on_files("clang-format --dry-run --Werror", sources(scope, ".c", ".h", ".cu", ".cuh")),
+            *on_files("clang-format --dry-run --Werror", sources(scope, ".c", ".h", ".cc", ".cu", ".cuh")),
             *python_checks(sources(scope, ".py", ".pyi")),
             *tidy_host_code(build, [file for file in c_files if file.parent != KERNELS]),
             *tidy_kernels(build, [file for file in c_files if file.parent == KERNELS], Path(scratch)),

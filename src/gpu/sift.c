@@ -102,8 +102,6 @@ sb_status gpu_select(sb_context *ctx, const select_task *task) {
   return release_state(ctx, status == SB_OK ? launch_select(ctx, k, &plan, &a, rank) : status);
 }
 
-static int type_if_given(const strand *s) { return s->length ? s->type : TYPE_I32; }
-
 sb_status gpu_runs(sb_context *ctx, const runs_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   runs_arguments a = {{.source_limit = task->in_limit, .count = task->count},
@@ -120,8 +118,8 @@ sb_status gpu_runs(sb_context *ctx, const runs_task *task) {
       {"IN", task->in.type},
       {"DENSE", plan.dense},
       {"FAR", plan.far},
-      {"OFFSETS", type_if_given(&task->offsets)},
-      {"LENGTHS", type_if_given(&task->lengths)},
+      {"OFFSETS", task->offsets.length ? task->offsets.type : TYPE_I32},
+      {"LENGTHS", task->lengths.length ? task->lengths.type : 0},
       {"BLOCKS", t->runs_blocks},
       {"LOAD_HINT", t->runs_hint},
       {NULL},

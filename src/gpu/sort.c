@@ -184,15 +184,19 @@ static sb_status check_arrays(sb_context *ctx, const sort_task *task) {
   return check_reach(ctx, "the output of values or positions", task->moved);
 }
 
-sb_status gpu_sort(sb_context *ctx, const sort_task *task) {
-  TRY(check_arrays(ctx, task));
-  if (suits_count_sort(ctx, task)) return count_sort(ctx, task);
+bool has_short_rows(const sb_context *ctx, const sort_task *task) {
+  short_class largest = shape_class(ctx, task, SHORT_CLASSES - 1);
+  return task->length <= longest_of(&largest);
+}
+
+sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept) {
   sort_plan plan = {task};
   plan.arguments.sort = (sort_arguments){
       .in = {(char *)task->keys, (char *)task->values},
       .out = {task->sorted, task->moved},
       .rows = task->rows,
       .length = task->length,
+      .kept = kept,
       .rows_limit = task->rows_limit,
       .length_limit = task->length_limit,
       .flip = task->descending ? ~(u64)0 : 0,
@@ -201,4 +205,9 @@ sb_status gpu_sort(sb_context *ctx, const sort_task *task) {
   };
   for (int size = 0; size < SHORT_CLASSES; size++) plan.classes[size] = shape_class(ctx, task, size);
   return task->segments ? sort_segments(ctx, &plan) : sort_rows(ctx, &plan);
+}
+
+sb_status gpu_sort(sb_context *ctx, const sort_task *task) {
+  TRY(check_arrays(ctx, task));
+  return suits_count_sort(ctx, task) ? count_sort(ctx, task) : sort_heads(ctx, task, task->length);
 }

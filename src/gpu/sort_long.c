@@ -6,30 +6,41 @@ extern const kernel_source sort_count_source, sort_pass_source;
 enum {
   LONGEST_NEAR = 1 << 30, /* a tile's state has two bits beside its count */
   BANKS = 32,
-  PASS_FIELDS = 256, /* bytes of shared memory, beside the arrays */
+  LEAST_COUNTED = 8192, /* keys for each block of sort_count, since all add to the same bases */
+  PASS_FIELDS = 256,    /* bytes of shared memory, beside the arrays */
 };
 
-static int pass_bytes(const sb_context *ctx, const sort_task *task, const long_plan *p, int threads, int rows) {
+typedef struct tile_shape {
+  int threads, rows;
+  bool is_small;
+} tile_shape;
+
+static int pass_bytes(const sb_context *ctx, const sort_task *task, const long_plan *p, tile_shape s) {
   int cell = (int)greater(SIZE_OF(task->type), p->carried_size) + (task->moved ? (int)sizeof(u16) : 0);
-  return threads / properties_of(ctx)->lanes * DIGIT_VALUES * (int)sizeof(u32) + MOST_PIECES * VECTOR_BYTES +
-         PASS_FIELDS + rows * threads * cell;
+  return s.threads / properties_of(ctx)->lanes * DIGIT_VALUES * (int)sizeof(u32) + MOST_PIECES * VECTOR_BYTES +
+         PASS_FIELDS + (MARGIN + s.rows * s.threads + OVERRUN) * cell;
 }
 
-/* As many as registers and shared memory hold, unless that would leave processors idle. An odd number, or runs of equal
-   length would all begin in one bank. */
-static int rows_of_tile(const sb_context *ctx, const sort_task *task, const long_plan *p) {
+/* As many rows as registers and shared memory hold, unless that would leave processors idle. An odd number, or runs of
+   equal length would all begin in one bank. */
+static tile_shape shape_tile(const sb_context *ctx, const sort_task *task, const long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   bool is_wide = SIZE_OF(task->type) == 8 || p->carried_size == 8;
-  int rows = is_wide ? (task->moved ? t->wide_pair_rows : t->wide_key_rows) : task->moved ? t->pair_rows : t->key_rows;
-  if (p->far) rows = rows * 3 / 4 | 1;
-  while (rows > 1 && pass_bytes(ctx, task, p, t->sort_threads, rows) > properties_of(ctx)->shared_bytes) rows -= 2;
-  int64_t rows_each = divide_up(task->rows * task->length, (int64_t)t->sort_threads * properties_of(ctx)->processors);
-  return (int)lesser(rows, rows_each <= t->least_rows     ? t->least_rows
-                           : rows_each <= 2 * t->few_rows ? t->few_rows
-                                                          : rows);
+  int64_t keys_each = divide_up(task->rows * task->length, properties_of(ctx)->processors);
+  tile_shape s = {t->sort_threads, is_wide       ? (task->moved ? t->wide_pair_rows : t->wide_key_rows)
+                                   : task->moved ? t->pair_rows
+                                                 : t->key_rows};
+  if (p->far) s.rows = s.rows * 3 / 4 | 1;
+  if (keys_each <= (int64_t)t->least_threads * t->least_rows) {
+    s = (tile_shape){t->least_threads, t->least_rows, true};
+  } else if (keys_each <= (int64_t)2 * t->sort_threads * t->few_rows) {
+    s = (tile_shape){t->sort_threads, t->few_rows, true};
+  }
+  while (s.rows > 1 && pass_bytes(ctx, task, p, s) > properties_of(ctx)->shared_bytes) s.rows -= 2;
+  return s;
 }
 
-static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, int rows, long_plan *p) {
+static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, tile_shape s, long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   bool has_all_bits = task->high_bit - task->low_bit == 8 * SIZE_OF(task->type);
   const setting settings[] = {
@@ -39,13 +50,16 @@ static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, int row
       {"WIDENS", task->moved && p->carried_size < task->value_size},
       {"SEGMENTED", task->segments != NULL},
       {"FAR", p->far},
-      {"ROWS", rows},
-      {"WINDOW", rows <= t->few_rows ? t->few_window : t->sort_window},
+      {"ROWS", s.rows},
+      {"DESCENDING", task->descending},
+      {"BY_SLOTS", s.is_small && s.rows * s.threads <= t->slot_tile},
+      {"MOST_PEERS", t->most_peers},
+      {"WINDOW", s.is_small ? t->few_window : t->sort_window},
       {"TRUSTS", t->trusts_atomics && (task->moved || has_all_bits)},
-      {"SHARED_BYTES", pass_bytes(ctx, task, p, t->sort_threads, rows)},
+      {"SHARED_BYTES", pass_bytes(ctx, task, p, s)},
       {NULL},
   };
-  return get_kernel(ctx, &sort_pass_source, t->sort_threads, settings, &p->pass);
+  return get_kernel(ctx, &sort_pass_source, s.threads, settings, &p->pass);
 }
 
 static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int digits, long_plan *p) {
@@ -69,17 +83,17 @@ sb_status plan_long_lines(sb_context *ctx, const sort_task *task, int64_t shorte
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   p->far = task->length >= lesser(LONGEST_NEAR, t->near_limit);
   p->carried_size = !task->moved ? 0 : task->values || p->far ? task->value_size : (int)sizeof(u32);
-  int rows = rows_of_tile(ctx, task, p);
-  a->tile = (u32)(rows * t->sort_threads);
+  tile_shape s = shape_tile(ctx, task, p);
+  a->tile = (u32)(s.rows * s.threads);
   a->digits = (u32)divide_up(task->high_bit - task->low_bit, DIGIT_BITS);
   a->in_place = task->sorted == task->keys || (task->values && task->moved == task->values);
   a->passes = a->digits + (a->in_place ? a->digits % 2 : 0);
-  if (rows > t->few_rows) a->ahead = (u32)((task->moved ? t->pairs_ahead : t->keys_ahead) / SIZE_OF(task->type));
+  if (!s.is_small) a->ahead = (u32)((task->moved ? t->pairs_ahead : t->keys_ahead) / SIZE_OF(task->type));
   p->lines = task->segments ? lesser(task->segments->count, task->length / (shorter + 1)) : task->rows;
   p->tiles = task->segments ? task->length / a->tile + p->lines : task->rows * divide_up(task->length, a->tile);
   TRY(check_blocks(p->tiles));
   TRY(get_count_kernel(ctx, task, (int)a->digits, p));
-  return get_pass_kernel(ctx, task, rows, p);
+  return get_pass_kernel(ctx, task, s, p);
 }
 
 static size_t amount_bytes(const long_plan *p) { return p->far ? sizeof(u64) : sizeof(u32); }
@@ -106,7 +120,8 @@ void take_long_parts(const sort_task *task, const long_plan *p, arena *from, sor
 
 sb_status sort_long_lines(sb_context *ctx, const sort_task *task, const long_plan *p, sort_arguments *a) {
   int64_t blocks = lesser(p->tiles, properties_of(ctx)->processors);
-  TRY((task->segments ? launch_early : launch)(ctx, p->count, blocks, a, sizeof *a));
+  TRY((task->segments ? launch_early : launch)(
+      ctx, p->count, lesser(blocks, divide_up(task->rows * task->length, LEAST_COUNTED)), a, sizeof *a));
   for (a->stage = 0; a->stage < a->passes; a->stage++) TRY(launch_early(ctx, p->pass, blocks, a, sizeof *a));
   return SB_OK;
 }

@@ -21,6 +21,10 @@ static inline int payload_of(const sort_task *task) {
   return !task->moved ? WITH_NOTHING : task->values ? WITH_VALUES : WITH_POSITIONS;
 }
 
+/* Short rows can be sorted into outputs that have only the first `kept` of each. */
+bool has_short_rows(const sb_context *ctx, const sort_task *task);
+sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept);
+
 typedef struct long_plan {
   kernel count, pass;
   int64_t lines, tiles; /* the most that there can be */

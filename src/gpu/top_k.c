@@ -4,6 +4,7 @@
 #include "gpu/count_sort.h"
 #include "gpu/kernel.h"
 #include "gpu/kernels/top_arguments.h"
+#include "gpu/sort_plan.h"
 #include "gpu/state.h"
 
 extern const kernel_source top_cells_source, top_pick_source, top_split_source;
@@ -203,6 +204,7 @@ static sb_status copy_heads(sb_context *ctx, const top_k_task *task, char *out, 
 static sb_status sort_whole(sb_context *ctx, const top_k_task *task) {
   sort_task sort = sort_of(task, task->length, task->keys, task->values, task->positions);
   if (task->k == task->length) return gpu_sort(ctx, &sort);
+  if (has_short_rows(ctx, &sort)) return sort_heads(ctx, &sort, task->k);
   size_t count = (size_t)(task->rows * task->length);
   if (task->values) TRY(take_scratch(ctx, count * SIZE_OF(task->type), (void **)&sort.sorted));
   if (task->positions) TRY(take_scratch(ctx, count * task->position_size, (void **)&sort.moved));

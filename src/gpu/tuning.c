@@ -42,7 +42,10 @@ static const gpu_tuning hopper = {
     .wide_key_rows = 21,
     .wide_pair_rows = 15,
     .few_rows = 9,
-    .least_rows = 3,
+    .least_rows = 7,
+    .least_threads = 512,
+    .slot_tile = 16384,
+    .most_peers = 8,
     .sort_window = 4,
     .few_window = 16,
     .keys_ahead = 6 << 20, /* much more would be evicted before its use */
@@ -79,7 +82,7 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->top_items = 8;
   t->top_blocks = 1;
   t->count_sort_least = 1 << 14;
-  t->sort_threads = 256;
+  t->sort_threads = t->least_threads = 256;
   t->key_rows = t->pair_rows = t->wide_key_rows = t->wide_pair_rows = 7;
   t->few_rows = 3;
   t->least_rows = 1;

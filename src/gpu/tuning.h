@@ -42,8 +42,11 @@
   X(pair_rows)        /* the same, with values */                                                               \
   X(wide_key_rows)    /* the same two, if either has 8 bytes */                                                 \
   X(wide_pair_rows)                                                                                             \
-  X(few_rows)    /* the same for inputs that would leave processors idle, */                                    \
-  X(least_rows)  /* and for those that still would */                                                           \
+  X(few_rows)   /* the same for inputs that would leave processors idle, */                                     \
+  X(least_rows) /* and for those that still would */                                                            \
+  X(least_threads)                                                                                              \
+  X(slot_tile)   /* keys in the largest of those two that is written slot by slot */                            \
+  X(most_peers)  /* lanes with one digit, above which a warp ranks by votes */                                  \
   X(sort_window) /* earlier tiles polled at once */                                                             \
   X(few_window)  /* the same with few rows */                                                                   \
   X(keys_ahead)  /* bytes by which a pass prefetches */                                                         \

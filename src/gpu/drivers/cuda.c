@@ -7,7 +7,7 @@
 #include "gpu/drivers/symbols.h"
 
 enum { OLDEST_CAPABILITY = 70, OLDEST_FOR_NVRTC_13 = 75 };
-static const uint64_t pool_keeps = (uint64_t)256 << 20; /* bytes of idle scratch, to spare the next call a mapping */
+enum { POOL_SHARE = 32 }; /* this part of the memory may be idle scratch, to spare the next call a mapping */
 
 static struct {
 #define DECLARE_FUNCTION(name, parameters) CUresult(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
@@ -76,10 +76,9 @@ static void leave(void *device, void *token) {
   if ((uintptr_t)token & 1) cu.cuCtxPopCurrent_v2(&popped);
 }
 
-static void make_pool(cuda_device *d, int ordinal) {
+static void make_pool(cuda_device *d, int ordinal, uint64_t keeps) {
   CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, ordinal}};
-  uint64_t keeps = pool_keeps;
   int hidden_waits = 0; /* by default a pool makes one stream wait for another to reuse its memory */
   if (cu.cuMemPoolCreate(&d->pool, &properties) != CUDA_SUCCESS) {
     d->pool = NULL;
@@ -100,6 +99,8 @@ static sb_status set_up(cuda_device *d, int ordinal, gpu_properties *p) {
   TRY(CUDA(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
   TRY(CUDA(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   TRY(CUDA(cuDeviceGetAttribute, &d->reaches_host, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device));
+  size_t memory = 0;
+  TRY(CUDA(cuDeviceTotalMem_v2, &memory, device));
   TRY(CUDA(cuDriverGetVersion, &driver_version));
   int capability = 10 * major + minor;
   if (capability < OLDEST_CAPABILITY) {
@@ -114,7 +115,7 @@ static sb_status set_up(cuda_device *d, int ordinal, gpu_properties *p) {
   void *token = NULL;
   TRY(CUDA(cuDevicePrimaryCtxRetain, &d->context, device));
   TRY(enter(d, &token));
-  make_pool(d, ordinal);
+  make_pool(d, ordinal, memory / POOL_SHARE);
   leave(d, token);
   return SB_OK;
 }

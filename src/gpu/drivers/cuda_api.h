@@ -89,6 +89,7 @@ struct cuda_launch_config {
   X(cuDeviceGet, (CUdevice *, int))                                                                                 \
   X(cuDeviceGetName, (char *, int, CUdevice))                                                                       \
   X(cuDeviceGetAttribute, (int *, CUdevice_attribute, CUdevice))                                                    \
+  X(cuDeviceTotalMem_v2, (size_t *, CUdevice))                                                                      \
   X(cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice))                                                              \
   X(cuCtxGetCurrent, (CUcontext *))                                                                                 \
   X(cuCtxPushCurrent_v2, (CUcontext))                                                                               \

@@ -119,6 +119,13 @@ INLINE void await_last_kernel(void) {
   UNROLL for (int size##_log = 0, size = (from); size##_log < LOG_OF((to) / (from)); size##_log++, size *= 2)
 #define LOG_OF(n) (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32) + ((n) > 64))
 
+/* Makes the compiler work a pointer out once, and not again for each use. */
+#if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
+#define HIDE_POINTER(name) asm volatile("" : "+l"(name))
+#else
+#define HIDE_POINTER(name) (void)(name)
+#endif
+
 /* The lowest and the highest bit are those of a number other than 0. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
 INLINE u32 lowest_bit(u32 x) { return __ffs(x) - 1; }
@@ -131,6 +138,19 @@ INLINE u32 highest_bit(u64 x) { return 63 - (u32)__builtin_clzll(x); }
 INLINE u32 count_bits(lane_set x) { return (u32)__builtin_popcountll(x); }
 INLINE u32 lowest_lane(lane_set x) { return (u32)__builtin_ctzll(x); }
 #endif
+
+/* The lanes whose x is zero if this lane's is, and is not otherwise. From C, NVIDIA's compiler makes twice the work. */
+INLINE lane_set lanes_that_agree(u32 x) {
+#if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
+  lane_set lanes;
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0;}"
+               : "=r"(lanes)
+               : "r"(x));
+  return lanes;
+#else
+  return (lane_set)vote(x != 0) ^ (x ? 0 : ~(lane_set)0);
+#endif
+}
 
 #define WARPS (THREADS / LANES)
 INLINE u32 lane_index(void) { return thread_index() % LANES; }

@@ -1,9 +1,9 @@
-/* Runs of equal neighbours. Settings: OFFSETS and LENGTHS (their types) and those of sift.h. An element is flagged if
-   it begins a run, and writes the length of the run before. */
+/* Runs of equal neighbours. Settings: OFFSETS and LENGTHS (their types; the second is 0 if there are none) and those of
+   sift.h. An element is flagged if it begins a run, and writes the length of the run before. */
 #include "gpu/kernels/sift_arguments.h"
 
 typedef runs_arguments task;
-#define TRACKS_LAST 1
+#define TRACKS_LAST (LENGTHS != 0)
 #define LISTS_OTHERS 0
 #include "gpu/kernels/sift.h"
 
@@ -39,8 +39,10 @@ INLINE void store_number(const strand_argument *s, int type, i64 place, i64 numb
 INLINE void store_boundary(const task *t, const sifted *s, u32 entry, i64 position) {
   i64 place = (i64)s->before.count + entry;
   store_number(&t->offsets, OFFSETS, place, position);
+#if LENGTHS
   store_number(&t->lengths, LENGTHS, place - 1,
                position - (entry ? s->first + s->list[entry - 1] : (i64)s->before.last));
+#endif
 }
 
 INLINE void write_tile(const task *t, const sifted *s) {

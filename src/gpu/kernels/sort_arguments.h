@@ -12,6 +12,8 @@
 #define MOST_PASSES 8
 #define SHORT_CLASSES 3 /* sizes of block */
 #define MOST_PIECES 512 /* in which a tile is written */
+#define MARGIN 16       /* slots before a tile in shared memory that a piece may read, */
+#define OVERRUN 256     /* and after it */
 
 /* What moves with the keys. */
 #define WITH_NOTHING 0
@@ -42,6 +44,7 @@ typedef struct sort_arrays {
 typedef struct sort_arguments {
   sort_arrays in, out;
   i64 rows, length;
+  i64 kept; /* of each row that is not long, and so how far apart they are in `out` */
   size_limit rows_limit, length_limit;
   u64 flip, mask; /* a key is (sort_key() ^ flip) >> low_bit & mask */
   u32 low_bit;

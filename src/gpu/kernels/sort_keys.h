@@ -47,10 +47,9 @@ INLINE void store_item(char *array, i64 place, int size, u64 x) {
 
 /* Those of the `present` lanes that have the same digit. */
 INLINE lane_set peers_of(u32 digit, lane_set present) {
-  EACH (bit, DIGIT_BITS) {
-    bool is_set = digit >> bit & 1;
-    present &= vote(is_set) ^ (is_set ? 0 : ~(lane_set)0);
-  }
+  /* In two halves: NVIDIA's assembler tests all the bits of a word at once, and fails when it runs out of predicates.
+   */
+  EACH (bit, DIGIT_BITS) present &= lanes_that_agree((bit < 4 ? digit : digit / 16) & 1u << bit % 4);
   return present;
 }
 

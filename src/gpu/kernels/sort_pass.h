@@ -24,8 +24,9 @@ typedef struct tile_place {
 typedef struct __attribute__((aligned(VECTOR_BYTES))) shared_memory {
   u32 counters[WARPS][DIGIT_VALUES];
   piece pieces[MOST_PIECES];
-  char cells[TILE * CELL_SIZE]; /* the keys in their new order, and later the values in their old one */
-  u16 origins[WITH ? TILE : 2];
+  char cells[(MARGIN + TILE + OVERRUN) *
+             CELL_SIZE]; /* the keys in their new order, and later the values in their old one */
+  u16 origins[WITH ? MARGIN + TILE + OVERRUN : 2];
   u32 sums[DIGIT_VALUES / LANES], piece_count;
   tile_place tile;
   u32 shift, mask; /* of the digit */
@@ -73,26 +74,28 @@ INLINE void describe_tile(const sort_arguments *a, u32 number, shared_memory *sh
 }
 
 typedef struct digit_field {
-  u32 shift, mask, flip;
+  u32 shift, mask;
 } digit_field;
 
 /* Read anew for each step, or the compiler would keep every digit in a register. */
-INLINE digit_field field_of(const sort_arguments *a, const volatile shared_memory *shared) {
-  digit_field f = {shared->shift, shared->mask, (u32)a->flip};
+INLINE digit_field field_of(const volatile shared_memory *shared) {
+  digit_field f = {shared->shift, shared->mask};
   return f;
 }
 
-INLINE u32 digit_of(digit_field f, item bits) { return ((u32)(rising_key((key)bits) >> f.shift) ^ f.flip) & f.mask; }
+INLINE u32 digit_of(digit_field f, item bits) {
+  return ((u32)(rising_key((key)bits) >> f.shift) ^ (DESCENDING ? ~0u : 0)) & f.mask;
+}
 
-INLINE item load_cell(const shared_memory *shared, u32 slot, int size) {
+INLINE item load_cell(const shared_memory *shared, int slot, int size) {
   u32 words[2] = {0};
-  load_plain(words, shared->cells + slot * size, size);
+  load_plain(words, shared->cells + (slot + MARGIN) * size, size);
   return (item)(size == 8 ? join_words(words) : words[0]);
 }
 
-INLINE void store_cell(shared_memory *shared, u32 slot, int size, u64 x) {
+INLINE void store_cell(shared_memory *shared, int slot, int size, u64 x) {
   u32 words[2] = {(u32)x, (u32)(x >> 32)};
-  store_plain(shared->cells + slot * size, words, size);
+  store_plain(shared->cells + (slot + MARGIN) * size, words, size);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Where the runs of a tile of sort_pass.c go, and how they get there. Thread d has the run of digit d. */
+/* Where the runs of a tile of sort_pass.c go. Thread d has the run of digit d. */
 #ifndef SB_KERNELS_SORT_RUNS_H
 #define SB_KERNELS_SORT_RUNS_H
 
@@ -82,62 +82,11 @@ INLINE void aim_run(const sort_arguments *a, shared_memory *shared) {
   p.target = base + before;
   p.first = -(int)(((u32)((u64)shared->tile.to.keys / KEY_SIZE) + (u32)p.target) % SECTOR);
   shared->pieces[digit] = p;
-  int more = ((int)p.length - p.first - 1) / (PIECE_ROWS * LANES);
+  int more = BY_SLOTS ? 0 : ((int)p.length - p.first - 1) / (PIECE_ROWS * LANES);
   NO_UNROLL
   for (u32 next = more ? atomic_add(&shared->piece_count, (u32)more) : 0; more; more--, next++) {
     p.first += PIECE_ROWS * LANES;
     shared->pieces[next] = p;
-  }
-}
-
-/* Slots a power of two apart are in different banks. */
-INLINE u32 scattered(u32 slot) { return slot ^ (slot >> 5 ^ slot >> 10) % 32; }
-
-/* Says whether it saw two neighbours in a run that are out of order. Pairs must keep their input order, and keys alone
-   need only stay sorted by the digits done so far. */
-INLINE bool write_keys(const sort_arguments *a, const shared_memory *shared, u32 warp) {
-  key done = shared->mask ? ((key)DIGIT_VALUES << shared->shift) - 1 : 0, flip = (key)a->flip;
-  u32 pieces = shared->piece_count, is_wrong = 0;
-  char *to = shared->tile.to.keys;
-  NO_UNROLL
-  for (u32 number = warp; number < pieces; number += WARPS) {
-    piece p = shared->pieces[number];
-    int first = p.first + (int)lane_index();
-    char *at = to + ((i64)p.target + first) * KEY_SIZE;
-    item keys[PIECE_ROWS];
-    EACH (r, PIECE_ROWS) {
-      bool inside = (u32)(first + r * LANES) < p.length, follows = inside && (r > 0 || first > 0);
-      u32 slot = (u32)(p.slot + first + r * LANES);
-      keys[r] = inside ? load_cell(shared, slot, KEY_SIZE) : 0;
-      if (TRUSTS && WITH) is_wrong |= (follows ? shared->origins[slot - 1] : 0) > (inside ? shared->origins[slot] : 0);
-      if (TRUSTS && !WITH) {
-        key left = follows ? (key)load_cell(shared, slot - 1, KEY_SIZE) : (key)keys[r];
-        is_wrong |= ((rising_key(left) ^ flip) & done) > ((rising_key((key)keys[r]) ^ flip) & done);
-      }
-    }
-    EACH (r, PIECE_ROWS) {
-      if ((u32)(first + r * LANES) < p.length && (!WITH || to)) store_item(at, r * LANES, KEY_SIZE, keys[r]);
-    }
-  }
-  return is_wrong;
-}
-
-INLINE void write_values(const shared_memory *shared, u32 warp, int size) {
-  u32 pieces = shared->piece_count;
-  NO_UNROLL
-  for (u32 number = warp; number < pieces; number += WARPS) {
-    piece p = shared->pieces[number];
-    int first = p.first + (int)lane_index();
-    char *at = shared->tile.to.values + ((i64)p.target + first) * size;
-    item values[PIECE_ROWS];
-    EACH (r, PIECE_ROWS) {
-      bool inside = (u32)(first + r * LANES) < p.length;
-      u32 origin = inside ? shared->origins[p.slot + first + r * LANES] : 0;
-      values[r] = inside ? load_cell(shared, scattered(origin), VALUE_SIZE) : 0;
-    }
-    EACH (r, PIECE_ROWS) {
-      if ((u32)(first + r * LANES) < p.length) store_item(at, r * LANES, size, values[r]);
-    }
   }
 }
 

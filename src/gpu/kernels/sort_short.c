@@ -90,7 +90,7 @@ INLINE void move_items(const holding *h, char *to, const char *from, int size) {
   }
 }
 
-INLINE void sort_line(const sort_arguments *a, shared_memory *shared, i64 begin, u32 length) {
+INLINE void sort_line(const sort_arguments *a, shared_memory *shared, i64 begin, i64 target, u32 length) {
   const char *keys = a->in.keys + begin * KEY_SIZE;
   u32 part = (length + THREADS - 1) / THREADS * LANES, warp_first = shuffle(warp_index(), 0) * part;
   holding h;
@@ -116,8 +116,9 @@ INLINE void sort_line(const sort_arguments *a, shared_memory *shared, i64 begin,
     if ((differing >> shift) % DIGIT_VALUES) sort_by_digit(shared, &h, shift);
   }
 
-  if (a->out.keys) move_items(&h, a->out.keys + begin * KEY_SIZE, keys, KEY_SIZE);
-  char *values = a->out.values + begin * VALUE_SIZE;
+  if (!SEGMENTED) h.length = LESSER(h.length, (u32)a->kept);
+  if (a->out.keys) move_items(&h, a->out.keys + target * KEY_SIZE, keys, KEY_SIZE);
+  char *values = a->out.values + target * VALUE_SIZE;
   if (WITH == WITH_VALUES) move_items(&h, values, a->in.values + begin * VALUE_SIZE, VALUE_SIZE);
   EACH_ROW (i, &h) {
     if (WITH != WITH_POSITIONS || !holds(&h, i)) continue;
@@ -136,6 +137,7 @@ KERNEL(sort_arguments, BLOCKS) {
   for (i64 line = block_index(); line < lines && (SEGMENTED || row_length); line += block_count()) {
     short_line queued = {0, 0};
     if (SEGMENTED) queued = a->queues[a->stage][line];
-    sort_line(a, shared, SEGMENTED ? (i64)queued.begin : line * a->length, SEGMENTED ? (u32)queued.length : row_length);
+    i64 begin = SEGMENTED ? (i64)queued.begin : line * a->length;
+    sort_line(a, shared, begin, SEGMENTED ? begin : line * a->kept, SEGMENTED ? (u32)queued.length : row_length);
   }
 }

@@ -8,9 +8,17 @@
 
 #define GROUP GREATER(2 * TINY, LANES)
 #define ITEMS (GROUP / LANES)
+#define INVERSE_BITS 19 /* enough for lines of 64 keys in 64 lanes */
+
+/* A key of up to 32 bits has its position below it, which makes a stable comparison one of two numbers. */
+typedef u64 marked_key;
+INLINE marked_key mark(key x, u32 position) { return KEY_SIZE == 8 ? x : (u64)x << 32 | position; }
+INLINE bool goes_before(marked_key x, u32 its_position, marked_key mine, u32 position) {
+  return x < mine || (KEY_SIZE == 8 && x == mine && its_position < position);
+}
 
 typedef struct shared_memory {
-  key keys[WARPS][GROUP];
+  marked_key keys[WARPS][GROUP];
 } shared_memory;
 
 INLINE void queue_short(const sort_arguments *a, i64 begin, i64 length) {
@@ -40,15 +48,18 @@ INLINE void queue_long(const sort_arguments *a, i64 begin, i64 length) {
 }
 
 typedef struct member {
-  i64 begin;
+  i64 begin;            /* of a segment, or the number of a row */
   u32 length, position; /* the length is 0 if the line is left for the next group */
   item bits, value;
 } member;
 
-/* `through` is the sum of the lengths up to the lane's own line. */
-INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 through) {
-  int owner = 0;
-  EACH_LEVEL (part, 1, LANES) owner += shuffle(through, owner + LANES / 2 / part - 1) <= target ? LANES / 2 / part : 0;
+/* `through` is the sum of the lengths up to the lane's own line. If they are all one, its `inverse` is not 0. */
+INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 through, u32 inverse) {
+  int owner = (int)LESSER(target * inverse >> INVERSE_BITS, LANES - 1);
+  if (!inverse) {
+    EACH_LEVEL (part, 1, LANES)
+      owner += shuffle(through, owner + LANES / 2 / part - 1) <= target ? LANES / 2 / part : 0;
+  }
   u32 its_end = shuffle(through, owner);
   member m = {shuffle_wide(begin, owner), shuffle(length, owner)};
   m.position = target + m.length - its_end;
@@ -56,30 +67,38 @@ INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 throug
   return m;
 }
 
-INLINE u32 rank_in_line(const key *line, member m) {
+INLINE u32 rank_in_line(const marked_key *line, member m) {
   u32 rank = 0;
-  key mine = line[m.position];
-  for (u32 i = 0; i < m.length; i++) rank += line[i] < mine || (line[i] == mine && i < m.position);
+  marked_key mine = line[m.position];
+  UNROLL_BY_8
+  for (u32 i = 0; i < m.length; i++) rank += goes_before(line[i], i, mine, m.position);
   return rank;
 }
 
-INLINE void sort_batch(const sort_arguments *a, key *keys, i64 begin, u32 length) {
+INLINE void sort_batch(const sort_arguments *a, marked_key *keys, i64 begin, u32 length) {
   u32 through = sum_through_lane(length), all = shuffle(through, LANES - 1);
+  u32 usual = shuffle(length, 0);
+  u32 inverse = !usual || vote(length && (length != usual || through != (lane_index() + 1) * usual))
+                    ? 0
+                    : ((1u << INVERSE_BITS) + usual - 1) / usual;
   NO_UNROLL
   for (u32 done = 0; done < all;) {
     member m[ITEMS];
     EACH (i, ITEMS) {
-      m[i] = find_member(done + i * LANES + lane_index(), done + GROUP, begin, length, through);
-      m[i].bits = load_item(a->in.keys, m[i].begin + m[i].position, KEY_SIZE, HINT_ONCE);
-      if (WITH == WITH_VALUES) m[i].value = load_item(a->in.values, m[i].begin + m[i].position, VALUE_SIZE, HINT_ONCE);
+      m[i] = find_member(done + i * LANES + lane_index(), done + GROUP, begin, length, through, inverse);
+      i64 place = m[i].begin * (SEGMENTED ? 1 : a->length) + m[i].position;
+      m[i].bits = load_item(a->in.keys, place, KEY_SIZE, HINT_ONCE);
+      if (WITH == WITH_VALUES) m[i].value = load_item(a->in.values, place, VALUE_SIZE, HINT_ONCE);
       if (WITH == WITH_POSITIONS) m[i].value = (item)(SEGMENTED ? m[i].begin : 0) + m[i].position;
     }
-    EACH (i, ITEMS) keys[i * LANES + lane_index()] = key_of(a, (key)m[i].bits);
+    EACH (i, ITEMS) keys[i * LANES + lane_index()] = mark(key_of(a, (key)m[i].bits), m[i].position);
     sync_warp();
     EACH (i, ITEMS) {
-      i64 place = m[i].begin + rank_in_line(keys + i * LANES + lane_index() - m[i].position, m[i]);
-      if (m[i].length && a->out.keys) store_item(a->out.keys, place, KEY_SIZE, m[i].bits);
-      if (m[i].length && WITH) store_item(a->out.values, place, VALUE_SIZE, m[i].value);
+      u32 rank = rank_in_line(keys + i * LANES + lane_index() - m[i].position, m[i]);
+      i64 place = m[i].begin * (SEGMENTED ? 1 : a->kept) + rank;
+      bool is_kept = m[i].length && (SEGMENTED || rank < a->kept);
+      if (is_kept && a->out.keys) store_item(a->out.keys, place, KEY_SIZE, m[i].bits);
+      if (is_kept && WITH) store_item(a->out.values, place, VALUE_SIZE, m[i].value);
       done += count_bits(vote(m[i].length));
     }
     sync_warp();
@@ -103,7 +122,7 @@ KERNEL(tiny_arguments, 1) {
        first += (i64)block_count() * WARPS * args.batch) {
     i64 line = first + lane_index();
     bool exists = lane_index() < args.batch && line < lines;
-    i64 begin = SEGMENTED ? offset_at(exists, s, s->begins, line) : line * a->length;
+    i64 begin = SEGMENTED ? offset_at(exists, s, s->begins, line) : line;
     i64 length = SEGMENTED ? offset_at(exists, s, s->ends, line) - begin : exists ? row_length : 0;
     if (SEGMENTED && vote(length > TINY)) {
       queue_short(a, begin, length);
