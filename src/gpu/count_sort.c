@@ -11,7 +11,7 @@ extern const kernel_source count_fill_source, count_keys_source, count_ties_sour
 enum {
   KEY_BYTES = 2,
   BLOCK_KEYS = 1 << 30, /* about the most that a block counts, since its counters have 32 bits */
-  FILL_BLOCKS = 4,      /* for each processor */
+  FILL_BLOCKS = 8,      /* for each processor */
   TIE_ITEMS = 8,
 };
 
@@ -38,7 +38,7 @@ static sb_status get_kernels(sb_context *ctx, const sort_task *task, count_kerne
       {NULL},
   };
   const setting ties[] = {
-      {"IN", task->type},   {"FAR", is_far(t, task)},     {"VECTORS", (uintptr_t)task->keys % VECTOR_BYTES == 0},
+      {"IN", task->type},   {"FAR", is_far(t, task)},   {"VECTORS", (uintptr_t)task->keys % VECTOR_BYTES == 0},
       {"ITEMS", TIE_ITEMS}, {"BLOCKS", t->runs_blocks}, {NULL},
   };
   const setting fill[] = {{"IN", task->type}, {"STORE_HINT", t->store_hint}, {NULL}};

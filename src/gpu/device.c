@@ -56,7 +56,10 @@ static void describe(sb_context *ctx, char *text, size_t size) {
            d->properties.architecture, d->properties.processors);
 }
 
-static sb_status enter(sb_context *ctx) { return DRIVER(ctx, enter, &queue_of(ctx)->token); }
+static sb_status enter(sb_context *ctx) {
+  queue_of(ctx)->has_number = false;
+  return DRIVER(ctx, enter, &queue_of(ctx)->token);
+}
 
 static void leave(sb_context *ctx) { DRIVER(ctx, leave, queue_of(ctx)->token); }
 

@@ -30,7 +30,9 @@ sb_status address_report(sb_context *ctx, explanation *explain, report_arguments
   a->box = queue->box;
   a->check.call = (uintptr_t)ctx->call;
   a->check.explain = (uintptr_t)explain;
-  a->check.number = ++queue->index_checks;
+  queue->index_checks += !queue->has_number;
+  queue->has_number = true;
+  a->check.number = queue->index_checks;
   return SB_OK;
 }
 

@@ -41,6 +41,7 @@ typedef struct gpu_queue {
   stream_state *held; /* locked, between take_state and release_state */
   mailbox *box;       /* NULL until a call needs one */
   int64_t index_checks;
+  bool has_number; /* the call in progress is among those */
 } gpu_queue;
 
 static inline gpu_queue *queue_of(const sb_context *ctx) { return ctx->device; }

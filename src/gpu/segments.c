@@ -1,16 +1,15 @@
 /* Segmented reduce and scan: a survey of the offsets, and then the walk of kernels/segment_walk.h. The offsets of
    a scatter need no survey. */
-#include "gpu/kernels/segment_arguments.h"
 #include "gpu/mailbox.h"
 #include "gpu/state.h"
+#include "gpu/survey.h"
 #include "gpu/tile_plan.h"
 
-extern const kernel_source segment_reduce_source, segment_scan_source, survey_source;
+extern const kernel_source segment_reduce_source, segment_scan_source;
 
 enum {
   SECTOR_BYTES = 32,
-  LEAST_VECTOR_ROW = 64, /* bytes: lanes take vectors of rows from this width on */
-  SURVEY_ITEMS = 4,
+  LEAST_VECTOR_ROW = 64,       /* bytes: lanes take vectors of rows from this width on */
   LANES_AHEAD = 128,           /* segments past the last that a warp may number */
   SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
@@ -122,28 +121,15 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
 }
 
 static sb_status describe_task(sb_context *ctx, const segment_task *task, segment_arguments *a) {
-  const segments *s = &task->segments;
-  *a = (segment_arguments){
-      .begins = s->begins,
-      .ends = s->ends,
-      .step = s->step,
-      .count = s->count,
-      .rows = task->rows,
-      .width = task->width,
-      .count_limit = s->count_limit,
-      .in = {.data = task->in.data, .axis = task->in.axis, .inner = task->in.inner},
-      .out = {.data = task->out.data, .axis = task->out.axis, .inner = task->out.inner},
-      .most_pieces = 1,
-      .report = {.check.rows = task->rows, .rows_limit = task->rows_limit},
-      .targets = task->targets,
-      .positions = task->positions,
-      .target_rows = task->scatter ? task->scatter->rows : 0,
-  };
+  TRY(describe_offsets(ctx, &task->segments, task->rows, task->rows_limit, a));
+  a->width = task->width;
+  a->in = (line_side){.data = task->in.data, .axis = task->in.axis, .inner = task->in.inner};
+  a->out = (line_side){.data = task->out.data, .axis = task->out.axis, .inner = task->out.inner};
+  a->targets = task->targets;
+  a->positions = task->positions;
+  a->target_rows = task->scatter ? task->scatter->rows : 0;
   TRY(check_reach(ctx, "out", task->out.data));
-  TRY(check_reach(ctx, "in", task->in.data));
-  TRY(check_reach(ctx, "offsets", s->begins));
-  TRY(check_reach(ctx, "the length of in", task->rows_limit.at));
-  return check_reach(ctx, "the length of offsets", s->count_limit.at);
+  return check_reach(ctx, "in", task->rows ? task->in.data : NULL);
 }
 
 static sb_status attach_state(sb_context *ctx, segment_plan *p) {
@@ -168,9 +154,7 @@ static sb_status run_segments(sb_context *ctx, const segment_task *task, bool is
   segment_arguments *a = &plan.arguments;
   kernel survey, totals = {NULL}, last;
   TRY(describe_task(ctx, task, a));
-  const setting settings[] = {
-      {"INDEX", task->segments.type}, {"PAIRED", task->segments.paired}, {"ITEMS", SURVEY_ITEMS}, {NULL}};
-  TRY(get_kernel(ctx, &survey_source, t->walk_threads, settings, &survey));
+  TRY(get_survey_kernel(ctx, &task->segments, &survey));
   if (task->width) {
     shape_step(ctx, is_scan, &plan);
     TRY(share_work(ctx, is_scan ? t->segment_waves : 1, &plan));
@@ -182,9 +166,7 @@ static sb_status run_segments(sb_context *ctx, const segment_task *task, bool is
   TRY(address_report(ctx, fail_bad_offset, &a->report));
   TRY(attach_state(ctx, &plan));
 
-  int64_t survey_blocks = lesser(divide_up(a->count, (int64_t)SURVEY_ITEMS * survey.threads),
-                                 (int64_t)properties_of(ctx)->processors * t->limited_blocks);
-  sb_status status = launch(ctx, survey, survey_blocks, a, sizeof *a);
+  sb_status status = launch_survey(ctx, survey, a);
   if (status == SB_OK && totals.function) status = launch_early(ctx, totals, plan.blocks, a, sizeof *a);
   if (status == SB_OK) {
     status = task->width ? launch_early(ctx, last, plan.blocks, a, sizeof *a)

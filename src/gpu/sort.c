@@ -3,13 +3,13 @@
 #include "gpu/mailbox.h"
 #include "gpu/sort_plan.h"
 #include "gpu/state.h"
+#include "gpu/survey.h"
 
-extern const kernel_source survey_source, sort_tiny_source, sort_short_source;
+extern const kernel_source sort_tiny_source, sort_short_source;
 
 enum {
   SHORT_FIELDS = 256,   /* bytes of shared memory, beside the arrays */
   SHORT_THREADS = 1024, /* that should fit on a processor */
-  SURVEY_ITEMS = 4,
 };
 
 typedef struct short_class {
@@ -62,6 +62,7 @@ static sb_status get_tiny_kernel(sb_context *ctx, const sort_task *task, kernel 
       {"VALUE_SIZE", task->moved ? task->value_size : 0},
       {"SEGMENTED", task->segments != NULL},
       {"INDEX", task->segments ? task->segments->type : TYPE_I32},
+      {"FAR", (task->segments ? task->length : task->rows) >= t->near_limit},
       {"TINY", t->tiny_line},
       {NULL},
   };
@@ -129,9 +130,7 @@ static sb_status sort_rows(sb_context *ctx, sort_plan *p) {
 static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
   sort_arguments *a = &p->arguments.sort;
   const segment_arguments *s = &p->arguments.segments;
-  int64_t survey_blocks = lesser(divide_up(s->count, (int64_t)SURVEY_ITEMS * p->survey.threads),
-                                 (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks);
-  TRY(launch(ctx, p->survey, survey_blocks, s, sizeof *s));
+  TRY(launch_survey(ctx, p->survey, s));
   TRY(launch_tiny(ctx, p, s->count));
   for (a->stage = 0; a->stage < SHORT_CLASSES; a->stage++) {
     kernel k = p->classes[a->stage].kernel;
@@ -143,20 +142,9 @@ static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
 
 static sb_status sort_segments(sb_context *ctx, sort_plan *p) {
   const sort_task *task = p->task;
-  const segments *given = task->segments;
   segment_arguments *s = &p->arguments.segments;
-  *s = (segment_arguments){.begins = given->begins,
-                           .ends = given->ends,
-                           .step = given->step,
-                           .count = given->count,
-                           .rows = task->length,
-                           .count_limit = given->count_limit,
-                           .most_pieces = 1,
-                           .report = {.check.rows = task->length, .rows_limit = task->length_limit}};
-  TRY(check_reach(ctx, "offsets", given->begins));
-  TRY(check_reach(ctx, "the length of offsets", given->count_limit.at));
-  const setting settings[] = {{"INDEX", given->type}, {"PAIRED", given->paired}, {"ITEMS", SURVEY_ITEMS}, {NULL}};
-  TRY(get_kernel(ctx, &survey_source, queue_of(ctx)->tuning.walk_threads, settings, &p->survey));
+  TRY(describe_offsets(ctx, task->segments, task->length, task->length_limit, s));
+  TRY(get_survey_kernel(ctx, task->segments, &p->survey));
   TRY(get_tiny_kernel(ctx, task, &p->tiny));
   for (int size = 0; size < SHORT_CLASSES; size++) {
     p->arguments.sort.longest[size] = (u32)longest_of(&p->classes[size]);

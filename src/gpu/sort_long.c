@@ -6,6 +6,7 @@ extern const kernel_source sort_count_source, sort_pass_source;
 enum {
   LONGEST_NEAR = 1 << 30, /* a tile's state has two bits beside its count */
   BANKS = 32,
+  LEAST_COPIES = 4,     /* of the counters; a small input would spend its time on clearing and summing more */
   LEAST_COUNTED = 8192, /* keys for each block of sort_count, since all add to the same bases */
   PASS_FIELDS = 256,    /* bytes of shared memory, beside the arrays */
 };
@@ -62,10 +63,11 @@ static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, tile_sh
   return get_kernel(ctx, &sort_pass_source, s.threads, settings, &p->pass);
 }
 
-static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int digits, long_plan *p) {
+static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int digits, bool is_small, long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   int copy_bytes = (digits + 1) / 2 * DIGIT_VALUES * (int)sizeof(u32);
-  int copies = (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), BANKS), 4);
+  int copies =
+      (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), is_small ? LEAST_COPIES : BANKS), LEAST_COPIES);
   const setting settings[] = {
       {"IN", task->type},
       {"VALUE_SIZE", 0},
@@ -88,11 +90,15 @@ sb_status plan_long_lines(sb_context *ctx, const sort_task *task, int64_t shorte
   a->digits = (u32)divide_up(task->high_bit - task->low_bit, DIGIT_BITS);
   a->in_place = task->sorted == task->keys || (task->values && task->moved == task->values);
   a->passes = a->digits + (a->in_place ? a->digits % 2 : 0);
-  if (!s.is_small) a->ahead = (u32)((task->moved ? t->pairs_ahead : t->keys_ahead) / SIZE_OF(task->type));
+  if (!s.is_small)
+    a->ahead = (u32)((task->moved                ? t->pairs_ahead
+                      : SIZE_OF(task->type) == 8 ? t->keys_ahead / 2
+                                                 : t->keys_ahead) /
+                     SIZE_OF(task->type));
   p->lines = task->segments ? lesser(task->segments->count, task->length / (shorter + 1)) : task->rows;
   p->tiles = task->segments ? task->length / a->tile + p->lines : task->rows * divide_up(task->length, a->tile);
   TRY(check_blocks(p->tiles));
-  TRY(get_count_kernel(ctx, task, (int)a->digits, p));
+  TRY(get_count_kernel(ctx, task, (int)a->digits, s.is_small, p));
   return get_pass_kernel(ctx, task, s, p);
 }
 

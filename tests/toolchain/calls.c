@@ -129,4 +129,5 @@ void make_every_kind_of_call(sb_context *ctx) {
   copy_and_fill(ctx);
   gather(ctx);
   make_ragged_calls(ctx);
+  make_sorting_calls(ctx);
 }

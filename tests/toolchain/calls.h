@@ -10,4 +10,7 @@ void make_every_kind_of_call(sb_context *ctx);
 /* Its part for lengths, segments, selection, histograms and search. */
 void make_ragged_calls(sb_context *ctx);
 
+/* And for the sorts and what is built on them. */
+void make_sorting_calls(sb_context *ctx);
+
 #endif

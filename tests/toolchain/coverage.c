@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/kernels/sort_arguments.h"
 #include "gpu/kernels/table_arguments.h"
 #include "support/bytes.h"
 #include "support/check.h"
@@ -56,6 +57,12 @@ static const setting_class classes[] = {
     {"histogram.c", "KIND", BINS_EVEN, BINS_OF_VALUES},
     {"histogram.c", "TABLE", TABLE_BINS, TABLE_CACHE},
     {"histogram.c", "GROUP", GROUP_SINGLE, GROUP_COLUMNS},
+    {"segment_reduce.c", "SCATTERS", 0, 1},
+    {"sort_pass.c", "WITH", WITH_NOTHING, WITH_POSITIONS},
+    {"sort_pass.c", "BY_SLOTS", 0, 1},
+    {"sort_pass.c", "SEGMENTED", 0, 1},
+    {"sort_pass.c", "FAR", 0, 1},
+    {"sort_tiny.c", "SEGMENTED", 0, 1},
     {"search.c", "ONE_ROW", 0, 1},
 };
 enum { CLASSES = sizeof classes / sizeof *classes };

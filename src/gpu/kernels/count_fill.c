@@ -1,7 +1,10 @@
 /* Writes the run of each pattern. Settings: IN and STORE_HINT.
 
-   A warp takes one stretch of the output, so a thread mostly stays in its run, and else finds the next close by. */
+   Warps take stretches of the output in turn. Within one a thread mostly stays in its run; and they are short, because
+   one with many short runs takes long. */
 #include "gpu/kernels/count_rank.h"
+
+#define STRETCH (8 * LANES) /* vectors */
 
 typedef struct writer {
   const count_arguments *a;
@@ -58,16 +61,19 @@ KERNEL(count_arguments, 1) {
     EACH (i, TIE_KINDS) w.mixed[i] = mixed_ties(&args, i);
   u64 length = args.starts[PATTERNS], head = LESSER(-(u64)args.sorted % (LANES * VECTOR_BYTES) / KEY_BYTES, length);
   u64 vectors = (length - head) / VECTOR_KEYS, warps = (u64)block_count() * WARPS;
-  u64 warp = (u64)block_index() * WARPS + warp_index(), share = (vectors + warps * LANES - 1) / (warps * LANES) * LANES;
+  u64 warp = (u64)block_index() * WARPS + warp_index();
   u16 *sorted = (u16 *)args.sorted;
   if (warp == 0) {
     NO_UNROLL
     for (u32 place = lane_index(); place < head; place += LANES) sorted[place] = (u16)key_at(&w, place);
   }
-  u64 end = head + LESSER((warp + 1) * share, vectors) * VECTOR_KEYS;
   NO_UNROLL
-  for (u64 place = head + (warp * share + lane_index()) * VECTOR_KEYS; place < end; place += LANES * VECTOR_KEYS)
-    write_vector(&w, place);
+  for (u64 first = warp * STRETCH; first < vectors; first += warps * STRETCH) {
+    NO_UNROLL
+    for (u64 vector = first + lane_index(); vector < LESSER(first + STRETCH, vectors); vector += LANES) {
+      write_vector(&w, head + vector * VECTOR_KEYS);
+    }
+  }
   u64 last = head + vectors * VECTOR_KEYS + lane_index();
   if (warp == warps - 1 && last < length) sorted[last] = (u16)key_at(&w, last);
 }

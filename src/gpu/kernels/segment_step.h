@@ -71,7 +71,7 @@ typedef struct __attribute__((aligned(CELL_BYTES))) cell {
 } cell;
 
 typedef struct __attribute__((aligned(2 * sizeof(whole)))) run_place {
-  whole row, last; /* `last` counts from `row`, and is -1 for an empty run */
+  whole row, last; /* an empty run has row 0 for its last, and begins beyond that */
 } run_place;
 
 typedef struct warp_memory {
@@ -102,7 +102,7 @@ INLINE column_side column_of(const worker *me, const line_side *side, bool dense
 
 /* A step is `straight` if its runs follow each other in one segment. */
 INLINE void begin_turn(const worker *me, segment_run r, bool straight) {
-  run_place mine = {r.rows > 0 ? r.row : DIRECTION, GREATER(r.rows, 0) - 1};
+  run_place mine = {r.rows > 0 ? r.row : DIRECTION, r.rows > 0 ? r.row + DIRECTION * (r.rows - 1) : 0};
   sync_warp();
   if (straight) return;
   if (lane_index() % SIDE == 0) me->memory->places[slot_index()] = mine;
@@ -118,9 +118,9 @@ INLINE char *turned_row(const worker *me, column_side side, segment_run r, bool 
     return side.data + (r.row - DIRECTION * slot * (RUN - 1)) * side.step + DIRECTION * j * SLOTS * side.step;
   }
   run_place p = (me->memory->places + slot / RUN)[j * SLOTS / RUN];
-  int k = j * SLOTS % RUN + slot % RUN;
-  *exists = k <= (int)p.last;
-  return side.data + (p.row + DIRECTION * LESSER(k, (int)p.last)) * side.step;
+  whole row = p.row + DIRECTION * (j * SLOTS % RUN + slot % RUN);
+  *exists = REVERSE ? row >= p.last : row <= p.last;
+  return side.data + (REVERSE ? GREATER(row, p.last) : LESSER(row, p.last)) * side.step;
 }
 
 INLINE cell *cell_to_move(const worker *me, int j) { return me->memory->cells + lane_index() + CELL_OF(j * SLOTS); }

@@ -53,16 +53,14 @@ INLINE void add_to_bases(const sort_arguments *a, shared_memory *shared, u32 lin
   sync_block();
   NO_UNROLL
   for (u32 d = warp_index(); d < DIGITS; d += WARPS) {
-    u32 before = 0;
+    const u32 *counts = shared->totals[d] + lane_index() * VALUES_EACH;
+    amount *bases = bases_of(a, line, d) + lane_index() * VALUES_EACH;
+    u32 sum = 0;
+    EACH (i, VALUES_EACH) sum += counts[i];
+    sum = sum_through_lane(sum) - sum;
     EACH (i, VALUES_EACH) {
-      u32 value = i * LANES + lane_index(), count = shared->totals[d][value],
-          through = before + sum_through_lane(count);
-#if FAR
-      atomic_add_wide(bases_of(a, line, d) + value, through - count);
-#else
-      atomic_add(bases_of(a, line, d) + value, through - count);
-#endif
-      before = shuffle(through, LANES - 1);
+      add_to_amount(bases + i, sum);
+      sum += counts[i];
     }
   }
 }

@@ -6,8 +6,10 @@
 
 #if FAR
 typedef u64 amount;
+#define add_to_amount atomic_add_wide
 #else
 typedef u32 amount;
+#define add_to_amount atomic_add
 #endif
 
 INLINE u32 tiles_of_row(const sort_arguments *a) {

@@ -1,4 +1,5 @@
-/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, INDEX, TINY and those of sort_keys.h.
+/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, INDEX, FAR, TINY and those of
+   sort_keys.h.
 
    A warp takes a batch of lines, and of those as many at a time as fit in its GROUP of places. A key's rank is the
    number of keys in its line that go before it. */
@@ -47,8 +48,14 @@ INLINE void queue_long(const sort_arguments *a, i64 begin, i64 length) {
   }
 }
 
+#if FAR
+typedef i64 whole;
+#else
+typedef u32 whole;
+#endif
+
 typedef struct member {
-  i64 begin;            /* of a segment, or the number of a row */
+  whole begin;          /* of a segment, or the number of a row */
   u32 length, position; /* the length is 0 if the line is left for the next group */
   item bits, value;
 } member;
@@ -61,7 +68,7 @@ INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 throug
       owner += shuffle(through, owner + LANES / 2 / part - 1) <= target ? LANES / 2 / part : 0;
   }
   u32 its_end = shuffle(through, owner);
-  member m = {shuffle_wide(begin, owner), shuffle(length, owner)};
+  member m = {FAR ? (whole)shuffle_wide(begin, owner) : shuffle((u32)begin, owner), shuffle(length, owner)};
   m.position = target + m.length - its_end;
   if (target >= its_end || its_end > end) m.begin = m.length = m.position = 0; /* key 0 exists, and is loaded in vain */
   return m;
@@ -86,7 +93,7 @@ INLINE void sort_batch(const sort_arguments *a, marked_key *keys, i64 begin, u32
     member m[ITEMS];
     EACH (i, ITEMS) {
       m[i] = find_member(done + i * LANES + lane_index(), done + GROUP, begin, length, through, inverse);
-      i64 place = m[i].begin * (SEGMENTED ? 1 : a->length) + m[i].position;
+      i64 place = SEGMENTED ? m[i].begin + m[i].position : m[i].begin * a->length + m[i].position;
       m[i].bits = load_item(a->in.keys, place, KEY_SIZE, HINT_ONCE);
       if (WITH == WITH_VALUES) m[i].value = load_item(a->in.values, place, VALUE_SIZE, HINT_ONCE);
       if (WITH == WITH_POSITIONS) m[i].value = (item)(SEGMENTED ? m[i].begin : 0) + m[i].position;
@@ -95,7 +102,7 @@ INLINE void sort_batch(const sort_arguments *a, marked_key *keys, i64 begin, u32
     sync_warp();
     EACH (i, ITEMS) {
       u32 rank = rank_in_line(keys + i * LANES + lane_index() - m[i].position, m[i]);
-      i64 place = m[i].begin * (SEGMENTED ? 1 : a->kept) + rank;
+      i64 place = SEGMENTED ? m[i].begin + rank : m[i].begin * a->kept + rank;
       bool is_kept = m[i].length && (SEGMENTED || rank < a->kept);
       if (is_kept && a->out.keys) store_item(a->out.keys, place, KEY_SIZE, m[i].bits);
       if (is_kept && WITH) store_item(a->out.values, place, VALUE_SIZE, m[i].value);
