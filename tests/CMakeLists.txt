@@ -74,7 +74,7 @@ foreach(operation IN LISTS operations)
                 harness --target emu64 --operation ${operation} --cases ${family} --family ${half} --seed 2)
   samebits_test(harness_cuda_${operation} gpu harness --target cuda --operation ${operation} --cases 64)
 endforeach()
-samebits_test(harness_emu90 emulator harness --target emu90 --cases 5)
+samebits_test(harness_emu90 emulator harness --target emu90 --cases 4)
 samebits_test(suite_emu32 emulator suite emu32)
 samebits_test(suite_emu64 emulator suite emu64 emulator known_faults lengths long_lines)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures

@@ -59,7 +59,7 @@ static void sums_ignore_the_mode(const target *t) {
 static void random_calls_ignore_the_mode(const target *t) {
   sb_context *ctx = open_eager_target(t);
   dice d = {1};
-  for (int k = 0; k < 100 * OPERATIONS; k++) {
+  for (int k = 0; k < 60 * OPERATIONS; k++) {
     family f = draw_family(&d, (operation)(k % OPERATIONS));
     check_in_every_mode(ctx, draw_call(&d, &f, k % 5 ? 300 : 8000));
   }

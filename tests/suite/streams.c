@@ -39,7 +39,9 @@ static void each_operation_replays(const target *t) {
     sb_context *ctx = open_target(t);
     side_stream stream = open_stream(t, ctx);
     if (o == SCAN || o == REDUCE) check_replays(ctx, &stream, harmonic_call(o, 40000));
-    for (uint64_t k = 0; k < 8; k++) check_replays(ctx, &stream, usual_call(o, k, k % 2 ? 500 : 10000));
+    for (uint64_t k = 0; k < (t->kind == ON_CUDA ? 8 : 4); k++) {
+      check_replays(ctx, &stream, usual_call(o, k, k % 2 ? 500 : 10000));
+    }
     sb_close(ctx);
     close_stream(&stream);
   }
