@@ -58,7 +58,10 @@ def perform_counted(
     if sizing.size is not None:
         sizing = sizing._replace(size=as_size("size", sizing.size))
     elif out is None:
-        size = count() if count else read_count(perform(planner, arrays, None, (*options, ONLY_COUNT), True, length))
+        if count is None:  # torch.compile cannot take the truth of a function
+            size = read_count(perform(planner, arrays, None, (*options, ONLY_COUNT), True, length))
+        else:
+            size = count()
         sizing, tag = sizing._replace(size=size, is_exact=True), None  # so many sizes would crowd out other plans
     return perform(planner, arrays, out, (*options, sizing), tag, length)
 

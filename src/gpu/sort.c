@@ -69,14 +69,15 @@ static sb_status get_tiny_kernel(sb_context *ctx, const sort_task *task, kernel 
   return get_kernel(ctx, &sort_tiny_source, t->segment_threads, settings, found);
 }
 
-/* Blocks take lines in turn, and there are several for each that fits, to even out their work. */
-static int64_t blocks_for_lines(const sb_context *ctx, int64_t count, uint32_t threads) {
+/* Blocks take lines in turn, and there are `waves` for each that fits, to even out their work. */
+static int64_t blocks_for_lines(const sb_context *ctx, int64_t count, uint32_t threads, int waves) {
   int64_t fitting = properties_of(ctx)->processors * greater(SHORT_THREADS / threads, 1);
-  return lesser(count, fitting * queue_of(ctx)->tuning.sort_waves);
+  return lesser(count, fitting * waves);
 }
 
 static sb_status launch_tiny(sb_context *ctx, sort_plan *p, int64_t count) {
-  int64_t warps = p->tiny.threads / properties_of(ctx)->lanes, blocks = blocks_for_lines(ctx, count, p->tiny.threads);
+  int64_t warps = p->tiny.threads / properties_of(ctx)->lanes,
+          blocks = blocks_for_lines(ctx, count, p->tiny.threads, queue_of(ctx)->tuning.sort_waves);
   p->arguments.batch = (u32)lesser(divide_up(count, blocks * warps), properties_of(ctx)->lanes);
   blocks = lesser(blocks, divide_up(count, warps * p->arguments.batch));
   return (p->task->segments ? launch_early : launch)(ctx, p->tiny, blocks, &p->arguments, sizeof p->arguments);
@@ -120,7 +121,8 @@ static sb_status sort_rows(sb_context *ctx, sort_plan *p) {
   for (short_class *c = p->classes; c < p->classes + SHORT_CLASSES; c++) {
     if (task->length > longest_of(c)) continue;
     TRY(get_short_kernel(ctx, task, c));
-    return launch(ctx, c->kernel, blocks_for_lines(ctx, task->rows, c->kernel.threads), a, sizeof *a);
+    return launch(ctx, c->kernel,
+                  blocks_for_lines(ctx, task->rows, c->kernel.threads, queue_of(ctx)->tuning.sort_waves), a, sizeof *a);
   }
   TRY(plan_long_lines(ctx, task, 0, a, &p->longs));
   TRY(take_memory(ctx, p));
@@ -135,7 +137,7 @@ static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
   for (a->stage = 0; a->stage < SHORT_CLASSES; a->stage++) {
     kernel k = p->classes[a->stage].kernel;
     int64_t most = queue_length(ctx, p, (int)a->stage);
-    if (most) TRY(launch_early(ctx, k, blocks_for_lines(ctx, most, k.threads), a, sizeof *a));
+    if (most) TRY(launch_early(ctx, k, blocks_for_lines(ctx, most, k.threads, 1), a, sizeof *a)); /* it may be empty */
   }
   return p->longs.lines ? sort_long_lines(ctx, p->task, &p->longs, a) : SB_OK;
 }

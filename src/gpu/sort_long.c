@@ -6,9 +6,8 @@ extern const kernel_source sort_count_source, sort_pass_source;
 enum {
   LONGEST_NEAR = 1 << 30, /* a tile's state has two bits beside its count */
   BANKS = 32,
-  LEAST_COPIES = 4,     /* of the counters; a small input would spend its time on clearing and summing more */
-  LEAST_COUNTED = 8192, /* keys for each block of sort_count, since all add to the same bases */
-  PASS_FIELDS = 256,    /* bytes of shared memory, beside the arrays */
+  LEAST_COPIES = 4,  /* of the counters, so that a tile cannot overflow one */
+  PASS_FIELDS = 256, /* bytes of shared memory, beside the arrays */
 };
 
 typedef struct tile_shape {
@@ -67,7 +66,7 @@ static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int di
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   int copy_bytes = (digits + 1) / 2 * DIGIT_VALUES * (int)sizeof(u32);
   int copies =
-      (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), is_small ? LEAST_COPIES : BANKS), LEAST_COPIES);
+      (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), is_small ? t->few_copies : BANKS), LEAST_COPIES);
   const setting settings[] = {
       {"IN", task->type},
       {"VALUE_SIZE", 0},
@@ -127,7 +126,8 @@ void take_long_parts(const sort_task *task, const long_plan *p, arena *from, sor
 sb_status sort_long_lines(sb_context *ctx, const sort_task *task, const long_plan *p, sort_arguments *a) {
   int64_t blocks = lesser(p->tiles, properties_of(ctx)->processors);
   TRY((task->segments ? launch_early : launch)(
-      ctx, p->count, lesser(blocks, divide_up(task->rows * task->length, LEAST_COUNTED)), a, sizeof *a));
+      ctx, p->count, lesser(blocks, divide_up(task->rows * task->length, queue_of(ctx)->tuning.least_counted)), a,
+      sizeof *a));
   for (a->stage = 0; a->stage < a->passes; a->stage++) TRY(launch_early(ctx, p->pass, blocks, a, sizeof *a));
   return SB_OK;
 }

@@ -45,11 +45,13 @@
   X(few_rows)   /* the same for inputs that would leave processors idle, */                                     \
   X(least_rows) /* and for those that still would */                                                            \
   X(least_threads)                                                                                              \
-  X(slot_tile)   /* keys in the largest of those two that is written slot by slot */                            \
-  X(most_peers)  /* lanes with one digit, above which a warp ranks by votes */                                  \
-  X(sort_window) /* earlier tiles polled at once */                                                             \
-  X(few_window)  /* the same with few rows */                                                                   \
-  X(keys_ahead)  /* bytes by which a pass prefetches */                                                         \
+  X(few_copies)    /* 2^k: of the counters of digits, for those two */                                          \
+  X(least_counted) /* keys for each block that counts digits */                                                 \
+  X(slot_tile)     /* keys in the largest of those two that is written slot by slot */                          \
+  X(most_peers)    /* lanes with one digit, above which a warp ranks by votes */                                \
+  X(sort_window)   /* earlier tiles polled at once */                                                           \
+  X(few_window)    /* the same with few rows */                                                                 \
+  X(keys_ahead)    /* bytes by which a pass prefetches */                                                       \
   X(pairs_ahead)                                                                                                \
   X(trusts_atomics) /* 1 if lanes that meet at an atomic tend to be served in order */                          \
   X(short_rows)     /* 2^k: the most keys to a thread of a short line */                                        \

@@ -51,6 +51,15 @@ INLINE void store_element(char *at, int type, element x) {
   store_pack(at, words, SIZE_OF(type), ALIGNMENT_OF(type), HINT_NONE);
 }
 
+/* The sum of x in this lane and those before it. */
+INLINE u32 sum_through_lane(u32 x) {
+  EACH_LEVEL (distance, 1, LANES) {
+    u32 before = shuffle(x, (int)lane_index() - distance);
+    x += lane_index() >= (u32)distance ? before : 0;
+  }
+  return x;
+}
+
 /* The least k with 2^k >= n. */
 INLINE u32 log_above(u64 n) { return n <= 1 ? 0 : highest_bit(n - 1) + 1; }
 

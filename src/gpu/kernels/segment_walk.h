@@ -68,28 +68,18 @@ INLINE bundle load_partial(bool wanted, const worker *me, i64 slot, int hint) {
 
 INLINE u32 runs_in(u32 length) { return GREATER((length + RUN - 1) / RUN, TAKES_EMPTY); }
 
-/* Each lane brings one segment, which is short or else not `taken`. A step takes as many whole ones as fit. */
-INLINE void pack_steps(const worker *me, segment s, bool taken) {
-  u32 length = (u32)s.length, through = taken ? runs_in(length) : 0; /* the runs up to and including this lane's */
-  EACH_LEVEL (distance, 1, LANES) {
-    u32 before = shuffle(through, (int)lane_index() - distance);
-    through += lane_index() >= (u32)distance ? before : 0;
-  }
-  u32 all = shuffle(through, LANES - 1);
-  NO_UNROLL
-  for (u32 done = 0; done < all;) {
-    u32 target = done + (u32)slot_index();
-    int owner = 0;
-    EACH_LEVEL (part, 1, LANES)
-      owner += shuffle(through, owner + LANES / 2 / part - 1) <= target ? LANES / 2 / part : 0;
-    u32 its_end = shuffle(through, owner), its_length = shuffle(length, owner);
-    bool fits = target < all && its_end <= done + SLOTS;
-    u32 number = fits ? target + runs_in(its_length) - its_end : 0;
-    segment_run r =
-        run_within(shuffle_whole(s.begin, owner), fits ? (whole)its_length : 0, (whole)(number * RUN), number);
-    do_short_step(me, r, RUN, s.number - (int)lane_index() + owner, fits && target + 1 == its_end);
-    done += count_bits(vote(fits)) / SIDE;
-  }
+/* Each lane brings one segment, and `through` counts the runs of the short ones up to and including its own. The step
+   takes those of the first `lanes`, which fit. */
+INLINE void pack_step(const worker *me, segment s, u32 through, u32 lanes) {
+  u32 slot = (u32)slot_index();
+  int owner = 0;
+  EACH_LEVEL (part, 1, LANES) owner += shuffle(through, owner + LANES / 2 / part - 1) <= slot ? LANES / 2 / part : 0;
+  u32 its_end = shuffle(through, owner), its_length = shuffle((u32)s.length, owner);
+  bool fits = (u32)owner < lanes && slot < its_end;
+  u32 number = fits ? slot + runs_in(its_length) - its_end : 0;
+  segment_run r =
+      run_within(shuffle_whole(s.begin, owner), fits ? (whole)its_length : 0, (whole)(number * RUN), number);
+  do_short_step(me, r, RUN, s.number - (int)lane_index() + owner, fits && slot + 1 == its_end);
 }
 
 /* Where no segment that is taken has more than TINY rows, each is one run, and there is nothing to pack. */
@@ -156,17 +146,21 @@ INLINE void walk_share(const worker *me, share *mine) {
   for (bool goes_on = true; goes_on;) {
     segment s = {mine->number, value_of(mine->begin), value_of(mine->end) - value_of(mine->begin)};
     bool is_here = s.number < mine->count && place_of(s) < mine->high;
-    goes_on = !vote(!is_here);
-    mine->number += LANES;
+    bool is_short = s.length <= LONGEST_SHORT, is_taken = is_here && is_short && place_of(s) >= mine->low;
+
+    /* Segments beyond one step wait for the next round, so that steps are full. */
+    bool packs = TAKES_SHORT && SLOTS > 1 && vote(is_taken && s.length > LESSER(TINY, RUN));
+    u32 through = packs ? sum_through_lane(is_taken ? runs_in((u32)s.length) : 0) : 0;
+    u32 lanes = packs ? count_bits(vote(through <= SLOTS)) : LANES;
+    goes_on = !vote(!is_here && lane_index() < lanes);
+    is_here &= lane_index() < lanes;
+    mine->number += (int)lanes;
     fetch_next(me->a, mine);
 
-    bool is_short = s.length <= LONGEST_SHORT, is_taken = is_here && is_short && place_of(s) >= mine->low;
-    if (TAKES_SHORT && SLOTS > 1) {
-      if (vote(is_taken && s.length > LESSER(TINY, RUN))) {
-        pack_steps(me, s, is_taken);
-      } else if (vote(is_taken)) {
-        step_through_tiny(me, s, is_taken);
-      }
+    if (packs) {
+      pack_step(me, s, through, lanes);
+    } else if (TAKES_SHORT && SLOTS > 1 && vote(is_taken)) {
+      step_through_tiny(me, s, is_taken);
     }
 #if SCATTERS && SLOTS == 1
     do_together(me, s, vote(is_taken && s.length <= 2), 2);

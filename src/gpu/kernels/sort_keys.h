@@ -63,15 +63,6 @@ INLINE lane_set peers_of(u32 digit, lane_set present) {
     sync_warp();                                                                             \
   } while (0)
 
-/* The sum of x in this lane and those before it. */
-INLINE u32 sum_through_lane(u32 x) {
-  EACH_LEVEL (distance, 1, LANES) {
-    u32 before = shuffle(x, (int)lane_index() - distance);
-    x += lane_index() >= (u32)distance ? before : 0;
-  }
-  return x;
-}
-
 INLINE u32 or_of_lanes(u32 x) {
   EACH_LEVEL (distance, 1, LANES) x |= shuffle_xor(x, distance);
   return x;

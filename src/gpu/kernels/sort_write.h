@@ -18,7 +18,7 @@ INLINE bool is_before_its_left(const shared_memory *shared, int slot, item bits,
 }
 
 INLINE key lift_of(const shared_memory *shared) {
-  return shared->mask ? (key)1 << (8 * sizeof(key) - DIGIT_BITS - shared->shift) : 0;
+  return TRUSTS && !WITH && shared->mask ? (key)1 << (8 * sizeof(key) - DIGIT_BITS - shared->shift) : 0;
 }
 
 INLINE item value_of_slot(const shared_memory *shared, int slot, bool exists) {
