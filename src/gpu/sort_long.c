@@ -62,11 +62,10 @@ static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, tile_sh
   return get_kernel(ctx, &sort_pass_source, s.threads, settings, &p->pass);
 }
 
-static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int digits, bool is_small, long_plan *p) {
+static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int digits, long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   int copy_bytes = (digits + 1) / 2 * DIGIT_VALUES * (int)sizeof(u32);
-  int copies =
-      (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), is_small ? t->few_copies : BANKS), LEAST_COPIES);
+  int copies = (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), BANKS), LEAST_COPIES);
   const setting settings[] = {
       {"IN", task->type},
       {"VALUE_SIZE", 0},
@@ -97,7 +96,7 @@ sb_status plan_long_lines(sb_context *ctx, const sort_task *task, int64_t shorte
   p->lines = task->segments ? lesser(task->segments->count, task->length / (shorter + 1)) : task->rows;
   p->tiles = task->segments ? task->length / a->tile + p->lines : task->rows * divide_up(task->length, a->tile);
   TRY(check_blocks(p->tiles));
-  TRY(get_count_kernel(ctx, task, (int)a->digits, s.is_small, p));
+  TRY(get_count_kernel(ctx, task, (int)a->digits, p));
   return get_pass_kernel(ctx, task, s, p);
 }
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Measured on an H100 with `bench --tune`. Apart from the tables, which shrink to fit, blocks stay within 48 KiB of
-   shared memory, so any GPU can run it. */
+/* Measured on an H100 with `bench --tune`. Apart from tables and sorts, which shrink to fit, blocks stay within 48 KiB
+   of shared memory, so any GPU can run it. */
 static const gpu_tuning hopper = {
     .tile_threads = 256,
     .tile_items = 32,
@@ -16,11 +16,22 @@ static const gpu_tuning hopper = {
     .narrow_run = 8,
     .column_run = 32,
     .reduce_chunks = 4, /* all at once; with 16, the last block's joins cost a sum of columns 3% */
+    .walk_threads = 256,
+    .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .limited_blocks = 12,
+    .starts_early = 1,
+    .copy_items = 2,
+    .fill_items = 4,
+    .gather_items = 8,
+    .gather_vectors = 4,
+    .square_edge = 64,
+    .add_group = 8,
     .segment_threads = 128,
     .segment_warps = 32,
     .segment_run = 16,
+    .segment_long = 512, /* which makes long segments 2% faster */
     .segment_pieces = 4,
+    .segment_waves = 2, /* with 1, one huge segment among short ones takes 12% longer */
     .sift_threads = 256,
     .select_blocks = 5,
     .runs_blocks = 4,
@@ -29,13 +40,6 @@ static const gpu_tuning hopper = {
     .table_bytes = 128 << 10,
     .count_vectors = 4,
     .search_items = 1, /* with 4, the last probes miss the first cache, and 2^20 values take 18% longer */
-    .starts_early = 1,
-    .segment_long = 512, /* which makes long segments 2% faster */
-    .segment_waves = 2,  /* with 1, one huge segment among short ones takes 12% longer */
-    .top_threads = 1024,
-    .top_items = 8,
-    .top_blocks = 1,
-    .count_sort_least = 1 << 22,
     .sort_threads = 1024,
     .key_rows = 43,
     .pair_rows = 25, /* which leaves 60 KB of the first cache for loads in flight */
@@ -44,9 +48,8 @@ static const gpu_tuning hopper = {
     .few_rows = 9,
     .least_rows = 7,
     .least_threads = 512,
-    .few_copies = 4,
-    .least_counted = 8192,
     .slot_tile = 16384,
+    .least_counted = 8192,
     .most_peers = 16,
     .sort_window = 4,
     .few_window = 8,
@@ -56,14 +59,10 @@ static const gpu_tuning hopper = {
     .short_rows = 16,
     .tiny_line = 64,
     .sort_waves = 16,
-    .walk_threads = 256,
-    .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
-    .copy_items = 2,
-    .fill_items = 4,
-    .gather_items = 8,
-    .gather_vectors = 4,
-    .square_edge = 64,
-    .add_group = 8,
+    .count_sort_least = 1 << 22,
+    .top_threads = 1024,
+    .top_items = 8,
+    .top_blocks = 1,
     .load_hint = 1,
     .store_hint = 1,
     .segment_hint = 1,

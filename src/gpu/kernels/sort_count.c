@@ -24,7 +24,7 @@ INLINE key count_keys(const sort_arguments *a, shared_memory *shared, const char
     EACH (i, ITEMS) loaded[i] = (key)load_item(keys, LESSER(place + i * THREADS, count - 1), KEY_SIZE, HINT_NONE);
     EACH (i, ITEMS) {
       key x = key_of(a, loaded[i]);
-      u32 one = place + i * THREADS < count;
+      u32 one = place + i * THREADS < count; /* a branch would draw the loads down here, one behind the other */
       differing |= x ^ first;
       EACH (d, DIGITS) {
         u32 value = (u32)(x >> d * DIGIT_BITS) % DIGIT_VALUES;
@@ -53,14 +53,14 @@ INLINE void add_to_bases(const sort_arguments *a, shared_memory *shared, u32 lin
   sync_block();
   NO_UNROLL
   for (u32 d = warp_index(); d < DIGITS; d += WARPS) {
-    const u32 *counts = shared->totals[d] + lane_index() * VALUES_EACH;
-    amount *bases = bases_of(a, line, d) + lane_index() * VALUES_EACH;
-    u32 sum = 0;
+    u32 *counts = shared->totals[d] + lane_index() * VALUES_EACH, sum = 0;
     EACH (i, VALUES_EACH) sum += counts[i];
-    sum = sum_through_lane(sum) - sum;
+    sum = sum_through_lane(sum);
+    EACH (i, VALUES_EACH) counts[VALUES_EACH - 1 - i] = sum -= counts[VALUES_EACH - 1 - i];
+    sync_warp();
     EACH (i, VALUES_EACH) {
-      add_to_amount(bases + i, sum);
-      sum += counts[i];
+      u32 value = i * LANES + lane_index();
+      add_to_amount(bases_of(a, line, d) + value, shared->totals[d][value]);
     }
   }
 }
