@@ -21,7 +21,8 @@ typedef struct range {
 typedef struct __attribute__((aligned(VECTOR_BYTES))) selector {
   u32 counts[TOP_DIGITS + 1]; /* zeros between passes; the last, for scores out of range, saves a branch */
   u32 warps[WARPS];
-  range found;
+  range found
+      __attribute__((aligned(VECTOR_BYTES))); /* or its load takes in the last of `warps`, which looks like a race */
 } selector;
 
 /* Of scores above a range, and within it. */
@@ -65,15 +66,6 @@ INLINE void count_digits(selector *s, const score *scores, range r) {
   }
 }
 
-/* Inclusive. */
-INLINE u32 sum_lanes(u32 x) {
-  EACH_LEVEL (distance, 1, LANES) {
-    u32 left = shuffle(x, (int)lane_index() - distance);
-    if (lane_index() >= (u32)distance) x += left;
-  }
-  return x;
-}
-
 /* One warp's work: leaves in `found` the part of the range that has the k-th best. */
 INLINE void narrow_range(range *found, range r, u32 *counts, bool clears) {
   u32 mine[LANE_DIGITS], first = (LANES - 1 - lane_index()) * LANE_DIGITS, sum = 0;
@@ -82,7 +74,7 @@ INLINE void narrow_range(range *found, range r, u32 *counts, bool clears) {
   if (clears)
     EACH (i, LANE_DIGITS / 4) store_plain((char *)(counts + first + 4 * i), zeros, VECTOR_BYTES);
   EACH (i, LANE_DIGITS) sum += mine[i];
-  u32 through = sum_lanes(sum);
+  u32 through = sum_through_lane(sum);
   if (through < r.wanted || through - sum >= r.wanted) return;
   u32 wanted = r.wanted - (through - sum), digit = LANE_DIGITS - 1, count = mine[LANE_DIGITS - 1];
   EACH (i, LANE_DIGITS - 1) {
@@ -113,14 +105,14 @@ INLINE u32 winners_among(tally t, range r) { return t.above + LESSER(t.within, r
    before, and then this one too. A barrier must come between two calls. */
 INLINE u32 find_winners(selector *s, const score *scores, range r, tally *seen, u32 *place) {
   tally flags = compare_scores(scores, r);
-  u32 mine = count_bits(flags.above) | count_bits(flags.within) << 16, through = sum_lanes(mine);
+  u32 mine = count_bits(flags.above) | count_bits(flags.within) << 16, through = sum_through_lane(mine);
   u32 before = through - mine, total;
   if (WARPS == 1) {
     total = shuffle(through, LANES - 1);
   } else {
     if (lane_index() == LANES - 1) s->warps[warp_index()] = through;
     sync_block();
-    u32 theirs = lane_index() < WARPS ? s->warps[lane_index()] : 0, warps = sum_lanes(theirs);
+    u32 theirs = lane_index() < WARPS ? s->warps[lane_index()] : 0, warps = sum_through_lane(theirs);
     before += shuffle(warps - theirs, (int)warp_index());
     total = shuffle(warps, LANES - 1);
   }

@@ -36,7 +36,7 @@ INLINE void count_chunk(const top_split_arguments *a, const chunk *c, range r, s
 }
 
 INLINE tally sum_block(shared_memory *shared, tally mine) {
-  u32 above = sum_lanes(mine.above), within = sum_lanes(mine.within);
+  u32 above = sum_through_lane(mine.above), within = sum_through_lane(mine.within);
   if (lane_index() == LANES - 1) atomic_add(&shared->sum.above, above), atomic_add(&shared->sum.within, within);
   sync_block();
   return shared->sum;
