@@ -49,8 +49,9 @@ sb_status sort_rows(sb_context *ctx, const sort_task *task, i64 wanted);
 void sort_any(const sort_job *job, const sort_span *span, char *seat, int threads);
 i64 split_bytes(void); /* what a seat needs for spans that are no leaves */
 
-/* For up to job->most_words keys. Says false, with the keys intact, if equal ones among them have different bits. */
+/* For up to job->most_words keys. Says false, with the keys intact, if too many are equal and have different bits. */
 bool sort_as_words(const sort_job *job, const sort_span *span, char *seat);
+bool sort_around_twins(const sort_job *job, const sort_span *span, char *seat); /* for floats that are all wanted */
 
 /* Takes seats as sort_any does. */
 INLINE bool is_counted(const sort_job *job, i64 count) {

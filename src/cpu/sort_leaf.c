@@ -45,7 +45,9 @@ static void pick_array(int size, const sort_array *a, const sort_span *span, ind
 bool sort_as_words(const sort_job *job, const sort_span *span, char *seat) {
   const sort_array *keys = &span->keys;
   char *words = span->wanted == span->count ? keys->out : span->count <= job->leaf ? seat : keys->spare[0];
-  if (!job->sorter->encode(words, keys->from, span->count, &job->code)) return false;
+  if (!job->sorter->encode(words, keys->from, span->count, &job->code)) {
+    return words == keys->out && sort_around_twins(job, span, seat);
+  }
   job->sorter->sort(words, span->count, span->wanted, &job->code);
   if (words != keys->out) memcpy(keys->out, words, (size_t)(span->wanted * job->code.size));
   return true;
