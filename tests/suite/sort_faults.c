@@ -62,6 +62,26 @@ static void zeros_keep_their_order(const target *t) {
   check_argsort(t, SB_DESCENDING, (known_order){keys, LIST(0, 1, 3, 4, 2), LIST(4, 1)});
 }
 
+/* Long stretches have none, so a sort may take its way for keys that are all different, and must still keep these. */
+static void a_few_zeros_and_nans_keep_their_order(const target *t) {
+  static const long double twins[] = {0.0, -NAN, -0.0, NAN, -0.0, -NAN, 0.0};
+  enum { LENGTH = 6000 };
+  sb_context *ctx = open_target(t);
+  for (int kind = 0; kind < 8; kind++) {
+    call c = {SORT, .flags = kind & 1 ? SB_DESCENDING : 0};
+    put_dense(&c, IN, kind & 2 ? SB_F64 : SB_F32, SHAPE(LENGTH));
+    for (int i = 0; i < LENGTH; i++) set_number(&c.arrays[IN], i, i * 7919 % LENGTH - LENGTH / 3.0 + 0.5);
+    for (int i = 0; i < COUNT_OF(twins); i++) set_number(&c.arrays[IN], 11 + i * 997, twins[i]);
+    if (kind & 4) {
+      put_array(&c, OUT, share_array(&c.arrays[IN]));
+    } else {
+      put_dense(&c, OUT, c.arrays[IN].type, SHAPE(LENGTH));
+    }
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 static void descending_is_no_flip(const target *t) {
   check_argsort(t, SB_DESCENDING, (known_order){LIST(4, 7, 4, 7, 1), LIST(1, 3, 0, 2, 4), LIST(2, 2, 1)});
 }
@@ -233,6 +253,7 @@ static void segmented_sorts_replay(const target *t) {
 const test sort_fault_tests[] = {
     TEST(nan_is_greatest_with_either_sign, ON_ALL),
     TEST(zeros_keep_their_order, ON_ALL),
+    TEST(a_few_zeros_and_nans_keep_their_order, ON_ALL),
     TEST(descending_is_no_flip, ON_ALL),
     TEST(top_k_takes_the_first_of_ties, ON_ALL),
     TEST(top_k_takes_nan_first, ON_ALL),
