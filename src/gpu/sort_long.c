@@ -7,7 +7,7 @@ enum {
   LONGEST_NEAR = 1 << 30, /* a tile's state has two bits beside its count */
   BANKS = 32,
   LEAST_COPIES = 4,  /* of the counters, so that a tile cannot overflow one */
-  PASS_FIELDS = 256, /* bytes of shared memory, beside the arrays */
+  PASS_FIELDS = 768, /* bytes of shared memory, beside the arrays; HIP's sync_block_or takes 256 */
 };
 
 typedef struct tile_shape {

@@ -7,7 +7,11 @@ target_compile_definitions(compile_kernels PRIVATE KERNELS_FOLDER="${PROJECT_SOU
 set(architectures gfx90a gfx942 gfx1100 sm_75 sm_90 sm_120)
 set(lane_counts 64 64 32 32 32 32)
 foreach(architecture lanes IN ZIP_LISTS architectures lane_counts)
-  samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes})
+  set(extent few)
+  if(architecture MATCHES "gfx942|sm_90")
+    set(extent "")
+  endif()
+  samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes} ${extent})
 endforeach()
 
 find_path(SAMEBITS_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)

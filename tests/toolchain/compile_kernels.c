@@ -1,4 +1,5 @@
 /* usage: compile_kernels ARCHITECTURE LANES    compiles every kind of kernel, with NVRTC for sm_* and hiprtc for gfx*
+          compile_kernels ARCHITECTURE LANES few   the same, less those that reach no new code of their file
           compile_kernels --settings FOLDER     saves the settings of some of them, as FILE.NUMBER.h, for tools/lint.py
  */
 #include <limits.h>
@@ -14,7 +15,8 @@
 #include "toolchain/hiprtc.h"
 
 static const char *architecture, *settings_folder;
-static int kernels, refusals;
+static int kernels, compiled, refusals;
+static bool takes_few;
 
 static bool is_nvidia(void) { return strncmp(architecture, "sm_", 3) == 0; }
 
@@ -29,6 +31,7 @@ static void save_settings(const char *source, const kernel_text *text) {
 
 static void try_compiler(const char *source, const kernel_text *text) {
   blob binary = {0};
+  compiled++;
   sb_status status = is_nvidia() ? nvrtc_compile(NEWEST_NVRTC, architecture, source, &binary)
                                  : hiprtc_compile(architecture, source, &binary);
   if (status == SB_OK) {
@@ -45,7 +48,7 @@ static sb_status take_kernel(void *device, const char *source, blob *binary) {
   (void)device;
   kernel_text text = note_kernel(source);
   kernels++;
-  if (!settings_folder) try_compiler(source, &text);
+  if (!settings_folder && (text.is_new || !takes_few)) try_compiler(source, &text);
   if (settings_folder && text.is_new) save_settings(source, &text);
   *binary = (blob){zeroed(1, 1), 1};
   return SB_OK;
@@ -58,7 +61,9 @@ static void skip_without_compiler(void) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3) STOP("usage: compile_kernels ARCHITECTURE LANES, or compile_kernels --settings FOLDER");
+  takes_few = argc == 4 && strcmp(argv[3], "few") == 0;
+  if (argc != 3 + takes_few)
+    STOP("usage: compile_kernels ARCHITECTURE LANES [few], or compile_kernels --settings FOLDER");
   int lanes = 32;
   if (strcmp(argv[1], "--settings") == 0) {
     architecture = "sm_90";
@@ -73,6 +78,6 @@ int main(int argc, char **argv) {
   make_every_kind_of_call(ctx);
   sb_close(ctx);
   check_coverage();
-  if (!settings_folder) printf("%s: %d passed, %d failed\n", architecture, kernels - refusals, refusals);
+  if (!settings_folder) printf("%s: %d passed, %d failed\n", architecture, compiled - refusals, refusals);
   return refusals != 0;
 }

@@ -105,7 +105,7 @@ KERNEL(search_arguments, 1) {
       i64 number = LESSER(first + i * THREADS, count - 1);
       fetch(true, words[i], address_of(a, &a->queries, number), HINT_ONCE);
       q[i].row =
-          a->sorted.data + (ONE_ROW || SAMPLES ? 0 : (i64)divide((u64)number, &a->queries_each) * a->sorted.outer);
+          a->sorted.data + (ONE_ROW || SAMPLES > 0 ? 0 : (i64)divide((u64)number, &a->queries_each) * a->sorted.outer);
       q[i].found = 0;
     }
     EACH (i, ITEMS) q[i].bound = key_of(words[i]) + a->right;
