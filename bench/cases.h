@@ -99,10 +99,11 @@ typedef struct family {
   bool checks_all; /* `agrees` misses nothing, so the CPU need not repeat what the GPU did */
 } family;
 
-#define FAMILIES(X)                                                                                               \
-  X(tensors)                                                                                                      \
-  X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths) X(sorts) X(segment_sorts) X(top) X(scatter) \
-      X(unique) X(sparse)
+/* clang-format off */
+#define FAMILIES(X) \
+  X(tensors) X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths) X(sorts) X(segment_sorts) X(top) \
+  X(scatter) X(unique) X(sparse)
+/* clang-format on */
 
 #define DECLARE_FAMILY(name) extern const family name##_family;
 FAMILIES(DECLARE_FAMILY)

@@ -153,6 +153,16 @@ static i64 blocks_in_share(const tables_job *job, i64 blocks) {
   return share < each ? share : share - share % greater(each, 1);
 }
 
+/* Leaves as many threads as have room for a table, unless those are too few to be worth it. */
+static bool afford_tables(histogram_job *h, i64 bytes_each) {
+  enum { SCRATCH_SHARE = 10, SCRATCH_ALLOWANCE = 2 << 20, FEWEST_PART = 4 };
+  const lines *l = h->grid.lines;
+  i64 tables = (l->outer * l->length * l->inner * SIZE_OF(l->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE) / bytes_each;
+  if (tables * FEWEST_PART < h->threads) return false;
+  h->threads = (int)lesser(h->threads, tables);
+  return true;
+}
+
 bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
   tables_job job = {.histogram = h, .pitch = by_pattern ? BYTE_PATTERNS : (i64)h->binner.bins->count + 1};
   bin_list pattern_bins;
@@ -166,6 +176,7 @@ bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
   job.counters = h->grid.group_size * job.pitch;
   if (job.counters > NEAR_COUNTERS) {
     job.counters += -job.counters & (CACHE_LINE / sizeof(u32) - 1);
+    if (!afford_tables(h, job.counters * (i64)sizeof(u32))) return false;
     void *scratch = NULL;
     if (take_scratch(ctx, (size_t)(h->threads * job.counters) * sizeof(u32), &scratch) != SB_OK) return false;
     job.tables = scratch;

@@ -37,6 +37,7 @@ sb_status launch_early(sb_context *ctx, kernel k, int64_t blocks, const void *ar
 
 static inline divisor divisor_of(int64_t value) {
   __extension__ typedef unsigned __int128 wide;
+  value = greater(value, 1); /* nothing is divided by the length of what is empty */
   int shift = log_up(value);
   u64 spare = ((u64)1 << shift) - (u64)value, magic = spare ? (u64)(((wide)spare << 64) / (u64)value) : 0;
   return (divisor){(u64)value, magic + 1, (u32)(magic >> 32) + 1, (u32)shift};

@@ -9,6 +9,8 @@ extern const kernel_source segment_reduce_source, segment_scan_source;
 
 enum {
   SECTOR_BYTES = 32,
+  USUAL_LEVELS = 6, /* of the tree within a piece, */
+  MOST_LEVELS = 10, /* and where narrow elements have wide accumulators, whose partials would take too much scratch */
   LEAST_VECTOR_ROW = 64,       /* bytes: lanes take vectors of rows from this width on */
   LANES_AHEAD = 128,           /* segments past the last that a warp may number */
   SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
@@ -18,7 +20,7 @@ enum {
 typedef struct segment_plan {
   const segment_task *task;
   segment_arguments arguments;
-  int accumulator_bytes, side, wide, run, blocks_each;
+  int accumulator_bytes, side, wide, run, piece_levels, blocks_each;
   int64_t strips, blocks;
   bool far;
 } segment_plan;
@@ -76,7 +78,10 @@ static sb_status share_work(const sb_context *ctx, int waves, segment_plan *p) {
   int64_t allowed = task->rows * task->width * SIZE_OF(task->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   int64_t affordable = allowed / (2 * p->strips * (partial_bytes(p) + (int64_t)sizeof(u32)));
   a->most_pieces = lesser(lesser(divide_up(shares * t->segment_pieces, waves), steps), affordable);
-  a->most_pieces = greater(a->most_pieces, greater(divide_up(steps, 1 << PIECE_LEVELS), 1));
+  p->piece_levels = USUAL_LEVELS;
+  while (p->piece_levels < MOST_LEVELS && divide_up(steps, 1 << p->piece_levels) > greater(affordable, 1))
+    p->piece_levels++;
+  a->most_pieces = greater(a->most_pieces, greater(divide_up(steps, 1 << p->piece_levels), 1));
   a->shares = (u32)shares;
   a->strips = divisor_of(p->strips);
   a->step_log = (u32)log_up(step);
@@ -99,6 +104,7 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"INDEX", task->segments.type},
       {"FAR", p->far},
       {"ONE_COLUMN", task->width == 1},
+      {"PIECE_LEVELS", p->piece_levels},
       {"SIDE", p->side},
       {"WIDE", p->wide},
       {"RUN", p->run},

@@ -180,7 +180,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   }
   if (plan->accumulator_bytes > 8) plan->blocks_each = (plan->blocks_each + 1) / 2;
   a->strips = divisor_of(plan->strips);
-  a->down = plan->is_short ? 1 : (u32)(plan->tiles / plan->strips);
+  a->down = plan->is_short ? 1 : (u32)(plan->tiles / (int64_t)a->strips.value);
   a->tiles = (u32)plan->tiles;
   return SB_OK;
 }

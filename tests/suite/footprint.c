@@ -85,8 +85,24 @@ static void a_histograms_scratch_follows_its_bins_and_threads(const target *t) {
   close_allocator(w);
 }
 
+static void many_bins_and_threads_stay_within_a_tenth(const target *t) {
+  enum { SAMPLES = 1 << 21 };
+  sb_context *ctx = open_target(t);
+  watched_allocator *w = open_allocator(t);
+  CHECK_OK(sb_set_threads(ctx, 16));
+  call c = {BINCOUNT};
+  put_dense(&c, OUT, SB_I32, SHAPE(1 << 16));
+  put_dense(&c, IN, SB_U16, SHAPE(SAMPLES));
+  watch_scratch(ctx, w);
+  CHECK_CALL(ctx, &c);
+  CHECK(w->peak_bytes > 0 && w->peak_bytes <= SAMPLES * sizeof(uint16_t) / 10 + (2 << 20));
+  sb_close(ctx);
+  close_allocator(w);
+}
+
 const test footprint_tests[] = {
     TEST(calls_fit_in_the_promised_stack, ON_CPU),
     TEST(a_histograms_scratch_follows_its_bins_and_threads, ON_CPU),
+    TEST(many_bins_and_threads_stay_within_a_tenth, ON_CPU),
     {0},
 };

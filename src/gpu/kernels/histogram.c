@@ -8,7 +8,7 @@
 #include "gpu/kernels/table_arguments.h"
 
 #define IN_SIZE SIZE_OF(IN)
-#define CELLS (COUNTERS / 16 - 1)
+#define CELLS ((COUNTERS >> 4) - 1)
 #define CACHED (COUNTERS / 2) /* then each has a tag: its key plus 1, or 0 while it is free */
 
 typedef struct table {

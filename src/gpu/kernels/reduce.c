@@ -138,7 +138,7 @@ INLINE void do_chunk(const line_arguments *a, tile chunk, shared_memory *shared)
 KERNEL(line_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
   CUT_LINES(a, args, false);
-  EACH_OF_MINE(number, SHORT || !a->tiles ? a->tiles : (u32)a->strips.value * a->chunks) {
+  EACH_OF_MINE (number, SHORT || !a->tiles ? a->tiles : (u32)a->strips.value * a->chunks) {
     do_chunk(a, tile_numbered(a, number), shared);
   }
 }

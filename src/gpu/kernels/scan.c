@@ -79,7 +79,7 @@ INLINE void do_tile(const line_arguments *a, u32 number, shared_memory *shared) 
 KERNEL(line_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
   CUT_LINES(a, args, true);
-  EACH_OF_MINE(number, a->tiles) do_tile(a, number, shared);
+  EACH_OF_MINE (number, a->tiles) do_tile(a, number, shared);
 }
 
 #else

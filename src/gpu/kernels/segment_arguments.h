@@ -4,8 +4,6 @@
 
 #include "gpu/kernels/arguments.h"
 
-#define PIECE_LEVELS 6 /* a piece has at most 2^6 steps */
-
 /* Slots that the survey tags with the launch's epoch. */
 #define FOUND_BAD 0
 #define FOUND_PIECES 1 /* some segment has several */

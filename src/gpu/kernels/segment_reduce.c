@@ -95,14 +95,14 @@ INLINE bundle join_children(const worker *me, segment s, node n) {
   bundle x[LANE_CHILDREN];
   u32 mine = (u32)slot_index() * LANE_CHILDREN;
   EACH (k, LANE_CHILDREN)
-    x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, (whole)(mine + k)), HINT_AGAIN);
+    x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, (whole)mine + k), HINT_AGAIN);
   sweep_up(x, LANE_CHILDREN);
   EACH_LEVEL (half, 1, SLOTS) {
     bundle left = bundle_of_slot(x[LANE_CHILDREN - 1], slot_index() - half);
     if (slot_index() % (2 * half) == 2 * half - 1) x[LANE_CHILDREN - 1] = join(left, x[LANE_CHILDREN - 1]);
   }
   EACH (k, FOR_SCAN ? LANE_CHILDREN : 0) {
-    if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, (whole)(mine + k)), x[k]);
+    if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, (whole)mine + k), x[k]);
   }
   return bundle_of_slot(x[LANE_CHILDREN - 1], SLOTS - 1);
 }

@@ -77,7 +77,7 @@ typedef struct __attribute__((aligned(2 * sizeof(whole)))) run_place {
 typedef struct warp_memory {
   run_place places[IN_TURNED || OUT_TURNED ? SLOTS : 1];
   cell cells[IN_TURNED || OUT_TURNED ? CELL_OF(STEP) : 1];
-  bundle stack[PIECE_LEVELS + 1][LANES];
+  bundle stack[PIECE_LEVELS + 1][LANES]; /* a piece has at most 2^PIECE_LEVELS steps */
 } warp_memory;
 
 /* What a warp knows of its job. */

@@ -37,7 +37,7 @@ INLINE u32 steps_in(const worker *me, segment s, whole piece) {
 }
 
 INLINE segment_run run_of_step(const worker *me, segment s, whole piece, u32 step) {
-  segment_run r = run_within(s.begin, s.length, (piece << me->piece_log) + (whole)(step * STEP), (u32)slot_index());
+  segment_run r = run_within(s.begin, s.length, (piece << me->piece_log) + (whole)step * STEP, (u32)slot_index());
   r.row += DIRECTION * slot_index() * RUN;
   r.rows -= slot_index() * RUN;
   return r;
@@ -77,8 +77,7 @@ INLINE void pack_step(const worker *me, segment s, u32 through, u32 lanes) {
   u32 its_end = shuffle(through, owner), its_length = shuffle((u32)s.length, owner);
   bool fits = (u32)owner < lanes && slot < its_end;
   u32 number = fits ? slot + runs_in(its_length) - its_end : 0;
-  segment_run r =
-      run_within(shuffle_whole(s.begin, owner), fits ? (whole)its_length : 0, (whole)(number * RUN), number);
+  segment_run r = run_within(shuffle_whole(s.begin, owner), fits ? (whole)its_length : 0, (whole)number * RUN, number);
   do_short_step(me, r, RUN, s.number - (int)lane_index() + owner, fits && slot + 1 == its_end);
 }
 

@@ -42,7 +42,7 @@ INLINE position load_tile(score *scores, const candidates *c, u32 first) {
 /* Lists the best k in the order of their positions. A single tile stays in registers throughout. */
 INLINE void select_best(shared_memory *shared, const candidates *c, u32 k) {
   selector *s = &shared->select;
-  score scores[ITEMS];
+  score scores[ITEMS] = {0};
   position at = 0;
   range r = whole_range(k);
   NO_UNROLL
