@@ -7,7 +7,14 @@
 INLINE i64 lesser(i64 a, i64 b) { return a < b ? a : b; }
 INLINE i64 greater(i64 a, i64 b) { return a > b ? a : b; }
 INLINE i64 magnitude(i64 a) { return a < 0 ? -a : a; }
-INLINE i64 divide_up(i64 a, i64 b) { return a <= b ? a > 0 : (a - 1) / b + 1; }
+
+/* The analyser cannot know which tasks are never empty, and would report each division by the result. */
+INLINE i64 divide_up(i64 a, i64 b) {
+#ifdef __clang_analyzer__
+  if (b < 1 || a < 1 || (a - 1) / b + 1 < 1) __builtin_unreachable();
+#endif
+  return a <= b ? a > 0 : (a - 1) / b + 1;
+}
 
 /* These take positive numbers. */
 INLINE int lowest_bit(u64 a) { return __builtin_ctzll(a); }

@@ -19,15 +19,11 @@ typedef struct histogram_plan {
   bool dense;
 } histogram_plan;
 
-static line_side side_of(const side *s, bool swapped, int64_t length) {
-  return (line_side){s->data, swapped ? s->inner : s->outer, s->axis, swapped ? s->outer : s->inner, length};
-}
-
 static void choose_table(const histogram_task *task, histogram_plan *p) {
   histogram_arguments *a = &p->arguments;
   int64_t bins = greater(task->bins.count, 1), length = task->lines.length;
   bool has_bytes = SIZE_OF(task->lines.in.type) == 1 && task->bins.kind != BINS_OF_VALUES && length >= BYTE_VALUES;
-  int64_t windows = has_bytes ? 1 : greater(divide_up(bins, p->counters), 1);
+  int64_t windows = has_bytes ? 1 : divide_up(bins, p->counters);
   bool is_sparse = windows > MOST_WINDOWS || (!has_bytes && length < bins / 8);
   p->table = is_sparse ? TABLE_CACHE : has_bytes ? TABLE_BYTES : windows > 1 ? TABLE_WINDOW : TABLE_BINS;
   a->windows = is_sparse ? 1 : (u32)windows;
@@ -42,8 +38,8 @@ static void choose_group(const histogram_task *task, int64_t least_job, int64_t 
   bool is_columns = a->in.inner && (!a->in.axis || magnitude(a->in.inner) < magnitude(a->in.axis));
   int64_t wanted = greater(lesser(a->outer * a->inner * length / processors, 8 * least_job), least_job) / length;
   int64_t together = lesser(most, is_columns ? greater(wanted, least_job / THREAD_ELEMENTS) : greater(wanted, 1));
-  a->groups = greater(divide_up(a->inner, together), 1);
-  a->group_lines = (u32)greater(divide_up(a->inner, a->groups), 1);
+  a->groups = divide_up(a->inner, together);
+  a->group_lines = (u32)divide_up(a->inner, a->groups);
   p->group = a->group_lines == 1 ? GROUP_SINGLE : is_columns ? GROUP_COLUMNS : GROUP_ROWS;
   a->period = divisor_of(p->group == GROUP_ROWS ? length : a->group_lines);
   if (p->group == GROUP_COLUMNS) {
@@ -78,8 +74,8 @@ static void plan_histogram(const sb_context *ctx, const histogram_task *task, hi
   int64_t used = (int64_t)a->group_lines * a->window_bins;
   if (p->table != TABLE_CACHE && jobs > processors / 8) least_job = greater(least_job, 4 * used);
   a->least_chunk = (u32)(p->group == GROUP_ROWS ? l->length : divide_up(least_job, a->group_lines));
-  chunks = greater(lesser(chunks, divide_up(l->length, greater(a->least_chunk, 1))),
-                   divide_up(l->length, greater(LARGEST_JOB / a->group_lines, 1)));
+  chunks =
+      greater(lesser(chunks, divide_up(l->length, a->least_chunk)), divide_up(l->length, LARGEST_JOB / a->group_lines));
   a->chunks = (u32)chunks;
   p->blocks = lesser(jobs * chunks, processors);
 

@@ -35,9 +35,13 @@ sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *argument
 /* For a kernel that follows another of the same call, and calls await_last_kernel(). */
 sb_status launch_early(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size);
 
+/* `swapped` makes the outer axis the inner one, for lines that have no other. */
+static inline line_side side_of(const side *s, bool swapped, int64_t length) {
+  return (line_side){s->data, swapped ? s->inner : s->outer, s->axis, swapped ? s->outer : s->inner, length};
+}
+
 static inline divisor divisor_of(int64_t value) {
   __extension__ typedef unsigned __int128 wide;
-  value = greater(value, 1); /* nothing is divided by the length of what is empty */
   int shift = log_up(value);
   u64 spare = ((u64)1 << shift) - (u64)value, magic = spare ? (u64)(((wide)spare << 64) / (u64)value) : 0;
   return (divisor){(u64)value, magic + 1, (u32)(magic >> 32) + 1, (u32)shift};

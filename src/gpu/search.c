@@ -3,8 +3,6 @@
 
 extern const kernel_source search_source;
 
-static line_side side_of(const side *s, int64_t length) { return (line_side){s->data, s->outer, s->axis, 0, length}; }
-
 sb_status gpu_search(sb_context *ctx, const search_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   TRY(check_reach(ctx, "out", task->out.data));
@@ -12,9 +10,9 @@ sb_status gpu_search(sb_context *ctx, const search_task *task) {
   TRY(check_reach(ctx, "queries", task->queries.data));
   TRY(check_reach(ctx, "the length of sorted", task->length_limit.at));
   TRY(check_reach(ctx, "the length of queries", task->queries_limit.at));
-  search_arguments a = {.out = side_of(&task->out, 0),
-                        .sorted = side_of(&task->sorted, task->length),
-                        .queries = side_of(&task->queries, 0),
+  search_arguments a = {.out = side_of(&task->out, false, 0),
+                        .sorted = side_of(&task->sorted, false, task->length),
+                        .queries = side_of(&task->queries, false, 0),
                         .count = task->rows * task->queries_each,
                         .queries_each = divisor_of(task->queries_each),
                         .length_limit = task->length_limit,

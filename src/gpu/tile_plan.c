@@ -17,10 +17,6 @@ int accumulator_bytes(int op, int in_type, int out_type) {
   return IS_COMPLEX(type) && op == OP_PROD ? bytes + bytes / 2 : bytes;
 }
 
-static line_side side_of(const side *s, bool flat_outer, int64_t length) {
-  return (line_side){s->data, flat_outer ? 0 : s->outer, s->axis, flat_outer ? s->outer : s->inner, length};
-}
-
 static bool is_columns(const line_side *s, int64_t length) {
   return s->inner && (length == 1 || magnitude(s->inner) < magnitude(s->axis));
 }

@@ -11,6 +11,13 @@
 #define WORDS_OF(bytes) (((bytes) + 3) / 4)
 #define ALIGNMENT_OF(type) (SIZE_OF(type) >> IS_COMPLEX(type))
 
+/* A number of elements. The planner of a kernel that has the setting FAR says when 32 bits are too few. */
+#if defined(FAR) && FAR
+typedef u64 amount;
+#else
+typedef u32 amount;
+#endif
+
 /* `at` is aligned to `bytes`, or to `alignment` if that is less; then `alignment` is at least 4. The words keep their
    values unless the pack is `wanted`. */
 INLINE void load_pack(bool wanted, u32 *words, const char *at, int bytes, int alignment, int hint) {
@@ -58,6 +65,13 @@ INLINE u32 sum_through_lane(u32 x) {
     x += lane_index() >= (u32)distance ? before : 0;
   }
   return x;
+}
+
+/* Lanes own adjacent ranges of places, and each one's ends at its `through`. The last lane owns all the rest. */
+INLINE int owner_of(u32 place, u32 through) {
+  int owner = 0;
+  EACH_LEVEL (part, 1, LANES) owner += shuffle(through, owner + LANES / 2 / part - 1) <= place ? LANES / 2 / part : 0;
+  return owner;
 }
 
 /* The least k with 2^k >= n. */

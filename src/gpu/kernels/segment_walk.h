@@ -72,8 +72,7 @@ INLINE u32 runs_in(u32 length) { return GREATER((length + RUN - 1) / RUN, TAKES_
    takes those of the first `lanes`, which fit. */
 INLINE void pack_step(const worker *me, segment s, u32 through, u32 lanes) {
   u32 slot = (u32)slot_index();
-  int owner = 0;
-  EACH_LEVEL (part, 1, LANES) owner += shuffle(through, owner + LANES / 2 / part - 1) <= slot ? LANES / 2 / part : 0;
+  int owner = owner_of(slot, through);
   u32 its_end = shuffle(through, owner), its_length = shuffle((u32)s.length, owner);
   bool fits = (u32)owner < lanes && slot < its_end;
   u32 number = fits ? slot + runs_in(its_length) - its_end : 0;

@@ -16,12 +16,6 @@
 #define WARP_FLAGS (LANES * THREAD_FLAGS)
 #define TILE_FLAGS (THREADS * THREAD_FLAGS)
 
-#if FAR
-typedef u64 amount;
-#else
-typedef u32 amount;
-#endif
-
 typedef struct accumulator {
   amount count;
 #if TRACKS_LAST

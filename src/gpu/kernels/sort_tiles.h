@@ -5,10 +5,8 @@
 #include "gpu/kernels/sort_keys.h"
 
 #if FAR
-typedef u64 amount;
 #define add_to_amount atomic_add_wide
 #else
-typedef u32 amount;
 #define add_to_amount atomic_add
 #endif
 

@@ -62,11 +62,7 @@ typedef struct member {
 
 /* `through` is the sum of the lengths up to the lane's own line. If they are all one, its `inverse` is not 0. */
 INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 through, u32 inverse) {
-  int owner = (int)LESSER(target * inverse >> INVERSE_BITS, LANES - 1);
-  if (!inverse) {
-    EACH_LEVEL (part, 1, LANES)
-      owner += shuffle(through, owner + LANES / 2 / part - 1) <= target ? LANES / 2 / part : 0;
-  }
+  int owner = inverse ? (int)LESSER(target * inverse >> INVERSE_BITS, LANES - 1) : owner_of(target, through);
   u32 its_end = shuffle(through, owner);
   member m = {FAR ? (whole)shuffle_wide(begin, owner) : shuffle((u32)begin, owner), shuffle(length, owner)};
   m.position = target + m.length - its_end;
