@@ -86,6 +86,8 @@ def as_size(name: str, given: int) -> int:
     size = as_integer(name, given)
     if size < 0:
         raise ValueError(f"{name} is {size}, but must not be negative")
+    if size > LIMITS[I64][1]:
+        raise ValueError(f"{name} is {size}, but must be less than 2^63")
     return size
 
 

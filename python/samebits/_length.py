@@ -6,7 +6,7 @@ from typing import Any
 from ._arguments import as_indices, as_integer
 from ._kind import Kind, Plan
 from ._operations import CUT_INPUTS, KEPT, ZEROS
-from ._types import I64, LIMITS, Array
+from ._types import F64, I64, LIMITS, U64, Array
 
 
 def limit(plan: Plan, length: Array) -> Plan:
@@ -17,6 +17,8 @@ def limit(plan: Plan, length: Array) -> Plan:
 def _as_length(kind: Kind, length: Array) -> Array:
     if kind.shape_of(length):
         raise ValueError(f"length has shape {kind.shape_of(length)}, but must be an integer or have rank 0")
+    if kind.type_of(length) == U64:  # from 2^63 on an integer would wrap round, but a float saturates
+        return kind.convert(kind.convert(length, F64), I64)
     return kind.convert(as_indices(kind, "length", length), kind.default_type(I64))
 
 

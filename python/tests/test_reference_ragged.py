@@ -222,3 +222,8 @@ def test_length_in_scan_reduce_and_gather(target: Target, draw: Draw) -> None:
     assert_same_bits(
         target.call(name, x, *arguments, **options), in_front(start, want) if axis or name == "scan" else want
     )
+
+
+@pytest.mark.parametrize(("length", "total"), [(0, 0), (2, 3), (2**63 - 1, 7), (2**63, 7), (2**64 - 1, 7)])
+def test_an_unsigned_length_that_is_too_large_counts_as_all(target: Target, length: int, total: int) -> None:
+    assert target.call("sum", np.array([1, 2, 4]), length=np.array(length, np.uint64)) == total
