@@ -57,14 +57,24 @@ typedef struct sb_tensor {
   int32_t rank; /* 0 to 64 */
   const int64_t *shape;
   const int64_t *strides;   /* in elements, may be negative or zero; NULL means dense and row-major */
-  const struct sb_map *map; /* NULL: no operation takes a map */
+  const struct sb_map *map; /* NULL, or for an input what is applied to each element as it is read */
   const int64_t *length;    /* NULL, or one i64 on the device */
   uint64_t reserved[2];     /* zero */
 } sb_tensor;
 
-/* A combining operator. */
+/* A combining operator: one of these, or one from sb_define_operator in samebits/define.h. */
 typedef int32_t sb_op;
-enum { SB_SUM = 1, SB_PROD, SB_MIN, SB_MAX, SB_ASSIGN /* for sb_scatter alone: the last update wins */ };
+enum {
+  SB_SUM = 1,
+  SB_PROD,
+  SB_MIN,
+  SB_MAX,
+  SB_ASSIGN, /* for sb_scatter alone: the last update wins */
+  SB_AND,    /* these three are for integers and bools */
+  SB_OR,
+  SB_XOR,
+  SB_LOGSUMEXP, /* for floats */
+};
 
 /* Flags of the scans. */
 enum { SB_EXCLUSIVE = 1, SB_REVERSE = 2, SB_INCLUDE_INITIAL = 4 };
@@ -85,6 +95,65 @@ typedef enum sb_side { SB_SIDE_LEFT, SB_SIDE_RIGHT } sb_side;
 
 /* What an index below 0 or past the end reads: zeros and an error, zeros, the nearest row, or the row at its modulo. */
 typedef enum sb_index_mode { SB_INDEX_ERROR, SB_INDEX_ZERO, SB_INDEX_CLAMP, SB_INDEX_WRAP } sb_index_mode;
+
+/* What a map computes: one of these, or one from sb_define_map in samebits/define.h. Below, x is the element, and a and
+   b are the first two operands. One that is NULL is a constant: for operand k, parameters.reals[k] where the map
+   computes with floats or complex numbers, and otherwise parameters.integers[k]. */
+typedef int32_t sb_function;
+enum {
+  SB_MAP_CONVERT = 1, /* x, as sb_copy converts it */
+  SB_MAP_CONSTANT,    /* a, whatever x is */
+  SB_MAP_POSITION,    /* x's row-major position in its tensor */
+  SB_MAP_ROWS,        /* a[x, ...]: the axes of `a` after the first are broadcast to the tensor's shape */
+  SB_MAP_WHERE,       /* x != 0 ? a : b */
+
+  SB_MAP_ADD, /* x + a, and so on */
+  SB_MAP_SUBTRACT,
+  SB_MAP_MULTIPLY,
+  SB_MAP_DIVIDE, /* integers round down, and give 0 where a is 0 */
+  SB_MAP_MODULO, /* of integers: has the sign of a, and is 0 where a is */
+  SB_MAP_SHIFT_LEFT,
+  SB_MAP_SHIFT_RIGHT, /* a count that is negative or too long shifts every bit out */
+  SB_MAP_AND,
+  SB_MAP_OR,
+  SB_MAP_XOR,
+
+  SB_MAP_EQUAL, /* x == a, and so on, for two of one type */
+  SB_MAP_NOT_EQUAL,
+  SB_MAP_LESS,
+  SB_MAP_LESS_EQUAL,
+  SB_MAP_GREATER,
+  SB_MAP_GREATER_EQUAL,
+
+  SB_MAP_NOT, /* of x alone, like the rest */
+  SB_MAP_NEGATE,
+  SB_MAP_ABS,
+  SB_MAP_SQUARE,
+  SB_MAP_SQRT,
+  SB_MAP_EXP,
+  SB_MAP_LOG,
+};
+
+/* Values that may change from call to call without a new GPU kernel. */
+typedef union sb_parameters {
+  int64_t integers[4];
+  double reals[4];
+  float floats[8];
+  unsigned char bytes[32];
+} sb_parameters;
+
+/* A tensor with a map stands for the map's results, and its `data` may be NULL if the map makes them from nothing. A
+   built-in map converts its arguments to `dtype`, or to f32 if that is f16 or bf16, and computes there; a comparison
+   computes in x's type. Borrowed for the call. */
+typedef struct sb_map {
+  sb_function function;
+  sb_dtype dtype;               /* of the results */
+  const sb_tensor *operands[3]; /* broadcast to the tensor's shape; they may have maps, but no length */
+  sb_parameters parameters;
+  const struct sb_map *first; /* NULL, or a map that the element goes through before this one */
+  sb_index_mode mode;         /* for SB_MAP_ROWS */
+  uint64_t reserved[2];       /* zero */
+} sb_map;
 
 /* A device, a stream and scratch memory. One thread at a time; separate contexts are independent. */
 typedef struct sb_context sb_context;

@@ -3,6 +3,7 @@
 #define SB_CORE_CONTEXT_H
 
 #include "core/formula_task.h"
+#include "core/mapping.h"
 #include "core/scatter_task.h"
 #include "core/search_task.h"
 #include "core/segment_task.h"
@@ -64,6 +65,8 @@ struct sb_context {
     void *data;
     size_t bytes;
   } scratch[MAX_SCRATCH_BLOCKS];
+  int mapping_count; /* of the call in progress */
+  mapping *mappings[MOST_MAPPINGS];
   char description[256];
 };
 
@@ -72,6 +75,12 @@ sb_status take_scratch(sb_context *ctx, size_t bytes, void **data);
 
 /* Releases all but the first `kept` blocks, in stream order. */
 void release_scratch(sb_context *ctx, int kept);
+
+/* The mapping that a task's input stands for, or NULL if `address` is memory. */
+static inline const mapping *mapping_at(const sb_context *ctx, const void *address) {
+  uintptr_t number = ((uintptr_t)address >> MAPPED_BITS) - FIRST_MAPPED;
+  return number < (uintptr_t)ctx->mapping_count ? ctx->mappings[number] : NULL;
+}
 
 /* Then tensors are in the host's memory, and a task is done when the back end returns. */
 static inline bool runs_on_host(const sb_context *ctx) { return !ctx->has_streams; }

@@ -7,7 +7,8 @@ _Static_assert(TYPE_BOOL == SB_BOOL && TYPE_I8 == SB_I8 && TYPE_I16 == SB_I16 &&
                    TYPE_U64 == SB_U64 && TYPE_F16 == SB_F16 && TYPE_BF16 == SB_BF16 && TYPE_F32 == SB_F32 &&
                    TYPE_F64 == SB_F64 && TYPE_C64 == SB_C64 && TYPE_C128 == SB_C128,
                "element/types.h repeats sb_dtype");
-_Static_assert(OP_SUM == SB_SUM && OP_PROD == SB_PROD && OP_MIN == SB_MIN && OP_MAX == SB_MAX,
+_Static_assert(OP_SUM == SB_SUM && OP_PROD == SB_PROD && OP_MIN == SB_MIN && OP_MAX == SB_MAX && OP_AND == SB_AND &&
+                   OP_OR == SB_OR && OP_XOR == SB_XOR && OP_LOGSUMEXP == SB_LOGSUMEXP,
                "element/types.h repeats sb_op");
 _Static_assert(INDEX_ERROR == SB_INDEX_ERROR && INDEX_ZERO == SB_INDEX_ZERO && INDEX_CLAMP == SB_INDEX_CLAMP &&
                    INDEX_WRAP == SB_INDEX_WRAP,

@@ -50,8 +50,13 @@ typedef double f64;
 #define OP_PROD 2
 #define OP_MIN 3
 #define OP_MAX 4
+#define OP_AND 6
+#define OP_OR 7
+#define OP_XOR 8
+#define OP_LOGSUMEXP 9
 #define OP_ARGMIN (-1) /* internal, so outside the range of sb_op */
 #define OP_ARGMAX (-2)
+#define FIRST_DEFINED 0x10000 /* the operators and maps that users define are numbered from here */
 
 #define INDEX_ERROR 0
 #define INDEX_ZERO 1

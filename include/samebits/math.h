@@ -1,0 +1,78 @@
+/* The library's own exp and log: within 2 ulp, and with the same bits on every device. They need rounding to nearest
+   and subnormals, as the body of a map or an operator has them. They have no branches, so loops over them vectorise. */
+#ifndef SAMEBITS_MATH_H
+#define SAMEBITS_MATH_H
+
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+#define SB_INLINE_ static __device__ __inline__ __attribute__((always_inline))
+#elif defined(__OPTIMIZE__)
+#define SB_INLINE_ static inline __attribute__((always_inline, unused))
+#else
+#define SB_INLINE_ static inline __attribute__((unused))
+#endif
+
+#define SB_SAME_BITS_(name, from, to) \
+  SB_INLINE_ to name(from x) {        \
+    union {                           \
+      from given;                     \
+      to same;                        \
+    } both = {x};                     \
+    return both.same;                 \
+  }
+SB_SAME_BITS_(sb_float_bits_, float, unsigned)
+SB_SAME_BITS_(sb_float_of_, unsigned, float)
+SB_SAME_BITS_(sb_double_bits_, double, unsigned long long)
+SB_SAME_BITS_(sb_double_of_, unsigned long long, double)
+
+/* x = k log 2 + r, with log 2 in two parts so that the first product is exact; then Taylor's series in r. A sum with
+   1.5 * 2^23 rounds k and holds it in its last bits. 2^k is two factors, since it may not be a normal number. */
+SB_INLINE_ float sb_expf(float x) {
+  x = x > 89.0f ? 89.0f : x;
+  x = x < -104.0f ? -104.0f : x;
+  float shifted = x * 1.44269502f + 12582912.0f, k = shifted - 12582912.0f;
+  float r = x - k * 0.693359375f + k * 2.12194440e-4f;
+  float tail = 1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720 + r * (1.0f / 5040)));
+  float power = 1.0f + (r + r * r * (0.5f + r * (1.0f / 6 + r * tail)));
+  unsigned both = sb_float_bits_(shifted) - 0x4b400000u + 2 * 127, half = both >> 1;
+  return power * sb_float_of_(half << 23) * sb_float_of_((both - half) << 23);
+}
+
+SB_INLINE_ double sb_exp(double x) {
+  x = x > 710.0 ? 710.0 : x;
+  x = x < -746.0 ? -746.0 : x;
+  double shifted = x * 1.4426950408889634 + 6755399441055744.0, k = shifted - 6755399441055744.0;
+  double r = x - k * 0.6931471803691238 - k * 1.9082149292705877e-10;
+  double tail = 1.0 / 3628800 + r * (1.0 / 39916800 + r * (1.0 / 479001600 + r * (1.0 / 6227020800.0)));
+  tail = 1.0 / 720 + r * (1.0 / 5040 + r * (1.0 / 40320 + r * (1.0 / 362880 + r * tail)));
+  double power = 1.0 + (r + r * r * (0.5 + r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * tail)))));
+  unsigned long long both = sb_double_bits_(shifted) - 0x4338000000000000ull + 2ull * 1023, half = both >> 1;
+  return power * sb_double_of_(half << 52) * sb_double_of_((both - half) << 52);
+}
+
+/* x = 2^k (1 + f), with 1 + f between the roots of 1/2 and 2. Then log(1 + f) is 2 atanh(s) for s = f / (2 + f), which
+   is summed so that its leading term is f itself. */
+SB_INLINE_ float sb_logf(float x) {
+  unsigned moved = sb_float_bits_(x * (x < 1.17549435e-38f ? 8388608.0f : 1.0f)) + (0x3f800000u - 0x3f3504f3u);
+  float k = (float)(int)(moved >> 23) - (x < 1.17549435e-38f ? 150.0f : 127.0f);
+  float f = sb_float_of_((moved & 0x7fffffu) + 0x3f3504f3u) - 1.0f, s = f / (2.0f + f), z = s * s, h = 0.5f * f * f;
+  float tail = z * (2.0f / 3 + z * (2.0f / 5 + z * (2.0f / 7 + z * (2.0f / 9))));
+  float result = k * 0.693359375f + (f - (h - (s * (h + tail) - k * 2.12194440e-4f)));
+  result = x > 3.40282347e38f ? x : result;
+  return x > 0 ? result : sb_float_of_(x == 0 ? 0xff800000u : 0x7fc00000u);
+}
+
+SB_INLINE_ double sb_log(double x) {
+  unsigned long long moved = sb_double_bits_(x * (x < 2.2250738585072014e-308 ? 4503599627370496.0 : 1.0)) +
+                             (0x3ff0000000000000ull - 0x3fe6a09e667f3bcdull);
+  double k = sb_double_of_(moved >> 52 | 0x4330000000000000ull) - 4503599627370496.0 -
+             (x < 2.2250738585072014e-308 ? 1075.0 : 1023.0);
+  double f = sb_double_of_((moved & 0xfffffffffffffull) + 0x3fe6a09e667f3bcdull) - 1.0;
+  double s = f / (2.0 + f), z = s * s, h = 0.5 * f * f;
+  double tail = 2.0 / 13 + z * (2.0 / 15 + z * (2.0 / 17 + z * (2.0 / 19 + z * (2.0 / 21))));
+  tail = z * (2.0 / 3 + z * (2.0 / 5 + z * (2.0 / 7 + z * (2.0 / 9 + z * (2.0 / 11 + z * tail)))));
+  double result = k * 0.6931471803691238 + (f - (h - (s * (h + tail) + k * 1.9082149292705877e-10)));
+  result = x > 1.7976931348623157e308 ? x : result;
+  return x > 0 ? result : sb_double_of_(x == 0 ? 0xfff0000000000000ull : 0x7ff8000000000000ull);
+}
+
+#endif
