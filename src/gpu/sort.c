@@ -22,7 +22,8 @@ typedef struct sort_plan {
   tiny_arguments arguments;
   kernel survey, tiny;
   short_class classes[SHORT_CLASSES];
-  long_plan longs; /* no lines if none can be long */
+  int long_classes;
+  long_plan longs[LONG_CLASSES];
 } sort_plan;
 
 static int64_t longest_of(const short_class *c) { return (int64_t)c->threads * c->rows; }
@@ -47,14 +48,15 @@ static sb_status get_short_kernel(sb_context *ctx, const sort_task *task, short_
       {"VALUE_SIZE", task->moved ? task->value_size : 0},
       {"SEGMENTED", task->segments != NULL},
       {"ROWS", c->rows},
-      {"BLOCKS", (int)lesser(SHORT_THREADS / c->threads, 16)},
+      {"BLOCKS", (int)lesser(power_that_fits(SHORT_THREADS, c->threads), 16)},
       {"SHARED_BYTES", c->bytes},
       {NULL},
   };
   return get_kernel(ctx, &sort_short_source, c->threads, settings, &c->kernel);
 }
 
-static sb_status get_tiny_kernel(sb_context *ctx, const sort_task *task, kernel *found) {
+static sb_status get_tiny_kernel(sb_context *ctx, sort_plan *p) {
+  const sort_task *task = p->task;
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const setting settings[] = {
       {"IN", task->type},
@@ -64,9 +66,10 @@ static sb_status get_tiny_kernel(sb_context *ctx, const sort_task *task, kernel 
       {"INDEX", task->segments ? task->segments->type : TYPE_I32},
       {"FAR", (task->segments ? task->length : task->rows) >= t->near_limit},
       {"TINY", t->tiny_line},
+      {"LONG_QUEUES", (int)greater(p->long_classes, 1)},
       {NULL},
   };
-  return get_kernel(ctx, &sort_tiny_source, t->segment_threads, settings, found);
+  return get_kernel(ctx, &sort_tiny_source, t->segment_threads, settings, &p->tiny);
 }
 
 /* Blocks take lines in turn, and there are `waves` for each that fits, to even out their work. */
@@ -90,24 +93,37 @@ static int64_t queue_length(const sb_context *ctx, const sort_plan *p, int size)
   return lesser(p->task->segments->count, p->task->length / (shorter + 1));
 }
 
-/* Returns the bytes, from the first, that must be cleared. */
+/* Returns the bytes, from the first, that must be cleared. Short lines and each class of long ones are sorted one after
+   the other, so they share the end of the block. */
 static size_t take_parts(const sb_context *ctx, sort_plan *p, arena *from) {
   sort_arguments *a = &p->arguments.sort;
-  a->ledger = take_part(from, 1, sizeof *a->ledger);
-  if (p->longs.lines) take_bases(&p->longs, from, a);
+  for (int i = 0; i < p->long_classes; i++) take_counters(&p->longs[i], from);
+  a->ledger = p->long_classes ? p->longs[0].arguments.ledger : take_part(from, 1, sizeof *a->ledger);
   size_t cleared = from->used;
-  if (p->longs.lines) take_long_parts(p->task, &p->longs, from, a);
+  for (int i = 0; p->task->segments && i < p->long_classes; i++)
+    p->arguments.longs[i] = take_long_queue(&p->longs[i], from);
+
+  const arena shared = *from;
   for (int size = 0; size < SHORT_CLASSES; size++) {
     a->queues[size] = take_part(from, queue_length(ctx, p, size), sizeof(short_line));
+  }
+  for (int i = 0; i < p->long_classes; i++) {
+    arena again = shared;
+    take_spares(p->task, &p->longs[i], &again);
+    if (again.used > from->used) *from = again;
   }
   return cleared;
 }
 
-static sb_status take_memory(sb_context *ctx, sort_plan *p) {
+static size_t scratch_of(const sb_context *ctx, sort_plan *p) {
   arena measured = {NULL};
-  void *data = NULL;
   take_parts(ctx, p, &measured);
-  TRY(take_scratch(ctx, measured.used, &data));
+  return measured.used;
+}
+
+static sb_status take_memory(sb_context *ctx, sort_plan *p) {
+  void *data = NULL;
+  TRY(take_scratch(ctx, scratch_of(ctx, p), &data));
   return DRIVER(ctx, clear, data, take_parts(ctx, p, &(arena){data}), ctx->stream);
 }
 
@@ -115,7 +131,7 @@ static sb_status sort_rows(sb_context *ctx, sort_plan *p) {
   const sort_task *task = p->task;
   sort_arguments *a = &p->arguments.sort;
   if (task->length <= queue_of(ctx)->tuning.tiny_line) {
-    TRY(get_tiny_kernel(ctx, task, &p->tiny));
+    TRY(get_tiny_kernel(ctx, p));
     return launch_tiny(ctx, p, task->rows);
   }
   for (short_class *c = p->classes; c < p->classes + SHORT_CLASSES; c++) {
@@ -124,9 +140,9 @@ static sb_status sort_rows(sb_context *ctx, sort_plan *p) {
     return launch(ctx, c->kernel,
                   blocks_for_lines(ctx, task->rows, c->kernel.threads, queue_of(ctx)->tuning.sort_waves), a, sizeof *a);
   }
-  TRY(plan_long_lines(ctx, task, 0, a, &p->longs));
+  TRY(get_long_kernels(ctx, task, p->longs));
   TRY(take_memory(ctx, p));
-  return sort_long_lines(ctx, task, &p->longs, a);
+  return sort_long_lines(ctx, task, p->longs);
 }
 
 static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
@@ -139,7 +155,8 @@ static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
     int64_t most = queue_length(ctx, p, (int)a->stage);
     if (most) TRY(launch_early(ctx, k, blocks_for_lines(ctx, most, k.threads, 1), a, sizeof *a)); /* it may be empty */
   }
-  return p->longs.lines ? sort_long_lines(ctx, p->task, &p->longs, a) : SB_OK;
+  for (int i = 0; i < p->long_classes; i++) TRY(sort_long_lines(ctx, p->task, &p->longs[i]));
+  return SB_OK;
 }
 
 static sb_status sort_segments(sb_context *ctx, sort_plan *p) {
@@ -147,13 +164,13 @@ static sb_status sort_segments(sb_context *ctx, sort_plan *p) {
   segment_arguments *s = &p->arguments.segments;
   TRY(describe_offsets(ctx, task->segments, task->length, task->length_limit, s));
   TRY(get_survey_kernel(ctx, task->segments, &p->survey));
-  TRY(get_tiny_kernel(ctx, task, &p->tiny));
+  TRY(get_tiny_kernel(ctx, p));
   for (int size = 0; size < SHORT_CLASSES; size++) {
     p->arguments.sort.longest[size] = (u32)longest_of(&p->classes[size]);
     if (queue_length(ctx, p, size)) TRY(get_short_kernel(ctx, task, &p->classes[size]));
   }
-  int64_t shorter = longest_of(&p->classes[SHORT_CLASSES - 1]);
-  if (task->length > shorter) TRY(plan_long_lines(ctx, task, shorter, &p->arguments.sort, &p->longs));
+  for (int i = 0; i < p->long_classes; i++) TRY(get_long_kernels(ctx, task, &p->longs[i]));
+  if (!p->long_classes) p->arguments.longs[0].shorter = task->length;
   TRY(take_memory(ctx, p));
 
   launch_state state;
@@ -174,14 +191,9 @@ static sb_status check_arrays(sb_context *ctx, const sort_task *task) {
   return check_reach(ctx, "the output of values or positions", task->moved);
 }
 
-bool has_short_rows(const sb_context *ctx, const sort_task *task) {
-  short_class largest = shape_class(ctx, task, SHORT_CLASSES - 1);
-  return task->length <= longest_of(&largest);
-}
-
-sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept) {
-  sort_plan plan = {task};
-  plan.arguments.sort = (sort_arguments){
+static void plan_sort(const sb_context *ctx, const sort_task *task, int64_t kept, sort_plan *p) {
+  *p = (sort_plan){task};
+  p->arguments.sort = (sort_arguments){
       .in = {(char *)task->keys, (char *)task->values},
       .out = {task->sorted, task->moved},
       .rows = task->rows,
@@ -193,7 +205,20 @@ sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept) {
       .mask = ~(u64)0 >> (64 - (task->high_bit - task->low_bit)),
       .low_bit = (u32)task->low_bit,
   };
-  for (int size = 0; size < SHORT_CLASSES; size++) plan.classes[size] = shape_class(ctx, task, size);
+  for (int size = 0; size < SHORT_CLASSES; size++) p->classes[size] = shape_class(ctx, task, size);
+  p->long_classes =
+      plan_long_lines(ctx, task, longest_of(&p->classes[SHORT_CLASSES - 1]), &p->arguments.sort, p->longs);
+}
+
+size_t scratch_for_heads(const sb_context *ctx, const sort_task *task, int64_t kept) {
+  sort_plan plan;
+  plan_sort(ctx, task, kept, &plan);
+  return plan.long_classes ? scratch_of(ctx, &plan) : 0;
+}
+
+sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept) {
+  sort_plan plan;
+  plan_sort(ctx, task, kept, &plan);
   return task->segments ? sort_segments(ctx, &plan) : sort_rows(ctx, &plan);
 }
 

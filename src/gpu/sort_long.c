@@ -10,11 +10,6 @@ enum {
   PASS_FIELDS = 768, /* bytes of shared memory, beside the arrays; HIP's sync_block_or takes 256 */
 };
 
-typedef struct tile_shape {
-  int threads, rows;
-  bool is_small;
-} tile_shape;
-
 static int pass_bytes(const sb_context *ctx, const sort_task *task, const long_plan *p, tile_shape s) {
   int cell = (int)greater(SIZE_OF(task->type), p->carried_size) + (task->moved ? (int)sizeof(u16) : 0);
   return s.threads / properties_of(ctx)->lanes * DIGIT_VALUES * (int)sizeof(u32) + MOST_PIECES * VECTOR_BYTES +
@@ -40,8 +35,15 @@ static tile_shape shape_tile(const sb_context *ctx, const sort_task *task, const
   return s;
 }
 
-static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, tile_shape s, long_plan *p) {
+/* Two whole spares would hold positions twice, unless they are carried in half their size. */
+static bool has_tail(const sort_task *task, const long_plan *p) {
+  return p->arguments.kept < task->length && p->arguments.passes > 2 && task->moved &&
+         p->carried_size == task->value_size;
+}
+
+static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
+  tile_shape s = p->shape;
   bool has_all_bits = task->high_bit - task->low_bit == 8 * SIZE_OF(task->type);
   const setting settings[] = {
       {"IN", task->type},
@@ -50,6 +52,8 @@ static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, tile_sh
       {"WIDENS", task->moved && p->carried_size < task->value_size},
       {"SEGMENTED", task->segments != NULL},
       {"FAR", p->far},
+      {"KEEPS", p->arguments.kept < task->length},
+      {"TAIL", has_tail(task, p)},
       {"ROWS", s.rows},
       {"DESCENDING", task->descending},
       {"BY_SLOTS", s.is_small && s.rows * s.threads <= t->slot_tile},
@@ -62,9 +66,9 @@ static sb_status get_pass_kernel(sb_context *ctx, const sort_task *task, tile_sh
   return get_kernel(ctx, &sort_pass_source, s.threads, settings, &p->pass);
 }
 
-static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int digits, long_plan *p) {
+static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  int copy_bytes = (digits + 1) / 2 * DIGIT_VALUES * (int)sizeof(u32);
+  int digits = (int)p->arguments.digits, copy_bytes = (digits + 1) / 2 * DIGIT_VALUES * (int)sizeof(u32);
   int copies = (int)greater(lesser(power_that_fits(t->table_bytes, copy_bytes), BANKS), LEAST_COPIES);
   const setting settings[] = {
       {"IN", task->type},
@@ -79,50 +83,98 @@ static sb_status get_count_kernel(sb_context *ctx, const sort_task *task, int di
   return get_kernel(ctx, &sort_count_source, t->table_threads, settings, &p->count);
 }
 
-sb_status plan_long_lines(sb_context *ctx, const sort_task *task, int64_t shorter, sort_arguments *a, long_plan *p) {
+sb_status get_long_kernels(sb_context *ctx, const sort_task *task, long_plan *p) {
+  TRY(check_blocks(p->tiles));
+  TRY(get_count_kernel(ctx, task, p));
+  return get_pass_kernel(ctx, task, p);
+}
+
+/* The host cannot see how long segments are. One of several tiles fills more than half of them. */
+static void count_lines(const sort_task *task, long_plan *p) {
+  int64_t tile = p->arguments.tile;
+  if (task->segments) {
+    p->lines = lesser(task->segments->count, task->length / (p->shorter + 1));
+    p->tiles =
+        lesser(divide_up(task->length, tile) + p->lines, divide_up(task->length, lesser(p->shorter + 1, tile / 2)));
+  } else {
+    p->lines = task->rows;
+    p->tiles = task->rows * divide_up(task->length, tile);
+  }
+}
+
+static int64_t longest_near(const gpu_tuning *t) { return lesser(LONGEST_NEAR, t->near_limit) - 1; }
+
+static void plan_class(const sb_context *ctx, const sort_task *task, long_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  p->far = task->length >= lesser(LONGEST_NEAR, t->near_limit);
-  p->carried_size = !task->moved ? 0 : task->values || p->far ? task->value_size : (int)sizeof(u32);
-  tile_shape s = shape_tile(ctx, task, p);
-  a->tile = (u32)(s.rows * s.threads);
+  sort_arguments *a = &p->arguments;
+  p->far = p->longest > longest_near(t);
+  p->carried_size = !task->moved                                     ? 0
+                    : task->values || task->length > longest_near(t) ? task->value_size
+                                                                     : (int)sizeof(u32);
+  p->shape = shape_tile(ctx, task, p);
+  a->tile = (u32)(p->shape.rows * p->shape.threads);
   a->digits = (u32)divide_up(task->high_bit - task->low_bit, DIGIT_BITS);
   a->in_place = task->sorted == task->keys || (task->values && task->moved == task->values);
   a->passes = a->digits + (a->in_place ? a->digits % 2 : 0);
-  if (!s.is_small)
-    a->ahead = (u32)((task->moved                ? t->pairs_ahead
-                      : SIZE_OF(task->type) == 8 ? t->keys_ahead / 2
-                                                 : t->keys_ahead) /
-                     SIZE_OF(task->type));
-  p->lines = task->segments ? lesser(task->segments->count, task->length / (shorter + 1)) : task->rows;
-  p->tiles = task->segments ? task->length / a->tile + p->lines : task->rows * divide_up(task->length, a->tile);
-  TRY(check_blocks(p->tiles));
-  TRY(get_count_kernel(ctx, task, (int)a->digits, p));
-  return get_pass_kernel(ctx, task, s, p);
+  int ahead = task->moved ? t->pairs_ahead : SIZE_OF(task->type) == 8 ? t->keys_ahead / 2 : t->keys_ahead;
+  if (!p->shape.is_small) a->ahead = (u32)(ahead / SIZE_OF(task->type));
+  count_lines(task, p);
+}
+
+/* Counters of 64 bits for each of many segments would take too much scratch, but few segments can be far. */
+int plan_long_lines(const sb_context *ctx, const sort_task *task, int64_t shorter, const sort_arguments *common,
+                    long_plan *plans) {
+  int64_t longest = task->segments ? lesser(task->length, longest_near(&queue_of(ctx)->tuning)) : task->length;
+  int classes = 0;
+  for (; shorter < task->length; shorter = greater(shorter, longest), longest = task->length) {
+    plans[classes] = (long_plan){shorter, longest, *common};
+    plan_class(ctx, task, &plans[classes++]);
+  }
+  return classes;
 }
 
 static size_t amount_bytes(const long_plan *p) { return p->far ? sizeof(u64) : sizeof(u32); }
 
-void take_bases(const long_plan *p, arena *from, sort_arguments *a) {
+void take_counters(long_plan *p, arena *from) {
+  sort_arguments *a = &p->arguments;
+  a->ledger = take_part(from, 1, sizeof *a->ledger);
   a->bases = take_part(from, p->lines * a->digits * DIGIT_VALUES, amount_bytes(p));
 }
 
-void take_long_parts(const sort_task *task, const long_plan *p, arena *from, sort_arguments *a) {
+long_queue take_long_queue(long_plan *p, arena *from) {
+  sort_arguments *a = &p->arguments;
+  a->long_lines = take_part(from, p->lines, sizeof(long_line));
+  a->line_of_tile = take_part(from, p->tiles, sizeof(u32));
+  return (long_queue){a->ledger, a->long_lines, a->line_of_tile, p->shorter, p->longest, a->tile};
+}
+
+/* The outputs serve as far as they reach. */
+static void take_tail(const sort_task *task, long_plan *p, arena *from) {
+  sort_arguments *a = &p->arguments;
+  int64_t count = task->rows * task->length, room = task->rows * a->kept;
+  a->tail_begin = room - room % task->length % a->tile;
+  if (!task->sorted) a->spare[1].keys = take_part(from, a->tail_begin, SIZE_OF(task->type));
+  a->tail.keys = take_part(from, count - a->tail_begin, SIZE_OF(task->type));
+  a->tail.values = take_part(from, count - a->tail_begin, (size_t)p->carried_size);
+}
+
+void take_spares(const sort_task *task, long_plan *p, arena *from) {
+  sort_arguments *a = &p->arguments;
   int64_t count = task->rows * task->length;
   a->states = take_part(from, p->tiles * DIGIT_VALUES, amount_bytes(p));
-  if (task->segments) {
-    a->long_lines = take_part(from, p->lines, sizeof(long_line));
-    a->line_of_tile = take_part(from, p->tiles, sizeof(u32));
-  }
   a->spare[1] = a->out;
-  for (u32 i = 0; i < 2 && i + 1 < a->passes; i++) {
-    if (!i || !task->sorted) a->spare[i].keys = take_part(from, count, SIZE_OF(task->type));
-    if (task->moved && (!i || p->carried_size < task->value_size)) {
+  for (u32 i = 0; i < (has_tail(task, p) ? 1 : 2) && i + 1 < a->passes; i++) {
+    bool may_be_out = i && a->kept == task->length;
+    if (!may_be_out || !task->sorted) a->spare[i].keys = take_part(from, count, SIZE_OF(task->type));
+    if (task->moved && (!may_be_out || p->carried_size < task->value_size)) {
       a->spare[i].values = take_part(from, count, (size_t)p->carried_size);
     }
   }
+  if (has_tail(task, p)) take_tail(task, p, from);
 }
 
-sb_status sort_long_lines(sb_context *ctx, const sort_task *task, const long_plan *p, sort_arguments *a) {
+sb_status sort_long_lines(sb_context *ctx, const sort_task *task, long_plan *p) {
+  sort_arguments *a = &p->arguments;
   int64_t blocks = lesser(p->tiles, properties_of(ctx)->processors);
   TRY((task->segments ? launch_early : launch)(
       ctx, p->count, lesser(blocks, divide_up(task->rows * task->length, queue_of(ctx)->tuning.least_counted)), a,

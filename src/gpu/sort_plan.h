@@ -21,24 +21,36 @@ static inline int payload_of(const sort_task *task) {
   return !task->moved ? WITH_NOTHING : task->values ? WITH_VALUES : WITH_POSITIONS;
 }
 
-/* Short rows can be sorted into outputs that have only the first `kept` of each. */
-bool has_short_rows(const sb_context *ctx, const sort_task *task);
+/* Sorts rows into outputs that have only the first `kept` of each, and that are not the inputs unless that is all. */
 sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept);
+size_t scratch_for_heads(const sb_context *ctx, const sort_task *task, int64_t kept);
 
+typedef struct tile_shape {
+  int threads, rows;
+  bool is_small;
+} tile_shape;
+
+/* For one class of long lines: those of more than `shorter` keys, up to `longest`. */
 typedef struct long_plan {
+  int64_t shorter, longest;
+  sort_arguments arguments;
   kernel count, pass;
+  tile_shape shape;
   int64_t lines, tiles; /* the most that there can be */
   int carried_size;     /* of values between passes */
   bool far;
 } long_plan;
 
-/* For lines of more than `shorter` keys. Sets `tile`, `digits`, `passes`, `ahead` and `in_place`. */
-sb_status plan_long_lines(sb_context *ctx, const sort_task *task, int64_t shorter, sort_arguments *a, long_plan *p);
+/* Fills a plan for each class that lines of more than `shorter` keys can fall in, and returns their number. */
+int plan_long_lines(const sb_context *ctx, const sort_task *task, int64_t shorter, const sort_arguments *common,
+                    long_plan *plans);
+sb_status get_long_kernels(sb_context *ctx, const sort_task *task, long_plan *p);
 
-/* The first is to be cleared with the ledger. */
-void take_bases(const long_plan *p, arena *from, sort_arguments *a);
-void take_long_parts(const sort_task *task, const long_plan *p, arena *from, sort_arguments *a);
+/* What must be cleared, what lists segments, and what is needed only while sort_long_lines runs. */
+void take_counters(long_plan *p, arena *from);
+long_queue take_long_queue(long_plan *p, arena *from);
+void take_spares(const sort_task *task, long_plan *p, arena *from);
 
-sb_status sort_long_lines(sb_context *ctx, const sort_task *task, const long_plan *p, sort_arguments *a);
+sb_status sort_long_lines(sb_context *ctx, const sort_task *task, long_plan *p);
 
 #endif

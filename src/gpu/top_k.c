@@ -1,5 +1,6 @@
 /* Top-k goes one of three ways. A small k is picked by one block for each row, through levels of cells if the row is
-   long. A large k of long rows is split off and then sorted. Otherwise the whole rows are sorted. */
+   long. A large k of long rows is split off and then sorted. Otherwise the whole rows are sorted, and the
+   last step writes only their heads. */
 #include "element/key.h"
 #include "gpu/count_sort.h"
 #include "gpu/kernel.h"
@@ -16,6 +17,8 @@ enum {
   PICKED_PART = 4,          /* of a row; a block's network sorts more than that too slowly */
   LARGE_TILES = 4,          /* for each processor, from which throughput matters more than latency */
   STATE_LEVELS = 256 << 10, /* bytes of levels that a stream's state has room for */
+  SPLIT_PART = 16,          /* over the bytes of a key, up to 4: the part of a row that is worth splitting off */
+  LARGEST_CHUNK = 1 << 30,  /* the most keys for a block of top_split, whose own counters have 32 bits */
 };
 
 typedef struct pick_plan {
@@ -146,12 +149,18 @@ static sort_task sort_of(const top_k_task *task, int64_t length, const char *key
                      .value_size = task->position_size};
 }
 
-/* A split costs nearly half a sort, but saves the copies and their scratch. Counting costs less than either. */
+/* Two copies of the keys and one of the positions, plus 15% and 2 MiB. */
+static size_t promised_scratch(const top_k_task *task) {
+  int64_t bytes = task->rows * task->length * (2 * SIZE_OF(task->type) + (task->positions ? task->position_size : 0));
+  return (size_t)(bytes + bytes / 20 * 3 + (2 << 20));
+}
+
+/* On an H100 a split of f32 costs about half their sort, and with the sort of a quarter of them 0.7 to 0.8. Narrower
+   keys are sorted sooner, and bytes in one pass. */
 static bool suits_split(const sb_context *ctx, const top_k_task *task) {
-  const gpu_tuning *t = &queue_of(ctx)->tuning;
-  sort_task whole = sort_of(task, task->length, task->keys, task->values, task->positions);
-  return task->k < task->length && task->length > MOST_TILES * largest_tile(t) && task->length < t->near_limit &&
-         is_large(ctx, task) && !suits_count_sort(ctx, &whole);
+  int size = SIZE_OF(task->type);
+  return size > 1 && task->k <= task->length * lesser(size, 4) / SPLIT_PART &&
+         task->length > MOST_TILES * largest_tile(&queue_of(ctx)->tuning) && is_large(ctx, task);
 }
 
 static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
@@ -159,23 +168,26 @@ static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
   int size = SIZE_OF(task->type), items = size == 8 ? t->top_items : 2 * t->top_items;
   int threads = (int)greater(t->top_threads / CLASS_STEP, properties_of(ctx)->lanes);
   int blocks_each = t->top_blocks * t->top_threads / threads;
+  bool far = task->length >= t->near_limit;
   const setting settings[] = {
-      {"IN", task->type}, {"WIDE", size == 8}, {"ITEMS", items}, {"BLOCKS", blocks_each}, {NULL}};
+      {"IN", task->type}, {"WIDE", size == 8}, {"ITEMS", items}, {"FAR", far}, {"BLOCKS", blocks_each}, {NULL},
+  };
   kernel k;
   TRY(get_kernel(ctx, &top_split_source, threads, settings, &k));
 
   int64_t tile = (int64_t)threads * items, fitting = (int64_t)properties_of(ctx)->processors * blocks_each;
   int64_t wanted = task->rows <= fitting / 8 ? fitting / task->rows : divide_up(4 * fitting, task->rows);
-  int64_t tiles = divide_up(task->length, tile), chunk = greater(divide_up(tiles, greater(wanted, 1)), 1) * tile;
+  int64_t chunk = lesser(divide_up(divide_up(task->length, tile), wanted), LARGEST_CHUNK / tile) * tile;
   int64_t chunks = divide_up(task->length, chunk);
   top_split_arguments a = {task->keys,        task->values, task->positions,          turn_of(task),
-                           (u32)task->length, (u32)task->k, (u32)task->position_size, (u32)chunks,
+                           (u64)task->length, (u64)task->k, (u32)task->position_size, (u32)chunks,
                            (u32)chunk};
-  size_t counts = (size_t)task->rows * size * TOP_DIGITS, tallies = (size_t)(task->rows * chunks) * 2;
+  size_t amount = far ? sizeof(u64) : sizeof(u32);
+  size_t counts = (size_t)task->rows * size * TOP_DIGITS * amount, tallies = (size_t)(task->rows * chunks) * 2 * amount;
   if (!a.values) TRY(take_scratch(ctx, (size_t)(task->rows * task->k * size), (void **)&a.values));
-  TRY(take_scratch(ctx, (counts + tallies) * sizeof(u32), (void **)&a.counts));
+  TRY(take_scratch(ctx, counts + tallies, (void **)&a.counts));
   a.tallies = a.counts + counts;
-  TRY(DRIVER(ctx, clear, a.counts, counts * sizeof(u32), ctx->stream));
+  TRY(DRIVER(ctx, clear, a.counts, counts, ctx->stream));
   for (; a.pass < (u32)size + 2; a.pass++)
     TRY((a.pass ? launch_early : launch)(ctx, k, task->rows * chunks, &a, sizeof a));
 
@@ -184,33 +196,15 @@ static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
   return gpu_sort(ctx, &sort);
 }
 
-/* The first k of each row of elements of `size` bytes. */
-static sb_status copy_heads(sb_context *ctx, const top_k_task *task, char *out, const char *in, int64_t size) {
-  sb_dtype type = (sb_dtype)(TYPE_U8 + log_up(size));
-  copy_task copy = {.out = out, .in = in, .out_type = type, .in_type = type};
-  const int64_t shape[] = {task->rows, task->k}, out_strides[] = {task->k * size, size};
-  const int64_t in_strides[] = {task->length * size, size};
-  loop *l = &copy.loop;
-  for (int axis = 0; axis < 2; axis++) {
-    if (shape[axis] == 1) continue;
-    l->shape[l->rank] = shape[axis];
-    l->strides[COPY_OUT][l->rank] = out_strides[axis];
-    l->strides[COPY_IN][l->rank++] = in_strides[axis];
-  }
-  if (!l->rank) l->shape[l->rank++] = 1;
+/* Counting one row whole costs less than a split. */
+static sb_status count_and_copy(sb_context *ctx, const top_k_task *task, sort_task *whole) {
+  int size = SIZE_OF(task->type);
+  TRY(take_scratch(ctx, (size_t)(task->length * size), (void **)&whole->sorted));
+  TRY(count_sort(ctx, whole));
+  copy_task copy = {.out = task->values, .in = whole->sorted, .out_type = SB_U16, .in_type = SB_U16};
+  copy.loop.shape[copy.loop.rank++] = task->k;
+  copy.loop.strides[COPY_OUT][0] = copy.loop.strides[COPY_IN][0] = size;
   return gpu_copy(ctx, &copy);
-}
-
-static sb_status sort_whole(sb_context *ctx, const top_k_task *task) {
-  sort_task sort = sort_of(task, task->length, task->keys, task->values, task->positions);
-  if (task->k == task->length) return gpu_sort(ctx, &sort);
-  if (has_short_rows(ctx, &sort)) return sort_heads(ctx, &sort, task->k);
-  size_t count = (size_t)(task->rows * task->length);
-  if (task->values) TRY(take_scratch(ctx, count * SIZE_OF(task->type), (void **)&sort.sorted));
-  if (task->positions) TRY(take_scratch(ctx, count * task->position_size, (void **)&sort.moved));
-  TRY(gpu_sort(ctx, &sort));
-  if (task->values) TRY(copy_heads(ctx, task, task->values, sort.sorted, SIZE_OF(task->type)));
-  return task->positions ? copy_heads(ctx, task, task->positions, sort.moved, task->position_size) : SB_OK;
 }
 
 sb_status gpu_top_k(sb_context *ctx, const top_k_task *task) {
@@ -220,5 +214,9 @@ sb_status gpu_top_k(sb_context *ctx, const top_k_task *task) {
   pick_plan plan;
   plan_pick(ctx, task, &plan);
   if (suits_pick(ctx, task, &plan)) return pick(ctx, task, &plan);
-  return suits_split(ctx, task) ? split_and_sort(ctx, task) : sort_whole(ctx, task);
+  sort_task whole = sort_of(task, task->length, task->keys, task->values, task->positions);
+  if (task->k == task->length) return gpu_sort(ctx, &whole);
+  if (suits_count_sort(ctx, &whole)) return count_and_copy(ctx, task, &whole);
+  bool splits = suits_split(ctx, task) || scratch_for_heads(ctx, &whole, task->k) > promised_scratch(task);
+  return splits ? split_and_sort(ctx, task) : sort_heads(ctx, &whole, task->k);
 }

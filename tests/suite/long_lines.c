@@ -1,6 +1,7 @@
 /* Lines of very many tiles, which random cases seldom have. They reach the top levels of the tree, and give blocks and
    threads the most chances to race. One type and a few layouts keep a GPU to a few kernels. */
 #include "emulator/emulator.h"
+#include "gpu/queue.h"
 #include "suite/groups.h"
 
 /* (length, width), along axis 0. */
@@ -34,4 +35,67 @@ static void check_lengths(const target *t, operation o) {
 static void long_scans(const target *t) { check_lengths(t, SCAN); }
 static void long_reductions(const target *t) { check_lengths(t, REDUCE); }
 
-const test long_line_tests[] = {TEST(long_scans, ON_ALL), TEST(long_reductions, ON_ALL), {0}};
+enum { LEAST_FAR = 1 << 15 }; /* the emulator's own */
+
+/* Rows x length keys, of which `k` sixteenths are wanted. A type of 0 leaves that output out. */
+typedef struct heads {
+  int64_t rows, length, k;
+  sb_dtype values, positions;
+} heads;
+
+/* With 3 of the 4 digits differing, the passes use the spares in another order. */
+static void check_heads(sb_context *ctx, heads h, int64_t scale) {
+  for (int bits = 24; bits <= 32; bits += 8) {
+    dice d = dice_of((uint64_t)h.length, (uint64_t)bits);
+    int64_t length = h.length * scale, k = length * h.k / 16 - 1;
+    call c = {TOP_K, .axis = 1};
+    const array *in = put_dense(&c, IN, SB_U32, SHAPE(h.rows, length));
+    for (int64_t i = 0; i < h.rows * length; i++) set_number(in, i, roll(&d) >> (64 - bits) & 0xf3ff0f7f);
+    if (h.values) put_dense(&c, OUT, h.values, SHAPE(h.rows, k));
+    if (h.positions) put_dense(&c, POSITIONS, h.positions, SHAPE(h.rows, k));
+    emulator_seed(roll(&d));
+    CHECK_CALL(ctx, &c);
+  }
+}
+
+/* The first is written slot by slot. The last two are far, and the very last is split. */
+static void top_k_of_long_rows(const target *t) {
+  static const heads cases[] = {
+      {1, 5001, 9, SB_U32, SB_I32},  {3, 6001, 8, SB_U32, SB_I32}, {2, 6001, 16, 0, SB_I32},
+      {2, 6001, 11, SB_U32, SB_I64}, {2, 6001, 5, SB_U32, 0},      {1, 33001, 13, SB_U32, SB_I64},
+      {1, 33001, 2, SB_U32, SB_I64},
+  };
+  sb_context *ctx = open_eager_target(t);
+  for (int i = 0; i < COUNT_OF(cases); i++) {
+    bool is_far = cases[i].length > LEAST_FAR;
+    if (is_far) queue_of(ctx)->tuning.near_limit = LEAST_FAR;
+    check_heads(ctx, cases[i], t->kind != ON_CUDA ? 1 : is_far ? 135 : 215);
+  }
+  sb_close(ctx);
+}
+
+static void near_and_far_segments(const target *t) {
+  static const int64_t lengths[] = {70, LEAST_FAR - 1, 3, LEAST_FAR, 600, 16385};
+  sb_context *ctx = open_eager_target(t);
+  queue_of(ctx)->tuning.near_limit = LEAST_FAR;
+  call c = {SEGMENT_ARGSORT};
+  const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(COUNT_OF(lengths) + 1));
+  int64_t n = 0;
+  set_number(offsets, 0, 0);
+  for (int s = 0; s < COUNT_OF(lengths); s++) set_number(offsets, s + 1, n += lengths[s]);
+  const array *in = put_dense(&c, IN, SB_U16, SHAPE(n));
+  dice d = {1};
+  for (int64_t i = 0; i < n; i++) set_number(in, i, below(&d, 1 << 16));
+  put_array(&c, SORTED, share_array(in));
+  put_dense(&c, OUT, SB_I64, SHAPE(n));
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
+const test long_line_tests[] = {
+    TEST(long_scans, ON_ALL),
+    TEST(long_reductions, ON_ALL),
+    TEST(top_k_of_long_rows, ON_GPU),
+    TEST(near_and_far_segments, ON_GPU),
+    {0},
+};

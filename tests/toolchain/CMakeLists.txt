@@ -14,6 +14,11 @@ foreach(architecture lanes IN ZIP_LISTS architectures lane_counts)
   samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes} ${extent})
 endforeach()
 
+# This one needs no compiler, so `make test` runs it.
+add_executable(sort_scratch dry_driver.c imagined.c sort_scratch.c)
+target_link_libraries(sort_scratch PRIVATE test_support)
+samebits_test(sort_scratch emulator sort_scratch)
+
 find_path(SAMEBITS_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
 if(EXISTS "${SAMEBITS_CUDA_HEADERS}/cuda.h")
   add_executable(vendor_headers stand_ins.c vendor_headers.c)

@@ -62,7 +62,9 @@ static const setting_class classes[] = {
     {"sort_pass.c", "BY_SLOTS", 0, 1},
     {"sort_pass.c", "SEGMENTED", 0, 1},
     {"sort_pass.c", "FAR", 0, 1},
+    {"sort_pass.c", "TAIL", 0, 1},
     {"sort_tiny.c", "SEGMENTED", 0, 1},
+    {"top_split.c", "FAR", 0, 1},
     {"search.c", "ONE_ROW", 0, 1},
 };
 enum { CLASSES = sizeof classes / sizeof *classes };

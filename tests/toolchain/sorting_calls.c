@@ -16,6 +16,9 @@ static void tops(sb_context *ctx) {
   CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_BF16, 64, 50), DENSE_OF(SB_I64, 64, 50), DENSE_OF(SB_BF16, 64, LONG), 1, 0));
   CHECK_OK(sb_top_k(ctx, NULL, DENSE_OF(SB_I64, 2000), DENSE_OF(SB_F64, PAST_32_BITS), 0, SB_SMALLEST));
   CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_F32, LONG), DENSE_OF(SB_I32, LONG), DENSE_OF(SB_F32, VERY_LONG), 0, 0));
+  CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_F32, VERY_LONG - 1), DENSE_OF(SB_I32, VERY_LONG - 1), DENSE_OF(SB_F32, VERY_LONG),
+                    0, 0));
+  CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_F32, LONG), DENSE_OF(SB_I32, LONG), DENSE_OF(SB_F32, PAST_32_BITS / 4), 0, 0));
 }
 
 static void composites(sb_context *ctx) {

@@ -11,6 +11,7 @@
 #define DIGIT_VALUES 256
 #define MOST_PASSES 8
 #define SHORT_CLASSES 3 /* sizes of block */
+#define LONG_CLASSES 2  /* segments whose places have 32 bits, and far ones */
 #define MOST_PIECES 512 /* in which a tile is written */
 #define MARGIN 16       /* slots before a tile in shared memory that a piece may read, */
 #define OVERRUN 256     /* and after it */
@@ -20,7 +21,7 @@
 #define WITH_VALUES 1
 #define WITH_POSITIONS 2
 
-/* Zero when a sort begins. */
+/* Zero when a sort begins. Each class of long lines has one, and short lines use the first. */
 typedef struct sort_ledger {
   u64 long_lines;   /* their number in the high half, and that of their tiles in the low one */
   u32 differing[2]; /* the bits that are not the same in all the keys of some long line */
@@ -44,7 +45,7 @@ typedef struct sort_arrays {
 typedef struct sort_arguments {
   sort_arrays in, out;
   i64 rows, length;
-  i64 kept; /* of each row that is not long, and so how far apart they are in `out` */
+  i64 kept; /* of each row, and so how far apart they are in `out` */
   size_limit rows_limit, length_limit;
   u64 flip, mask; /* a key is (sort_key() ^ flip) >> low_bit & mask */
   u32 low_bit;
@@ -62,12 +63,27 @@ typedef struct sort_arguments {
   bool in_place;
   char *bases;  /* where each digit's keys begin: [line][digit][value], zero at first */
   char *states; /* what each tile tells those after it: [tile][value] */
+
+  /* An `out` that is too small to be the second spare still holds the places before `tail_begin`, where a tile begins.
+   */
+  sort_arrays tail;
+  i64 tail_begin;
 } sort_arguments;
+
+/* Where segments of one class of long lines are listed. */
+typedef struct long_queue {
+  sort_ledger *ledger;
+  long_line *lines;
+  u32 *line_of_tile;
+  i64 shorter, longest;
+  u32 tile;
+} long_queue;
 
 typedef struct tiny_arguments {
   sort_arguments sort;
   segment_arguments segments;
   u32 batch; /* lines to a warp at a time */
+  long_queue longs[LONG_CLASSES];
 } tiny_arguments;
 
 #endif

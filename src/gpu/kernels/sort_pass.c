@@ -1,6 +1,7 @@
 /* One pass of the sort of long lines: each tile sorts itself by one digit in shared memory, learns from the tiles
    before it where its runs go, and writes them there. Settings: ROWS (keys to a thread), DESCENDING, WINDOW, BY_SLOTS,
-   MOST_PEERS, TRUSTS, WIDENS (the last pass writes positions as i64), SHARED_BYTES and those of sort_tiles.h.
+   MOST_PEERS, TRUSTS, WIDENS (the last pass writes positions as i64), KEEPS (and only the first `kept` of each row),
+   TAIL (the second spare has one), SHARED_BYTES and those of sort_tiles.h.
 
    Tiles are as large as shared memory allows, so that runs are long and few stores cover part of a sector. A key gets
    its slot from one atomic on its warp's counter. Nothing promises in which order lanes that meet there are served, so

@@ -31,6 +31,8 @@ typedef struct __attribute__((aligned(VECTOR_BYTES))) shared_memory {
   tile_place tile;
   u32 shift, mask; /* of the digit */
   u32 passes_before, passes_after;
+  amount head;      /* with KEEPS, the places of the line that `tile.to` has */
+  sort_arrays tail; /* with TAIL, where the others go unless the pass is the last */
 } shared_memory;
 
 /* The passes that run: those whose digits differ, but at least one, and in place an even number. */
@@ -53,6 +55,28 @@ INLINE void describe_pass(const sort_arguments *a, u32 needed, shared_memory *sh
 
 INLINE int written_value_size(const shared_memory *shared) { return WIDENS && !shared->passes_after ? 8 : VALUE_SIZE; }
 
+INLINE sort_arrays arrays_at(sort_arrays arrays, i64 place, int value_size) {
+  if (arrays.keys) arrays.keys += place * KEY_SIZE;
+  if (arrays.values) arrays.values += place * value_size;
+  return arrays;
+}
+
+/* The same, for rows that keep only their heads. The tile is described as if `out` were whole. */
+INLINE void describe_heads(const sort_arguments *a, i64 begin, i64 first, shared_memory *shared) {
+  tile_place *t = &shared->tile;
+  u32 after = shared->passes_after;
+  shared->head = (amount)(after ? a->length : a->kept);
+  if (!after) t->to = arrays_at(a->out, t->line * a->kept, written_value_size(shared));
+  if (TAIL && after && after % 2 == 0) {
+    shared->head = (amount)GREATER(LESSER(a->tail_begin - begin, a->length), 0);
+    shared->tail = arrays_at(a->tail, begin - a->tail_begin, VALUE_SIZE);
+  }
+  if (TAIL && shared->passes_before && after % 2) {
+    if (first < a->tail_begin) t->remaining = a->tail_begin - first;
+    if (first >= a->tail_begin) t->from = arrays_at(a->tail, first - a->tail_begin, VALUE_SIZE);
+  }
+}
+
 /* The same. Passes go back and forth between the spare arrays, so that the last comes from the first of those. */
 INLINE void describe_tile(const sort_arguments *a, u32 number, shared_memory *shared) {
   u32 after = shared->passes_after;
@@ -70,6 +94,7 @@ INLINE void describe_tile(const sort_arguments *a, u32 number, shared_memory *sh
   t->from.values = from.values ? from.values + first * VALUE_SIZE : from.values;
   t->to.keys = to.keys ? to.keys + line.begin * KEY_SIZE : to.keys;
   t->to.values = to.values + line.begin * written_value_size(shared);
+  if (KEEPS) describe_heads(a, line.begin, first, shared);
   shared->piece_count = DIGIT_VALUES;
 }
 

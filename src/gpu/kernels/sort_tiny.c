@@ -1,5 +1,5 @@
-/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, INDEX, FAR, TINY and those of
-   sort_keys.h.
+/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, INDEX, FAR, TINY, LONG_QUEUES
+   and those of sort_keys.h.
 
    A warp takes a batch of lines, and of those as many at a time as fit in its GROUP of places. A key's rank is the
    number of keys in its line that go before it. */
@@ -34,28 +34,23 @@ INLINE void queue_short(const sort_arguments *a, i64 begin, i64 length) {
 }
 
 /* One atomic numbers both the line and its tiles, so a line's tiles are adjacent. */
-INLINE void queue_long(const sort_arguments *a, i64 begin, i64 length) {
+INLINE void queue_long(const long_queue *q, i64 begin, i64 length) {
   NO_UNROLL
-  for (lane_set rest = vote(length > a->longest[SHORT_CLASSES - 1]); rest; rest &= rest - 1) {
+  for (lane_set rest = vote(length > q->shorter && (LONG_QUEUES == 1 || length <= q->longest)); rest;
+       rest &= rest - 1) {
     long_line line = {shuffle_wide(begin, (int)lowest_lane(rest)), shuffle_wide(length, (int)lowest_lane(rest)), 0};
-    u32 tiles = (u32)((line.length + a->tile - 1) / a->tile);
-    u64 before = lane_index() ? 0 : atomic_add_wide(&a->ledger->long_lines, (u64)1 << 32 | tiles);
+    u32 tiles = (u32)((line.length + q->tile - 1) / q->tile);
+    u64 before = lane_index() ? 0 : atomic_add_wide(&q->ledger->long_lines, (u64)1 << 32 | tiles);
     u32 number = shuffle((u32)(before >> 32), 0);
     line.first_tile = shuffle((u32)before, 0);
-    if (lane_index() == 0) a->long_lines[number] = line;
+    if (lane_index() == 0) q->lines[number] = line;
     NO_UNROLL
-    for (u32 tile = lane_index(); tile < tiles; tile += LANES) a->line_of_tile[line.first_tile + tile] = number;
+    for (u32 tile = lane_index(); tile < tiles; tile += LANES) q->line_of_tile[line.first_tile + tile] = number;
   }
 }
 
-#if FAR
-typedef i64 whole;
-#else
-typedef u32 whole;
-#endif
-
 typedef struct member {
-  whole begin;          /* of a segment, or the number of a row */
+  amount begin;         /* of a segment, or the number of a row */
   u32 length, position; /* the length is 0 if the line is left for the next group */
   item bits, value;
 } member;
@@ -64,7 +59,7 @@ typedef struct member {
 INLINE member find_member(u32 target, u32 end, i64 begin, u32 length, u32 through, u32 inverse) {
   int owner = inverse ? (int)LESSER(target * inverse >> INVERSE_BITS, LANES - 1) : owner_of(target, through);
   u32 its_end = shuffle(through, owner);
-  member m = {FAR ? (whole)shuffle_wide(begin, owner) : shuffle((u32)begin, owner), shuffle(length, owner)};
+  member m = {FAR ? (amount)shuffle_wide(begin, owner) : shuffle((u32)begin, owner), shuffle(length, owner)};
   m.position = target + m.length - its_end;
   if (target >= its_end || its_end > end) m.begin = m.length = m.position = 0; /* key 0 exists, and is loaded in vain */
   return m;
@@ -89,7 +84,7 @@ INLINE void sort_batch(const sort_arguments *a, marked_key *keys, i64 begin, u32
     member m[ITEMS];
     EACH (i, ITEMS) {
       m[i] = find_member(done + i * LANES + lane_index(), done + GROUP, begin, length, through, inverse);
-      i64 place = SEGMENTED ? m[i].begin + m[i].position : m[i].begin * a->length + m[i].position;
+      i64 place = SEGMENTED ? (i64)(m[i].begin + m[i].position) : (i64)m[i].begin * a->length + m[i].position;
       m[i].bits = load_item(a->in.keys, place, KEY_SIZE, HINT_ONCE);
       if (WITH == WITH_VALUES) m[i].value = load_item(a->in.values, place, VALUE_SIZE, HINT_ONCE);
       if (WITH == WITH_POSITIONS) m[i].value = (item)(SEGMENTED ? m[i].begin : 0) + m[i].position;
@@ -98,7 +93,7 @@ INLINE void sort_batch(const sort_arguments *a, marked_key *keys, i64 begin, u32
     sync_warp();
     EACH (i, ITEMS) {
       u32 rank = rank_in_line(keys + i * LANES + lane_index() - m[i].position, m[i]);
-      i64 place = SEGMENTED ? m[i].begin + rank : m[i].begin * a->kept + rank;
+      i64 place = SEGMENTED ? (i64)(m[i].begin + rank) : (i64)m[i].begin * a->kept + rank;
       bool is_kept = m[i].length && (SEGMENTED || rank < a->kept);
       if (is_kept && a->out.keys) store_item(a->out.keys, place, KEY_SIZE, m[i].bits);
       if (is_kept && WITH) store_item(a->out.values, place, VALUE_SIZE, m[i].value);
@@ -129,7 +124,7 @@ KERNEL(tiny_arguments, 1) {
     i64 length = SEGMENTED ? offset_at(exists, s, s->ends, line) - begin : exists ? row_length : 0;
     if (SEGMENTED && vote(length > TINY)) {
       queue_short(a, begin, length);
-      queue_long(a, begin, length);
+      EACH (size, LONG_QUEUES) queue_long(&args.longs[size], begin, length);
     }
     sort_batch(a, shared->keys[warp_index()], begin, length <= TINY ? (u32)length : 0);
   }

@@ -25,10 +25,17 @@ INLINE item value_of_slot(const shared_memory *shared, int slot, bool exists) {
   return load_cell(shared, scattered(exists ? shared->origins[slot + MARGIN] : 0), VALUE_SIZE);
 }
 
+INLINE bool has_tail(const shared_memory *shared) { return TAIL && shared->passes_after; }
+
 #if BY_SLOTS
 typedef struct targets {
   amount of[ROWS];
 } targets;
+
+INLINE void store_at(const shared_memory *shared, char *to, char *tail, amount place, int size, item x) {
+  bool is_in_head = !KEEPS || place < shared->head;
+  if (is_in_head || has_tail(shared)) store_item(TAIL && !is_in_head ? tail : to, (i64)place, size, x);
+}
 
 /* Says whether it saw two neighbours in a run that are out of order. */
 INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
@@ -43,7 +50,7 @@ INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
     piece p = shared->pieces[digit_of(f, bits)];
     kept->of[i] = p.target + (u32)(slot - p.slot);
     is_wrong |= is_before_its_left(shared, slot, bits, lift) & (slot > p.slot) & (slot < count);
-    if (slot < count && (!WITH || to)) store_item(to, (i64)kept->of[i], KEY_SIZE, bits);
+    if (slot < count && (!WITH || to)) store_at(shared, to, shared->tail.keys, kept->of[i], KEY_SIZE, bits);
   }
   return is_wrong;
 }
@@ -54,7 +61,7 @@ INLINE void write_values(const shared_memory *shared, u32 warp, const targets *k
   EACH (i, ROWS) {
     int slot = i * THREADS + (int)thread_index();
     item value = value_of_slot(shared, slot, slot < count);
-    if (slot < count) store_item(to, (i64)kept->of[i], size, value);
+    if (slot < count) store_at(shared, to, shared->tail.values, kept->of[i], size, value);
   }
 }
 
@@ -76,6 +83,30 @@ INLINE stripe stripe_of(piece p, char *to, int size) {
 
 INLINE bool has_row(stripe s, int r) { return r * LANES < s.rest && (r > 0 || s.first >= 0); }
 
+/* The keys at the end of a run that are not in the head. */
+INLINE int past_head(const shared_memory *shared, piece p) {
+  amount end = p.target + p.length;
+  return KEEPS && end > shared->head ? (int)LESSER(end - shared->head, p.length) : 0;
+}
+
+/* A run that the head cuts is still checked whole, since keys may have changed places across the cut. */
+INLINE bool is_wanted(const shared_memory *shared, piece p) {
+  return p.length && (!KEEPS || p.target < shared->head || has_tail(shared));
+}
+
+INLINE void store_stripe(const shared_memory *shared, piece p, stripe s, char *tail, int size, const item *items) {
+  int past = past_head(shared, p);
+  s.rest -= past;
+  EACH (r, PIECE_ROWS) {
+    if (has_row(s, r)) store_item(s.at, r * LANES, size, items[r]);
+  }
+  if (!past || !has_tail(shared)) return;
+  stripe whole = stripe_of(p, tail, size);
+  EACH (r, PIECE_ROWS) {
+    if (has_row(whole, r) && !has_row(s, r)) store_item(whole.at, r * LANES, size, items[r]);
+  }
+}
+
 INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
   key lift = lift_of(shared);
   char *to = shared->tile.to.keys;
@@ -84,7 +115,7 @@ INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
   NO_UNROLL
   for (u32 number = warp; number < pieces; number += WARPS) {
     piece p = shared->pieces[number];
-    if (!p.length) continue;
+    if (!is_wanted(shared, p)) continue;
     stripe s = stripe_of(p, to, KEY_SIZE);
     item keys[PIECE_ROWS];
     EACH (r, PIECE_ROWS) {
@@ -93,9 +124,7 @@ INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
           is_before_its_left(shared, s.slot + r * LANES, keys[r], lift) & (r * LANES < s.rest) & (r > 0 || s.first > 0);
     }
     if (WITH && !to) continue;
-    EACH (r, PIECE_ROWS) {
-      if (has_row(s, r)) store_item(s.at, r * LANES, KEY_SIZE, keys[r]);
-    }
+    store_stripe(shared, p, s, shared->tail.keys, KEY_SIZE, keys);
   }
   return is_wrong;
 }
@@ -106,13 +135,11 @@ INLINE void write_values(const shared_memory *shared, u32 warp, const targets *k
   NO_UNROLL
   for (u32 number = warp; number < pieces; number += WARPS) {
     piece p = shared->pieces[number];
-    if (!p.length) continue;
+    if (!is_wanted(shared, p)) continue;
     stripe s = stripe_of(p, to, size);
     item values[PIECE_ROWS];
     EACH (r, PIECE_ROWS) values[r] = value_of_slot(shared, s.slot + r * LANES, has_row(s, r));
-    EACH (r, PIECE_ROWS) {
-      if (has_row(s, r)) store_item(s.at, r * LANES, size, values[r]);
-    }
+    store_stripe(shared, p, s, shared->tail.values, size, values);
   }
 }
 #endif

@@ -36,11 +36,12 @@ typedef struct top_split_arguments {
   const char *keys;
   char *values, *positions;
   u64 turn;
-  u32 length, k, position_size;
+  u64 length, k;
+  u32 position_size;
   u32 chunks, chunk; /* blocks to a row, and keys to a block: whole tiles */
   u32 pass;
-  u32 *counts;  /* TOP_DIGITS for each row and each byte of a key; zeros at first */
-  u32 *tallies; /* two for each block */
+  char *counts;  /* TOP_DIGITS amounts for each row and each byte of a key; zeros at first */
+  char *tallies; /* two for each block */
 } top_split_arguments;
 
 #endif

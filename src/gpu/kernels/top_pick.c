@@ -1,4 +1,4 @@
-/* Top-k with a block for each row. Settings: FAR, BLOCKS and those of top_select.h.
+/* Top-k with a block for each row. Settings: BLOCKS and those of top_select.h.
 
    The best k of a level lie in the k cells with the best scores, if ties go to the first on both. So the block selects
    from all of the last level, and then from k cells of each level before it, however many ties there are. */
@@ -7,16 +7,10 @@
 #define MOST_WINNERS (THREADS * THREAD_WINNERS)
 #define MOST_RANKED LESSER(THREADS, 128) /* winners, up to which comparing all pairs beats the network */
 
-#if FAR
-typedef u64 position;
-#else
-typedef u32 position;
-#endif
-
 typedef struct shared_memory {
   selector select;
   score scores[MOST_WINNERS];
-  position positions[MOST_WINNERS];
+  amount positions[MOST_WINNERS];
   u32 cells[MOST_WINNERS]; /* the positions that won on the level above, in rising order */
 } shared_memory;
 
@@ -30,11 +24,11 @@ typedef struct candidates {
 } candidates;
 
 /* Returns the position of the thread's first. */
-INLINE position load_tile(score *scores, const candidates *c, u32 first) {
+INLINE amount load_tile(score *scores, const candidates *c, u32 first) {
   u32 number = first + thread_index() * ITEMS;
-  position at = number;
+  amount at = number;
   if (c->cell_log && number < c->count)
-    at = (position)c->cells[number >> c->cell_log] << c->cell_log | (number & ((1u << c->cell_log) - 1));
+    at = (amount)c->cells[number >> c->cell_log] << c->cell_log | (number & ((1u << c->cell_log) - 1));
   load_scores(scores, c->row + (i64)at * IN_SIZE, number < c->count ? c->length - (i64)at : 0, c->are_keys, c->turn);
   return at;
 }
@@ -43,7 +37,7 @@ INLINE position load_tile(score *scores, const candidates *c, u32 first) {
 INLINE void select_best(shared_memory *shared, const candidates *c, u32 k) {
   selector *s = &shared->select;
   score scores[ITEMS] = {0};
-  position at = 0;
+  amount at = 0;
   range r = whole_range(k);
   NO_UNROLL
   do {
@@ -53,7 +47,7 @@ INLINE void select_best(shared_memory *shared, const candidates *c, u32 k) {
       if (first + thread_index() * ITEMS < c->count) count_digits(s, scores, r);
     }
     sync_block();
-    if (warp_index() == 0) narrow_range(&s->found, r, s->counts, true);
+    if (warp_index() == 0) narrow_range(&s->found, r, (char *)s->counts, sizeof *s->counts, true);
     sync_block();
     r = s->found;
   } while (!r.is_final);
@@ -62,7 +56,8 @@ INLINE void select_best(shared_memory *shared, const candidates *c, u32 k) {
   NO_UNROLL
   for (u32 first = 0; winners_among(seen, r) < k; first += TILE) {
     if (c->count > TILE) at = load_tile(scores, c, first);
-    u32 place, winners = find_winners(s, scores, r, &seen, &place);
+    amount place;
+    u32 winners = find_winners(s, scores, r, &seen, &place);
     EACH (i, ITEMS) {
       if (!(winners >> i & 1)) continue;
       shared->scores[place] = scores[i];
@@ -82,7 +77,7 @@ INLINE void sort_winners(shared_memory *shared, u32 k) {
       u32 right = left ^ (distance == half ? 2 * half - 1 : distance);
       if (right < k) {
         score x = shared->scores[left], y = shared->scores[right];
-        position p = shared->positions[left], q = shared->positions[right];
+        amount p = shared->positions[left], q = shared->positions[right];
         if (y > x || (y == x && q < p)) {
           shared->scores[left] = y, shared->scores[right] = x;
           shared->positions[left] = q, shared->positions[right] = p;

@@ -1,4 +1,4 @@
-/* A block's radix select. Settings: IN, WIDE and ITEMS.
+/* A block's radix select. Settings: IN, WIDE, ITEMS and FAR.
 
    A thread holds ITEMS adjacent scores of a tile. Counting a digit at a time narrows the range in which the k-th best
    lies; then all above the range win, and the first of those within it. Scores past the end are 0: they come last and
@@ -14,7 +14,8 @@
 /* The k-th best is among the 2^bits scores from `least` on, of which `wanted` win. */
 typedef struct range {
   score least;
-  u32 bits, wanted;
+  u32 bits;
+  amount wanted;
   bool is_final;
 } range;
 
@@ -27,10 +28,20 @@ typedef struct __attribute__((aligned(VECTOR_BYTES))) selector {
 
 /* Of scores above a range, and within it. */
 typedef struct tally {
-  u32 above, within;
+  amount above, within;
 } tally;
 
-INLINE range whole_range(u32 k) {
+/* The same, as a bit for each of a thread's scores. */
+typedef struct marks {
+  u32 above, within;
+} marks;
+
+INLINE amount amount_through_lane(amount x) {
+  if (!FAR) return sum_through_lane((u32)x);
+  return sum_through_lane((u32)x % (1 << 24)) + ((amount)sum_through_lane((u32)(x >> 24)) << 24);
+}
+
+INLINE range whole_range(amount k) {
   range r = {0, 8 * IN_SIZE, k, false};
   return r;
 }
@@ -66,31 +77,42 @@ INLINE void count_digits(selector *s, const score *scores, range r) {
   }
 }
 
+/* Of the LANE_DIGITS that a lane has in narrow_range. */
+INLINE u32 first_digit(void) { return (LANES - 1 - lane_index()) * LANE_DIGITS; }
+
+/* `size` is that of the counters. */
+INLINE void load_counts(amount *mine, const char *counts, int size) {
+  u32 words[2 * LANE_DIGITS];
+  EACH (i, LANE_DIGITS * size / VECTOR_BYTES)
+    load_plain(words + 4 * i, counts + first_digit() * size + i * VECTOR_BYTES, VECTOR_BYTES);
+  EACH (i, LANE_DIGITS) mine[i] = (amount)unpack(words, i, size).low;
+}
+
 /* One warp's work: leaves in `found` the part of the range that has the k-th best. */
-INLINE void narrow_range(range *found, range r, u32 *counts, bool clears) {
-  u32 mine[LANE_DIGITS], first = (LANES - 1 - lane_index()) * LANE_DIGITS, sum = 0;
-  EACH (i, LANE_DIGITS / 4) load_plain(mine + 4 * i, (const char *)(counts + first + 4 * i), VECTOR_BYTES);
+INLINE void narrow_range(range *found, range r, char *counts, int size, bool clears) {
+  amount mine[LANE_DIGITS], sum = 0;
+  load_counts(mine, counts, size);
   u32 zeros[4] = {0};
-  if (clears)
-    EACH (i, LANE_DIGITS / 4) store_plain((char *)(counts + first + 4 * i), zeros, VECTOR_BYTES);
+  EACH (i, clears ? LANE_DIGITS * size / VECTOR_BYTES : 0)
+    store_plain(counts + first_digit() * size + i * VECTOR_BYTES, zeros, VECTOR_BYTES);
   EACH (i, LANE_DIGITS) sum += mine[i];
-  u32 through = sum_through_lane(sum);
+  amount through = amount_through_lane(sum);
   if (through < r.wanted || through - sum >= r.wanted) return;
-  u32 wanted = r.wanted - (through - sum), digit = LANE_DIGITS - 1, count = mine[LANE_DIGITS - 1];
+  amount wanted = r.wanted - (through - sum), count = mine[LANE_DIGITS - 1];
+  u32 digit = LANE_DIGITS - 1;
   EACH (i, LANE_DIGITS - 1) {
     if (count < wanted) wanted -= count, digit--, count = mine[LANE_DIGITS - 2 - i];
   }
   r.bits -= TOP_DIGIT_BITS;
-  r.least += (score)(first + digit) << r.bits;
+  r.least += (score)(first_digit() + digit) << r.bits;
   r.wanted = wanted;
   r.is_final = r.bits == 0 || count == wanted;
   *found = r;
 }
 
-/* A bit for each of the thread's scores. */
-INLINE tally compare_scores(const score *scores, range r) {
+INLINE marks compare_scores(const score *scores, range r) {
   score most = r.least + (((score)1 << r.bits) - 1);
-  tally flags = {0, 0};
+  marks flags = {0, 0};
   EACH (i, ITEMS) {
     if (scores[i] > most) flags.above |= 1u << i;
     if (scores[i] >= r.least) flags.within |= 1u << i;
@@ -99,12 +121,12 @@ INLINE tally compare_scores(const score *scores, range r) {
   return flags;
 }
 
-INLINE u32 winners_among(tally t, range r) { return t.above + LESSER(t.within, r.wanted); }
+INLINE amount winners_among(tally t, range r) { return t.above + LESSER(t.within, r.wanted); }
 
 /* A bit for each of the thread's winners; `place` gets how many winners come before them. `seen` counts the tiles
    before, and then this one too. A barrier must come between two calls. */
-INLINE u32 find_winners(selector *s, const score *scores, range r, tally *seen, u32 *place) {
-  tally flags = compare_scores(scores, r);
+INLINE u32 find_winners(selector *s, const score *scores, range r, tally *seen, amount *place) {
+  marks flags = compare_scores(scores, r);
   u32 mine = count_bits(flags.above) | count_bits(flags.within) << 16, through = sum_through_lane(mine);
   u32 before = through - mine, total;
   if (WARPS == 1) {

@@ -5,6 +5,12 @@
    each block's chunk, and the last moves the winners. Each finds the range anew from the counts before it. */
 #include "gpu/kernels/top_select.h"
 
+#if FAR
+#define add_to_amount atomic_add_wide
+#else
+#define add_to_amount atomic_add
+#endif
+
 typedef struct shared_memory {
   selector select;
   tally sum;
@@ -13,17 +19,18 @@ typedef struct shared_memory {
 
 typedef struct chunk {
   const char *keys; /* the row's */
-  u32 row, number, first, end;
+  u32 row, number;
+  amount first, end;
 } chunk;
 
-INLINE void load_tile(score *scores, const top_split_arguments *a, const chunk *c, u32 first) {
+INLINE void load_tile(score *scores, const top_split_arguments *a, const chunk *c, amount first) {
   i64 at = (i64)first + thread_index() * ITEMS;
-  load_scores(scores, c->keys + at * IN_SIZE, c->end - at, true, a->turn);
+  load_scores(scores, c->keys + at * IN_SIZE, (i64)c->end - at, true, a->turn);
 }
 
-INLINE void count_chunk(const top_split_arguments *a, const chunk *c, range r, selector *s, u32 *counts) {
+INLINE void count_chunk(const top_split_arguments *a, const chunk *c, range r, selector *s, amount *counts) {
   NO_UNROLL
-  for (u32 first = c->first; first < c->end; first += TILE) {
+  for (amount first = c->first; first < c->end; first += TILE) {
     score scores[ITEMS];
     load_tile(scores, a, c, first);
     count_digits(s, scores, r);
@@ -31,13 +38,13 @@ INLINE void count_chunk(const top_split_arguments *a, const chunk *c, range r, s
   sync_block();
   NO_UNROLL
   for (u32 i = thread_index(); i < TOP_DIGITS; i += THREADS) {
-    if (s->counts[i]) atomic_add(counts + i, s->counts[i]);
+    if (s->counts[i]) add_to_amount(counts + i, s->counts[i]);
   }
 }
 
 INLINE tally sum_block(shared_memory *shared, tally mine) {
-  u32 above = sum_through_lane(mine.above), within = sum_through_lane(mine.within);
-  if (lane_index() == LANES - 1) atomic_add(&shared->sum.above, above), atomic_add(&shared->sum.within, within);
+  amount above = amount_through_lane(mine.above), within = amount_through_lane(mine.within);
+  if (lane_index() == LANES - 1) add_to_amount(&shared->sum.above, above), add_to_amount(&shared->sum.within, within);
   sync_block();
   return shared->sum;
 }
@@ -45,10 +52,10 @@ INLINE tally sum_block(shared_memory *shared, tally mine) {
 INLINE void tally_chunk(const top_split_arguments *a, const chunk *c, range r, shared_memory *shared) {
   tally t = {0, 0};
   NO_UNROLL
-  for (u32 first = c->first; first < c->end; first += TILE) {
+  for (amount first = c->first; first < c->end; first += TILE) {
     score scores[ITEMS];
     load_tile(scores, a, c, first);
-    tally flags = compare_scores(scores, r);
+    marks flags = compare_scores(scores, r);
     t.above += count_bits(flags.above);
     t.within += count_bits(flags.within);
   }
@@ -64,17 +71,18 @@ INLINE void move_winners(const top_split_arguments *a, const chunk *c, range r, 
     seen.above += tallies[i].above, seen.within += tallies[i].within;
   seen = sum_block(shared, seen);
   NO_UNROLL
-  for (u32 first = c->first; first < c->end && winners_among(seen, r) < a->k; first += TILE) {
+  for (amount first = c->first; first < c->end && winners_among(seen, r) < (amount)a->k; first += TILE) {
     score scores[ITEMS];
     load_tile(scores, a, c, first);
-    u32 before = winners_among(seen, r), place, winners = find_winners(&shared->select, scores, r, &seen, &place);
+    amount before = winners_among(seen, r), place;
+    u32 winners = find_winners(&shared->select, scores, r, &seen, &place);
     NO_UNROLL
     for (; winners; winners &= winners - 1)
       shared->list[place++ - before] = (u16)(thread_index() * ITEMS + lowest_bit(winners));
     sync_block();
     NO_UNROLL
     for (u32 i = thread_index(); i < winners_among(seen, r) - before; i += THREADS) {
-      i64 at = (i64)first + shared->list[i], to = (i64)c->row * a->k + before + i;
+      i64 at = (i64)first + shared->list[i], to = (i64)((u64)c->row * (amount)a->k + before + i);
       if (a->positions) store_position(a->positions, a->position_size, to, (u64)at);
       store_element(a->values + to * IN_SIZE, IN, load_element(true, c->keys + at * IN_SIZE, IN));
     }
@@ -85,16 +93,17 @@ INLINE void move_winners(const top_split_arguments *a, const chunk *c, range r, 
 KERNEL(top_split_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
   admit_next_kernel();
-  u32 row = block_index() / args.chunks, number = block_index() % args.chunks, first = number * args.chunk;
-  chunk c = {args.keys + (i64)row * args.length * IN_SIZE, row, number, first, LESSER(first + args.chunk, args.length)};
-  u32 *counts = args.counts + (u64)row * IN_SIZE * TOP_DIGITS;
+  u32 row = block_index() / args.chunks, number = block_index() % args.chunks;
+  amount length = (amount)args.length, first = (amount)number * args.chunk;
+  chunk c = {args.keys + (u64)row * length * IN_SIZE, row, number, first, LESSER(first + args.chunk, length)};
+  amount *counts = (amount *)args.counts + (u64)row * IN_SIZE * TOP_DIGITS;
   clear_digits(&shared->select);
   if (thread_index() == 0) shared->sum.above = shared->sum.within = 0;
   await_last_kernel();
-  range r = whole_range(args.k);
+  range r = whole_range((amount)args.k);
   NO_UNROLL
   for (u32 pass = 0; sync_block(), pass < args.pass && !r.is_final; pass++, counts += TOP_DIGITS) {
-    if (warp_index() == 0) narrow_range(&shared->select.found, r, counts, false);
+    if (warp_index() == 0) narrow_range(&shared->select.found, r, (char *)counts, sizeof *counts, false);
     sync_block();
     r = shared->select.found;
   }
