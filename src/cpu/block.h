@@ -2,20 +2,20 @@
 #ifndef SB_CPU_BLOCK_H
 #define SB_CPU_BLOCK_H
 
-#include "element/types.h"
+#include "core/dtype.h"
 
 /* In a scan or a reduction, each line runs down the rows. */
 enum { BATCH, ROW, COLUMN, BLOCK_RANK };
 
 typedef struct block {
   char *data;
-  int type;
+  int type; /* a number's, or an opaque one */
   i64 shape[BLOCK_RANK];
   i64 strides[BLOCK_RANK]; /* in bytes */
 } block;
 
 INLINE block dense_block(void *data, int type, i64 batches, i64 rows, i64 columns) {
-  i64 size = SIZE_OF(type);
+  i64 size = dtype_size(type);
   return (block){data, type, {batches, rows, columns}, {rows * columns * size, columns * size, size}};
 }
 
@@ -26,7 +26,7 @@ INLINE block dense_like(void *data, int type, const block *like) {
 INLINE i64 elements_in(const block *b) { return b->shape[BATCH] * b->shape[ROW] * b->shape[COLUMN]; }
 
 INLINE bool is_dense(const block *b) {
-  i64 size = SIZE_OF(b->type);
+  i64 size = dtype_size(b->type);
   return (b->shape[COLUMN] == 1 || b->strides[COLUMN] == size) &&
          (b->shape[ROW] == 1 || b->strides[ROW] == b->shape[COLUMN] * size) &&
          (b->shape[BATCH] == 1 || b->strides[BATCH] == b->shape[ROW] * b->shape[COLUMN] * size);
@@ -43,6 +43,8 @@ INLINE block rows_of(const block *b, i64 first, i64 count) {
 INLINE void prefetch(const char *from) { __builtin_prefetch(from, 0, 2); }
 
 /* Whether converting between two types changes no bit. */
-INLINE bool same_bits(int a, int b) { return a == b || (IS_INTEGER(a) && IS_INTEGER(b) && SIZE_OF(a) == SIZE_OF(b)); }
+INLINE bool same_bits(int a, int b) {
+  return a == b || (IS_INTEGER(a) && IS_INTEGER(b) && dtype_size(a) == dtype_size(b));
+}
 
 #endif

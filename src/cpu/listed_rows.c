@@ -58,18 +58,18 @@ void move_listed(const matrix_strip *to, const row_list *to_rows, const matrix_s
 }
 
 static matrix_strip strip_of_block(const block *b) {
-  return (matrix_strip){b->data, b->strides[ROW], b->strides[COLUMN], b->shape[COLUMN], SIZE_OF(b->type)};
+  return (matrix_strip){b->data, b->strides[ROW], b->strides[COLUMN], b->shape[COLUMN], dtype_size(b->type)};
 }
 
 block gather_listed(stage *st, const side *from, const row_list *rows, i64 column, i64 columns) {
   block gathered = dense_block(next_buffer(st), from->type, 1, rows->count, columns);
-  matrix_strip to = strip_of_block(&gathered), source = strip_of(from, column, columns, SIZE_OF(from->type));
+  matrix_strip to = strip_of_block(&gathered), source = strip_of(from, column, columns, dtype_size(from->type));
   move_listed(&to, NULL, &source, rows);
   return gathered;
 }
 
 void join_listed(stage *st, const arithmetic *a, const side *out, const row_list *rows, i64 column, block *totals) {
-  i64 columns = totals->shape[COLUMN], bytes = elements_in(totals) * SIZE_OF(a->type);
+  i64 columns = totals->shape[COLUMN], bytes = elements_in(totals) * dtype_size(a->type);
   block old = gather_listed(st, out, rows, column, columns);
   load_block(st, &old, a, true);
   if (a->combiner->add) { /* the same, in a tighter loop */
@@ -78,6 +78,6 @@ void join_listed(stage *st, const arithmetic *a, const side *out, const row_list
     a->combiner->join(totals->data, totals->data, bytes, &(left_subtrees){old.data, bytes, 1});
   }
   convert_block(st, totals, out->type);
-  matrix_strip to = strip_of(out, column, columns, SIZE_OF(out->type)), results = strip_of_block(totals);
+  matrix_strip to = strip_of(out, column, columns, dtype_size(out->type)), results = strip_of_block(totals);
   move_listed(&to, rows, &results, NULL);
 }

@@ -1,19 +1,6 @@
-/* These loops use 16-byte vectors, which every target has, so they are compiled once. */
 #include "cpu/move.h"
 
-#include "core/integers.h"
-#include "cpu/tuning.h"
-
-enum { PACK_BYTES = 16 };
-#define PACK_OF(type) type __attribute__((vector_size(PACK_BYTES)))
-typedef PACK_OF(u32) pack;
-
-#ifdef __clang__
-#define PICK(type, a, b, ...) ((pack)__builtin_shufflevector((PACK_OF(type))(a), (PACK_OF(type))(b), __VA_ARGS__))
-#else
-#define PICK(type, a, b, ...) \
-  ((pack)__builtin_shuffle((PACK_OF(type))(a), (PACK_OF(type))(b), (PACK_OF(type)){__VA_ARGS__}))
-#endif
+#include "cpu/packs.h"
 
 /* The rows and columns of one batch. */
 typedef struct plane {
@@ -23,32 +10,12 @@ typedef struct plane {
   i64 out_row, out_column, in_row, in_column;
 } plane;
 
-INLINE pack load_pack(const char *from) {
-  pack x;
-  memcpy(&x, from, sizeof x);
-  return x;
-}
-
-INLINE void store_pack(char *to, pack x) { memcpy(to, &x, sizeof x); }
-
 INLINE pack reversed(int size, pack x) {
   if (size == 8) return PICK(u32, x, x, 2, 3, 0, 1);
   if (size <= 4) x = PICK(u32, x, x, 3, 2, 1, 0);
   if (size <= 2) x = x << 16 | x >> 16;
   if (size == 1) x = (pack)((PACK_OF(u16))x << 8 | (PACK_OF(u16))x >> 8);
   return x;
-}
-
-/* The elements of the low or the high halves of a and b, by turns. */
-INLINE pack interleaved(int size, bool high, pack a, pack b) {
-  switch (size) {
-    case 1:
-      return high ? PICK(u8, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31)
-                  : PICK(u8, a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-    case 2: return high ? PICK(u16, a, b, 4, 12, 5, 13, 6, 14, 7, 15) : PICK(u16, a, b, 0, 8, 1, 9, 2, 10, 3, 11);
-    case 4: return high ? PICK(u32, a, b, 2, 6, 3, 7) : PICK(u32, a, b, 0, 4, 1, 5);
-    default: return high ? PICK(u64, a, b, 1, 3) : PICK(u64, a, b, 0, 2);
-  }
 }
 
 /* The runs here have at least PACK_BYTES, and their last pack may overlap the one before. */
@@ -68,15 +35,11 @@ INLINE void fill_run(int size, char *out, const char *value, i64 bytes) {
   store_pack(out + last, x);
 }
 
-/* Transposes a square of packs: interleaving its two halves, as often as its side has bits, does that. */
 INLINE void transpose_square(int size, char *out, i64 out_pitch, const char *in, i64 in_pitch) {
-  const int side = PACK_BYTES / size, rounds = lowest_bit(side);
-  pack x[PACK_BYTES], mixed[PACK_BYTES];
+  const int side = PACK_BYTES / size;
+  pack x[PACK_BYTES];
   UNROLLED for (int i = 0; i < side; i++) x[i] = load_pack(in + i * in_pitch);
-  UNROLLED for (int round = 0; round < rounds; round++) {
-    UNROLLED for (int i = 0; i < side; i++) mixed[i] = interleaved(size, i % 2, x[i / 2], x[i / 2 + side / 2]);
-    UNROLLED for (int i = 0; i < side; i++) x[i] = mixed[i];
-  }
+  transpose_packs(size, x);
   UNROLLED for (int i = 0; i < side; i++) store_pack(out + i * out_pitch, x[i]);
 }
 
@@ -104,7 +67,7 @@ INLINE void move_one_by_one(int size, plane p) {
     char *out = p.out + row * p.out_row;
     const char *in = p.in + row * p.in_row;
     _Pragma("GCC unroll 4") for (i64 column = 0; column < p.columns; column++) {
-      memcpy(out + column * p.out_column, in + column * p.in_column, (size_t)size);
+      move_bytes(out + column * p.out_column, in + column * p.in_column, size);
     }
   }
 }
@@ -124,7 +87,7 @@ INLINE void move_plane(int size, plane p) {
 }
 
 void move_block(const block *to, const block *from) {
-  int size = SIZE_OF(to->type);
+  int size = (int)dtype_size(to->type);
   for (i64 batch = 0; batch < to->shape[BATCH]; batch++) {
     plane p = {.out = to->data + batch * to->strides[BATCH],
                .in = from->data + batch * from->strides[BATCH],
@@ -144,7 +107,8 @@ void move_block(const block *to, const block *from) {
       case 2: move_plane(2, p); break;
       case 4: move_plane(4, p); break;
       case 8: move_plane(8, p); break;
-      default: move_plane(16, p); break;
+      case 16: move_plane(16, p); break;
+      default: move_one_by_one(size, p); break;
     }
   }
 }
@@ -174,7 +138,7 @@ static int sort_axes(block *to, block *from, shared_axis *axes) {
 void simplify_blocks(block *to, block *from) {
   shared_axis sorted[BLOCK_RANK];
   int count = sort_axes(to, from, sorted), a = BLOCK_RANK;
-  shared_axis axes[BLOCK_RANK] = {{1, 0, 0}, {1, 0, 0}, {1, SIZE_OF(to->type), SIZE_OF(from->type)}};
+  shared_axis axes[BLOCK_RANK] = {{1, 0, 0}, {1, 0, 0}, {1, dtype_size(to->type), dtype_size(from->type)}};
   for (int i = 0; i < count; i++) {
     if (i > 0 && sorted[i].to == axes[a].length * axes[a].to && sorted[i].from == axes[a].length * axes[a].from) {
       axes[a].length *= sorted[i].length;
@@ -183,7 +147,7 @@ void simplify_blocks(block *to, block *from) {
     }
   }
   /* A transposition must lie within a plane. */
-  bool swap = axes[BATCH].from == SIZE_OF(from->type) && axes[COLUMN].from != SIZE_OF(from->type);
+  bool swap = axes[BATCH].from == dtype_size(from->type) && axes[COLUMN].from != dtype_size(from->type);
   for (a = 0; a < BLOCK_RANK; a++) {
     shared_axis axis = axes[swap && a != COLUMN ? BATCH + ROW - a : a];
     to->shape[a] = from->shape[a] = axis.length;

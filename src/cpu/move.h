@@ -20,7 +20,7 @@ INLINE void move_both_ends(char *out, const char *in, i64 bytes, i64 end) {
 
 /* memcpy, without the cost of a call for a few bytes. bytes > 0. */
 INLINE void move_bytes(char *out, const char *in, i64 bytes) {
-  if (bytes > 64) {
+  if (__builtin_constant_p(bytes) || bytes > 64) {
     memcpy(out, in, (size_t)bytes);
   } else if (bytes > 32) {
     move_both_ends(out, in, bytes, 32);

@@ -109,7 +109,7 @@ static size_t position_bytes(const reduce_job *job) {
 size_t share_reduce(reduce_job *job, i64 rows) {
   sweep *s = &job->sweep;
   cut_bundles(s, rows);
-  return position_bytes(job) + kept_elements(s) * SIZE_OF(s->arithmetic.type);
+  return position_bytes(job) + kept_elements(s) * dtype_size(s->arithmetic.type);
 }
 
 void give_reduce_scratch(reduce_job *job, void *scratch) {

@@ -39,13 +39,13 @@ static bool joins_in_kernel(const stage *st, const carries *c, const block *tile
 /* How a kernel that joins can write `out` itself; UNJOINED if it cannot. */
 static scan_finish direct_finish(const stage *st, const block *out, int type) {
   int run = out->shape[COLUMN] > 1 ? COLUMN : ROW;
-  if (!same_bits(out->type, type) || out->strides[run] != SIZE_OF(type)) return UNJOINED;
+  if (!same_bits(out->type, type) || out->strides[run] != dtype_size(type)) return UNJOINED;
   if (st->stream_run == NEVER_STREAM) return JOINED;
   i64 starts = (intptr_t)out->data | (out->shape[BATCH] > 1 ? out->strides[BATCH] : 0);
   if (run == COLUMN) starts |= out->strides[ROW];
   /* Streaming pays only if a kernel completes each cache line at once. */
   bool whole_lines = run == ROW || st->kernels->vector_bytes == CACHE_LINE;
-  return whole_lines && (starts | out->shape[run] * SIZE_OF(type)) % CACHE_LINE == 0 ? STREAMED : UNJOINED;
+  return whole_lines && (starts | out->shape[run] * dtype_size(type)) % CACHE_LINE == 0 ? STREAMED : UNJOINED;
 }
 
 /* Scans into a buffer, and joins, shifts, converts and moves from there. */

@@ -23,7 +23,7 @@ static i64 tile_rows_of(const segment_job *job) { return (i64)1 << (bit_length(j
 /* The tree of some rows of the input, or of `partials` if given. `total` has room for a vector more. */
 static void total_rows(const segment_job *job, stage *st, const side *partials, const segment_place *at, char *total) {
   const arithmetic *a = &job->arithmetic;
-  i64 bytes = at->columns * SIZE_OF(a->type), tile_rows = tile_rows_of(job);
+  i64 bytes = at->columns * dtype_size(a->type), tile_rows = tile_rows_of(job);
   carries c;
   start_carries(&c, a->combiner, bytes, bytes);
   for (i64 done = 0; done < at->rows; done += tile_rows) {
@@ -37,7 +37,7 @@ static void total_rows(const segment_job *job, stage *st, const side *partials, 
 }
 
 static void plan(const segment_job *job, const segment_place *at, i64 share_rows, swept_segment *s) {
-  i64 size = SIZE_OF(job->arithmetic.type), rows = tile_rows_of(job);
+  i64 size = dtype_size(job->arithmetic.type), rows = tile_rows_of(job);
   i64 columns = lesser(job->columns, widest_period(STRIP_BYTES, divide_up(at->rows, rows)) / size);
   while (rows < (share_rows ? lesser(share_rows / 2, at->rows) : at->rows)) rows *= 2;
   s->scatter = (scattered_segment){job, *at, rows, columns, divide_up(at->columns, columns), {NULL}};
@@ -47,7 +47,7 @@ static void plan(const segment_job *job, const segment_place *at, i64 share_rows
 
 static void give_scratch(swept_segment *s, void *scratch) {
   int type = s->scatter.job->arithmetic.type;
-  s->scatter.partials = (side){scratch, type, 0, s->scatter.at.columns * SIZE_OF(type), SIZE_OF(type)};
+  s->scatter.partials = (side){scratch, type, 0, s->scatter.at.columns * dtype_size(type), dtype_size(type)};
 }
 
 static segment_place strip_place(const scattered_segment *s, i64 strip, i64 row, i64 rows) {

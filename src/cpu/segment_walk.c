@@ -26,7 +26,7 @@ static void sweep_alone(const segment_job *job, stage *st, const segment_place *
 
 /* Whether all that kernels read beyond a tile is in its own strip, and in the `spare_rows` after it. */
 static bool has_slack(const stage *st, const block *tile, i64 spare_rows) {
-  i64 row_bytes = tile->shape[COLUMN] * SIZE_OF(tile->type);
+  i64 row_bytes = tile->shape[COLUMN] * dtype_size(tile->type);
   if (tile->shape[COLUMN] > 1 && (row_bytes & (st->kernels->vector_bytes - 1)) == 0) return true;
   return tile->strides[ROW] == row_bytes && lesser(spare_rows, SEGMENT_SLACK) * row_bytes >= SEGMENT_SLACK;
 }

@@ -48,8 +48,8 @@ static double cost_at(const schedule *s, i64 segment, i64 row) {
 static void plan_shares(const sb_context *ctx, schedule *s) {
   const segment_job *job = &s->job;
   const segment_task *task = job->task;
-  double out_bytes = (double)job->columns * SIZE_OF(task->out.type);
-  s->row_cost = (double)job->columns * SIZE_OF(task->in.type) + (job->method->scans ? out_bytes : 0);
+  double out_bytes = (double)job->columns * dtype_size(task->out.type);
+  s->row_cost = (double)job->columns * dtype_size(task->in.type) + (job->method->scans ? out_bytes : 0);
   s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : task->scatter ? 2 * out_bytes : out_bytes);
   s->first_cost = cost_at(s, 0, begin_of(&job->offsets, 0));
   s->strips = (task->width - 1) / job->columns + 1;

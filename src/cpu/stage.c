@@ -23,7 +23,7 @@ static char *run_at(const block *b, i64 batch, i64 row) {
   return b->data + batch * b->strides[BATCH] + row * b->strides[ROW];
 }
 
-static bool has_runs(const block *b) { return b->strides[COLUMN] == SIZE_OF(b->type); }
+static bool has_runs(const block *b) { return b->strides[COLUMN] == dtype_size(b->type); }
 
 /* `to` is dense. Does nothing, and returns false, unless `from` is made of runs that are worth a call each. */
 static bool convert_runs(const kernels *k, block to, block from) {
@@ -67,15 +67,15 @@ static void stream_runs(const stage *s, const block *out, const block *in, i64 b
 void store_block(stage *s, block *out, block *in) {
   if (in->type != out->type) convert_block(s, in, out->type);
   if (takes_results(s, out, in->type) && is_dense(in)) {
-    move_bytes(out->data, in->data, elements_in(out) * SIZE_OF(out->type));
+    move_bytes(out->data, in->data, elements_in(out) * dtype_size(out->type));
     return;
   }
   simplify_blocks(out, in);
-  i64 bytes = out->shape[COLUMN] * SIZE_OF(out->type);
+  i64 bytes = out->shape[COLUMN] * dtype_size(out->type);
   bool streams = has_runs(out) && bytes >= s->stream_run;
 
   /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */
-  bool transposes = in->strides[ROW] == SIZE_OF(in->type) && in->strides[COLUMN] != 0 && bytes >= CACHE_LINE;
+  bool transposes = in->strides[ROW] == dtype_size(in->type) && in->strides[COLUMN] != 0 && bytes >= CACHE_LINE;
   if (!has_runs(in) && (streams || (transposes && has_runs(out) && !is_dense(out)))) pack_block(s, in);
   if (streams) {
     stream_runs(s, out, in, bytes);

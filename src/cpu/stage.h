@@ -38,7 +38,7 @@ INLINE char *next_buffer(stage *s) {
 
 /* A block fits in a buffer, at every step between two types, if it does with elements of 2^this bytes. */
 INLINE int staged_size_bits(int a, int b) {
-  return lowest_bit(same_bits(a, b) ? SIZE_OF(a) : greater(greater(SIZE_OF(a), SIZE_OF(b)), 4));
+  return same_bits(a, b) ? log_up(dtype_size(a)) : lowest_bit(greater(greater(SIZE_OF(a), SIZE_OF(b)), 4));
 }
 
 /* Gives `b` another type. If any bit may change, it becomes a dense block in a buffer. */
@@ -85,7 +85,7 @@ INLINE void load_block(stage *s, block *b, const arithmetic *a, bool dense) {
     return;
   }
   int run = b->shape[COLUMN] > 1 ? COLUMN : ROW;
-  bool ready = dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == SIZE_OF(b->type);
+  bool ready = dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == dtype_size(b->type);
   if (!ready) pack_block(s, b);
 }
 

@@ -82,28 +82,28 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
   list_strides(&l->out, s->out_strides);
   choose_bundles(&cpu->thresholds, op, out_length, staged_size_bits(l->in.type, s->arithmetic.type), s);
 
-  double line_bytes = (double)l->length * SIZE_OF(l->in.type) + (double)out_length * SIZE_OF(l->out.type);
+  double line_bytes = (double)l->length * dtype_size(l->in.type) + (double)out_length * dtype_size(l->out.type);
   double traffic = (double)(l->outer * l->inner) * line_bytes;
   s->threads = threads_for(ctx, traffic);
   s->stream_run = stream_run_for(ctx, traffic, l->out.data == l->in.data);
 }
 
 i64 chunk_rows(const sb_context *ctx, const sweep *s) {
-  i64 in_size = SIZE_OF(s->lines->in.type);
+  i64 in_size = dtype_size(s->lines->in.type);
   i64 rows = power_that_fits(cpu_of(ctx)->thresholds.chunk, s->columns * in_size);
-  return greater(greater(rows, s->tile_rows), INPUT_PER_TOTAL * SIZE_OF(s->arithmetic.type) / in_size);
+  return greater(greater(rows, s->tile_rows), INPUT_PER_TOTAL * dtype_size(s->arithmetic.type) / in_size);
 }
 
 /* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */
 i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile) {
   i64 ahead = distance * source->strides[axis], pitch = source->strides[ROW];
-  i64 row_bytes = source->shape[COLUMN] * SIZE_OF(source->type);
+  i64 row_bytes = source->shape[COLUMN] * dtype_size(source->type);
   bool staged = tile->data != source->data;
   if (magnitude(pitch) == row_bytes) { /* one run, which the kernel can fetch while it reads a copy */
     const char *lowest = source->data + lesser((source->shape[ROW] - 1) * pitch, 0);
     return staged ? (intptr_t)lowest - (intptr_t)tile->data + ahead : ahead;
   }
-  if (source->strides[COLUMN] == SIZE_OF(source->type) && row_bytes >= CACHE_LINE && axis == ROW) {
+  if (source->strides[COLUMN] == dtype_size(source->type) && row_bytes >= CACHE_LINE && axis == ROW) {
     for (i64 row = 0; row < source->shape[ROW]; row++) {
       const char *next = source->data + row * pitch + ahead;
       for (i64 at = 0; staged && at < row_bytes; at += CACHE_LINE) prefetch(next + at);

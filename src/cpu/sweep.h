@@ -37,8 +37,8 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
    take longer than such a call. */
 INLINE const combiner *kernels_for_small_line(const sb_context *ctx, const lines *l, int op) {
   const cpu_device *cpu = cpu_of(ctx);
-  bool is_tile =
-      l->outer * l->inner == 1 && l->in.axis == SIZE_OF(l->in.type) && l->length * l->in.axis <= cpu->thresholds.tile;
+  bool is_tile = l->outer * l->inner == 1 && l->in.axis == dtype_size(l->in.type) &&
+                 l->length * l->in.axis <= cpu->thresholds.tile;
   return is_tile && op > 0 && l->in.type == l->out.type ? cpu->kernels->combiners[l->in.type][op] : NULL;
 }
 
@@ -61,7 +61,7 @@ INLINE void find_piece(const sweep *s, i64 number, piece *p) {
   p->first = number < s->bundles ? 0 : number / s->bundles * s->pieces.cuts[ALONG].step;
 }
 
-INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * SIZE_OF(s->arithmetic.type); }
+INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * dtype_size(s->arithmetic.type); }
 
 /* The width, up to `most`, that cuts `across` columns into strips of equal width, in whole cache lines. */
 i64 even_strip(i64 across, i64 most);
