@@ -67,6 +67,7 @@ struct sb_context {
   } scratch[MAX_SCRATCH_BLOCKS];
   int mapping_count; /* of the call in progress */
   mapping *mappings[MOST_MAPPINGS];
+  phrase bad_index; /* empty, or what a map met on the CPU */
   char description[256];
 };
 
@@ -75,6 +76,12 @@ sb_status take_scratch(sb_context *ctx, size_t bytes, void **data);
 
 /* Releases all but the first `kept` blocks, in stream order. */
 void release_scratch(sb_context *ctx, int kept);
+
+/* Frees all but the first `kept`. */
+void release_mappings(sb_context *ctx, int kept);
+
+/* Takes the message of `bad_index`. Only a failure that kept the call from its work goes before it. */
+sb_status give_bad_index(sb_context *ctx, sb_status status);
 
 /* The mapping that a task's input stands for, or NULL if `address` is memory. */
 static inline const mapping *mapping_at(const sb_context *ctx, const void *address) {
@@ -97,8 +104,9 @@ static inline sb_status begin_call(sb_context *ctx, const char *function) {
 
 static inline sb_status end_call(sb_context *ctx, sb_status status) {
   if (ctx->scratch_count) release_scratch(ctx, 0);
+  if (ctx->mapping_count) release_mappings(ctx, 0);
   ctx->backend->leave(ctx);
-  return status;
+  return ctx->bad_index.text[0] ? give_bad_index(ctx, status) : status;
 }
 
 /* The body of a public function: evaluates `work` inside the back end, and names the function in any failure. */

@@ -44,6 +44,12 @@ static sb_status fail_outside(int64_t position, int64_t low, int64_t high) {
 sb_status fail_bad_index(int64_t position, int64_t rows) { return fail_outside(position, 0, rows); }
 sb_status fail_bad_signed_index(int64_t position, int64_t rows) { return fail_outside(position, -rows, rows); }
 
+sb_status fail_bad_map_index(int64_t position, int64_t rows) {
+  fail_bad_index(position, rows);
+  prefix_error("SB_MAP_ROWS");
+  return SB_ERROR_INDEX;
+}
+
 sb_status fail_bad_offset(int64_t position, int64_t rows) {
   return FAIL(SB_ERROR_INDEX,
               "offsets has a value outside [0, %" PRId64 "], or below the one before it, at flat position %" PRId64,

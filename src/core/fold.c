@@ -94,3 +94,20 @@ int fold_cut_loop(loop *folded, const int64_t *shape, int rank, const int64_t *c
   }
   return 0; /* the axis has one entry, so a length keeps all or nothing of any loop */
 }
+
+void split_into_words(copy_task *task, int64_t step) {
+  loop *l = &task->loop;
+  int64_t size = dtype_size(task->out_type);
+  uint64_t bits = 8 | (uint64_t)size | (uintptr_t)task->out | (uintptr_t)task->in; /* strides are multiples of size */
+  int64_t word = (int64_t)(bits & -bits), words = size / word;
+  task->out_type = task->in_type = SB_U8 + __builtin_ctzll(bits);
+  if (words == 1) return;
+  int last = l->rank - 1;
+  if (l->shape[last] > 1 && (l->strides[COPY_OUT][last] != size || l->strides[COPY_IN][last] != size * step)) {
+    last = l->rank++; /* there is room, because at most 60 axes can be longer than 1 */
+    l->shape[last] = 1;
+  }
+  l->shape[last] *= words;
+  l->strides[COPY_OUT][last] = word;
+  l->strides[COPY_IN][last] = word * step;
+}

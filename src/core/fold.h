@@ -45,4 +45,8 @@ void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *cons
 int fold_cut_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
                   int64_t *offsets, int cut);
 
+/* Turns a copy's opaque elements into the widest words that their addresses allow, along one more axis. `step` is 1 if
+   the input has a word for each, and 0 if one word serves all. */
+void split_into_words(copy_task *task, int64_t step);
+
 #endif

@@ -7,7 +7,7 @@
    These inputs of tasks may be mapped, and mapping_at() says whether one is:
    - `in` of scan, reduce, histogram and copy; a copy's `in` and `out` may then have one opaque type
    - `in` and the offsets of a segment_task that has no `scatter`
-   - `in` and `flags` of a select_task, whose entries are then whole elements
+   - `flags` of a select_task, and its `in`, whose entries are then single elements
 
    An output may be a source, element for element, where its task allows it to be the input. */
 #ifndef SB_CORE_MAPPING_H
@@ -68,6 +68,12 @@ typedef struct mapping {
   map_source sources[MOST_SOURCES];
   map_step steps[MOST_STEPS];
 } mapping;
+
+static inline bool reads_source(const map_step *s) {
+  return s->function == MAP_READ || s->function == MAP_POSITION || s->function == MAP_ROWS;
+}
+
+static inline char *mapped_origin(int number) { return (char *)((uintptr_t)(FIRST_MAPPED + number) << MAPPED_BITS); }
 
 /* The number of the element at a mapped address. */
 static inline int64_t mapped_element(const mapping *m, const void *address) {

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#include "core/expression.h"
+
 enum { SEARCH_STEPS = 1 << 14 }; /* about a millisecond at the worst */
 
 typedef struct term {
@@ -134,13 +136,22 @@ static bool may_meet_length(const view *out, const view *other) {
   return at && at < end_of(out) && begin_of(out) < at + sizeof(int64_t);
 }
 
+static sb_status check_sources(const view *out, const expression *e, bool in_place) {
+  for (const expression_source *s = e->sources; s < e->sources + e->mapping.source_count; s++) {
+    TRY((in_place && !s->finds_rows ? check_same_or_disjoint : check_disjoint)(out, &s->stored));
+  }
+  return SB_OK;
+}
+
 sb_status check_disjoint(const view *out, const view *other) {
   if (may_meet_length(out, other)) TRY(check_clear_of_length(out, other));
+  if (other->expression) return check_sources(out, other->expression, false);
   return ranges_meet(out, other) ? refuse_shared_bytes(out, other, "") : SB_OK;
 }
 
 sb_status check_same_or_disjoint(const view *out, const view *in) {
   if (may_meet_length(out, in)) TRY(check_clear_of_length(out, in));
+  if (in->expression) return check_sources(out, in->expression, true);
   if (!ranges_meet(out, in) || is_same_view(out, in)) return SB_OK;
   return refuse_shared_bytes(out, in, ", or the same in address, type, shape and strides");
 }

@@ -9,7 +9,7 @@ bool may_overlap_itself(const view *v);
 /* The same elements in the same places. */
 bool is_same_view(const view *a, const view *b);
 
-/* Refuses an output that shares a byte with `other`, or with its length. */
+/* Refuses an output that shares a byte with `other`, with its length, or with what its maps read. */
 sb_status check_disjoint(const view *out, const view *other);
 
 /* The same, but `out` may be `in`. */

@@ -1,4 +1,6 @@
-/* The scratch blocks of the call in progress. */
+/* What the call in progress holds until it ends. */
+#include <stdlib.h>
+
 #include "core/context.h"
 
 static sb_status ask_caller(sb_context *ctx, size_t bytes, void **data) {
@@ -31,4 +33,14 @@ void release_scratch(sb_context *ctx, int kept) {
       ctx->backend->free_scratch(ctx, data, bytes);
     }
   }
+}
+
+void release_mappings(sb_context *ctx, int kept) {
+  while (ctx->mapping_count > kept) free(ctx->mappings[--ctx->mapping_count]);
+}
+
+sb_status give_bad_index(sb_context *ctx, sb_status status) {
+  if (status == SB_OK || status == SB_ERROR_INDEX) status = FAIL(SB_ERROR_INDEX, "%s", ctx->bad_index.text);
+  ctx->bad_index.text[0] = 0;
+  return status;
 }

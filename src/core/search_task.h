@@ -13,7 +13,9 @@ typedef struct histogram_task {
   binning bins; /* its edges, if any, are in the host's memory, and valid only during the call */
 
   /* BINS_OF_VALUES has one line, of integers or bools, and maybe no bins. A negative value is not counted, and the
-     lowest position of one goes to fail_negative_value() after all others are. */
+     lowest position of one goes to explain(position, rows) after all others are. */
+  explanation *explain;
+  int64_t rows;
   int64_t *count; /* NULL, or on the device: gets the largest value plus 1, at most INT64_MAX */
 
   const struct view *cleared[2]; /* NULL, or for clear_counts() */

@@ -12,9 +12,9 @@ static sb_status check_fields(const char *name, const sb_tensor *t) {
     return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but a rank is 0 to %d", name, t->rank, MAX_RANK);
   }
   if (t->rank && !t->shape) return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but its shape is NULL", name, t->rank);
-  if (t->map) return FAIL(SB_ERROR_ARGUMENT, "%s has a map, but this operation takes none; set it to NULL", name);
   if (t->length)
     return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but this operation takes none there; set it to NULL", name);
+  if (t->map) return FAIL(SB_ERROR_ARGUMENT, "%s has a map, but only an input can; set it to NULL", name);
   if (t->reserved[0] || t->reserved[1]) {
     return FAIL(SB_ERROR_ARGUMENT, "%s has reserved fields that are not zero; initialise the whole sb_tensor", name);
   }
@@ -102,6 +102,7 @@ static void name_view(const char *name, const sb_tensor *tensor, view *v) {
   v->rank = tensor->rank;
   v->shape = tensor->shape;
   v->length = NULL;
+  v->expression = NULL;
 }
 
 __attribute__((noinline)) static sb_status check_in_full(const char *name, const sb_tensor *tensor, view *checked) {

@@ -14,15 +14,16 @@ typedef struct view {
   char *data;
   sb_dtype type;
   int rank;
-  const int64_t *shape;  /* borrowed */
-  const int64_t *length; /* NULL, or on the device; see ops/length.h */
+  const int64_t *shape;          /* borrowed */
+  const int64_t *length;         /* NULL, or on the device; see ops/length.h */
+  struct expression *expression; /* NULL, or `data` and `strides` are those of its mapping */
   int64_t count;
   int64_t low, high;           /* every byte lies in [data + low, data + high) */
   int64_t strides[MAX_RANK];   /* in bytes; 0 along an axis of length 1, and along all if count is 0 */
   int64_t cut_shape[MAX_RANK]; /* what `shape` points to after cut_axis() */
 } view;
 
-/* Refuses a tensor that has a length. */
+/* Refuses a tensor that has a length or a map; ops/input.h takes those. */
 sb_status check_input(const char *name, const sb_tensor *tensor, view *checked);
 
 /* Also refuses a tensor that may overlap itself. */

@@ -65,5 +65,5 @@ sb_status cpu_histogram(sb_context *ctx, const histogram_task *task) {
   if (!wants_tables || !count_in_tables(ctx, &job, by_pattern)) count_directly(&job);
   if (task->count) *task->count = lesser(atomic_load(&job.binner.largest), INT64_MAX - 1) + 1;
   i64 first_negative = atomic_load(&job.binner.first_negative);
-  return first_negative == NO_NEGATIVE ? SB_OK : fail_negative_value(first_negative, 0);
+  return first_negative == NO_NEGATIVE ? SB_OK : task->explain(first_negative, task->rows);
 }

@@ -6,7 +6,7 @@
 #include "element/convert.h"
 #include "element/exponential.h"
 
-/* The values of sb_function as macros; core/dtype.c checks them. */
+/* The values of sb_function as macros; ops/maps.c checks them. */
 #define MAP_READ 0 /* internal */
 #define MAP_CONVERT 1
 #define MAP_CONSTANT 2

@@ -98,10 +98,11 @@ static sb_status bring_edges(sb_context *ctx, histogram_arguments *a) {
   return SB_OK;
 }
 
-static sb_status prepare_report(sb_context *ctx, kernel *second, report_arguments *a) {
+static sb_status prepare_report(sb_context *ctx, const histogram_task *task, kernel *second, report_arguments *a) {
   launch_state state;
   TRY(get_report_kernel(ctx, second));
-  TRY(address_report(ctx, fail_negative_value, a));
+  TRY(address_report(ctx, task->explain, a));
+  a->check.rows = task->rows;
   TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
   a->lowest_bad = state.counters;
   return SB_OK;
@@ -133,7 +134,7 @@ sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
   kernel k, report = {NULL};
   TRY(get_kernel(ctx, &histogram_source, t->table_threads, settings, &k));
   if (task->bins.kind == BINS_GIVEN) TRY(bring_edges(ctx, a));
-  if (task->bins.kind == BINS_OF_VALUES && IS_SIGNED(l->in.type)) TRY(prepare_report(ctx, &report, &a->report));
+  if (task->bins.kind == BINS_OF_VALUES && IS_SIGNED(l->in.type)) TRY(prepare_report(ctx, task, &report, &a->report));
   sb_status status = clear_counts(ctx, task);
   if (status == SB_OK) status = launch(ctx, k, plan.blocks, a, sizeof *a);
   if (status == SB_OK && a->report.box) status = launch(ctx, report, 1, &a->report, sizeof a->report);

@@ -5,6 +5,7 @@
 #include "core/fold.h"
 #include "core/overlap.h"
 #include "ops/copy.h"
+#include "ops/input.h"
 #include "ops/types.h"
 
 enum { TABLE_ON_STACK = 4096 }; /* bytes: 128 dense inputs need no malloc */
@@ -42,6 +43,42 @@ static sb_status add_folded(sb_context *ctx, add_n_task *task, const folding *f,
   return ctx->backend->add_n(ctx, task);
 }
 
+static sb_status add_n(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *inputs, int64_t count);
+
+/* Gives each mapped input a dense stand-in. All share one block of scratch, since a call has few. */
+static sb_status evaluate_maps(sb_context *ctx, const view *out, const sb_tensor *inputs, int64_t count,
+                               sb_tensor *plain) {
+  int64_t bytes = 0;
+  char *scratch = NULL, name[32];
+  view in;
+  for (int64_t i = 0; i < count; i++) {
+    const sb_tensor *t = &inputs[i];
+    plain[i] = !t->map ? *t : (sb_tensor){mapped_origin(0), t->map->dtype, t->rank, t->shape, .length = t->length};
+    TRY(check_addend(out, plain, i, &in));
+    if (t->map) bytes = lesser(bytes + divide_up(in.high, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT, LARGEST_TENSOR);
+  }
+  if (out->count) TRY(take_scratch(ctx, (size_t)bytes, (void **)&scratch));
+  for (int64_t i = 0, kept = ctx->scratch_count; i < count; i++) {
+    if (!inputs[i].map) continue;
+    snprintf(name, sizeof name, "inputs[%" PRId64 "]", i);
+    TRY(evaluate_into(ctx, name, &inputs[i], scratch, &in));
+    release_scratch(ctx, (int)kept);
+    plain[i].data = scratch;
+    if (out->count) scratch += divide_up(in.high, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+  }
+  return SB_OK;
+}
+
+static sb_status add_mapped(sb_context *ctx, const sb_tensor *out_tensor, const view *out, const sb_tensor *inputs,
+                            int64_t count) {
+  sb_tensor *plain = malloc((size_t)count * sizeof *plain);
+  if (!plain) return FAIL(SB_ERROR_MEMORY, "out of memory for a table of %" PRId64 " inputs", count);
+  sb_status status = evaluate_maps(ctx, out, inputs, count, plain);
+  if (status == SB_OK) status = add_n(ctx, out_tensor, plain, count);
+  free(plain);
+  return status;
+}
+
 static sb_status add_n(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *inputs, int64_t count) {
   view out, in;
   folding f;
@@ -56,6 +93,7 @@ static sb_status add_n(sb_context *ctx, const sb_tensor *out_tensor, const sb_te
   order_axes(&f, out.shape, all_axes(out.rank), out.strides);
   admit(&f, out.strides);
   for (int64_t i = 0; i < count; i++) {
+    if (inputs[i].map) return add_mapped(ctx, out_tensor, &out, inputs, count);
     TRY(check_addend(&out, inputs, i, &in));
     admit(&f, in.strides);
   }

@@ -1,6 +1,6 @@
 #include "ops/arguments.h"
 
-#include "ops/length.h"
+#include "ops/input.h"
 
 sb_status check_axes(const view *in, const int *axes, int count, axis_set *along) {
   if (count < -1 || count > in->rank) {
@@ -36,8 +36,9 @@ sb_status check_result_vector(const char *name, const sb_tensor *tensor, sb_dtyp
   return check_vector(checked);
 }
 
-sb_status check_companion(const char *name, const sb_tensor *tensor, const view *leader, view *checked) {
-  TRY(check_limited_input(name, tensor, checked));
+sb_status check_companion(sb_context *ctx, const char *name, const sb_tensor *tensor, const view *leader,
+                          view *checked) {
+  TRY(check_limited_input(ctx, name, tensor, checked));
   if (checked->length && checked->length != leader->length) {
     return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but it must be NULL or the same pointer as the length of %s", name,
                 leader->name);

@@ -2,6 +2,7 @@
 #ifndef SB_OPS_ARGUMENTS_H
 #define SB_OPS_ARGUMENTS_H
 
+#include "core/context.h"
 #include "core/fold.h"
 
 /* The axes of `in` that a caller lists; a count of -1 means all. */
@@ -23,7 +24,8 @@ sb_status check_result_vector(const char *name, const sb_tensor *tensor, sb_dtyp
                               view *checked);
 
 /* An input that goes with `leader` entry by entry: it has its shape, and its length or none. The view has none. */
-sb_status check_companion(const char *name, const sb_tensor *tensor, const view *leader, view *checked);
+sb_status check_companion(sb_context *ctx, const char *name, const sb_tensor *tensor, const view *leader,
+                          view *checked);
 
 sb_status check_vector(const view *v);
 sb_status check_same_shape(const view *out, const view *in);

@@ -3,7 +3,7 @@
 
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/offsets.h"
 #include "ops/pack.h"
 #include "ops/sort.h"
@@ -26,14 +26,14 @@ static sb_status fail_bad_coordinate(int64_t position, int64_t rows) {
               rows, position);
 }
 
-static sb_status check_entries(compression *c, const sb_tensor *rows, const sb_tensor *columns,
+static sb_status check_entries(sb_context *ctx, compression *c, const sb_tensor *rows, const sb_tensor *columns,
                                const sb_tensor *values) {
-  TRY(check_limited_input("rows", rows, &c->rows));
+  TRY(check_limited_input(ctx, "rows", rows, &c->rows));
   TRY(check_index_vector(&c->rows));
-  TRY(check_companion("columns", columns, &c->rows, &c->columns));
+  TRY(check_companion(ctx, "columns", columns, &c->rows, &c->columns));
   TRY(check_index_type(&c->columns));
   if (!values) return check_optional_output("values", NULL, SB_F32, &c->values);
-  return check_companion("values", values, &c->rows, &c->values);
+  return check_companion(ctx, "values", values, &c->rows, &c->values);
 }
 
 static sb_status check_results(sb_context *ctx, compression *c, const sb_tensor *offsets_out,
@@ -144,7 +144,7 @@ static sb_status coo_to_csr(sb_context *ctx, const sb_tensor *offsets_out, const
                             const sb_tensor *columns, const sb_tensor *values, int64_t column_count) {
   compression c;
   TRY(check_both_or_neither(values_out, values));
-  TRY(check_entries(&c, rows, columns, values));
+  TRY(check_entries(ctx, &c, rows, columns, values));
   TRY(check_results(ctx, &c, offsets_out, columns_out, values_out, count));
   TRY(check_matrix_shape(&c, column_count));
   return compress(ctx, &c);

@@ -5,28 +5,10 @@
 
 #include "core/fold.h"
 #include "core/overlap.h"
+#include "ops/input.h"
 #include "ops/types.h"
 
 static const int64_t no_strides[MAX_RANK];
-
-/* Turns opaque elements into the widest words that their addresses allow, along one more axis. `step` is 1 if the
-   input has a word for each, and 0 if one word serves all. */
-static void split_into_words(copy_task *task, int64_t step) {
-  loop *l = &task->loop;
-  int64_t size = dtype_size(task->out_type);
-  uint64_t bits = 8 | (uint64_t)size | (uintptr_t)task->out | (uintptr_t)task->in; /* strides are multiples of size */
-  int64_t word = (int64_t)(bits & -bits), words = size / word;
-  task->out_type = task->in_type = SB_U8 + __builtin_ctzll(bits);
-  if (words == 1) return;
-  int last = l->rank - 1;
-  if (l->shape[last] > 1 && (l->strides[COPY_OUT][last] != size || l->strides[COPY_IN][last] != size * step)) {
-    last = l->rank++; /* there is room, because at most 60 axes can be longer than 1 */
-    l->shape[last] = 1;
-  }
-  l->shape[last] *= words;
-  l->strides[COPY_OUT][last] = word;
-  l->strides[COPY_IN][last] = word * step;
-}
 
 static void plan_copy(copy_task *task, const view *out, const char *in, const int64_t *in_strides) {
   int64_t offsets[2];
@@ -42,7 +24,7 @@ sb_status copy_view(sb_context *ctx, const view *out, const view *in) {
   copy_task task;
   plan_copy(&task, out, in->data, in->strides);
   task.in_type = in->type;
-  if (is_opaque(out->type)) split_into_words(&task, 1);
+  if (is_opaque(out->type) && !in->expression) split_into_words(&task, 1);
   return ctx->backend->copy(ctx, &task);
 }
 
@@ -82,7 +64,8 @@ static sb_status broadcast(view *in, const view *out) {
 static sb_status copy(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *in_tensor) {
   view out, in;
   TRY(check_output("out", out_tensor, &out));
-  TRY(check_input("in", in_tensor, &in));
+  bool is_mapped = in_tensor && in_tensor->map && !in_tensor->length;
+  TRY(is_mapped ? map_input(ctx, "in", in_tensor, &in) : check_input("in", in_tensor, &in));
   TRY(check_conversion(&out, &in));
   TRY(broadcast(&in, &out));
   TRY(check_same_or_disjoint(&out, &in));

@@ -3,6 +3,7 @@
 
 #include "core/overlap.h"
 #include "ops/arguments.h"
+#include "ops/input.h"
 #include "ops/sort.h"
 #include "ops/sparse.h"
 #include "ops/steps.h"
@@ -44,7 +45,7 @@ static sb_status csr_to_coo(sb_context *ctx, const sb_tensor *rows_tensor, const
   const int64_t *bad_offset = NULL;
   sb_status found = SB_OK;
   TRY(check_output("rows_out", rows_tensor, &rows));
-  TRY(check_input("offsets", offsets_tensor, &offsets));
+  TRY(check_whole_input(ctx, "offsets", offsets_tensor, &offsets));
   TRY(check_rows_out(&rows, &offsets));
   TRY(check_disjoint(&rows, &offsets));
   TRY(check_all_in_reach(ctx, (const view *[]){&rows, &offsets}, 2));
@@ -53,13 +54,13 @@ static sb_status csr_to_coo(sb_context *ctx, const sb_tensor *rows_tensor, const
   return found == SB_OK ? write_rows(ctx, &rows, &offsets, bad_offset) : found;
 }
 
-static sb_status check_values(transposition *t, const sb_tensor *values_out, const sb_tensor *values) {
+static sb_status check_values(sb_context *ctx, transposition *t, const sb_tensor *values_out, const sb_tensor *values) {
   TRY(check_both_or_neither(values_out, values));
   if (!values) {
     TRY(check_optional_output("values", NULL, SB_F32, &t->values));
     return check_optional_output("values_out", NULL, SB_F32, &t->values_out);
   }
-  TRY(check_input("values", values, &t->values));
+  TRY(check_whole_input(ctx, "values", values, &t->values));
   TRY(check_output("values_out", values_out, &t->values_out));
   TRY(check_same_type(&t->values_out, &t->values));
   TRY(check_same_shape(&t->values, &t->columns));
@@ -105,14 +106,14 @@ static sb_status csr_transpose(sb_context *ctx, const sb_tensor *offsets_out, co
   transposition t;
   TRY(check_output("offsets_out", offsets_out, &t.offsets_out));
   TRY(check_output("columns_out", columns_out, &t.columns_out));
-  TRY(check_input("offsets", offsets, &t.offsets));
-  TRY(check_input("columns", columns, &t.columns));
+  TRY(check_whole_input(ctx, "offsets", offsets, &t.offsets));
+  TRY(check_whole_input(ctx, "columns", columns, &t.columns));
   TRY(check_index_vector(&t.columns));
   TRY(check_row_offsets(&t.offsets_out));
   TRY(check_index_range(&t.offsets_out, t.columns.count, "offsets"));
   TRY(check_rows_out(&t.columns_out, &t.offsets));
   TRY(check_same_shape(&t.columns_out, &t.columns));
-  TRY(check_values(&t, values_out, values));
+  TRY(check_values(ctx, &t, values_out, values));
   const view *all[] = {&t.offsets_out, &t.columns_out, &t.values_out, &t.offsets, &t.columns, &t.values};
   TRY(check_all_disjoint(all, 3, 6));
   TRY(check_all_in_reach(ctx, all, 6));

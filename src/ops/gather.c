@@ -3,7 +3,7 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/types.h"
 
 typedef struct gathering {
@@ -194,8 +194,8 @@ static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *
   g.batch_dims = batch_dims;
   g.along = false;
   TRY(check_limited_output("out", out, &g.out));
-  TRY(check_limited_input("params", params, &g.params));
-  TRY(check_limited_input("indices", indices, &g.indices));
+  TRY(check_limited_input(ctx, "params", params, &g.params));
+  TRY(check_limited_input(ctx, "indices", indices, &g.indices));
   TRY(check_types_and_axis(&g, axis));
   TRY(check_batch(&g));
   TRY(check_result(&g));
@@ -211,8 +211,8 @@ static sb_status take_along_axis(sb_context *ctx, const sb_tensor *out, const sb
   g.batch_dims = 0;
   g.along = true;
   TRY(check_output("out", out, &g.out));
-  TRY(check_input("in", in, &g.params));
-  TRY(check_input("indices", indices, &g.indices));
+  TRY(check_whole_input(ctx, "in", in, &g.params));
+  TRY(check_whole_input(ctx, "indices", indices, &g.indices));
   TRY(check_types_and_axis(&g, axis));
   bool fits = g.params.rank == g.out.rank && g.indices.rank == g.out.rank;
   for (int a = 0; fits && a < g.out.rank; a++) {

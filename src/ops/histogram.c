@@ -4,7 +4,7 @@
 #include "ops/arguments.h"
 #include "ops/copy.h"
 #include "ops/edges.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/pack.h"
 #include "ops/tally.h"
 #include "ops/types.h"
@@ -41,10 +41,10 @@ static sb_status check_result(const counting *c) {
   return check_index_range(&c->out, each, "counts");
 }
 
-static sb_status check_histogram(counting *c, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
-                                 uint32_t flags) {
+static sb_status check_histogram(sb_context *ctx, counting *c, const sb_tensor *out, const sb_tensor *in,
+                                 const int *axes, int count, uint32_t flags) {
   TRY(check_limited_output("out", out, &c->out));
-  TRY(check_limited_input("in", in, &c->in));
+  TRY(check_fused_input(ctx, "in", in, &c->in));
   TRY(check_ordered(&c->in, "a histogram"));
   TRY(check_flags(flags, SB_CLAMP, "SB_CLAMP"));
   TRY(check_axes(&c->in, axes, count, &c->along));
@@ -62,7 +62,7 @@ static sb_status run(sb_context *ctx, counting *c) {
 static sb_status count_in_even_bins(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes,
                                     int count, double low, double high, uint32_t flags) {
   counting c;
-  TRY(check_histogram(&c, out, in, axes, count, flags));
+  TRY(check_histogram(ctx, &c, out, in, axes, count, flags));
   TRY(make_even_bins(&c.bins, low, high));
   return run(ctx, &c);
 }
@@ -70,7 +70,7 @@ static sb_status count_in_even_bins(sb_context *ctx, const sb_tensor *out, const
 static sb_status count_in_given_bins(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes,
                                      int count, const double *edges, uint32_t flags) {
   counting c;
-  TRY(check_histogram(&c, out, in, axes, count, flags));
+  TRY(check_histogram(ctx, &c, out, in, axes, count, flags));
   TRY(make_given_bins(&c.bins, edges));
   return run(ctx, &c);
 }
@@ -79,7 +79,7 @@ static sb_status bincount(sb_context *ctx, const sb_tensor *out_tensor, int64_t 
   view out, counted, in;
   TRY(check_limited_output("out", out_tensor, &out));
   TRY(check_scalar_output("count", count, &counted));
-  TRY(check_limited_input("in", in_tensor, &in));
+  TRY(check_fused_input(ctx, "in", in_tensor, &in));
   TRY(drop_output_length(&out, count, "count"));
   if (!IS_INTEGER(in.type) && in.type != SB_BOOL) {
     return FAIL(SB_ERROR_TYPE, "in has type %s, but must hold integers or bools", dtype_text(in.type).text);
@@ -92,16 +92,13 @@ static sb_status bincount(sb_context *ctx, const sb_tensor *out_tensor, int64_t 
   strand values;
   settle_length(ctx, &in);
   TRY(fold_to_strand(ctx, &in, &values)); /* in row-major order, for the position of a negative value */
-  histogram_task task = {.lines = {.outer = 1,
-                                   .length = in.count,
-                                   .inner = 1,
-                                   .out = {out.data, out.type, 0, out.strides[0], 0},
-                                   .in = {values.data, values.type, 0, values.step, 0},
-                                   .length_limit = limit_of(&in, in.count)},
+  histogram_task task = {.lines = line_of(&values, limit_of(&in, in.count)),
                          .bins = {.kind = BINS_OF_VALUES, .count = (u32)out.count},
+                         .explain = fail_negative_value,
                          .count = count,
                          .cleared = {&out, &counted},
                          .fill = fill_view};
+  task.lines.out = (side){out.data, out.type, 0, out.strides[0], 0};
   return !in.count ? clear_counts(ctx, &task) : ctx->backend->histogram(ctx, &task);
 }
 

@@ -1,6 +1,6 @@
 #include "ops/length.h"
 
-static sb_status check_length(const int64_t *length, view *v) {
+sb_status check_length(const int64_t *length, view *v) {
   if (!v->rank) {
     return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but has rank 0 and so no axis to cut; set it to NULL", v->name);
   }

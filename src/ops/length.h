@@ -6,12 +6,15 @@
 #include "core/context.h"
 #include "core/view.h"
 
+/* Gives a checked view its length. */
+sb_status check_length(const int64_t *length, view *v);
+
 sb_status check_input_with_length(const char *name, const sb_tensor *tensor, view *checked);
 sb_status check_output_with_length(const char *name, const sb_tensor *tensor, view *checked);
 sb_status refuse_output_length(const view *out, const char *allowed);
 
 /* As check_input and check_output, for tensors that may have a length. An output then needs drop_output_length. */
-static inline sb_status check_limited_input(const char *name, const sb_tensor *tensor, view *checked) {
+static inline sb_status check_limited_tensor(const char *name, const sb_tensor *tensor, view *checked) {
   return (tensor && tensor->length ? check_input_with_length : check_input)(name, tensor, checked);
 }
 static inline sb_status check_limited_output(const char *name, const sb_tensor *tensor, view *checked) {

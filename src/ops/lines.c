@@ -34,13 +34,14 @@ static int finest_axis(const view *v) {
   return f.count ? f.axes[f.count - 1].axis : 0;
 }
 
-/* Scratch of like's shape and type, in which the lines are numbered in the order of `across`. They are rows if they
-   are in `like`, so that the copy between the two seldom has to transpose. */
-static sb_status make_packed(sb_context *ctx, const view *like, axis_set along, const folding *across, view *packed) {
+/* A dense form of `v`, in which the lines are numbered in the order of `across`. They are rows if they are in `v`, so
+   that the copy between the two seldom has to transpose. Only an input's elements are brought along. */
+static sb_status make_packed(sb_context *ctx, const line_request *r, const view *v, const folding *across,
+                             view *packed) {
   folding line;
-  order_axes(&line, like->shape, along, NULL);
-  bool rows = along >> finest_axis(like) & 1;
-  return make_scratch_like(ctx, like, rows ? across : &line, rows ? &line : across, packed);
+  order_axes(&line, v->shape, r->along, NULL);
+  bool rows = r->along >> finest_axis(v) & 1;
+  return (v == r->in ? pack_input : make_scratch_like)(ctx, v, rows ? across : &line, rows ? &line : across, packed);
 }
 
 /* Whether the axes that number the lines fold in `v` alone; `across` gets their order there. */
@@ -102,15 +103,14 @@ static sb_status fold_packed(sb_context *ctx, line_request r, lines *folded, vie
     try_folding(&r, &f);
     if (!out_folds || (in_folds && count_loops(&f.along) <= 1)) {
       across = in_across;
-      TRY(make_packed(ctx, r.out, r.along, &across, packed_out));
+      TRY(make_packed(ctx, &r, r.out, &across, packed_out));
       bool is_written_in_part = r.in->length && (r.is_scan || !(r.along & 1));
       if (is_written_in_part) TRY(copy_view(ctx, packed_out, r.out));
       r.out = packed_out;
     }
   }
   if (!try_folding(&r, &f)) {
-    TRY(make_packed(ctx, r.in, r.along, &across, &packed_in));
-    TRY(copy_view(ctx, &packed_in, r.in));
+    TRY(make_packed(ctx, &r, r.in, &across, &packed_in));
     r.in = &packed_in;
     try_folding(&r, &f);
   }

@@ -3,8 +3,7 @@
 #include "ops/length.h"
 #include "ops/types.h"
 
-sb_status check_offsets(const sb_tensor *tensor, view *offsets) {
-  TRY(check_limited_input("offsets", tensor, offsets));
+sb_status check_offsets(const view *offsets) {
   TRY(check_index_type(offsets));
   if (offsets->rank == 1 ? offsets->count : offsets->rank == 2 && offsets->shape[1] == 2) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT, "offsets has shape %s, but n segments need n + 1 offsets, or (n, 2) begins and ends",

@@ -6,7 +6,7 @@
 #include "core/view.h"
 
 /* n + 1 offsets, or (n, 2) begins and ends. They may have a length, which counts segments. */
-sb_status check_offsets(const sb_tensor *tensor, view *offsets);
+sb_status check_offsets(const view *offsets);
 
 static inline int64_t count_segments(const view *offsets) { return offsets->shape[0] - (offsets->rank == 1); }
 

@@ -1,5 +1,6 @@
 #include "ops/pack.h"
 
+#include "core/expression.h"
 #include "ops/copy.h"
 
 sb_status make_scratch(sb_context *ctx, sb_dtype type, const int64_t *shape, int rank, view *made) {
@@ -33,6 +34,64 @@ sb_status make_scratch_like(sb_context *ctx, const view *like, const folding *ou
   return SB_OK;
 }
 
+static void admit_sources(const expression *e, folding *order) {
+  for (int i = 0; i < order->count; i++) order->axes[i].joins = i > 0;
+  for (int k = 0; k < e->mapping.source_count; k++) admit(order, e->sources[k].strides);
+}
+
+int count_source_loops(const expression *e, folding *order) {
+  admit_sources(e, order);
+  return count_loops(order);
+}
+
+/* A source that is dense in the order of the walk adds no loop to it. */
+static sb_status pack_source(sb_context *ctx, const view *mapped, const folding *order, expression_source *s) {
+  view spread = *mapped, packed;
+  spread.data = s->stored.data;
+  spread.type = s->stored.type;
+  spread.expression = NULL;
+  for (int a = 0; a < spread.rank; a++) spread.strides[a] = s->strides[a];
+  TRY(pack_input(ctx, &spread, order, &(folding){0}, &packed));
+  s->stored = packed;
+  s->stored.rank = 0; /* the shape is borrowed, and scratch overlaps nothing */
+  for (int a = 0; a < spread.rank; a++) s->strides[a] = packed.strides[a];
+  return SB_OK;
+}
+
+sb_status lay_out_mapped(sb_context *ctx, view *mapped, folding *order) {
+  expression *e = mapped->expression;
+  mapping *m = &e->mapping;
+  for (int k = 0; count_source_loops(e, order) > MOST_MAP_LOOPS; k++) {
+    if (k == m->source_count) {
+      return FAIL(SB_ERROR_ARGUMENT, "the positions and rows in the maps of %s need more than %d nested loops",
+                  mapped->name, MOST_MAP_LOOPS);
+    }
+    if (e->sources[k].stored.count && e->sources[k].role == SOURCE_ELEMENTS) {
+      TRY(pack_source(ctx, mapped, order, &e->sources[k]));
+    }
+  }
+  m->rank = folded_shape(order, m->shape);
+  for (int k = 0; k < m->source_count; k++) {
+    const expression_source *s = &e->sources[k];
+    m->sources[k].type = s->stored.type;
+    m->sources[k].start = (intptr_t)s->stored.data + folded_strides(order, s->strides, m->sources[k].strides);
+  }
+  mapped->data = e->origin;
+  lay_densely(mapped, order, dtype_size(m->type));
+  return SB_OK;
+}
+
+sb_status pack_input(sb_context *ctx, const view *in, const folding *outer, const folding *inner, view *packed) {
+  if (!in->expression) {
+    TRY(make_scratch_like(ctx, in, outer, inner, packed));
+    return copy_view(ctx, packed, in);
+  }
+  folding order = *outer;
+  for (int i = 0; i < inner->count; i++) order.axes[order.count++] = inner->axes[i];
+  *packed = *in;
+  return lay_out_mapped(ctx, packed, &order);
+}
+
 bool folds_in_order(const view *v, axis_set axes, int64_t *step) {
   folding f;
   order_axes(&f, v->shape, axes, NULL);
@@ -45,8 +104,9 @@ bool folds_in_order(const view *v, axis_set axes, int64_t *step) {
 sb_status fold_in_order(sb_context *ctx, view *v, axis_set axes, int64_t *step) {
   if (folds_in_order(v, axes, step)) return SB_OK;
   view packed;
-  TRY(make_scratch(ctx, v->type, v->shape, v->rank, &packed));
-  TRY(copy_view(ctx, &packed, v));
+  folding rows;
+  order_axes(&rows, v->shape, all_axes(v->rank), NULL);
+  TRY(pack_input(ctx, v, &rows, &(folding){0}, &packed));
   v->data = packed.data;
   for (int a = 0; a < v->rank; a++) v->strides[a] = packed.strides[a];
   folds_in_order(v, axes, step);

@@ -12,6 +12,13 @@ sb_status make_scratch(sb_context *ctx, sb_dtype type, const int64_t *shape, int
    which together hold all axes. */
 sb_status make_scratch_like(sb_context *ctx, const view *like, const folding *outer, const folding *inner, view *made);
 
+/* The same with in's elements in it. A mapped input is only laid out anew, and then `in` is no longer valid. */
+sb_status pack_input(sb_context *ctx, const view *in, const folding *outer, const folding *inner, view *packed);
+
+/* Makes a mapped view dense in an order of all its axes, and folds its sources to match. It is not empty. */
+sb_status lay_out_mapped(sb_context *ctx, view *mapped, folding *order);
+int count_source_loops(const struct expression *e, folding *order);
+
 /* Whether the row-major walk of `axes` is one loop, and if so its stride. */
 bool folds_in_order(const view *v, axis_set axes, int64_t *step);
 
@@ -23,6 +30,11 @@ sb_status fold_to_strand(sb_context *ctx, view *v, strand *folded);
 
 static inline strand strand_of(const view *vector) {
   return (strand){vector->data, vector->type, vector->count, vector->strides[0]};
+}
+
+/* With no output yet. */
+static inline lines line_of(const strand *s, size_limit limit) {
+  return (lines){1, s->length, 1, .in = {s->data, s->type, 0, s->step, 0}, .length_limit = limit};
 }
 
 /* Finds a walk of `axes` in at most `loops` loops that suits all the views and their lengths, as near as may be to the

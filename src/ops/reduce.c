@@ -1,7 +1,7 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/lines.h"
 #include "ops/types.h"
 
@@ -31,9 +31,10 @@ static sb_status align_output(reduction *r) {
   return SB_OK;
 }
 
-static sb_status check_reduction(reduction *r, const sb_tensor *out, const sb_tensor *in, const int *axes, int count) {
+static sb_status check_reduction(sb_context *ctx, reduction *r, const sb_tensor *out, const sb_tensor *in,
+                                 const int *axes, int count) {
   TRY(check_limited_output("out", out, &r->out));
-  TRY(check_limited_input("in", in, &r->in));
+  TRY(check_fused_input(ctx, "in", in, &r->in));
   TRY(check_axes(&r->in, axes, count, &r->along));
   TRY(drop_output_length(&r->out, r->along & 1 ? NULL : r->in.length, "in's length, if axis 0 is kept"));
   TRY(align_output(r));
@@ -66,7 +67,7 @@ static sb_status run(sb_context *ctx, const reduction *r, int op, bool any_order
 static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
                         sb_op op) {
   reduction r;
-  TRY(check_reduction(&r, out, in, axes, count));
+  TRY(check_reduction(ctx, &r, out, in, axes, count));
   TRY(check_combination(&r.out, &r.in, op));
   settle(ctx, &r);
   if (!r.in.count) return fill_empty_lines(ctx, &r.out, &r.in, r.along, op);
@@ -78,7 +79,7 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
 static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
                            int op) {
   reduction r;
-  TRY(check_reduction(&r, out, in, axes, count));
+  TRY(check_reduction(ctx, &r, out, in, axes, count));
   TRY(check_ordered(&r.in, op == OP_ARGMIN ? "argmin" : "argmax"));
   TRY(check_index_type(&r.out));
   for (int a = 0; a < r.in.rank; a++) {

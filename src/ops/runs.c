@@ -1,13 +1,13 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/pack.h"
 #include "ops/types.h"
 
 static sb_status runs(sb_context *ctx, const sb_tensor *values_tensor, const sb_tensor *offsets_tensor,
                       const sb_tensor *lengths_tensor, int64_t *count, const sb_tensor *in_tensor) {
   view values, offsets, lengths, counted, in;
-  TRY(check_limited_input("in", in_tensor, &in));
+  TRY(check_limited_input(ctx, "in", in_tensor, &in));
   TRY(check_vector(&in));
   TRY(check_number(&in));
   TRY(check_result_vector("values", values_tensor, in.type, count, &values));

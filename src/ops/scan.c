@@ -1,6 +1,6 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/lines.h"
 #include "ops/types.h"
 
@@ -21,7 +21,7 @@ static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_ten
                       uint32_t flags) {
   view out, in, packed_out;
   TRY(check_limited_output("out", out_tensor, &out));
-  TRY(check_limited_input("in", in_tensor, &in));
+  TRY(check_fused_input(ctx, "in", in_tensor, &in));
   TRY(drop_output_length(&out, in.length, "in's length"));
   TRY(check_combination(&out, &in, op));
   TRY(check_flags(flags, SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL,

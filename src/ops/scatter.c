@@ -2,7 +2,7 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/pack.h"
 #include "ops/types.h"
 
@@ -112,8 +112,8 @@ static sb_status scatter(sb_context *ctx, const sb_tensor *out, const sb_tensor 
                          sb_op op, sb_index_mode mode, uint32_t flags) {
   scattering s;
   TRY(check_output("out", out, &s.out));
-  TRY(check_limited_input("indices", indices, &s.indices));
-  TRY(check_limited_input("updates", updates, &s.updates));
+  TRY(check_limited_input(ctx, "indices", indices, &s.indices));
+  TRY(check_limited_input(ctx, "updates", updates, &s.updates));
   TRY(check_index_type(&s.indices));
   TRY(check_operator(&s, op));
   TRY(check_flags(flags, SB_UNIQUE_INDICES, "SB_UNIQUE_INDICES"));
@@ -134,8 +134,8 @@ static sb_status bincount_weighted(sb_context *ctx, const sb_tensor *out, int64_
   view counted;
   TRY(check_limited_output("out", out, &s.out));
   TRY(check_scalar_output("count", count, &counted));
-  TRY(check_limited_input("in", in, &s.indices));
-  TRY(check_limited_input("weights", weights, &s.updates));
+  TRY(check_limited_input(ctx, "in", in, &s.indices));
+  TRY(check_limited_input(ctx, "weights", weights, &s.updates));
   TRY(drop_output_length(&s.out, count, "count"));
   if (!IS_INTEGER(s.indices.type) && s.indices.type != SB_BOOL) {
     return FAIL(SB_ERROR_TYPE, "in has type %s, but must hold integers or bools", dtype_text(s.indices.type).text);

@@ -1,6 +1,6 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/pack.h"
 #include "ops/types.h"
 
@@ -24,10 +24,11 @@ static sb_status check_rows(const view *sorted, const view *queries) {
               shape_text(sorted).text);
 }
 
-static sb_status check_search(searching *s, const sb_tensor *out, const sb_tensor *sorted, const sb_tensor *queries) {
+static sb_status check_search(sb_context *ctx, searching *s, const sb_tensor *out, const sb_tensor *sorted,
+                              const sb_tensor *queries) {
   TRY(check_limited_output("out", out, &s->out));
-  TRY(check_limited_input("sorted", sorted, &s->sorted));
-  TRY(check_limited_input("queries", queries, &s->queries));
+  TRY(check_limited_input(ctx, "sorted", sorted, &s->sorted));
+  TRY(check_limited_input(ctx, "queries", queries, &s->queries));
   TRY(drop_output_length(&s->out, s->queries.length, "the length of queries"));
   TRY(check_ordered(&s->sorted, "a search"));
   TRY(check_same_type(&s->queries, &s->sorted));
@@ -80,7 +81,7 @@ static sb_status plan_paired_rows(sb_context *ctx, searching *s, view *out, sear
 static sb_status search(sb_context *ctx, const sb_tensor *out, const sb_tensor *sorted, const sb_tensor *queries,
                         sb_side which) {
   searching s;
-  TRY(check_search(&s, out, sorted, queries));
+  TRY(check_search(ctx, &s, out, sorted, queries));
   if ((unsigned)which > SB_SIDE_RIGHT) {
     return FAIL(SB_ERROR_ARGUMENT, "side is %d, but must be SB_SIDE_LEFT or SB_SIDE_RIGHT", (int)which);
   }

@@ -1,6 +1,6 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/offsets.h"
 #include "ops/pack.h"
 #include "ops/types.h"
@@ -11,18 +11,21 @@ typedef struct segmentation {
   bool is_scan;
 } segmentation;
 
-static sb_status check_tensors(segmentation *s, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets) {
+static sb_status check_tensors(sb_context *ctx, segmentation *s, const sb_tensor *out, const sb_tensor *in,
+                               const sb_tensor *offsets) {
   TRY(check_limited_output("out", out, &s->out));
-  TRY(check_limited_input("in", in, &s->in));
-  TRY(check_offsets(offsets, &s->offsets));
+  TRY(check_fused_input(ctx, "in", in, &s->in));
+  TRY(check_fused_input(ctx, "offsets", offsets, &s->offsets));
+  TRY(check_offsets(&s->offsets));
   if (!s->in.rank) return FAIL(SB_ERROR_ARGUMENT, "in has rank 0, but segments need an axis 0 to cut");
   s->count = count_segments(&s->offsets);
   return check_disjoint(&s->out, &s->offsets);
 }
 
-static sb_status check_reduction(segmentation *s, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets) {
+static sb_status check_reduction(sb_context *ctx, segmentation *s, const sb_tensor *out, const sb_tensor *in,
+                                 const sb_tensor *offsets) {
   s->is_scan = false;
-  TRY(check_tensors(s, out, in, offsets));
+  TRY(check_tensors(ctx, s, out, in, offsets));
   TRY(drop_output_length(&s->out, s->offsets.length, "the length of offsets"));
   if (has_rows_of(&s->out, &s->in, 1) && s->out.shape[0] == s->count) return check_disjoint(&s->out, &s->in);
   int64_t shape[MAX_RANK];
@@ -62,7 +65,7 @@ static sb_status run(sb_context *ctx, segmentation *s, int op, uint32_t flags) {
 static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets,
                         sb_op op) {
   segmentation s;
-  TRY(check_reduction(&s, out, in, offsets));
+  TRY(check_reduction(ctx, &s, out, in, offsets));
   TRY(check_combination(&s.out, &s.in, op));
   return run(ctx, &s, op, 0);
 }
@@ -70,7 +73,7 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
 static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *offsets,
                            int op) {
   segmentation s;
-  TRY(check_reduction(&s, out, in, offsets));
+  TRY(check_reduction(ctx, &s, out, in, offsets));
   TRY(check_ordered(&s.in, op == OP_ARGMIN ? "argmin" : "argmax"));
   TRY(check_index_range(&s.out, s.in.shape[0] - 1, "positions"));
   return run(ctx, &s, op, 0);
@@ -80,7 +83,7 @@ static sb_status scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in
                       uint32_t flags) {
   segmentation s;
   s.is_scan = true;
-  TRY(check_tensors(&s, out, in, offsets));
+  TRY(check_tensors(ctx, &s, out, in, offsets));
   TRY(drop_output_length(&s.out, s.in.length, "in's length"));
   TRY(check_combination(&s.out, &s.in, op));
   TRY(check_flags(flags, SB_EXCLUSIVE | SB_REVERSE, "SB_EXCLUSIVE and SB_REVERSE"));

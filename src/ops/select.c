@@ -2,7 +2,7 @@
 #include "ops/arguments.h"
 #include "ops/copy.h"
 #include "ops/gather.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/pack.h"
 #include "ops/steps.h"
 #include "ops/types.h"
@@ -38,13 +38,13 @@ static sb_status share_length(view *in, view *mask) {
   return SB_OK;
 }
 
-static sb_status check_selection(selection *s, const sb_tensor *out, int64_t *count, const sb_tensor *in,
-                                 const sb_tensor *mask) {
+static sb_status check_selection(sb_context *ctx, selection *s, const sb_tensor *out, int64_t *count,
+                                 const sb_tensor *in, const sb_tensor *mask) {
   view counted;
   TRY(check_limited_output("out", out, &s->out));
   TRY(check_scalar_output("count", count, &counted));
-  TRY(check_limited_input("in", in, &s->in));
-  TRY(check_limited_input("mask", mask, &s->mask));
+  TRY(check_fused_input(ctx, "in", in, &s->in));
+  TRY(check_fused_input(ctx, "mask", mask, &s->mask));
   TRY(check_same_type(&s->out, &s->in));
   TRY(check_number(&s->mask));
   TRY(check_shapes(s));
@@ -111,10 +111,28 @@ static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *ta
   return gather_rows(ctx, &s->out, &rows, &positions, SB_INDEX_ZERO);
 }
 
+/* A gather cannot read a map. So the mask is spread over each entry, whose elements are then selected one by one. */
+static sb_status select_mapped_entries(sb_context *ctx, selection *s, select_task *counting) {
+  select_task task = {.partition = counting->partition, .width = dtype_size(s->in.type)};
+  view spread = s->mask, written = s->out, counted;
+  TRY(check_scalar_output("count", counting->count, &counted));
+  TRY(check_all_in_reach(ctx, (const view *[]){&counted}, 1));
+  if (counting->count) TRY(make_count(ctx, &counting->count));
+  TRY(only_count(ctx, counting));
+  TRY(spread_input(ctx, &spread, &s->in));
+  TRY(plan_flags(ctx, &spread, &task));
+  TRY(fold_in_order(ctx, &s->in, all_axes(s->in.rank), &task.in_step));
+  TRY(fold_to_strand(ctx, &written, &task.out));
+  task.in = s->in.data;
+  TRY(ctx->backend->select(ctx, &task));
+  TRY(unpack(ctx, &s->out, &written));
+  return give_count(ctx, &counted, counting->count);
+}
+
 static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
                                 const sb_tensor *mask, bool partition) {
   selection s;
-  TRY(check_selection(&s, out, count, in, mask));
+  TRY(check_selection(ctx, &s, out, count, in, mask));
   TRY(share_length(&s.in, &s.mask));
   if (partition && s.mask.rank == 1 && s.out.length == s.in.length) s.out.length = NULL;
   TRY(drop_output_length(&s.out, count, partition ? "count, or as in's length if mask is a vector" : "count"));
@@ -123,9 +141,10 @@ static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *
   TRY(plan_flags(ctx, &s.mask, &task));
   settle_length(ctx, &s.in);
   if (!s.in.count || !s.out.count) return only_count(ctx, &task);
-  TRY(fold_in_order(ctx, &s.in, all_axes(s.mask.rank), &task.in_step));
   int64_t width = dtype_size(s.out.type);
   for (int a = 1; a < s.out.rank; a++) width *= s.out.shape[a];
+  if (s.in.expression && width > dtype_size(s.out.type)) return select_mapped_entries(ctx, &s, &task);
+  TRY(fold_in_order(ctx, &s.in, all_axes(s.mask.rank), &task.in_step));
   if (width > WIDEST_SELECTED || !has_dense_entries(&s.in, s.mask.rank) || !has_dense_entries(&s.out, 1)) {
     return select_by_gather(ctx, &s, &task);
   }
@@ -151,7 +170,7 @@ static sb_status nonzero(sb_context *ctx, const sb_tensor *out_tensor, int64_t *
   view out, counted, in;
   TRY(check_limited_output("out", out_tensor, &out));
   TRY(check_scalar_output("count", count, &counted));
-  TRY(check_limited_input("in", in_tensor, &in));
+  TRY(check_fused_input(ctx, "in", in_tensor, &in));
   TRY(drop_output_length(&out, count, "count"));
   TRY(check_number(&in));
   TRY(check_places(&out, &in));

@@ -4,7 +4,7 @@
 #include "ops/arguments.h"
 #include "ops/copy.h"
 #include "ops/gather.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/offsets.h"
 #include "ops/rows.h"
 #include "ops/steps.h"
@@ -57,18 +57,21 @@ static sb_status check_result(const sorting *s, const sort_call *call, const cha
   return SB_OK;
 }
 
-static sb_status check_sort(sorting *s, const sort_call *call) {
+static sb_status check_sort(sb_context *ctx, sorting *s, const sort_call *call) {
   static const char *const sorted_names[] = {[KEYS_ALONE] = "out", [POSITIONS] = "sorted", [VALUES] = "keys_out"};
   s->sorted = call->sorted || call->payload == KEYS_ALONE ? &s->given[0] : NULL;
   s->moved = call->payload != KEYS_ALONE ? &s->given[1] : NULL;
   s->values = call->payload == VALUES ? &s->given[2] : NULL;
   s->axis = call->axis;
-  TRY(check_limited_input(s->values ? "keys" : "in", call->keys, &s->keys));
+  TRY(check_limited_input(ctx, s->values ? "keys" : "in", call->keys, &s->keys));
   TRY(check_ordered(&s->keys, "a sort"));
   TRY(check_key_bits(&s->keys, call->flags, &s->task));
   TRY(call->segmented ? check_vector(&s->keys) : check_axis(&s->keys, &s->axis));
-  if (call->segmented) TRY(check_offsets(call->offsets, &s->offsets));
-  if (s->values) TRY(check_companion("values", call->values, &s->keys, s->values));
+  if (call->segmented) {
+    TRY(check_limited_input(ctx, "offsets", call->offsets, &s->offsets));
+    TRY(check_offsets(&s->offsets));
+  }
+  if (s->values) TRY(check_companion(ctx, "values", call->values, &s->keys, s->values));
   if (s->sorted) TRY(check_result(s, call, sorted_names[call->payload], call->sorted, &s->keys, s->sorted));
   if (s->moved) TRY(check_result(s, call, s->values ? "values_out" : "positions", call->moved, s->values, s->moved));
   return s->sorted && s->moved ? check_disjoint(s->sorted, s->moved) : SB_OK;
@@ -182,7 +185,7 @@ sb_status sort_vector(sb_context *ctx, const view *keys, int bits, const view *m
 
 static sb_status sort(sb_context *ctx, const sort_call *call) {
   sorting s;
-  TRY(check_sort(&s, call));
+  TRY(check_sort(ctx, &s, call));
   return run(ctx, &s, call->segmented ? &s.offsets : NULL);
 }
 

@@ -134,8 +134,7 @@ sb_status tally(sb_context *ctx, const view *out, const view *in, axis_set count
   if (!make_plan(&p, &packed_out, in, counted)) {
     order_axes(&along, in->shape, counted, in->strides);
     if (in->length) put_axis_0_first(&along);
-    TRY(make_scratch_like(ctx, in, &kept, &along, &packed_in));
-    TRY(copy_view(ctx, &packed_in, in));
+    TRY(pack_input(ctx, in, &kept, &along, &packed_in));
     in = &packed_in;
     make_plan(&p, &packed_out, in, counted);
   }

@@ -2,6 +2,7 @@
 
 #include "core/overlap.h"
 #include "ops/arguments.h"
+#include "ops/input.h"
 #include "ops/rows.h"
 #include "ops/steps.h"
 #include "ops/types.h"
@@ -67,7 +68,7 @@ static sb_status top_k(sb_context *ctx, const sb_tensor *values_tensor, const sb
   }
   if (values) TRY(check_output("values", values_tensor, values));
   if (positions) TRY(check_output("positions", positions_tensor, positions));
-  TRY(check_input("in", in_tensor, &in));
+  TRY(check_whole_input(ctx, "in", in_tensor, &in));
   TRY(check_ordered(&in, "top-k"));
   TRY(check_flags(flags, SB_SMALLEST, "SB_SMALLEST"));
   TRY(check_axis(&in, &axis));

@@ -2,7 +2,7 @@
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/pack.h"
 #include "ops/sort.h"
 #include "ops/steps.h"
@@ -18,7 +18,7 @@ typedef struct grouping {
 
 static sb_status check_unique(sb_context *ctx, grouping *g, const sb_tensor *values, const sb_tensor *first,
                               const sb_tensor *inverse, const sb_tensor *counts, int64_t *count, const sb_tensor *in) {
-  TRY(check_limited_input("in", in, &g->in));
+  TRY(check_limited_input(ctx, "in", in, &g->in));
   TRY(check_ordered(&g->in, "unique"));
   TRY(check_result_vector("values", values, g->in.type, count, &g->values));
   TRY(check_result_vector("first", first, SB_I64, count, &g->first));
