@@ -1,4 +1,6 @@
 /* Segments, selection, runs, histograms and search. */
+#include <stdlib.h>
+
 #include "big/blocks.h"
 
 /* Places in the small block, after its results. */
@@ -111,6 +113,50 @@ static void check_scratch(watched_allocator *w, operation o, int64_t input_bytes
   watch_scratch(ctx, w);
 }
 
+enum { NARROW = 33 };
+
+/* The contract's tree over each column. The imaginary parts are +0. */
+static void total_rows(double totals[NARROW][2], const uint8_t *rows, int64_t count, sb_op op) {
+  if (count == 1) {
+    for (int c = 0; c < NARROW; c++) totals[c][0] = rows[c], totals[c][1] = 0;
+    return;
+  }
+  int64_t left = TWO_TO(63 - __builtin_clzll((uint64_t)count - 1));
+  double right[NARROW][2];
+  total_rows(totals, rows, left, op);
+  total_rows(right, rows + left * NARROW, count - left, op);
+  for (int c = 0; c < NARROW; c++)
+    totals[c][0] = op == SB_SUM ? totals[c][0] + right[c][0] : totals[c][0] * right[c][0];
+}
+
+/* So many rows of u8 into c128 that a GPU makes its pieces deeper than usual, to have fewer partials. They are ones but
+   for about 64 odd numbers a column, so that a product is finite, and its rounding shows the order. */
+static void check_narrow_rows(const target *t, watched_allocator *w, uint8_t *out) {
+  const int64_t rows = TWO_TO(t->kind == ON_CUDA ? 20 : 17) + 2345, cuts[] = {0, 5, rows - 1000, rows};
+  uint8_t *values = memset(zeroed((size_t)rows, NARROW), 1, (size_t)rows * NARROW);
+  dice d = dice_of(1, 1);
+  for (int i = 0; i < 64 * NARROW; i++) {
+    int64_t place = below(&d, rows * NARROW);
+    values[place] = (uint8_t)(roll(&d) | 1);
+  }
+  CHECK_OK(sb_upload(ctx, large, values, (size_t)rows * NARROW));
+  CHECK_OK(sb_upload(ctx, THE_OFFSETS, cuts, sizeof cuts));
+  for (int k = 0; k < 2; k++) {
+    const sb_op op = k ? SB_PROD : SB_SUM;
+    CHECK_OK(sb_segment_reduce(ctx, MATRIX(out, SB_C128, 3, NARROW), MATRIX(large, SB_U8, rows, NARROW),
+                               LINE(THE_OFFSETS, SB_I64, 4), op));
+    check_scratch(w, SEGMENT_REDUCE, rows * NARROW, NARROW);
+    double expected[3][NARROW][2];
+    for (int s = 0; s < 3; s++) total_rows(expected[s], values + cuts[s] * NARROW, cuts[s + 1] - cuts[s], op);
+    for (size_t at = 0; at < sizeof expected; at += 8) {
+      int64_t bits = 0;
+      memcpy(&bits, (const char *)expected + at, 8);
+      CHECK_EQUAL(peek(out + at, 8), bits);
+    }
+  }
+  free(values);
+}
+
 /* Narrow elements with wide accumulators need the most. */
 static void segments_take_little_scratch(const target *t) {
   static const struct {
@@ -132,6 +178,7 @@ static void segments_take_little_scratch(const target *t) {
     CHECK_OK(sb_segment_scan(ctx, in, in, offsets, SB_MAX, 0));
     check_scratch(w, SEGMENT_SCAN, bytes, k);
   }
+  check_narrow_rows(t, w, out);
   close_allocator(w);
   sb_free(ctx, out);
   sb_free(ctx, cuts);
