@@ -4,6 +4,7 @@
 
 #include <sys/mman.h>
 
+#include "core/reserve.h"
 #include "cpu/offsets.h"
 #include "cpu/tickets.h"
 #include "element/key.h"
@@ -122,7 +123,7 @@ static sb_status take_spare(sb_context *ctx, i64 bytes, char **spare) {
   *spare = data;
 #ifdef MADV_HUGEPAGE
   i64 lead = (i64)(-(uintptr_t)data % HUGE_PAGE);
-  if (bytes >= 2 * HUGE_PAGE && !ctx->allocator.allocate)
+  if (bytes >= 2 * HUGE_PAGE && !has_callers_scratch(ctx))
     madvise(*spare + lead, (size_t)((bytes - lead) & -HUGE_PAGE), MADV_HUGEPAGE);
 #endif
   return SB_OK;
@@ -131,13 +132,11 @@ static sb_status take_spare(sb_context *ctx, i64 bytes, char **spare) {
 /* Most sorts touch little of these: a first pass goes straight to the outputs if it can. */
 static sb_status take_spares(sb_context *ctx, sort_plan *p) {
   const sort_task *task = p->task;
-  const bool is_cut = p->wanted < task->length;
   i64 alone = lesser(p->longest, p->fair_total / p->threads);
   p->seat_keys = p->threads > 1 && alone > p->job.leaf ? alone : 0;
   i64 keys = greater(p->longest, p->seat_keys * p->threads);
-  for (int i = 0; i <= (is_cut || !task->sorted); i++) TRY(take_spare(ctx, keys * p->job.code.size, &p->spare_keys[i]));
-  for (int i = 0; task->moved && i <= is_cut; i++) TRY(take_spare(ctx, keys * task->value_size, &p->spare_values[i]));
-  return SB_OK;
+  for (int i = 0; i <= !task->sorted; i++) TRY(take_spare(ctx, keys * p->job.code.size, &p->spare_keys[i]));
+  return task->moved ? take_spare(ctx, keys * task->value_size, &p->spare_values[0]) : SB_OK;
 }
 
 /* Where some keys lie in the input, the outputs and the spare arrays. */

@@ -25,8 +25,7 @@ typedef struct sort_job {
 } sort_job;
 
 /* The keys or the values of a span. Without `from`, the values are positions. `out` may be NULL, or `from`. Passes go
-   to and fro between `out` and the first spare array, or both spare ones where `out` lacks the room. A leaf needs none.
- */
+   to and fro between `out` and the first spare array, or both spare ones if there is no `out`. A leaf needs none. */
 typedef struct sort_array {
   const char *from;
   char *out, *spare[2];
@@ -89,6 +88,17 @@ INLINE bool is_shared(const sort_job *job, int threads, i64 count, i64 total) {
 INLINE i64 stripe_start(i64 count, int threads, i64 number) {
   return lesser(divide_up(count, threads) * number, count);
 }
+
+/* The first elements of each stripe of an array. Joined, those of stripe i begin at places[i] and end at the next. */
+typedef struct stripe_heads {
+  i64 count; /* of the whole array */
+  int threads;
+  const i64 *places;
+  i64 wanted;
+} stripe_heads;
+
+/* Moves them together, to the front of `data`. Overwrites the seats. */
+void join_heads(const sort_job *job, char *seat, const stripe_heads *heads, char *data, i64 size);
 
 INLINE char *spare_for(const sort_array *a) { return a->spare[a->from == a->spare[0]]; }
 

@@ -18,7 +18,8 @@ typedef struct pass {
   tickets tickets;
   const sort_job *job;
   sort_span span;
-  sort_span whole, cut; /* after the pass: the buckets that are wanted in full, and the next one */
+  sort_span whole, cut; /* after the pass: the buckets that are wanted in full, and the next one alone */
+  i64 cut_bucket;       /* its number */
   char *seat;
   int threads, depth;
   bucket_map map;
@@ -38,7 +39,6 @@ i64 split_bytes(void) { return sizeof(stripe); }
 
 static stripe *stripe_at(const pass *p, i64 number) { return (stripe *)(p->seat + number * p->job->seat_bytes); }
 static i64 start_of(const pass *p, i64 number) { return stripe_start(p->span.count, p->threads, number); }
-static bool is_whole(const pass *p, i64 bucket) { return p->bounds[bucket + 1] <= p->span.wanted; }
 
 static rank_range rank_block(const pass *p, block_buffers *b, i64 first, i64 count) {
   const sort_job *job = p->job;
@@ -95,21 +95,52 @@ static void place_buckets(pass *p) {
   p->bounds[p->buckets] = place;
 }
 
-static void choose_targets(const sort_array *a, sort_array *whole, sort_array *cut) {
-  cut->from = spare_for(a);
-  whole->from = a->out && a->out != a->from ? a->out : cut->from;
+static sort_array array_from(const sort_array *a, i64 bytes) {
+  return (sort_array){
+      advanced(a->from, bytes), advanced(a->out, bytes), {advanced(a->spare[0], bytes), advanced(a->spare[1], bytes)}};
 }
 
-/* The buckets that are not wanted go nowhere. */
-static void open_dealer(const pass *p, dealer *d, const i64 *places, const sort_array *whole, const sort_array *cut,
-                        i64 size) {
+/* A cut bucket does not fit in `out`. If it comes from the only spare array, it goes to the front of that. */
+static bool stays(const pass *p, const sort_array *a) { return p->cut.wanted && a->from && !spare_for(a); }
+
+static void choose_targets(const pass *p, const sort_array *a, i64 size, sort_array *whole, sort_array *cut) {
+  *cut = array_from(a, p->bounds[p->cut_bucket] * size);
+  cut->from = spare_for(cut);
+  whole->from = a->out && a->out != a->from ? a->out : spare_for(a);
+  if (!stays(p, a)) return;
+  cut->from = cut->spare[0] = a->spare[0];
+  whole->spare[0] += p->cut.count * size;
+}
+
+static void find_cut(pass *p) {
+  while (p->cut_bucket < p->buckets && p->bounds[p->cut_bucket + 1] <= p->span.wanted) p->cut_bucket++;
+  p->cut.wanted = p->span.wanted - p->bounds[p->cut_bucket];
+  p->cut.count = p->cut.wanted ? p->bounds[p->cut_bucket + 1] - p->bounds[p->cut_bucket] : 0;
+  choose_targets(p, &p->span.keys, p->job->code.size, &p->whole.keys, &p->cut.keys);
+  choose_targets(p, &p->span.values, p->job->value_size, &p->whole.values, &p->cut.values);
+}
+
+/* Where a stripe's part of the cut bucket begins in that. */
+static i64 place_in_cut(const pass *p, i64 number) {
+  return stripe_at(p, number)->places[p->cut_bucket] - p->bounds[p->cut_bucket];
+}
+
+/* The buckets that are not wanted go nowhere. What stays goes over the start of its stripe, which has been read. */
+static void open_dealer(const pass *p, i64 number, bool is_for_values) {
   const cpu_device *cpu = p->job->cpu;
+  stripe *s = stripe_at(p, number);
+  dealer *d = is_for_values ? &s->values : &s->keys;
+  const i64 size = is_for_values ? p->job->value_size : p->job->code.size;
+  const char *whole = is_for_values ? p->whole.values.from : p->whole.keys.from;
   d->streams = cpu->kernels->stream && 4 * p->span.wanted * size >= cpu->thresholds.stream;
   for (i64 bucket = 0; bucket < p->buckets; bucket++) {
-    const sort_array *target = is_whole(p, bucket) ? whole : cut;
-    d->next[bucket] = (uintptr_t)(target->from + places[bucket] * size);
-    d->first[bucket] = p->bounds[bucket] < p->span.wanted ? d->next[bucket] : UINTPTR_MAX;
+    d->next[bucket] = (uintptr_t)whole + (uintptr_t)(s->places[bucket] * size);
+    d->first[bucket] = bucket < p->cut_bucket ? d->next[bucket] : UINTPTR_MAX;
   }
+  if (!p->cut.wanted) return;
+  const char *cut = is_for_values ? p->cut.values.from : p->cut.keys.from;
+  i64 place = stays(p, is_for_values ? &p->span.values : &p->span.keys) ? start_of(p, number) : place_in_cut(p, number);
+  d->first[p->cut_bucket] = d->next[p->cut_bucket] = (uintptr_t)(cut + place * size);
 }
 
 static void close_dealer(const pass *p, const dealer *d) {
@@ -128,8 +159,8 @@ static void deal_stripe(const pass *p, i64 number) {
   const bool deals_keys = p->span.keys.out || !p->is_last;
   stripe *s = stripe_at(p, number);
   block_buffers b;
-  if (deals_keys) open_dealer(p, &s->keys, s->places, &p->whole.keys, &p->cut.keys, key_size);
-  if (value_size) open_dealer(p, &s->values, s->places, &p->whole.values, &p->cut.values, value_size);
+  if (deals_keys) open_dealer(p, number, false);
+  if (value_size) open_dealer(p, number, true);
   for (i64 at = start_of(p, number), stop = start_of(p, number + 1); at < stop; at += SORT_BLOCK) {
     i64 count = lesser(stop - at, SORT_BLOCK);
     rank_block(p, &b, at, count);
@@ -146,6 +177,15 @@ static void deal_stripe(const pass *p, i64 number) {
 
 STEP deal_stripes(void *argument, i64 begin, i64 end) {
   for (i64 number = begin; number < end; number++) deal_stripe(argument, number);
+}
+
+STEP join_cut(const pass *p) {
+  i64 places[MAX_THREADS + 1];
+  for (int number = 0; number < p->threads; number++) places[number] = place_in_cut(p, number);
+  places[p->threads] = p->cut.count;
+  stripe_heads heads = {p->span.count, p->threads, places, p->is_last ? p->cut.wanted : p->cut.count};
+  if (stays(p, &p->span.keys)) join_heads(p->job, p->seat, &heads, p->span.keys.spare[0], p->job->code.size);
+  if (stays(p, &p->span.values)) join_heads(p->job, p->seat, &heads, p->span.values.spare[0], p->job->value_size);
 }
 
 static void copy_array(const sort_array *a, int size, i64 position, i64 first, i64 count) {
@@ -165,11 +205,10 @@ static void copy_span(const sort_job *job, const sort_span *span, i64 first, i64
 /* For when each bucket is in order. */
 static void copy_stripes(void *argument, i64 begin, i64 end) {
   const pass *p = argument;
-  i64 first = stripe_start(p->span.wanted, p->threads, begin), stop = stripe_start(p->span.wanted, p->threads, end),
-      bucket = 0;
-  while (bucket < p->buckets && is_whole(p, bucket)) bucket++;
-  copy_span(p->job, &p->whole, first, lesser(stop, p->bounds[bucket]));
-  copy_span(p->job, &p->cut, greater(first, p->bounds[bucket]), stop);
+  i64 first = stripe_start(p->span.wanted, p->threads, begin), stop = stripe_start(p->span.wanted, p->threads, end);
+  i64 whole = p->bounds[p->cut_bucket];
+  copy_span(p->job, &p->whole, first, lesser(stop, whole));
+  copy_span(p->job, &p->cut, greater(first - whole, 0), stop - whole);
 }
 
 static void choose_buckets(pass *p, rank_range range) {
@@ -183,20 +222,14 @@ static void choose_buckets(pass *p, rank_range range) {
   map_by_sample(&p->map, stripe_at(p, 0)->cells, p->job, &p->span, range, p->buckets);
 }
 
-static sort_array array_from(const sort_array *a, i64 bytes) {
-  return (sort_array){
-      advanced(a->from, bytes), advanced(a->out, bytes), {advanced(a->spare[0], bytes), advanced(a->spare[1], bytes)}};
-}
-
 static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat, int threads, int depth);
 
 static void sort_bucket(const pass *p, i64 bucket, char *seat, int threads) {
-  i64 first = p->bounds[bucket], count = p->bounds[bucket + 1] - first, wanted = lesser(count, p->span.wanted - first);
-  if (wanted <= 0) return;
-  const sort_span *dealt = is_whole(p, bucket) ? &p->whole : &p->cut;
-  sort_span span = {array_from(&dealt->keys, first * p->job->code.size),
-                    array_from(&dealt->values, first * p->job->value_size), count, wanted};
-  sort_at_depth(p->job, &span, seat, threads, p->depth + 1);
+  i64 first = p->bounds[bucket], count = p->bounds[bucket + 1] - first;
+  if (!count || first >= p->span.wanted) return;
+  sort_span span = {array_from(&p->whole.keys, first * p->job->code.size),
+                    array_from(&p->whole.values, first * p->job->value_size), count, count};
+  sort_at_depth(p->job, bucket == p->cut_bucket ? &p->cut : &span, seat, threads, p->depth + 1);
 }
 
 static bool is_shared_bucket(const pass *p, i64 bucket) {
@@ -220,9 +253,9 @@ static void split_span(const sort_job *job, const sort_span *span, char *seat, i
     choose_buckets(&p, range);
     run_items(threads, threads, count_stripes, &p);
     place_buckets(&p);
-    choose_targets(&span->keys, &p.whole.keys, &p.cut.keys);
-    choose_targets(&span->values, &p.whole.values, &p.cut.values);
+    find_cut(&p);
     run_items(threads, threads, deal_stripes, &p);
+    if (p.cut.wanted) join_cut(&p);
   }
   if (range.low == range.high || p.is_last) {
     run_items(threads, threads, copy_stripes, &p);

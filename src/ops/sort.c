@@ -2,12 +2,9 @@
 
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/copy.h"
-#include "ops/gather.h"
 #include "ops/input.h"
 #include "ops/offsets.h"
-#include "ops/rows.h"
-#include "ops/steps.h"
+#include "ops/sort_rows.h"
 #include "ops/types.h"
 
 typedef enum payload { KEYS_ALONE, POSITIONS, VALUES } payload;
@@ -26,7 +23,6 @@ typedef struct sorting {
   view *sorted, *moved, *values; /* NULL, or among `given` */
   view keys, offsets, given[3];
   int axis;
-  row_order order;
   segments cuts;
   sort_task task;
 } sorting;
@@ -77,64 +73,6 @@ static sb_status check_sort(sb_context *ctx, sorting *s, const sort_call *call) 
   return s->sorted && s->moved ? check_disjoint(s->sorted, s->moved) : SB_OK;
 }
 
-static sb_status run_task(sb_context *ctx, sorting *s, const view *sorted, const view *moved, const view *values) {
-  passage keys, riders;
-  TRY(plan_passage(ctx, &s->order, &s->keys, sorted, &keys));
-  TRY(plan_passage(ctx, &s->order, values, moved, &riders));
-  if (!is_direct(&keys) || !is_direct(&riders) || moved != s->moved) {
-    TRY(check_all_in_reach(ctx, (const view *[]){s->sorted, s->moved, &s->keys, s->values}, 4));
-  }
-  TRY(enter_passage(ctx, &s->order, &keys));
-  TRY(enter_passage(ctx, &s->order, &riders));
-  s->task.keys = keys.from;
-  s->task.sorted = sorted || keys.source == keys.in ? keys.to : keys.from; /* in our own copy, it needs one less */
-  s->task.values = riders.from;
-  s->task.moved = riders.to;
-  s->task.value_size = moved ? (int)dtype_size(moved->type) : 0;
-  TRY(ctx->backend->sort(ctx, &s->task));
-  TRY(leave_passage(ctx, &keys));
-  return leave_passage(ctx, &riders);
-}
-
-static bool can_ride(const view *moved, const view *values) {
-  int64_t size = dtype_size(values->type);
-  return size <= 8 && is_power_of_two(size) && !(((uintptr_t)moved->data | (uintptr_t)values->data) % (uint64_t)size);
-}
-
-/* `spare` has room for `in`, if that is `out`. What lies in no segment has the position -1, and stays. */
-static sb_status permute(sb_context *ctx, const sorting *s, const view *out, const view *in, const view *positions,
-                         void *spare) {
-  view source = *in;
-  source.length = NULL;
-  if (is_same_view(out, in)) {
-    TRY(check_input("scratch", &(sb_tensor){spare, in->type, in->rank, in->shape}, &source));
-    TRY(copy_view(ctx, &source, in));
-  }
-  if (!s->task.segments) return gather_along(ctx, out, &source, positions, s->axis);
-  formula_task task = {FORMULA_MOVE, out->count, limit_of(positions, out->count), {.positions = vector_of(positions)}};
-  set_moved_values(&task.formula, out, &source);
-  return run_formula(ctx, &task);
-}
-
-/* Values that are sorted in place need a copy, which is taken after the sort has released its scratch. The keys then
-   wait for it too, so that they are still beside their values if there is no room. */
-static sb_status sort_by_positions(sb_context *ctx, sorting *s) {
-  view positions;
-  TRY(make_rows(ctx, &s->order, &s->keys, index_type_for(s->task.length - 1), &positions));
-  if (s->task.segments) TRY(fill_view(ctx, &positions, &(int64_t){-1}));
-  bool in_place = is_same_view(s->moved, s->values);
-  int kept = ctx->scratch_count;
-  TRY(run_task(ctx, s, in_place ? NULL : s->sorted, &positions, NULL));
-  release_scratch(ctx, kept);
-  void *spare = NULL;
-  if (in_place) {
-    int64_t widest = greater(dtype_size(s->keys.type), dtype_size(s->values->type));
-    TRY(take_scratch(ctx, (size_t)(s->keys.count * widest), &spare));
-    if (s->sorted) TRY(permute(ctx, s, s->sorted, &s->keys, &positions, spare));
-  }
-  return permute(ctx, s, s->moved, s->values, &positions, spare);
-}
-
 static void settle_lengths(const sb_context *ctx, sorting *s) {
   if (!s->keys.length) return;
   settle_length(ctx, &s->keys);
@@ -155,14 +93,7 @@ static sb_status run(sb_context *ctx, sorting *s, const view *offsets) {
     s->task.segments = &s->cuts;
   }
   if (!s->keys.count) return offsets ? ctx->backend->sort(ctx, &s->task) : SB_OK; /* which checks the offsets */
-
-  s->task.rows = s->keys.count / s->task.length;
-  if (s->axis) s->task.rows_limit = limit_of(&s->keys, s->task.rows);
-  if (!s->axis) s->task.length_limit = limit_of(&s->keys, s->task.length);
-  choose_row_order(&s->order, (const view *[]){&s->keys, s->sorted, s->moved, s->values}, 4, s->axis);
-  s->order.partial |= offsets != NULL;
-  if (s->values && !can_ride(s->moved, s->values)) return sort_by_positions(ctx, s);
-  return run_task(ctx, s, s->sorted, s->moved, s->values);
+  return sort_views(ctx, &s->task, (const view *[]){&s->keys, s->sorted, s->moved, s->values}, s->axis);
 }
 
 static view *copy_if_given(view *copy, const view *v) {

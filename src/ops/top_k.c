@@ -2,10 +2,15 @@
 
 #include "core/overlap.h"
 #include "ops/arguments.h"
+#include "ops/batches.h"
 #include "ops/input.h"
-#include "ops/rows.h"
 #include "ops/steps.h"
 #include "ops/types.h"
+
+enum { IN, VALUES, POSITIONS, UNUSED }; /* among the views of a batch */
+
+/* Both back ends find so few without sorting the row. */
+enum { SMALL_K = 1024, SMALL_K_RATIO = 64 };
 
 static sb_status check_k(const view *out, const view *in, int axis) {
   bool fits = out->rank == in->rank;
@@ -35,14 +40,27 @@ static sb_status check_outputs(const view *values, const view *positions, const 
   return check_disjoint(values, positions);
 }
 
-static sb_status run(sb_context *ctx, const view *values, const view *positions, const view *in, int axis,
-                     bool descending) {
-  row_order order;
+/* Two copies of the keys and one of the positions. */
+static int64_t copied_bytes(const batch *b) {
+  return 2 * dtype_size(b->views[IN]->type) + (b->views[POSITIONS] ? dtype_size(b->views[POSITIONS]->type) : 0);
+}
+
+static int64_t need(const batch *b, int64_t copy) {
+  int64_t sum = copied_bytes(b) * copy, keys = b->views[IN]->count;
+  for (int i = IN; i <= POSITIONS; i++) {
+    const view *v = b->views[i];
+    if (needs_packing(&b->order, v)) sum += divide_up(dtype_size(v->type) * ONE_COPY, keys / v->count);
+  }
+  return sum;
+}
+
+static sb_status run_batch(sb_context *ctx, const batch *b, const void *descending) {
+  const view *in = b->views[IN], *values = b->views[VALUES], *positions = b->views[POSITIONS];
+  const int axis = b->order.axis;
   passage keys, best, places;
-  choose_row_order(&order, (const view *[]){in, values, positions}, 3, axis);
-  TRY(plan_passage(ctx, &order, in, NULL, &keys));
-  TRY(plan_passage(ctx, &order, NULL, values, &best));
-  TRY(plan_passage(ctx, &order, NULL, positions, &places));
+  TRY(plan_passage(ctx, &b->order, in, NULL, &keys));
+  TRY(plan_passage(ctx, &b->order, NULL, values, &best));
+  TRY(plan_passage(ctx, &b->order, NULL, positions, &places));
   if (!is_direct(&best) || !is_direct(&places)) TRY(check_all_in_reach(ctx, (const view *[]){values, positions}, 2));
   top_k_task task = {.rows = in->count / in->shape[axis],
                      .length = in->shape[axis],
@@ -52,11 +70,27 @@ static sb_status run(sb_context *ctx, const view *values, const view *positions,
                      .values = best.to,
                      .positions = places.to,
                      .position_size = SIZE_OF(positions ? positions->type : SB_I64),
-                     .descending = descending};
-  TRY(enter_passage(ctx, &order, &keys));
+                     .descending = *(const bool *)descending};
+  TRY(enter_passage(ctx, &b->order, &keys));
   TRY(ctx->backend->top_k(ctx, &task));
   TRY(leave_passage(ctx, &best));
   return leave_passage(ctx, &places);
+}
+
+static sb_status run(sb_context *ctx, const view *values, const view *positions, const view *in, int axis,
+                     bool descending) {
+  batch whole;
+  whole.views[IN] = in;
+  whole.views[VALUES] = values;
+  whole.views[POSITIONS] = positions;
+  whole.views[UNUSED] = NULL;
+  whole.is_reserved = false;
+  choose_row_order(&whole.order, whole.views, BATCH_VIEWS, axis);
+  const int64_t k = (values ? values : positions)->shape[axis];
+  const bool is_frugal =
+      are_short_rows(ctx, &whole, dtype_size(in->type)) || (k <= SMALL_K && k <= in->shape[axis] / SMALL_K_RATIO);
+  const batched_work work = {copied_bytes(&whole) * (ONE_COPY + OVERHEAD), is_frugal, need, run_batch, &descending};
+  return run_in_batches(ctx, &whole, &work);
 }
 
 static sb_status top_k(sb_context *ctx, const sb_tensor *values_tensor, const sb_tensor *positions_tensor,
