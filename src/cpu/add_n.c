@@ -45,7 +45,7 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
     block out = block_at(&job->blocks, &at, task->out, task->out_type, task->loop.strides[0]);
     block results = dense_like(takes_results(&st, &out, type) ? out.data : sum, type, &out);
     i64 bytes = elements_in(&out) * SIZE_OF(type), first = 0;
-    start_carries(&c, job->arithmetic.combiner, bytes, bytes);
+    start_carries(&c, &job->arithmetic, bytes, bytes);
     for (; first + GROUP < task->count; first += GROUP) {
       add_group(job, &memory, &at, first, sum);
       push_carry(&c, sum);

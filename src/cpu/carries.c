@@ -20,12 +20,12 @@ void set_carry(carries *c, int level, const char *subtree) {
 void prepare_carry(carries *c, const char *total) {
   char *row = next_carry(c);
   left_subtrees completed = subtrees_at(c, c->count & ~(c->count + 1));
-  c->combiner->join(row, total, c->row_bytes, &completed);
+  join_with(c->arithmetic, row, total, c->row_bytes, &completed);
   repeat_row(c, row);
 }
 
 void total_carries(const carries *c, char *out) {
   const char *last = c->levels + lowest_bit(c->count) * c->period;
   left_subtrees others = subtrees_at(c, c->count & (c->count - 1));
-  c->combiner->join(out, last, c->row_bytes, &others);
+  join_with(c->arithmetic, out, last, c->row_bytes, &others);
 }

@@ -6,11 +6,11 @@
 #include <stdalign.h>
 
 #include "core/integers.h"
-#include "cpu/kernels.h"
+#include "cpu/arithmetic.h"
 #include "cpu/tuning.h"
 
 typedef struct carries {
-  const combiner *combiner;
+  const arithmetic *arithmetic;
   i64 row_bytes;
   i64 period; /* each subtree is kept repeated to this many bytes, so that narrow rows fill whole vectors */
   u64 count;
@@ -23,8 +23,8 @@ INLINE i64 widest_period(i64 wanted, i64 most) {
   return wanted;
 }
 
-INLINE void start_carries(carries *c, const combiner *with, i64 row_bytes, i64 period) {
-  c->combiner = with;
+INLINE void start_carries(carries *c, const arithmetic *with, i64 row_bytes, i64 period) {
+  c->arithmetic = with;
   c->row_bytes = row_bytes;
   c->period = period;
   c->count = 0;
@@ -35,7 +35,7 @@ INLINE left_subtrees subtrees_at(const carries *c, u64 levels) { return (left_su
 /* Combines the rows at `in` with all the tiles so far. NaNs come out canonical. */
 INLINE void join_carries(const carries *c, char *out, const char *in, i64 bytes) {
   left_subtrees left = subtrees_at(c, c->count);
-  c->combiner->join(out, in, bytes, &left);
+  join_with(c->arithmetic, out, in, bytes, &left);
 }
 
 /* Sets one subtree, but not the count. */

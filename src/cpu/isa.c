@@ -17,7 +17,8 @@ static bool has_f16c(void) {
 
 static const kernels *best_kernels(int cap) {
   __builtin_cpu_init();
-  if (cap < AVX2 || !__builtin_cpu_supports("avx2") || !has_f16c()) return &baseline_kernels;
+  if (cap < AVX2 || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !has_f16c())
+    return &baseline_kernels;
   bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                     __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   return cap >= AVX512 && has_avx512 ? &avx512_kernels : &avx2_kernels;

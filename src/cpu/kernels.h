@@ -2,10 +2,11 @@
 #ifndef SB_CPU_KERNELS_H
 #define SB_CPU_KERNELS_H
 
+#include "core/definitions.h"
 #include "core/error.h"
 #include "cpu/block.h"
 
-enum { TYPE_COUNT = TYPE_C128 + 1, OP_COUNT = OP_MAX + 1, WIDEST_VECTOR = 64 };
+enum { TYPE_COUNT = TYPE_C128 + 1, OP_COUNT = OP_XOR + 1 /* of those with combiners */, WIDEST_VECTOR = 64 };
 
 /* The subtrees to the left of some results: for each bit of `levels`, lowest first, the `period` bytes at
    rows + bit * period, repeated along the results. */
@@ -78,12 +79,23 @@ typedef struct combiner {
   void (*locate_segments)(i64 *where, const char *totals, const ragged_tile *tile);
 } combiner;
 
+/* Makes an array of an operator's results final, in place. */
+typedef void tidier(char *data, i64 bytes, const defined_operator *op);
+
+/* An operator without a combiner; see cpu/looped.h. */
+typedef struct looped_operator {
+  const defined_operator *definition;
+  tidier *tidy;
+} looped_operator;
+
 typedef void converter(char *restrict out, const char *restrict in, i64 count);
 
 typedef struct kernels {
   const char *name;
   int vector_bytes;
   const combiner *combiners[TYPE_COUNT][OP_COUNT];
+  looped_operator logsumexp[2];                  /* f32 and f64 */
+  tidier *tidy;                                  /* for users' operators */
   const struct classifiers *classifiers;         /* cpu/classifiers.h */
   const struct sorters *sorters;                 /* cpu/sorters.h */
   converter *converters[TYPE_COUNT][TYPE_COUNT]; /* [to][from], for the steps that stage.c takes */

@@ -72,10 +72,10 @@ void join_listed(stage *st, const arithmetic *a, const side *out, const row_list
   i64 columns = totals->shape[COLUMN], bytes = elements_in(totals) * dtype_size(a->type);
   block old = gather_listed(st, out, rows, column, columns);
   load_block(st, &old, a, true);
-  if (a->combiner->add) { /* the same, in a tighter loop */
+  if (a->combiner && a->combiner->add) { /* the same, in a tighter loop */
     a->combiner->add(totals->data, (const char *[]){old.data, totals->data}, 2, bytes, 0);
   } else {
-    a->combiner->join(totals->data, totals->data, bytes, &(left_subtrees){old.data, bytes, 1});
+    join_with(a, totals->data, totals->data, bytes, &(left_subtrees){old.data, bytes, 1});
   }
   convert_block(st, totals, out->type);
   matrix_strip to = strip_of(out, column, columns, dtype_size(out->type)), results = strip_of_block(totals);

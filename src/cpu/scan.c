@@ -8,6 +8,7 @@
 
 /* Repeats a row until it fills whole vectors, as long as a tile still has a group of such periods. */
 static i64 period_for(const sweep *s, i64 row_bytes) {
+  if (!s->arithmetic.combiner) return row_bytes;
   i64 period = row_bytes, most = lesser(s->widest_period, row_bytes * s->tile_rows / GROUP);
   while ((period & (s->kernels->vector_bytes - 1)) != 0 && 2 * period <= most) period *= 2;
   return period;
@@ -15,7 +16,7 @@ static i64 period_for(const sweep *s, i64 row_bytes) {
 
 static void start_scan(const sweep *s, carries *c, const piece *p) {
   i64 row_bytes = row_bytes_of(s, p->in.shape[COLUMN]);
-  start_carries(c, s->arithmetic.combiner, row_bytes, s->lines->length > s->tile_rows ? period_for(s, row_bytes) : 0);
+  start_carries(c, &s->arithmetic, row_bytes, s->lines->length > s->tile_rows ? period_for(s, row_bytes) : 0);
 }
 
 /* An exclusive scan's results are moved down by a row. The first is then the total of all that came before. */
@@ -25,7 +26,8 @@ static void set_first_rows(const scan_job *job, const carries *c, const block *r
     return;
   }
   block rows = rows_of(results, 0, 1);
-  block empty = {(char *)&job->empty, rows.type, {rows.shape[BATCH], 1, rows.shape[COLUMN]}};
+  const void *value = c->arithmetic->combiner ? (const void *)&job->empty : c->arithmetic->looped.definition->identity;
+  block empty = {(char *)value, rows.type, {rows.shape[BATCH], 1, rows.shape[COLUMN]}};
   simplify_blocks(&rows, &empty);
   move_block(&rows, &empty);
 }
@@ -33,6 +35,7 @@ static void set_first_rows(const scan_job *job, const carries *c, const block *r
 /* Narrow rows leave most lanes of the scan's vectors empty. A join of their own, over dense rows, fills them. */
 static bool joins_in_kernel(const stage *st, const carries *c, const block *tile) {
   i64 vector = st->kernels->vector_bytes;
+  if (!c->arithmetic->combiner) return false;
   return tile->shape[COLUMN] == 1 ? !c->count || c->period == vector : c->row_bytes >= vector;
 }
 
@@ -57,10 +60,10 @@ static void scan_through_buffer(const scan_job *job, stage *st, carries *c, cons
   target->batch_stride = results.strides[BATCH];
   target->pitch = c->row_bytes;
   target->finish = joins_in_kernel(st, c, tile) ? JOINED : UNJOINED;
-  c->combiner->scan(target, tile, ahead);
+  scan_with(c->arithmetic, target, tile, ahead);
   if (target->finish == UNJOINED) {
     i64 bytes = (tile->shape[BATCH] - 1) * results.strides[BATCH] + tile->shape[ROW] * c->row_bytes;
-    bool direct = !exclusive && takes_results(st, out, results.type);
+    bool direct = !exclusive && is_number(out->type) && takes_results(st, out, results.type); /* so aligned */
     join_carries(c, direct ? out->data : target->data, target->data, bytes);
     if (direct) return;
   }
@@ -81,7 +84,7 @@ static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p
   if (target.finish == UNJOINED) {
     scan_through_buffer(job, st, c, &tile, ahead, &target, &out);
   } else {
-    c->combiner->scan(&target, &tile, ahead);
+    scan_with(c->arithmetic, &target, &tile, ahead);
   }
   if (rest) push_carry(c, target.total);
 }

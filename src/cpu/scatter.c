@@ -136,7 +136,7 @@ __attribute__((noinline)) static void join_rows(const scatter_job *job, const ro
   stage_memory fresh_memory, old_memory;
   stage fresh = open_stage(cpu->kernels, NEVER_STREAM, &fresh_memory);
   stage old = open_stage(cpu->kernels, NEVER_STREAM, &old_memory);
-  i64 window_rows = greater((cpu->thresholds.tile >> staged_size_bits(task->in.type, a.type)) / columns, 1);
+  i64 window_rows = greater((cpu->thresholds.tile >> tile_size_bits(task->in.type, &a)) / columns, 1);
   for (i64 first = 0; first < targets->count; first += window_rows) {
     i64 count = lesser(window_rows, targets->count - first);
     row_list from = part_of_list(sources, first, count), to = part_of_list(targets, first, count);
@@ -168,7 +168,8 @@ static void run_batches(scatter_job *job, int threads) {
   const cpu_device *cpu = cpu_of(job->ctx);
   i64 size = task->column_bytes;
   if (task->op != SB_ASSIGN) {
-    size = (i64)1 << staged_size_bits(task->in.type, arithmetic_for(cpu->kernels, task->op, task->out.type).type);
+    arithmetic a = arithmetic_for(cpu->kernels, task->op, task->out.type);
+    size = (i64)1 << tile_size_bits(task->in.type, &a);
   }
   job->columns = even_strip(task->width, power_that_fits(cpu->thresholds.strip, size));
   job->strips = divide_up(task->width, job->columns);

@@ -13,7 +13,7 @@ __attribute__((noinline)) static void locate_window(const segment_job *job, stag
 static void reduce_window(const segment_job *job, stage *st, const segment_place *at, const ragged_tile *tile) {
   block out = block_in(&job->out, at, at->segment, tile->count);
   block totals = dense_like(next_buffer(st), job->arithmetic.type, &out);
-  job->arithmetic.combiner->reduce_segments(totals.data, tile);
+  reduce_segments_with(&job->arithmetic, totals.data, tile);
   if (is_locating(job->task->op)) {
     locate_window(job, st, &out, totals.data, tile);
   } else {

@@ -40,7 +40,7 @@ static void scan_window(const segment_job *job, stage *st, const segment_place *
   if (at->rows == 0) return;
   block out = block_in(&job->out, at, at->row, at->rows);
   block results = dense_like(next_buffer(st), job->arithmetic.type, &out);
-  job->arithmetic.combiner->scan_segments(results.data, tile, job->task->exclusive);
+  scan_segments_with(&job->arithmetic, results.data, tile, job->task->exclusive);
   if (has_gaps(tile)) {
     store_segments(st, &out, &results, tile);
   } else {

@@ -14,7 +14,7 @@ static void join_totals(const segment_job *job, stage *st, i64 segment, i64 colu
 static void scatter_window(const segment_job *job, stage *st, const segment_place *at, const ragged_tile *tile) {
   alignas(CACHE_LINE) char memory[BLOCK_BYTES + WIDEST_VECTOR];
   block totals = dense_block(memory, job->arithmetic.type, 1, tile->count, at->columns);
-  job->arithmetic.combiner->reduce_segments(memory, tile);
+  reduce_segments_with(&job->arithmetic, memory, tile);
   join_totals(job, st, at->segment, at->column, &totals);
 }
 
@@ -25,12 +25,12 @@ static void total_rows(const segment_job *job, stage *st, const side *partials, 
   const arithmetic *a = &job->arithmetic;
   i64 bytes = at->columns * dtype_size(a->type), tile_rows = tile_rows_of(job);
   carries c;
-  start_carries(&c, a->combiner, bytes, bytes);
+  start_carries(&c, a, bytes, bytes);
   for (i64 done = 0; done < at->rows; done += tile_rows) {
     i64 row = at->row + done, rows = lesser(tile_rows, at->rows - done);
     block tile = partials ? block_in(partials, at, row, rows) : input_rows(job, st, at, row, rows);
     load_block(st, &tile, a, false);
-    a->combiner->reduce(total, &tile, 0);
+    reduce_with(a, total, &tile, 0);
     push_carry(&c, total);
   }
   total_carries(&c, total);

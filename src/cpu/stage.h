@@ -6,8 +6,8 @@
 
 #include <stdalign.h>
 
+#include "cpu/arithmetic.h"
 #include "cpu/device.h"
-#include "element/empty.h"
 
 /* An exclusive scan has one more row than its tile, and kernels may write a vector beyond that. */
 typedef struct stage_memory {
@@ -50,31 +50,9 @@ void pack_block(stage *s, block *b);
 /* Converts and moves. Both descriptions are used up. */
 void store_block(stage *s, block *out, block *in);
 
-/* How an operator's elements are combined. Kernels have no types below 4 bytes: wider ones give the same results. */
-typedef struct arithmetic {
-  const combiner *combiner;
-  int entry_type; /* elements become this first, where going straight to `type` would skip a wrap or a test for zero */
-  int type;
-} arithmetic;
-
-/* `op` is SB_SUM to SB_MAX, and `type` that of the results. */
-INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
-  int wide = SIZE_OF(type) >= 4 ? type : IS_HALF(type) ? TYPE_F32 : TYPE_I32;
-  if (type == TYPE_BOOL) op = op == OP_SUM ? OP_MAX : op == OP_PROD ? OP_MIN : op;
-  return (arithmetic){k->combiners[wide][op], !IS_HALF(type) && op >= OP_MIN ? type : wide, wide};
-}
-
-INLINE bool is_locating(int op) { return op == OP_ARGMIN || op == OP_ARGMAX; }
-
-/* The same for any operator of a task. Positions are found among the input's own values. */
-INLINE arithmetic arithmetic_between(const kernels *k, int op, int out_type, int in_type) {
-  if (!is_locating(op)) return arithmetic_for(k, op, out_type);
-  return arithmetic_for(k, op == OP_ARGMIN ? OP_MIN : OP_MAX, in_type);
-}
-
-/* The empty result of `out_type`, as the kernels of `a` hold it. */
-INLINE element empty_in(const arithmetic *a, int op, int out_type) {
-  return convert(a->type, out_type, empty_result(op, out_type));
+/* staged_size_bits() for an input on its way to the kernels of `a`, and for their results. */
+INLINE int tile_size_bits(int in_type, const arithmetic *a) {
+  return (int)greater(staged_size_bits(in_type, a->type), 2);
 }
 
 /* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. */

@@ -80,7 +80,7 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
   s->arithmetic = arithmetic_between(cpu->kernels, op, l->out.type, l->in.type);
   list_strides(&l->in, s->in_strides);
   list_strides(&l->out, s->out_strides);
-  choose_bundles(&cpu->thresholds, op, out_length, staged_size_bits(l->in.type, s->arithmetic.type), s);
+  choose_bundles(&cpu->thresholds, op, out_length, tile_size_bits(l->in.type, &s->arithmetic), s);
 
   double line_bytes = (double)l->length * dtype_size(l->in.type) + (double)out_length * dtype_size(l->out.type);
   double traffic = (double)(l->outer * l->inner) * line_bytes;
@@ -114,14 +114,13 @@ i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile
 }
 
 char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
-  const combiner *with = s->arithmetic.combiner;
   i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);
-  start_carries(c, with, row_bytes, row_bytes);
+  start_carries(c, &s->arithmetic, row_bytes, row_bytes);
   for (i64 first = 0;; first += s->tile_rows) {
     block tile;
     i64 ahead = load_tile(s, st, in, first, &tile);
     char *totals = next_buffer(st);
-    with->reduce(totals, &tile, ahead);
+    reduce_with(&s->arithmetic, totals, &tile, ahead);
     if (in->shape[ROW] - first <= s->tile_rows) {
       join_carries(c, totals, totals, in->shape[BATCH] * row_bytes);
       return totals;

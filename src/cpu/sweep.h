@@ -37,9 +37,10 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
    take longer than such a call. */
 INLINE const combiner *kernels_for_small_line(const sb_context *ctx, const lines *l, int op) {
   const cpu_device *cpu = cpu_of(ctx);
+  if (op <= 0 || op >= OP_COUNT) return NULL;
   bool is_tile = l->outer * l->inner == 1 && l->in.axis == dtype_size(l->in.type) &&
                  l->length * l->in.axis <= cpu->thresholds.tile;
-  return is_tile && op > 0 && l->in.type == l->out.type ? cpu->kernels->combiners[l->in.type][op] : NULL;
+  return is_tile && l->in.type == l->out.type ? cpu->kernels->combiners[l->in.type][op] : NULL;
 }
 
 INLINE block line_as_tile(const lines *l) { return dense_block(l->in.data, l->in.type, 1, l->length, 1); }

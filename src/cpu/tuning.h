@@ -55,6 +55,15 @@ enum {
   /* The segments that are folded to a vector each before those merge: a multiple of any vector's lanes. */
   FOLDED_SEGMENTS = 64,
 
+  /* The rows of a line that stand in a rack. Its calls grow with this, and those of the levels above it shrink. */
+  RACK_HEIGHT = 32,
+
+  /* The lines that one rack takes: enough for calls of several vectors, while their list is on the stack. */
+  RACKED_LINES = 128,
+
+  /* A narrow row is repeated up to this length before an operator's loop combines it with many. */
+  REPEATED_ROW_BYTES = 1 << 10,
+
   /* Starting on a segment takes about as long as moving this many bytes. */
   SEGMENT_COST = 32,
 

@@ -1,4 +1,4 @@
-/* The kernels for AVX2 and F16C. */
+/* The kernels for AVX2, FMA and F16C. */
 #define ISA_NAME "avx2"
 #define VECTOR_BYTES 32
 #define KERNELS avx2_kernels

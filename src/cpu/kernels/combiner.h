@@ -8,7 +8,7 @@
 #include "cpu/kernels/segment_scan.h"
 #if OP == OP_SUM
 #include "cpu/kernels/add.h"
-#elif OP != OP_PROD
+#elif OP == OP_MIN || OP == OP_MAX
 #include "cpu/kernels/locate.h"
 #endif
 
@@ -20,7 +20,7 @@ static const combiner NAME(combiner) = {
     .scan_segments = NAME(scan_segments),
 #if OP == OP_SUM
     .add = NAME(add),
-#elif OP != OP_PROD
+#elif OP == OP_MIN || OP == OP_MAX
     .locate = NAME(locate),
     .locate_segments = NAME(locate_segments),
 #endif

@@ -7,6 +7,15 @@
 #include "cpu/kernels/combiner.h"
 #endif
 
+#if IS_INTEGER(TYPE) && !IS_SIGNED(TYPE)
+#define OP OP_AND
+#include "cpu/kernels/combiner.h"
+#define OP OP_OR
+#include "cpu/kernels/combiner.h"
+#define OP OP_XOR
+#include "cpu/kernels/combiner.h"
+#endif
+
 #if !IS_COMPLEX(TYPE)
 #define OP OP_MIN
 #include "cpu/kernels/combiner.h"

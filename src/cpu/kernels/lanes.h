@@ -29,6 +29,8 @@ INLINE vec NAME(combine)(vec left, vec right) {
   NAME(parts)
   crossed = (NAME(parts))SHUFFLE(a, a, IMAGINARY_PART, WORDS) * (NAME(parts))SHUFFLE(b, b, OTHER_PART, WORDS);
   return (vec)(straight + (NAME(parts))((vec)crossed ^ (vec){EACH_WORD(SIGN_OF_REAL_PART, WORDS)}));
+#elif OP >= OP_AND
+  return (vec)(OP == OP_AND ? a & b : OP == OP_OR ? a | b : a ^ b);
 #elif IS_INTEGER(TYPE)
   return choose((vec)(OP == OP_MIN ? a < b : a > b), left, right);
 #else

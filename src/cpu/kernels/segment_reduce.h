@@ -25,8 +25,8 @@ INLINE vec NAME(identity)(void) {
   NAME(parts) zero = {0};
   if (OP == OP_SUM) return (vec)-zero; /* -0, because -0 + +0 would lose the sign */
   if (OP == OP_PROD) return (vec)(zero + 1);
-  element extreme = empty_result(OP, TYPE);
-  return NAME(repeat)(&extreme);
+  element empty = empty_result(OP, TYPE);
+  return NAME(repeat)(&empty);
 }
 
 /* Merges a segment's last `count` vectors, and then the subtrees of the `before` that precede them. */

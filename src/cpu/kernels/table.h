@@ -2,6 +2,7 @@
 #include "cpu/kernels.h"
 #include "cpu/kernels/classifier_table.h"
 #include "cpu/kernels/convert.h"
+#include "cpu/kernels/logsumexp.h"
 #include "cpu/kernels/packing.h"
 #include "cpu/kernels/sorter_table.h"
 #include "element/empty.h"
@@ -51,6 +52,7 @@ _Static_assert(GROUP *VECTOR_BYTES <= SEGMENT_SLACK, "a segment is read in whole
 #define COMBINER(type, op) [op] = &NAME_FOR(combiner, type, op)
 #define ARITHMETIC(type) COMBINER(type, OP_SUM), COMBINER(type, OP_PROD)
 #define ORDER(type) COMBINER(type, OP_MIN), COMBINER(type, OP_MAX)
+#define BITWISE(type) COMBINER(type, OP_AND), COMBINER(type, OP_OR), COMBINER(type, OP_XOR)
 #define LIST_CONVERTER(to, from) [TYPE_##to][TYPE_##from] = to##_from_##from,
 
 const kernels KERNELS = {
@@ -58,15 +60,17 @@ const kernels KERNELS = {
     .vector_bytes = VECTOR_BYTES,
     .combiners =
         {
-            [TYPE_I32] = {ARITHMETIC(TYPE_U32), ORDER(TYPE_I32)},
-            [TYPE_U32] = {ARITHMETIC(TYPE_U32), ORDER(TYPE_U32)},
-            [TYPE_I64] = {ARITHMETIC(TYPE_U64), ORDER(TYPE_I64)},
-            [TYPE_U64] = {ARITHMETIC(TYPE_U64), ORDER(TYPE_U64)},
+            [TYPE_I32] = {ARITHMETIC(TYPE_U32), BITWISE(TYPE_U32), ORDER(TYPE_I32)},
+            [TYPE_U32] = {ARITHMETIC(TYPE_U32), BITWISE(TYPE_U32), ORDER(TYPE_U32)},
+            [TYPE_I64] = {ARITHMETIC(TYPE_U64), BITWISE(TYPE_U64), ORDER(TYPE_I64)},
+            [TYPE_U64] = {ARITHMETIC(TYPE_U64), BITWISE(TYPE_U64), ORDER(TYPE_U64)},
             [TYPE_F32] = {ARITHMETIC(TYPE_F32), ORDER(TYPE_F32)},
             [TYPE_F64] = {ARITHMETIC(TYPE_F64), ORDER(TYPE_F64)},
             [TYPE_C64] = {ARITHMETIC(TYPE_C64)},
             [TYPE_C128] = {ARITHMETIC(TYPE_C128)},
         },
+    .logsumexp = {{&logsumexp_f32, tidy_logsumexp}, {&logsumexp_f64, tidy_logsumexp}},
+    .tidy = tidy,
     .classifiers = &classifier_table,
     .sorters = &sorter_table,
     .converters = {EACH_CONVERSION(LIST_CONVERTER)},

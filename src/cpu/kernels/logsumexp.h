@@ -1,0 +1,62 @@
+/* Logsumexp as a looped operator. Its arithmetic takes far longer than the loads and stores that a combiner would save.
+ */
+#ifndef SB_CPU_KERNELS_LOGSUMEXP_H
+#define SB_CPU_KERNELS_LOGSUMEXP_H
+
+#include "cpu/kernels/tidy.h"
+#include "element/exponential.h"
+
+/* Loops that compilers turn into one vector's code, unless they have unrolled them first. */
+#define ROLLED _Pragma("GCC unroll 1")
+
+INLINE vec logaddexp_lanes(int size, vec left, vec right) {
+  union {
+    vec whole;
+    f32 floats[VECTOR_BYTES / 4];
+    f64 doubles[VECTOR_BYTES / 8];
+  } x = {left}, y = {right};
+  if (size == 4) {
+    ROLLED for (int i = 0; i < VECTOR_BYTES / 4; i++) x.floats[i] = logaddexp_f32(x.floats[i], y.floats[i]);
+  } else {
+    ROLLED for (int i = 0; i < VECTOR_BYTES / 8; i++) x.doubles[i] = logaddexp_f64(x.doubles[i], y.doubles[i]);
+  }
+  return x.whole;
+}
+
+#define LANE_ZERO(i, words) ((i) % (words))
+
+/* The steps are those that looped.c and rack.c use: 0 or 1 on the left, and 1 on the right. */
+INLINE void logaddexp_arrays(int size, char *out, const char *left, i64 left_step, const char *right, i64 bytes) {
+  vec first = load_part(left, size);
+  first = size == 4 ? SHUFFLE(first, first, LANE_ZERO, 1) : SHUFFLE(first, first, LANE_ZERO, 2);
+  i64 at = 0;
+  for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) {
+    store(out + at, logaddexp_lanes(size, left_step ? load(left + at) : first, load(right + at)));
+  }
+  int rest = (int)(bytes - at);
+  if (!rest) return;
+  vec last = logaddexp_lanes(size, left_step ? load_part(left + at, rest) : first, load_part(right + at, rest));
+  store_part(out + at, last, rest);
+}
+
+static void logaddexp_floats(void *out, const void *left, i64 left_step, const void *right, i64 right_step, i64 count) {
+  (void)right_step;
+  logaddexp_arrays(4, out, left, left_step, right, 4 * count);
+}
+
+static void logaddexp_doubles(void *out, const void *left, i64 left_step, const void *right, i64 right_step,
+                              i64 count) {
+  (void)right_step;
+  logaddexp_arrays(8, out, left, left_step, right, 8 * count);
+}
+
+static void tidy_logsumexp(char *data, i64 bytes, const defined_operator *op) {
+  op->type == TYPE_F32 ? tidy_floats(4, 0.0f, data, bytes) : tidy_floats(8, 0.0f, data, bytes);
+}
+
+/* The identities are -inf. */
+static const defined_operator logsumexp_f32 = {.type = TYPE_F32, .identity = {0xff800000u}, .loop = logaddexp_floats};
+static const defined_operator logsumexp_f64 = {
+    .type = TYPE_F64, .identity = {0, 0xfff00000u}, .loop = logaddexp_doubles};
+
+#endif
