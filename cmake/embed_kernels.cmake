@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C file with one `kernel_source` for each .c file in SOURCE_DIR/gpu/kernels. Each text is whole: the
-# first #include "..." of a header is replaced by that header, and later ones are dropped.
+# first #include "..." of a header is replaced by that header, and later ones are dropped. It also gets defined_prelude().
 cmake_minimum_required(VERSION 3.18)
 
 function(read_whole path result)
@@ -27,16 +27,23 @@ function(read_whole path result)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-set(code "/* Written by cmake/embed_kernels.cmake. */\n#include \"gpu/kernel.h\"\n")
-file(GLOB sources "${SOURCE_DIR}/gpu/kernels/*.c")
-foreach(source IN LISTS sources)
-  get_filename_component(name "${source}" NAME_WE)
-  read_whole("${source}" text)
+function(read_as_literal path result)
+  read_whole("${path}" text)
   string(REPLACE "\\" "\\\\" text "${text}")
   string(REPLACE "\"" "\\\"" text "${text}")
   string(REPLACE "?" "\\?" text "${text}") # no trigraphs
   string(REPLACE "\r" "" text "${text}")
   string(REPLACE "\n" "\\n\"\n\"" text "${text}")
-  string(APPEND code "\nconst kernel_source ${name}_source = {\"${name}\",\n\"${text}\"};\n")
+  set(${result} "\"${text}\"" PARENT_SCOPE)
+endfunction()
+
+set(code "/* Written by cmake/embed_kernels.cmake. */\n#include \"core/definitions.h\"\n#include \"gpu/kernel.h\"\n")
+file(GLOB sources "${SOURCE_DIR}/gpu/kernels/*.c")
+foreach(source IN LISTS sources)
+  get_filename_component(name "${source}" NAME_WE)
+  read_as_literal("${source}" text)
+  string(APPEND code "\nconst kernel_source ${name}_source = {\"${name}\",\n${text}};\n")
 endforeach()
+read_as_literal("${SOURCE_DIR}/gpu/kernels/prelude.h" text)
+string(APPEND code "\nconst char *defined_prelude(void) {\n  return ${text};\n}\n")
 file(WRITE "${OUTPUT}" "${code}")

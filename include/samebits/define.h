@@ -13,6 +13,7 @@
 #define SAMEBITS_DEFINE_H
 
 #include "samebits.h"
+#include "samebits/body.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,6 +21,29 @@ extern "C" {
 #ifdef __GNUC__
 #pragma GCC visibility push(default)
 #endif
+
+/* A type is one word: bool, int8_t to uint64_t, int, unsigned, float, double, sb_c64 or sb_c128 (which have the fields
+   `re` and `im`), or the name of an SB_STRUCT. The macros stand outside functions, and take no semicolon. */
+
+/* Defines a struct of up to 32 bytes, whose fields are of the built-in types above, or arrays of them. */
+#define SB_STRUCT(name, ...)                            \
+  typedef struct {                                      \
+    __VA_ARGS__                                         \
+  } name;                                               \
+  enum { sb_dtype_##name##_ = SB_BYTES(sizeof(name)) }; \
+  static const char sb_fields_##name##_[] __attribute__((unused)) = #__VA_ARGS__;
+
+/* Defines `name`, a static sb_operator_definition. */
+#define SB_OPERATOR(name, type, ...)                                                                          \
+  SB_OPERATOR_BEGIN_(name, type)                                                                              \
+  __VA_ARGS__ SB_OPERATOR_END_(name, type) static const sb_operator_definition name __attribute__((unused)) = \
+      SB_OPERATOR_DEFINITION_(name, type, #__VA_ARGS__, __FILE__, __LINE__);
+
+/* Defines `name`, a static sb_map_definition. `types` is a list in parentheses: of x, then of up to three operands. */
+#define SB_MAP(name, result, types, ...)                                                                     \
+  SB_MAP_BEGIN_(name, result, types)                                                                         \
+  __VA_ARGS__ SB_MAP_END_(name, result, types) static const sb_map_definition name __attribute__((unused)) = \
+      SB_MAP_DEFINITION_(name, result, types, #__VA_ARGS__, __FILE__, __LINE__);
 
 /* A built-in type other than f16 and bf16, or a struct of up to 32 bytes. */
 typedef struct sb_type {

@@ -3,12 +3,34 @@
 #ifndef SAMEBITS_MATH_H
 #define SAMEBITS_MATH_H
 
-#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
-#define SB_INLINE_ static __device__ __inline__ __attribute__((always_inline))
-#elif defined(__OPTIMIZE__)
-#define SB_INLINE_ static inline __attribute__((always_inline, unused))
+#if defined(SB_OWN_INLINE_) /* the library's own code, all of which is compiled with exact arithmetic */
+#define SB_INLINE_ SB_OWN_INLINE_
+#elif defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "samebits: fast-math and its parts change the bits of results. Compile this file with -fno-fast-math."
+#elif __FLT_EVAL_METHOD__ == 1 || __FLT_EVAL_METHOD__ == 2
+#error "samebits: excess precision changes the bits of results. Compile this file with -mfpmath=sse."
+#elif !defined(__GNUC__)
+#error "samebits: this header needs GCC or Clang, since it must keep the compiler from fusing a * b + c."
+#endif
+
+/* SB_EXACT_ goes before a function, and SB_UNFUSED_ first in its body. GCC inlines such a function only into another
+   with the same options, so it stays exact wherever it is called. The options after the first let loops vectorise. */
+#if defined(__clang__)
+#define SB_EXACT_
+#if defined(__x86_64__) && !defined(SB_OWN_INLINE_)
+#define SB_UNFUSED_ _Pragma("float_control(precise, on)") _Pragma("clang fp contract(off)")
 #else
-#define SB_INLINE_ static inline __attribute__((unused))
+#define SB_UNFUSED_ _Pragma("clang fp contract(off) reassociate(off)")
+#endif
+#else
+#define SB_EXACT_ \
+  __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")))
+#define SB_UNFUSED_
+#endif
+
+#ifndef SB_INLINE_
+#define SB_INLINE_ static inline __attribute__((unused)) SB_EXACT_
 #endif
 
 #define SB_SAME_BITS_(name, from, to) \
@@ -27,6 +49,7 @@ SB_SAME_BITS_(sb_double_of_, unsigned long long, double)
 /* x = k log 2 + r, with log 2 in two parts so that the first product is exact; then Taylor's series in r. A sum with
    1.5 * 2^23 rounds k and holds it in its last bits. 2^k is two factors, since it may not be a normal number. */
 SB_INLINE_ float sb_expf(float x) {
+  SB_UNFUSED_
   x = x > 89.0f ? 89.0f : x;
   x = x < -104.0f ? -104.0f : x;
   float shifted = x * 1.44269502f + 12582912.0f, k = shifted - 12582912.0f;
@@ -38,6 +61,7 @@ SB_INLINE_ float sb_expf(float x) {
 }
 
 SB_INLINE_ double sb_exp(double x) {
+  SB_UNFUSED_
   x = x > 710.0 ? 710.0 : x;
   x = x < -746.0 ? -746.0 : x;
   double shifted = x * 1.4426950408889634 + 6755399441055744.0, k = shifted - 6755399441055744.0;
@@ -52,6 +76,7 @@ SB_INLINE_ double sb_exp(double x) {
 /* x = 2^k (1 + f), with 1 + f between the roots of 1/2 and 2. Then log(1 + f) is 2 atanh(s) for s = f / (2 + f), which
    is summed so that its leading term is f itself. */
 SB_INLINE_ float sb_logf(float x) {
+  SB_UNFUSED_
   unsigned moved = sb_float_bits_(x * (x < 1.17549435e-38f ? 8388608.0f : 1.0f)) + (0x3f800000u - 0x3f3504f3u);
   float k = (float)(int)(moved >> 23) - (x < 1.17549435e-38f ? 150.0f : 127.0f);
   float f = sb_float_of_((moved & 0x7fffffu) + 0x3f3504f3u) - 1.0f, s = f / (2.0f + f), z = s * s, h = 0.5f * f * f;
@@ -62,6 +87,7 @@ SB_INLINE_ float sb_logf(float x) {
 }
 
 SB_INLINE_ double sb_log(double x) {
+  SB_UNFUSED_
   unsigned long long moved = sb_double_bits_(x * (x < 2.2250738585072014e-308 ? 4503599627370496.0 : 1.0)) +
                              (0x3ff0000000000000ull - 0x3fe6a09e667f3bcdull);
   double k = sb_double_of_(moved >> 52 | 0x4330000000000000ull) - 4503599627370496.0 -

@@ -17,7 +17,7 @@ sb_status begin_order(sb_context *ctx, const scatter_task *task, sb_dtype type, 
 
 /* Sorting single elements costs little more than sorting their positions, and saves reading them at random. */
 static bool sorts_elements(const scatter_task *task) {
-  if (task->op == SB_ASSIGN || task->width > 1) return false;
+  if (task->op == SB_ASSIGN || task->width > 1 || is_opaque(task->in.type)) return false;
   int size = SIZE_OF(task->in.type);
   return size <= 8 && task->in.axis == size && (uintptr_t)task->in.data % (uintptr_t)size == 0;
 }

@@ -20,6 +20,8 @@ typedef int64_t i64;
 typedef uint64_t u64;
 #endif
 
+#define SB_OWN_INLINE_ INLINE /* for samebits/math.h */
+
 typedef signed char i8;
 typedef short i16;
 typedef int i32;

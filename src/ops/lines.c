@@ -1,5 +1,8 @@
 #include "ops/lines.h"
 
+#include <string.h>
+
+#include "core/definitions.h"
 #include "element/empty.h"
 #include "ops/copy.h"
 #include "ops/gather.h"
@@ -137,14 +140,26 @@ sb_status unpack_lines(sb_context *ctx, const view *out, const view *packed_out)
   return packed_out->data ? copy_view(ctx, out, packed_out) : SB_OK;
 }
 
+/* The low bytes of an element come first on every processor that we run on. */
+static void find_empty_result(int op, sb_dtype type, element *value) {
+  const defined_operator *defined = find_operator(op);
+  if (!defined) {
+    *value = empty_result(op, type);
+    return;
+  }
+  memcpy(value, defined->identity, LARGEST_STRUCT);
+  if (IS_HALF(type)) *value = convert(type, SB_F32, *value);
+}
+
 sb_status fill_empty_lines(sb_context *ctx, const view *out, const view *in, axis_set along, int op) {
-  element value = empty_result(op, out->type); /* the low bytes come first on every processor that we run on */
-  if (!in->length || along & 1 || !out->count) return fill_view(ctx, out, &value);
+  element value[LARGEST_STRUCT / sizeof(element)] = {0};
+  find_empty_result(op, out->type, value);
+  if (!in->length || along & 1 || !out->count) return fill_view(ctx, out, value);
 
   /* A fill takes no length, but a gather does. From a single row, any index clamps to the value. */
   view row;
-  TRY(make_scratch(ctx, SB_C128, &(int64_t){1}, 1, &row));
-  TRY(fill_view(ctx, &row, &value));
+  TRY(make_scratch(ctx, is_opaque(out->type) ? SB_BYTES(LARGEST_STRUCT) : SB_C128, &(int64_t){1}, 1, &row));
+  TRY(fill_view(ctx, &row, value));
   row.type = out->type;
   view indices = {.data = row.data,
                   .type = SB_I32,

@@ -68,12 +68,14 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
                         sb_op op) {
   reduction r;
   TRY(check_reduction(ctx, &r, out, in, axes, count));
-  TRY(check_combination(&r.out, &r.in, op));
+  TRY(check_operator(ctx, &r.out, &r.in, op));
   settle(ctx, &r);
   if (!r.in.count) return fill_empty_lines(ctx, &r.out, &r.in, r.along, op);
-  bool picks_one = op == SB_MIN || op == SB_MAX || r.out.type == SB_BOOL;
-  if (picks_one) skip_repeats(&r);
-  return run(ctx, &r, op, picks_one || IS_INTEGER(r.out.type));
+  if (op >= FIRST_DEFINED) return run(ctx, &r, op, false);
+  bool is_bool = r.out.type == SB_BOOL;
+  bool ignores_copies = op == SB_MIN || op == SB_MAX || op == SB_AND || op == SB_OR || (is_bool && op != SB_XOR);
+  if (ignores_copies) skip_repeats(&r);
+  return run(ctx, &r, op, ignores_copies || is_bool || IS_INTEGER(r.out.type));
 }
 
 static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,

@@ -23,7 +23,7 @@ static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_ten
   TRY(check_limited_output("out", out_tensor, &out));
   TRY(check_fused_input(ctx, "in", in_tensor, &in));
   TRY(drop_output_length(&out, in.length, "in's length"));
-  TRY(check_combination(&out, &in, op));
+  TRY(check_operator(ctx, &out, &in, op));
   TRY(check_flags(flags, SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL,
                   "SB_EXCLUSIVE, SB_REVERSE and SB_INCLUDE_INITIAL"));
   TRY(check_axis(&in, &axis));

@@ -10,12 +10,6 @@ typedef struct scattering {
   view out, indices, updates;
 } scattering;
 
-static sb_status check_operator(const scattering *s, sb_op op) {
-  if (op == SB_ASSIGN) return check_same_type(&s->updates, &s->out);
-  if (op >= SB_SUM && op <= SB_MAX) return check_combination(&s->out, &s->updates, op);
-  return FAIL(SB_ERROR_ARGUMENT, "op is %d, but must be SB_SUM, SB_PROD, SB_MIN, SB_MAX or SB_ASSIGN", op);
-}
-
 static sb_status check_updates(const scattering *s) {
   if (!s->out.rank) return FAIL(SB_ERROR_ARGUMENT, "out has rank 0, but indices need an axis 0 to name rows of");
   int64_t shape[2 * MAX_RANK];
@@ -115,7 +109,7 @@ static sb_status scatter(sb_context *ctx, const sb_tensor *out, const sb_tensor 
   TRY(check_limited_input(ctx, "indices", indices, &s.indices));
   TRY(check_limited_input(ctx, "updates", updates, &s.updates));
   TRY(check_index_type(&s.indices));
-  TRY(check_operator(&s, op));
+  TRY(op == SB_ASSIGN ? check_same_type(&s.updates, &s.out) : check_operator(ctx, &s.out, &s.updates, op));
   TRY(check_flags(flags, SB_UNIQUE_INDICES, "SB_UNIQUE_INDICES"));
   TRY(check_updates(&s));
   TRY(check_mode(&s.out, mode));

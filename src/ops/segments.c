@@ -66,7 +66,7 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
                         sb_op op) {
   segmentation s;
   TRY(check_reduction(ctx, &s, out, in, offsets));
-  TRY(check_combination(&s.out, &s.in, op));
+  TRY(check_operator(ctx, &s.out, &s.in, op));
   return run(ctx, &s, op, 0);
 }
 
@@ -85,7 +85,7 @@ static sb_status scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in
   s.is_scan = true;
   TRY(check_tensors(ctx, &s, out, in, offsets));
   TRY(drop_output_length(&s.out, s.in.length, "in's length"));
-  TRY(check_combination(&s.out, &s.in, op));
+  TRY(check_operator(ctx, &s.out, &s.in, op));
   TRY(check_flags(flags, SB_EXCLUSIVE | SB_REVERSE, "SB_EXCLUSIVE and SB_REVERSE"));
   TRY(check_same_shape(&s.out, &s.in));
   TRY(check_same_or_disjoint(&s.out, &s.in));

@@ -2,13 +2,17 @@
 #ifndef SB_OPS_TYPES_H
 #define SB_OPS_TYPES_H
 
+#include "core/context.h"
 #include "core/view.h"
 
 /* What sb_copy converts. */
 sb_status check_conversion(const view *out, const view *in);
 
-/* Elements of `in` combined by a caller's `op` into `out`. */
+/* Elements of `in` combined by the built-in `op` into `out`. */
 sb_status check_combination(const view *out, const view *in, sb_op op);
+
+/* The same for a caller's `op`, which may be a user's own, or no operator at all. */
+sb_status check_operator(const sb_context *ctx, const view *out, const view *in, sb_op op);
 
 /* Elements that can be compared; `purpose` is "min", "argmax" and so on. */
 sb_status check_ordered(const view *v, const char *purpose);

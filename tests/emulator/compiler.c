@@ -45,22 +45,38 @@ sb_status identify_c_compiler(char *text, size_t size) {
   return SB_OK;
 }
 
-/* The compiler's complaints go to the test's own stderr. */
-static bool run_compiler(char *source, char *object) {
-  char *arguments[] = {EMULATOR_COMPILER, OPTIONS, "-x", "c", source, "-o", object, "-lgcc", NULL};
+static bool run_compiler(char *source, char *object, const char *log) {
+  char *arguments[] = {EMULATOR_COMPILER, OPTIONS, "-x", "c", source, "-o", object, "-lgcc", "-lm", NULL};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY, 0);
   pid_t child = 0;
   int status = 0;
-  return posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0 &&
-         waitpid(child, &status, 0) == child && status == 0;
+  bool compiled = posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ) == 0 &&
+                  waitpid(child, &status, 0) == child && status == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  return compiled;
+}
+
+/* From the line of the first error, so that warnings do not fill the message. */
+static void explain_failure(const char *source, const char *log) {
+  size_t size = 0;
+  char *said = read_file(log, &size), *start = said ? strstr(said, "error: ") : NULL;
+  while (start && start > said && start[-1] != '\n') start--;
+  set_error("%s refused the kernel kept in %s: %s", EMULATOR_COMPILER, source, start ? start : said ? said : "");
+  free(said);
 }
 
 sb_status compile_as_c(const char *source, blob *binary) {
-  temporary text, object;
+  temporary text, object, log;
   TRY(make_temporary(&text, source, strlen(source)));
   TRY(make_temporary(&object, "", 0));
-  binary->data = run_compiler(text.path, object.path) ? read_file(object.path, &binary->size) : NULL;
+  TRY(make_temporary(&log, "", 0));
+  binary->data = run_compiler(text.path, object.path, log.path) ? read_file(object.path, &binary->size) : NULL;
+  if (!binary->data) explain_failure(text.path, log.path);
   unlink(object.path);
-  if (!binary->data) return FAIL(SB_ERROR_COMPILE, "%s refused the kernel kept in %s", EMULATOR_COMPILER, text.path);
+  unlink(log.path);
+  if (!binary->data) return SB_ERROR_COMPILE;
   unlink(text.path);
   return SB_OK;
 }
