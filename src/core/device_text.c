@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/defined_type.h"
+#include "core/tokens.h"
 
 typedef struct writer {
   FILE *file;
@@ -56,6 +56,26 @@ static void write_types(const writer *w) {
   }
 }
 
+static bool names_struct(const signature *s, token t) {
+  for (int i = 0; i < s->count; i++) {
+    if (is_opaque(s->types[i].dtype) && token_is(t, s->types[i].name)) return true;
+  }
+  return token_is(t, "sb_c64") || token_is(t, "sb_c128");
+}
+
+/* NVRTC has no compound literals, so the cast of each `(type){` is marked for the prelude to drop. */
+static void write_statements(const writer *w) {
+  const char *rest = w->s->text->body;
+  for (token t = first_token(rest); t.length; t = token_after(t)) {
+    token name = token_after(t), end = token_after(name);
+    if (!token_is(t, "(") || !names_struct(w->s, name) || !token_is(end, ")") || !token_is(token_after(end), "{"))
+      continue;
+    fprintf(w->file, "%.*s SB_LITERAL_", (int)(t.start - rest), rest);
+    rest = t.start;
+  }
+  fprintf(w->file, "%s\n\n", rest); /* two, in case it ends with a backslash */
+}
+
 static void write_body(const writer *w) {
   const signature *s = w->s;
   write_origin(w);
@@ -71,7 +91,7 @@ static void write_body(const writer *w) {
   }
   fputc('\n', w->file);
   write_origin(w);
-  fprintf(w->file, "%s\n\n", s->text->body); /* two, in case it ends with a backslash */
+  write_statements(w);
   write_origin(w);
   fputs("}\n#line 1 \"samebits\"\n", w->file);
 }

@@ -8,6 +8,7 @@
   }                       \
   using sb_defined::symbol;
 #define SB_COPY_ memcpy
+#define SB_LITERAL_(type) type
 #else
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,6 +16,11 @@
 #define SB_ENTER_
 #define SB_LEAVE_(symbol)
 #define SB_COPY_ __builtin_memcpy
+#define SB_LITERAL_(type) (type)
+#endif
+
+#ifdef __HIPCC_RTC__ /* C converts the numbers in braces, and so does NVRTC */
+#pragma clang diagnostic ignored "-Wc++11-narrowing"
 #endif
 
 #define SB_OWN_INLINE_ SB_DEVICE_
