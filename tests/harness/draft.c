@@ -1,5 +1,7 @@
 #include "harness/draft.h"
 
+#include "support/operators.h"
+
 /* Floats more often than their share, because only they show the order. */
 sb_dtype draw_type(dice *d) { return (sb_dtype)between(d, one_in(d, 3) ? SB_F16 : SB_BOOL, SB_C128); }
 
@@ -19,13 +21,22 @@ sb_dtype draw_source_type(dice *d, sb_dtype out, bool is_copy) {
   }
 }
 
+static sb_dtype draw_combined_type(dice *d, sb_op op) {
+  if (is_own_op(op)) {
+    sb_dtype type = own_operator_of(op)->definition->type.dtype;
+    return type == SB_F32 && one_in(d, 3) ? (sb_dtype)between(d, SB_F16, SB_BF16) : type;
+  }
+  if (op == SB_LOGSUMEXP) return (sb_dtype)between(d, SB_F16, SB_F64);
+  if (op >= SB_AND) return (sb_dtype)between(d, SB_BOOL, SB_U64);
+  return op == SB_MIN || op == SB_MAX ? draw_real_type(d) : draw_type(d);
+}
+
 void draw_combining_family(dice *d, family *f) {
-  static const sb_op ops[] = {SB_SUM, SB_SUM, SB_SUM, SB_PROD, SB_PROD, SB_MIN, SB_MAX};
-  f->op = PICK(d, ops);
-  do {
-    f->out_type = draw_type(d);
-  } while (is_complex_type(f->out_type) && (f->op == SB_MIN || f->op == SB_MAX));
-  f->in_type = one_in(d, 3) ? draw_source_type(d, f->out_type, false) : f->out_type;
+  static const sb_op ops[] = {SB_SUM, SB_SUM, SB_SUM, SB_SUM, SB_SUM, SB_PROD, SB_PROD, SB_PROD,
+                              SB_MIN, SB_MIN, SB_MAX, SB_MAX, SB_AND, SB_OR, SB_XOR, SB_LOGSUMEXP};
+  f->op = one_in(d, 4) ? own_op((int)below(d, OWN_OPERATORS)) : PICK(d, ops);
+  f->out_type = draw_combined_type(d, f->op);
+  f->in_type = one_in(d, 3) && !is_opaque_type(f->out_type) ? draw_source_type(d, f->out_type, false) : f->out_type;
   f->second_type = draw_index_type(d);
 }
 

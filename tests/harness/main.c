@@ -1,5 +1,5 @@
 /* Holds one target to the reference on random calls, bit for bit. A case depends only on the seed, the operation, its
-   number and --family and --size-bits, so a run can be split into shards, and one case can be run alone. */
+   number and the options that choose cases, so a run can be split into shards, and one case can be run alone. */
 #include <getopt.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -13,12 +13,15 @@
 #include "reference/number.h"
 #include "support/allocator.h"
 #include "support/check.h"
+#include "support/operators.h"
 #include "support/verify.h"
 
 static const char usage[] =
     "usage: harness [options]\n"
     "  --target NAME     cpu (default), sse2, avx2, avx512, neon, wide, emu32, emu64, emu90 or cuda\n"
     "  --operation NAME  a function less its sb_, such as segment_scan (default: all)\n"
+    "  --operator NAME   only sum, prod, min, max, and, or, xor, logsumexp; own, for any of the next; or plus, blend,\n"
+    "                    stir8, stir16, stir64, or on structs colors, tags, compose, triples, pads, wides\n"
     "  --seed N          (default: 1)\n"
     "  --cases N         of each operation (default: 200)\n"
     "  --case N          only this one\n"
@@ -30,7 +33,7 @@ static const char usage[] =
 enum { MOST_FAILURES = 5 };
 
 typedef struct settings {
-  const char *program, *operation;
+  const char *program, *operation, *op;
   const target *target;
   int64_t seed, first_case, end_case, shard, shards, family, size_bits;
   bool verbose;
@@ -97,11 +100,28 @@ static bool verify_scratch(const call *c, const watched_allocator *w) {
   return false;
 }
 
+static bool takes_any_operator(operation o) {
+  return o == SCAN || o == REDUCE || o == SEGMENT_REDUCE || o == SEGMENT_SCAN || o == SCATTER;
+}
+
+static bool is_named(sb_op op, const char *name) {
+  return strcmp(name, "own") == 0 ? is_own_op(op) : strcmp(name, operator_name(op)) == 0;
+}
+
+static family choose_family(const settings *s, dice *d, operation o, bool is_first) {
+  if (strcmp(s->op, "any") == 0) return is_first ? usual_family(o) : draw_family(d, o);
+  for (int tries = 0; tries < 10000; tries++) {
+    family f = draw_family(d, o);
+    if (is_named(f.op, s->op)) return f;
+  }
+  STOP("%s has no operator \"%s\"", operation_name(o), s->op);
+}
+
 static bool run_case(const settings *s, const bench *b, operation o, int64_t index) {
   static const int thread_counts[] = {1, 2, 3, 7};
   uint64_t seed = (uint64_t)s->seed << 8 | o;
   dice of_family = dice_of(seed, (uint64_t)(index / s->family)), d = dice_of(~seed, (uint64_t)index);
-  family f = index < s->family ? usual_family(o) : draw_family(&of_family, o);
+  family f = choose_family(s, &of_family, o, index < s->family);
   call c = draw_call(&d, &f, draw_size(&d, s->size_bits));
 
   int threads = PICK(&d, thread_counts);
@@ -114,10 +134,10 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
 
   snprintf(rerun_line, sizeof rerun_line,
            "FAILED with %s allocator; on a CPU, %d threads and %s thresholds. To run it alone:\n  %s --target %s "
-           "--operation %s --seed %" PRId64 " --family %" PRId64 " --size-bits %" PRId64 " --case %" PRId64
+           "--operation %s --operator %s --seed %" PRId64 " --family %" PRId64 " --size-bits %" PRId64 " --case %" PRId64
            " --verbose\n\n",
            watched ? "the caller's" : "the default", threads, eager ? "small" : "the usual", s->program,
-           s->target->name, operation_name(o), s->seed, s->family, s->size_bits, index);
+           s->target->name, operation_name(o), s->op, s->seed, s->family, s->size_bits, index);
   if (s->verbose) {
     printf("case %" PRId64 "\n", index);
     print_call(&c);
@@ -133,6 +153,7 @@ static int run_cases(const settings *s, const bench *b) {
   int64_t ran = 0, failed = 0;
   for (operation o = 0; o < OPERATIONS; o++) {
     if (s->operation && strcmp(s->operation, operation_name(o)) != 0) continue;
+    if (strcmp(s->op, "any") != 0 && !takes_any_operator(o)) continue;
     int64_t failed_before = failed;
     for (int64_t i = s->first_case; i < s->end_case && failed - failed_before < MOST_FAILURES; i++) {
       if ((i / s->family + o) % s->shards != s->shard) continue;
@@ -169,12 +190,13 @@ static settings parse_options(int count, char **words) {
       {"seed", required_argument, NULL, 's'},   {"cases", required_argument, NULL, 'n'},
       {"case", required_argument, NULL, 'c'},   {"shard", required_argument, NULL, 'h'},
       {"family", required_argument, NULL, 'f'}, {"size-bits", required_argument, NULL, 'b'},
-      {"verbose", no_argument, NULL, 'v'},      {0}};
-  settings s = {.program = words[0], .target = find_target("cpu"), .seed = 1, .end_case = 200, .shards = 1};
+      {"verbose", no_argument, NULL, 'v'}, {"operator", required_argument, NULL, 'p'},    {0}};
+  settings s = {.program = words[0], .op = "any", .target = find_target("cpu"), .seed = 1, .end_case = 200, .shards = 1};
   for (int option = 0; (option = getopt_long(count, words, "", options, NULL)) != -1;) {
     switch (option) {
       case 't': s.target = find_target(optarg); break;
       case 'o': s.operation = optarg; break;
+      case 'p': s.op = optarg; break;
       case 's': s.seed = parse_number(optarg, '\0', 0); break;
       case 'n': s.end_case = parse_number(optarg, '\0', 1); break;
       case 'f': s.family = parse_number(optarg, '\0', 1); break;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "reference/number.h"
+#include "reference/fields.h"
 
 typedef enum style {
   SUITED,     /* to the operator: results stay finite and keep changing along the line */
@@ -99,6 +99,18 @@ static exact draw_term(dice *d, sb_dtype type) {
   return (exact){is_integer_type(type) ? trunc(real) : real, imaginary, true};
 }
 
+/* All ones or all zeros but for a rare bit, so that a long line's result is not settled at its start. */
+static exact draw_bit_pattern(dice *d, sb_dtype type, sb_op op, int64_t length) {
+  int width = bytes_of(type) < 8 ? 8 * bytes_of(type) : 64;
+  uint64_t bit = one_in(d, 1 + length / width) ? (uint64_t)1 << below(d, width) : 0;
+  return (exact){op == SB_AND ? ~bit : bit, .wraps = true};
+}
+
+/* On a slope or flat, close enough that most terms count. */
+static exact draw_logarithm(dice *d, double progress) {
+  return (exact){one_in(d, 50) ? -INFINITY : 60 * progress + 6 * signed_fraction(d)};
+}
+
 typedef struct recipe {
   sb_dtype type;
   sb_op op;
@@ -115,9 +127,10 @@ static exact draw_value(dice *d, const recipe *r, int64_t place) {
     double x = r->style == ZEROS ? 0 : (double)below(d, 3);
     return (exact){one_in(d, 2) ? x : -x, x};
   }
-  if (r->op == SB_MIN || r->op == SB_MAX) {
-    return draw_for_order(d, r->type, r->slope * (2.0 * (double)place / (double)r->length - 1));
-  }
+  double progress = r->slope * (2.0 * (double)place / (double)r->length - 1);
+  if (r->op == SB_MIN || r->op == SB_MAX) return draw_for_order(d, r->type, progress);
+  if (r->op == SB_LOGSUMEXP && r->style == SUITED) return draw_logarithm(d, progress);
+  if (r->op == SB_AND || r->op == SB_OR) return draw_bit_pattern(d, r->type, r->op, r->length);
   if (r->op == SB_PROD) return draw_factor(d, r->type, r->length);
   if (r->style == CANCELLING && (place % 7 == 1 || place % 7 == 4)) {
     return place % 7 == 1 ? (exact){32768, -32768} : (exact){-32768, 32768};
@@ -138,6 +151,19 @@ static void draw_element(dice *d, const recipe *r, int64_t place, uint8_t *at) {
   }
 }
 
+/* Padding keeps its junk. */
+static void draw_fields(dice *d, dice mood, const array *a, line_order order) {
+  for (const field *f = fields_of(a->type); f->type; f++) {
+    array column = dense_array(f->type, a->shape);
+    give_buffer(&column, 0, 0);
+    draw_values(d, mood, &column, f->suits, order);
+    for (int64_t i = count_of(&a->shape) - 1, size = bytes_of(f->type); i >= 0; i--) {
+      memcpy(element_at(a, i) + f->offset, column.buffer->host + i * size, (size_t)size);
+    }
+    free_array(&column);
+  }
+}
+
 void draw_values(dice *d, dice mood, const array *a, sb_op op, line_order order) {
   static const style combined[] = {SUITED,         SUITED, SUITED,     SUITED,      SUITED,     SUITED,
                                    SUITED,         SUITED, CANCELLING, CANCELLING,  FEW_VALUES, ZEROS,
@@ -145,11 +171,12 @@ void draw_values(dice *d, dice mood, const array *a, sb_op op, line_order order)
   static const style moved[] = {SUITED, SPECIAL, SPECIAL, RAW_BITS};
   static const double slopes[] = {-0.9, 0, 0.9};
   int64_t count = count_of(&a->shape);
-  if (a->type > SB_C128 || !count) return; /* a buffer's junk is all that opaque elements need */
+  if (op && count) draw_fields(d, mood, a, order);
+  if (is_opaque_type(a->type) || !count) return; /* a buffer's junk is all that a move needs */
   recipe r = {.type = a->type, .op = op, .length = order.length};
   r.style = op ? PICK(&mood, combined) : PICK(&mood, moved);
   r.slope = PICK(&mood, slopes);
-  r.mostly = (op == SB_PROD || op == SB_MIN) != one_in(&mood, 4);
+  r.mostly = (op == SB_PROD || op == SB_MIN || op == SB_AND) != one_in(&mood, 4);
   r.one_special.state = roll(&mood);
   for (int64_t i = 0; i < count; i++) {
     draw_element(d, &r, order.first + i / order.inner % order.length, element_at(a, i));

@@ -23,7 +23,8 @@ static void update_row(const array *out, const array *updates, sb_op op, const r
       continue;
     }
     for (int64_t i = 0; i < count; i++) x[i] = load_number(type, updates, mine[i].position * width + column);
-    store_number(out, at, combine_numbers(type, op, load_number(type, out, at), tree(type, op, x, count)));
+    number joined = combine_numbers(type, op, load_number(type, out, at), tree(type, op, x, count));
+    store_number(out, at, finished(type, op, joined));
   }
 }
 

@@ -28,7 +28,7 @@ static void prefix_trees(sb_dtype type, sb_op op, number *x, int64_t n) {
 }
 
 number load_number(sb_dtype accumulator, const array *a, int64_t position) {
-  number x = {.f64 = {0, 0}};
+  number x = {{0}};
   convert_at(accumulator, &x, a->type, element_at(a, position));
   return x;
 }
@@ -70,14 +70,16 @@ void scan_line(line out, line in, sb_op op, uint32_t flags) {
   bool reverse = flags & SB_REVERSE, from_identity = flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
   number *x = load_line(type, op, in, reverse);
   prefix_trees(type, op, x + 1, in.length);
-  for (int64_t i = 0; i < out.length; i++) store_number(out.array, position_in(out, i, reverse), x[i + !from_identity]);
+  for (int64_t i = 0; i < out.length; i++) {
+    store_number(out.array, position_in(out, i, reverse), finished(type, op, x[i + !from_identity]));
+  }
   free(x);
 }
 
 void reduce_line(const array *out, int64_t position, line in, sb_op op) {
   sb_dtype type = accumulator_type(out->type);
   number *x = load_line(type, op, in, false);
-  store_number(out, position, tree(type, op, x + 1, in.length));
+  store_number(out, position, finished(type, op, tree(type, op, x + 1, in.length)));
   free(x);
 }
 

@@ -4,6 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "element/exponential.h"
+#include "reference/fields.h"
+#include "support/operators.h"
+
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold every 64-bit integer");
 
 /* f16 and bf16 differ only in how they share 15 bits between exponent and fraction. */
@@ -108,14 +112,30 @@ void store_value(sb_dtype type, void *at, exact x) {
   if (is_complex_type(type)) store_real(part, (char *)at + bytes_of(part), x.imaginary);
 }
 
-void convert_at(sb_dtype to, void *out, sb_dtype from, const void *in) { store_value(to, out, value_at(from, in)); }
+void convert_at(sb_dtype to, void *out, sb_dtype from, const void *in) {
+  if (is_opaque_type(to)) {
+    memmove(out, in, (size_t)bytes_of(to));
+  } else {
+    store_value(to, out, value_at(from, in));
+  }
+}
 
 sb_dtype accumulator_type(sb_dtype out) { return out == SB_F16 || out == SB_BF16 ? SB_F32 : out; }
 
 number identity_of(sb_dtype type, sb_op op) {
   long double lowest = type == SB_BOOL ? 0 : -INFINITY;
-  number x = {.f64 = {0, 0}};
-  store_value(type, &x, (exact){op == SB_SUM ? 0 : op == SB_PROD ? 1 : op == SB_MIN ? INFINITY : lowest});
+  number x = {{0}};
+  switch (op) {
+    case SB_SUM:
+    case SB_OR:
+    case SB_XOR: break;
+    case SB_PROD: store_value(type, &x, (exact){1}); break;
+    case SB_AND: store_value(type, &x, (exact){-1, .wraps = true}); break;
+    case SB_MIN: store_value(type, &x, (exact){INFINITY}); break;
+    case SB_MAX:
+    case SB_LOGSUMEXP: store_value(type, &x, (exact){lowest}); break;
+    default: memcpy(&x, own_operator_of(op)->identity, (size_t)bytes_of(type));
+  }
   return x;
 }
 
@@ -156,7 +176,32 @@ static number multiply(sb_dtype type, number a, number b) {
   }
 }
 
+static number add_exponentials(sb_dtype type, number a, number b) {
+  if (type == SB_F32) return (number){.f32 = {logaddexp_f32(a.f32[0], b.f32[0])}};
+  return (number){.f64 = {logaddexp_f64(a.f64[0], b.f64[0])}};
+}
+
+static number combine_as_defined(sb_op op, number a, number b) {
+  number both = {{0}};
+  own_operator_of(op)->definition->loop(&both, &a, 1, &b, 1, 1);
+  return both;
+}
+
 /* Bits above those of a narrow integer are never read, which is how integers wrap. */
 number combine_numbers(sb_dtype type, sb_op op, number a, number b) {
-  return op == SB_SUM ? add(type, a, b) : op == SB_PROD ? multiply(type, a, b) : choose(type, op, a, b);
+  switch (op) {
+    case SB_SUM: return add(type, a, b);
+    case SB_PROD: return multiply(type, a, b);
+    case SB_MIN:
+    case SB_MAX: return choose(type, op, a, b);
+    case SB_AND: return (number){.integer = a.integer & b.integer};
+    case SB_OR: return (number){.integer = a.integer | b.integer};
+    case SB_XOR: return (number){.integer = a.integer ^ b.integer};
+    case SB_LOGSUMEXP: return add_exponentials(type, a, b);
+    default: return combine_as_defined(op, a, b);
+  }
+}
+
+number finished(sb_dtype type, sb_op op, number x) {
+  return op == SB_LOGSUMEXP ? add(type, x, (number){{0}}) : is_opaque_type(type) ? tidied(type, x) : x;
 }

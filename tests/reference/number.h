@@ -1,5 +1,5 @@
-/* The contract's arithmetic on single elements. It shares no code with src/element/ and works another way: every
-   conversion passes through a long double, which holds any real element exactly. */
+/* The contract's arithmetic on single elements. It shares no code with src/element/, but for the polynomials of exp,
+   log and logsumexp, and works another way: every conversion passes through a long double, which holds any real element exactly. */
 #ifndef SB_REFERENCE_NUMBER_H
 #define SB_REFERENCE_NUMBER_H
 
@@ -10,6 +10,7 @@
 static inline bool is_signed_type(sb_dtype type) { return type >= SB_I8 && type <= SB_I64; }
 static inline bool is_integer_type(sb_dtype type) { return type >= SB_I8 && type <= SB_U64; }
 static inline bool is_float_type(sb_dtype type) { return type >= SB_F16 && type <= SB_F64; }
+static inline bool is_opaque_type(sb_dtype type) { return type > SB_C128; }
 static inline bool is_complex_type(sb_dtype type) { return type == SB_C64 || type == SB_C128; }
 
 /* The type of each part of a complex type; any other type itself. */
@@ -27,10 +28,11 @@ typedef struct exact {
 
 exact value_at(sb_dtype type, const void *at);
 void store_value(sb_dtype type, void *at, exact x);
-void convert_at(sb_dtype to, void *out, sb_dtype from, const void *in);
+void convert_at(sb_dtype to, void *out, sb_dtype from, const void *in); /* opaque elements are moved */
 
 /* An element of an accumulator type. */
 typedef union number {
+  uint8_t bytes[32];
   uint64_t integer;
   float f32[2];
   double f64[2];
@@ -39,5 +41,6 @@ typedef union number {
 sb_dtype accumulator_type(sb_dtype out);
 number identity_of(sb_dtype type, sb_op op);
 number combine_numbers(sb_dtype type, sb_op op, number a, number b);
+number finished(sb_dtype type, sb_op op, number x); /* what is stored for a tree's value */
 
 #endif

@@ -7,6 +7,7 @@
 #include "core/dtype.h"
 #include "operations/definition.h"
 #include "support/check.h"
+#include "support/operators.h"
 
 bool has_array(const call *c, int place) { return place < c->count && c->arrays[place].buffer; }
 
@@ -117,10 +118,9 @@ static void print_flags(uint32_t flags) {
 }
 
 void print_call(const call *c) {
-  static const char *const ops[] = {"none", "SB_SUM", "SB_PROD", "SB_MIN", "SB_MAX", "SB_ASSIGN"};
   static const char *const modes[] = {"ERROR", "ZERO", "CLAMP", "WRAP"};
   printf("  %s", function_names[c->operation]);
-  if (c->op) printf(" %s", ops[c->op]);
+  if (c->op) printf(" %s", operator_name(c->op));
   if (c->axis) printf(" axis %d", c->axis);
   if (c->batch_dims) printf(" batch_dims %d", c->batch_dims);
   if (c->mode) printf(" SB_INDEX_%s", modes[c->mode]);

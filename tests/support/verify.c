@@ -8,7 +8,7 @@
 #include "core/context.h"
 #include "reference/number.h"
 
-enum { SHOWN_ELEMENTS = 6, SHOWN_BYTES = 16 };
+enum { SHOWN_ELEMENTS = 6, SHOWN_BYTES = 32 };
 
 static void print_element(const char *label, sb_dtype type, const uint8_t *at) {
   printf(" %s 0x", label);
