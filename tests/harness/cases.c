@@ -1,5 +1,6 @@
 #include "harness/cases.h"
 
+#include "harness/maps.h"
 #include "operations/definition.h"
 #include "support/check.h"
 
@@ -18,18 +19,23 @@ call draw_call(dice *d, const family *f, int64_t elements) {
   t.mood.state = roll(d);
   t.call = (call){.operation = f->operation, .op = f->op};
   definitions[f->operation]->draw_call(&t);
+  if (f->maps) map_inputs(&t);
   return t.call;
+}
+
+static void renew_source(const array *source, void *d) {
+  dice mood = {roll(d)};
+  draw_values(d, mood, source, SB_SUM, UNORDERED);
 }
 
 void renew_inputs(dice *d, const call *c) {
   for (int i = IN; i < c->count; i++) {
     array *a = &c->arrays[i];
     if (is_output(c, i) || !has_array(c, i)) continue;
-    dice mood = {roll(d)};
-    draw_values(d, mood, a, SB_SUM, UNORDERED);
+    if (!has_maps(c) || !has_meaning(c, i)) visit_sources(a, renew_source, d);
     if (a->length) set_length(a, draw_length(d, a->shape.lengths[0]));
   }
-  if (definitions[c->operation]->draw_data) definitions[c->operation]->draw_data(d, c);
+  if (definitions[c->operation]->draw_data && !has_maps(c)) definitions[c->operation]->draw_data(d, c);
 }
 
 static call draw_example(operation o, int64_t rows, uint64_t seed) {

@@ -11,6 +11,7 @@ typedef struct family {
   sb_op op;
   sb_dtype out_type, in_type;
   sb_dtype second_type; /* of indices, offsets or a mask, and of some of add_n's inputs */
+  uint64_t maps; /* 0 for none, or the seed of their functions and types */
 } family;
 
 /* Sums, and f32 where that is allowed. */
@@ -24,7 +25,7 @@ call draw_call(dice *d, const family *f, int64_t elements);
    1; but a gather wraps and has one batch axis, and a histogram counts along axis 0 in 5 bins from -1 to 1. */
 call example_call(operation o, int64_t rows);
 
-/* Other data and lengths in the same arrays. */
+/* Other data and lengths in the same arrays. A call with maps keeps its offsets and indices. */
 void renew_inputs(dice *d, const call *c);
 
 #endif

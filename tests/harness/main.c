@@ -22,6 +22,7 @@ static const char usage[] =
     "  --operation NAME  a function less its sb_, such as segment_scan (default: all)\n"
     "  --operator NAME   only sum, prod, min, max, and, or, xor, logsumexp; own, for any of the next; or plus, blend,\n"
     "                    stir8, stir16, stir64, or on structs colors, tags, compose, triples, pads, wides\n"
+    "  --maps N          percent of the families of cases whose inputs have maps (default: 25)\n"
     "  --seed N          (default: 1)\n"
     "  --cases N         of each operation (default: 200)\n"
     "  --case N          only this one\n"
@@ -35,7 +36,7 @@ enum { MOST_FAILURES = 5 };
 typedef struct settings {
   const char *program, *operation, *op;
   const target *target;
-  int64_t seed, first_case, end_case, shard, shards, family, size_bits;
+  int64_t seed, first_case, end_case, shard, shards, family, size_bits, maps;
   bool verbose;
 } settings;
 
@@ -76,12 +77,12 @@ static int64_t draw_size(dice *d, int64_t size_bits) {
   return (int64_t)1 << (bits > 0 ? bits : 0);
 }
 
-/* Dense arrays fold, unless the reduced axes have others between them. */
+/* Dense arrays fold, unless the reduced axes have others between them. The suite watches the scratch of maps. */
 static bool surely_folds(const call *c) {
   for (int i = 0; i < c->count; i++) {
     if (has_array(c, i) && !is_dense(&c->arrays[i])) return false;
   }
-  return c->axis_count <= 1;
+  return c->axis_count <= 1 && !has_maps(c);
 }
 
 static bool verify_scratch(const call *c, const watched_allocator *w) {
@@ -122,6 +123,7 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
   uint64_t seed = (uint64_t)s->seed << 8 | o;
   dice of_family = dice_of(seed, (uint64_t)(index / s->family)), d = dice_of(~seed, (uint64_t)index);
   family f = choose_family(s, &of_family, o, index < s->family);
+  if (below(&of_family, 100) < s->maps && (index >= s->family || s->maps == 100)) f.maps = roll(&of_family) | 1;
   call c = draw_call(&d, &f, draw_size(&d, s->size_bits));
 
   int threads = PICK(&d, thread_counts);
@@ -134,10 +136,10 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
 
   snprintf(rerun_line, sizeof rerun_line,
            "FAILED with %s allocator; on a CPU, %d threads and %s thresholds. To run it alone:\n  %s --target %s "
-           "--operation %s --operator %s --seed %" PRId64 " --family %" PRId64 " --size-bits %" PRId64 " --case %" PRId64
+           "--operation %s --operator %s --maps %" PRId64 " --seed %" PRId64 " --family %" PRId64 " --size-bits %" PRId64 " --case %" PRId64
            " --verbose\n\n",
            watched ? "the caller's" : "the default", threads, eager ? "small" : "the usual", s->program,
-           s->target->name, operation_name(o), s->op, s->seed, s->family, s->size_bits, index);
+           s->target->name, operation_name(o), s->op, s->maps, s->seed, s->family, s->size_bits, index);
   if (s->verbose) {
     printf("case %" PRId64 "\n", index);
     print_call(&c);
@@ -190,13 +192,14 @@ static settings parse_options(int count, char **words) {
       {"seed", required_argument, NULL, 's'},   {"cases", required_argument, NULL, 'n'},
       {"case", required_argument, NULL, 'c'},   {"shard", required_argument, NULL, 'h'},
       {"family", required_argument, NULL, 'f'}, {"size-bits", required_argument, NULL, 'b'},
-      {"verbose", no_argument, NULL, 'v'}, {"operator", required_argument, NULL, 'p'},    {0}};
-  settings s = {.program = words[0], .op = "any", .target = find_target("cpu"), .seed = 1, .end_case = 200, .shards = 1};
+      {"verbose", no_argument, NULL, 'v'}, {"operator", required_argument, NULL, 'p'}, {"maps", required_argument, NULL, 'm'},    {0}};
+  settings s = {.program = words[0], .op = "any", .maps = 25, .target = find_target("cpu"), .seed = 1, .end_case = 200, .shards = 1};
   for (int option = 0; (option = getopt_long(count, words, "", options, NULL)) != -1;) {
     switch (option) {
       case 't': s.target = find_target(optarg); break;
       case 'o': s.operation = optarg; break;
       case 'p': s.op = optarg; break;
+      case 'm': s.maps = parse_number(optarg, '\0', 0); break;
       case 's': s.seed = parse_number(optarg, '\0', 0); break;
       case 'n': s.end_case = parse_number(optarg, '\0', 1); break;
       case 'f': s.family = parse_number(optarg, '\0', 1); break;

@@ -18,13 +18,7 @@ static int64_t reference(const call *c) {
     for (int64_t i = 0; i < count; i++) memset(element_at(out, i), 0, size);
     return NO_ERROR;
   }
-  const array *given = &c->arrays[IN];
-  array in = *given;
-  in.shape = out->shape;
-  for (int axis = 0; axis < in.shape.rank; axis++) {
-    int own = axis - (in.shape.rank - given->shape.rank);
-    in.strides[axis] = own < 0 || given->shape.lengths[own] == 1 ? 0 : given->strides[own];
-  }
+  array in = broadcast_to(&c->arrays[IN], &out->shape);
   for (int64_t i = 0; i < count; i++) {
     if (in.type == out->type) {
       memmove(element_at(out, i), element_at(&in, i), size);

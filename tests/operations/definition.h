@@ -3,8 +3,7 @@
 #define SB_OPERATIONS_DEFINITION_H
 
 #include "harness/draft.h"
-
-enum { NO_ERROR = -1 };
+#include "reference/maps.h"
 
 #define NO_PROMISE (SIZE_MAX / 2)
 #define AT(place) (1 << (place))

@@ -4,6 +4,7 @@
 
 #include "reference/number.h"
 #include "support/check.h"
+#include "support/map.h"
 #include "support/random.h"
 
 int64_t count_between(const extents *shape, int begin, int end) {
@@ -53,7 +54,8 @@ void give_buffer(array *a, size_t before, size_t after) {
 }
 
 array share_array(const array *a) {
-  a->buffer->users++;
+  if (a->buffer) a->buffer->users++;
+  if (a->map) a->map->users++;
   if (a->length) a->length->users++;
   return *a;
 }
@@ -68,7 +70,9 @@ static void drop_buffer(buffer *b) {
 void free_array(array *a) {
   drop_buffer(a->buffer);
   drop_buffer(a->length);
+  drop_map(a->map);
   a->buffer = a->length = NULL;
+  a->map = NULL;
 }
 
 static size_t length_offset(const buffer *length) { return (length->size - sizeof(int64_t)) / 2; }
@@ -100,6 +104,17 @@ array counted_part(const array *a) {
   return part;
 }
 
+array broadcast_to(const array *a, const extents *shape) {
+  array view = *a;
+  view.shape = *shape;
+  view.omits_strides = false;
+  for (int axis = 0; axis < shape->rank; axis++) {
+    int own = axis - (shape->rank - a->shape.rank);
+    view.strides[axis] = own < 0 || a->shape.lengths[own] == 1 ? 0 : a->strides[own];
+  }
+  return view;
+}
+
 uint8_t *element_at(const array *a, int64_t position) {
   int64_t index = 0;
   for (int axis = a->shape.rank - 1; position; axis--) {
@@ -129,8 +144,10 @@ static void upload_buffer(sb_context *ctx, buffer *b) {
   CHECK_OK(sb_upload(ctx, b->device, b->host, b->size));
 }
 
+static void upload_source(const array *source, void *ctx) { upload_buffer(ctx, source->buffer); }
+
 void upload_array(sb_context *ctx, const array *a) {
-  upload_buffer(ctx, a->buffer);
+  visit_sources(a, upload_source, ctx);
   upload_buffer(ctx, a->length);
 }
 
@@ -141,11 +158,12 @@ uint8_t *download_buffer(const buffer *b) {
 }
 
 sb_tensor tensor_of(const array *a) {
-  if (!a->buffer) return (sb_tensor){0};
-  return (sb_tensor){.data = a->buffer->device ? a->buffer->device + a->offset : NULL,
+  if (!a->buffer && !a->map) return (sb_tensor){0};
+  return (sb_tensor){.data = a->buffer && a->buffer->device ? a->buffer->device + a->offset : NULL,
                      .dtype = a->type,
                      .rank = a->shape.rank,
                      .shape = a->shape.lengths,
                      .strides = a->omits_strides ? NULL : a->strides,
+                     .map = given_map(a->map),
                      .length = a->length ? (const int64_t *)(a->length->device + length_offset(a->length)) : NULL};
 }

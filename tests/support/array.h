@@ -37,6 +37,7 @@ typedef struct array {
   buffer *buffer;
   int64_t offset; /* of the first element in the buffer, in bytes */
   buffer *length; /* NULL, or one whose middle holds the tensor's length */
+  struct map *map; /* NULL, or the last of its maps */
 } array;
 
 /* Row-major, and without a buffer yet. */
@@ -56,6 +57,9 @@ void share_length(array *a, buffer *length);
 /* By the host's copy of the length: how many of `most` entries count, and a view of those of axis 0. */
 int64_t counted(const array *a, int64_t most);
 array counted_part(const array *a);
+
+/* A view in a shape that `a` broadcasts to. Leading axes of length 1 may be dropped. */
+array broadcast_to(const array *a, const extents *shape);
 
 /* In the host's copy, at a row-major position. */
 uint8_t *element_at(const array *a, int64_t position);

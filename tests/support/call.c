@@ -1,15 +1,20 @@
 #include "support/call.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "core/dtype.h"
 #include "operations/definition.h"
 #include "support/check.h"
-#include "support/operators.h"
 
-bool has_array(const call *c, int place) { return place < c->count && c->arrays[place].buffer; }
+bool has_array(const call *c, int place) {
+  return place < c->count && (c->arrays[place].buffer || c->arrays[place].map);
+}
+
+bool has_maps(const call *c) {
+  for (int i = 0; i < c->count; i++) {
+    if (c->arrays[i].map) return true;
+  }
+  return false;
+}
 
 bool reaches(const call *c, int place, int64_t entry) {
   return has_array(c, place) && entry < c->arrays[place].shape.lengths[0];
@@ -86,52 +91,14 @@ sb_status issue_call(sb_context *ctx, const call *c) {
   return status;
 }
 
-int64_t run_reference(const call *c) { return definitions[c->operation]->reference(c); }
-
-static void print_tuple(const char *name, const int64_t *values, int count) {
-  printf(" %s (", name);
-  for (int i = 0; i < count; i++) printf("%s%" PRId64, i ? ", " : "", values[i]);
-  printf(")");
-}
-
-static void print_array(const call *c, int place) {
-  const array *a = &c->arrays[place];
-  const char *name = place < MOST_PLACES ? definitions[c->operation]->names[place] : NULL;
-  printf("  array %d, %s: %s", place, name ? name : "another", dtype_text(a->type).text);
-  print_tuple("shape", a->shape.lengths, a->shape.rank);
-  print_tuple(a->omits_strides ? "strides NULL for" : "strides", a->strides, a->shape.rank);
-  printf(" at byte %" PRId64 " of %zu", a->offset, a->buffer->size);
-  if (a->length) printf(", length %" PRId64, counted(a, INT64_MAX));
-  for (int other = 0; other < place; other++) {
-    if (a->buffer == c->arrays[other].buffer) printf(", in the buffer of array %d", other);
-  }
-  putchar('\n');
-}
-
-static void print_flags(uint32_t flags) {
-  static const char *const names[] = {"EXCLUSIVE",  "REVERSE",  "INCLUDE_INITIAL", "CLAMP",
-                                      "DESCENDING", "SMALLEST", "BY_APPEARANCE",   "UNIQUE_INDICES"};
-  for (int bit = 0; bit < (int)(sizeof names / sizeof *names); bit++) {
-    if (flags >> bit & 1) printf(" SB_%s", names[bit]);
-  }
-  if (flags >> 16) printf(" SB_KEY_BITS(%d, %d)", (int)(flags >> 16 & 255), (int)(flags >> 24));
-}
-
-void print_call(const call *c) {
-  static const char *const modes[] = {"ERROR", "ZERO", "CLAMP", "WRAP"};
-  printf("  %s", function_names[c->operation]);
-  if (c->op) printf(" %s", operator_name(c->op));
-  if (c->axis) printf(" axis %d", c->axis);
-  if (c->batch_dims) printf(" batch_dims %d", c->batch_dims);
-  if (c->mode) printf(" SB_INDEX_%s", modes[c->mode]);
-  if (c->column_count) printf(" column_count %" PRId64, c->column_count);
-  print_flags(c->flags);
-  if (c->side == SB_SIDE_RIGHT) printf(" SB_SIDE_RIGHT");
-  if (c->low != c->high) printf(" from %.17g to %.17g", c->low, c->high);
-  if (c->axis_count < 0) printf(" all axes");
-  for (int i = 0; i < c->axis_count; i++) printf("%s %d", i ? "," : " axes", c->axes[i]);
-  putchar('\n');
-  for (int i = 0; i < c->count; i++) {
-    if (has_array(c, i)) print_array(c, i);
-  }
+int64_t run_reference(const call *c) {
+  if (!has_maps(c)) return definitions[c->operation]->reference(c);
+  call plain = *c;
+  int64_t bad_row = NO_ERROR;
+  plain.arrays = zeroed((size_t)c->count, sizeof(array));
+  for (int i = 0; i < c->count; i++) plain.arrays[i] = mapped_values(&c->arrays[i], &bad_row);
+  int64_t first_bad = either_fault(bad_row, run_reference(&plain));
+  plain.edges = NULL;
+  free_call(&plain);
+  return first_bad;
 }

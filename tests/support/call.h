@@ -8,7 +8,7 @@
 extern const char *const function_names[OPERATIONS];                                              /* "sb_scan" */
 static inline const char *operation_name(operation o) { return function_names[o] + sizeof "sb"; } /* "scan" */
 
-/* Places in `arrays`. One that is past the end, or has no buffer, is passed as NULL. add_n's inputs are all from IN on,
+/* Places in `arrays`. One that is past the end, or has no buffer and no map, is passed as NULL. add_n's inputs are all from IN on,
    and a fill's value is at IN. */
 enum { OUT, IN, SECOND, COUNT, THIRD, FOURTH, FIFTH, MOST_PLACES };
 enum { INDICES = SECOND, OFFSETS = SECOND, MASK = SECOND, QUERIES = SECOND, FIRST_BAD = COUNT, LENGTHS = THIRD };
@@ -43,6 +43,7 @@ void free_call(call *c);
 
 bool has_array(const call *c, int place);
 bool reaches(const call *c, int place, int64_t entry); /* there is an array, and its axis 0 has that entry */
+bool has_maps(const call *c);
 bool is_output(const call *c, int place);
 bool takes_length(const call *c, int place); /* of its own, as an input */
 
@@ -58,7 +59,8 @@ sb_status issue_call(sb_context *ctx, const call *c);
 /* The same with other tensors, one for each array. */
 sb_status issue_with(sb_context *ctx, const call *c, const sb_tensor *tensors);
 
-/* Carries out a valid call on the host's buffers. Returns the position that SB_ERROR_INDEX must name, or -1. */
+/* Carries out a valid call on the host's buffers. Returns the position that SB_ERROR_INDEX must name, or
+   SOME_POSITION, or -1. */
 int64_t run_reference(const call *c);
 
 void print_call(const call *c);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/context.h"
+#include "reference/maps.h"
 #include "reference/number.h"
 
 enum { SHOWN_ELEMENTS = 6, SHOWN_BYTES = 32 };
@@ -38,15 +39,22 @@ static void print_difference(const array *a, int place, const uint8_t *got) {
   printf("  byte %zu of the buffer of array %d was written, but is in none of its elements\n", byte, place);
 }
 
-static bool verify_length(const call *c, int place) {
-  const buffer *b = c->arrays[place].length;
-  if (!b) return true;
+static bool is_unchanged(const buffer *b) {
   uint8_t *got = download_buffer(b);
   bool same = memcmp(got, b->host, b->size) == 0;
   free(got);
+  return same;
+}
+
+static void verify_source(const array *source, void *same) { *(bool *)same &= is_unchanged(source->buffer); }
+
+static bool verify_length_and_operands(const call *c, int place) {
+  const array *a = &c->arrays[place];
+  bool same = !a->length || is_unchanged(a->length);
+  if (a->map) visit_sources(a, verify_source, &same);
   if (same) return true;
   print_call(c);
-  printf("  the length of array %d was written\n", place);
+  printf("  the length or an operand of array %d was written\n", place);
   return false;
 }
 
@@ -63,13 +71,13 @@ bool verify_buffers(const call *c) {
     }
     free(got);
   }
-  for (int i = 0; same && i < c->count; i++) same = verify_length(c, i);
+  for (int i = 0; same && i < c->count; i++) same = verify_length_and_operands(c, i);
   return same;
 }
 
 static bool names_position(int64_t position) {
   const char *words = strstr(sb_last_error(), "position ");
-  return words && strtoll(words + strlen("position "), NULL, 10) == position;
+  return words && (position == SOME_POSITION || strtoll(words + strlen("position "), NULL, 10) == position);
 }
 
 /* A bad index is reported once: by the call on the CPU, and by the next sb_sync on a GPU. */
