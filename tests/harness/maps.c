@@ -127,8 +127,9 @@ static array draw_rows(mapper *m, const order *o) {
   extents row = draw_broadcast_shape(d, &o->shape, MOST_AXES - 1);
   if (row.rank && row.rank == o->shape.rank && !one_in(d, 4)) row.lengths[0] = 1;
   int64_t width = count_of(&row), rows = one_in(d, 30) ? 0 : length_up_to(d, 2 + count_of(&o->shape) / (1 + width));
-  order table = {draw_argument_type(m, o->type, false), SHAPE(rows)};
-  order indices = {draw_index_type(&m->form), o->shape, one_in(&m->form, 2) ? 0 : o->depth - 1, true, rows};
+  order table = {draw_argument_type(m, o->type, false), SHAPE(rows), one_in(&m->form, 6)};
+  sb_dtype index_type = one_in(&m->form, 6) ? (sb_dtype)between(&m->form, SB_I8, SB_U64) : draw_index_type(&m->form);
+  order indices = {index_type, o->shape, one_in(&m->form, 2) ? 0 : o->depth - 1, true, rows};
   append_all(&table.shape, &row);
   array a = draw_mapped(m, indices);
   bool by_rows = !one_in(d, 3);
@@ -140,7 +141,10 @@ static array draw_rows(mapper *m, const order *o) {
   map *made = add_map(&a, SB_MAP_ROWS, o->type);
   made->given.mode = (sb_index_mode)between(&m->form, !m->may_fail, SB_INDEX_WRAP);
   if (!rows && made->given.mode > SB_INDEX_ZERO) made->given.mode = SB_INDEX_ZERO;
-  made->operands[0] = draw_stored(m, &table);
+  bool may_fail = m->may_fail;
+  m->may_fail = false; /* the reference counts bad positions in the input's shape, which a table has not */
+  made->operands[0] = draw_mapped(m, table);
+  m->may_fail = may_fail;
   return a;
 }
 

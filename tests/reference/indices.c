@@ -6,7 +6,7 @@
 #include "support/check.h"
 
 int64_t named_row(const array *indices, int64_t position, int64_t rows, sb_index_mode mode) {
-  int64_t index = (int64_t)number_at(indices, position);
+  int64_t index = (int64_t)load_number(SB_I64, indices, position).integer;
   if (index >= 0 && index < rows) return index;
   if (rows == 0) return -1;
   if (mode == SB_INDEX_CLAMP) return index < 0 ? 0 : rows - 1;

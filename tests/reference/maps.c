@@ -90,7 +90,7 @@ static bool varies(const array *a, const map *m, int from_end) {
 /* Among the indices that `m` is given, less the axes along which they are only broadcast. */
 static int64_t first_bad_row(const array *whole, const array *a, const map *m, array indices) {
   int rank = a->shape.rank;
-  if (!count_of(&whole->shape)) return NO_ERROR;
+  if (!count_of(&whole->shape) || !counted(whole, 1)) return NO_ERROR;
   for (int axis = 0; axis < rank; axis++) {
     if (!varies(a, m->first, rank - 1 - axis)) indices.shape.lengths[axis] = 1;
   }
@@ -115,7 +115,9 @@ static array results_of(const array *whole, const array *a, const map *m, int64_
     s.operands[k] = results_of(whole, &m->operands[k], m->operands[k].map, first_bad);
     if (!reads_rows) s.operands[k] = broadcast_to(&s.operands[k], &a->shape);
   }
-  if (reads_rows && m->given.mode == SB_INDEX_ERROR) *first_bad = either_fault(*first_bad, first_bad_row(whole, a, m, s.x));
+  if (reads_rows && m->given.mode == SB_INDEX_ERROR) {
+    *first_bad = either_fault(*first_bad, first_bad_row(whole, a, m, s.x));
+  }
   array results = dense_array(m->given.dtype, a->shape);
   give_buffer(&results, 0, 0);
   for (int64_t i = 0, count = count_of(&a->shape); i < count; i++) store_number(&results, i, result_at(&s, i));
