@@ -70,7 +70,7 @@ static array counting(const array *wanted, bool rises, bool divides) {
 
 array disguised(draft *t, dice *form, const array *wanted, bool exactly, bool rises) {
   int64_t kind = below(form, is_integer_type(wanted->type) ? 6 : 2);
-  if (kind == 0) return converted_back(t, wanted);
+  if (kind == 0 || has_many_axes(&t->call)) return converted_back(t, wanted);
   if (kind == 1) return permuted_back(t, wanted, draw_index_type(form));
   return kind < 4 || exactly ? shifted_back(t, wanted) : counting(wanted, rises, kind == 5);
 }

@@ -171,6 +171,8 @@ static array draw_own(mapper *m, const order *o, sb_function function) {
 }
 
 static bool can_give(const mapper *m, sb_function function, sb_dtype type) {
+  bool has_loops = is_own_function(function) ? sees_position(function) : function == SB_MAP_POSITION || function == SB_MAP_ROWS;
+  if (has_loops && has_many_axes(&m->t->call)) return false;
   if (!is_own_function(function)) {
     bool needs_tensors = function == SB_MAP_ROWS || is_opaque_type(type);
     return gives_type(function, type) && (!needs_tensors || operands_of(function) <= m->tensors_left);
@@ -198,6 +200,15 @@ static array draw_mapped(mapper *m, order o) {
   sb_function function = draw_function(m, o.type);
   if (is_own_function(function)) return draw_own(m, &o, function);
   return function == SB_MAP_ROWS ? draw_rows(m, &o) : draw_built_in(m, &o, function);
+}
+
+bool has_many_axes(const call *c) {
+  for (const array *a = c->arrays; a < c->arrays + c->count; a++) {
+    int long_axes = 0;
+    for (int axis = 0; axis < a->shape.rank; axis++) long_axes += a->shape.lengths[axis] > 1;
+    if (long_axes > 8) return true;
+  }
+  return false;
 }
 
 static bool is_named(const call *c, int place, const char *name) {

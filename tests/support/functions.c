@@ -9,9 +9,9 @@
 #include "support/structs.h"
 
 /* clang-format off */
-SB_MAP(scale, float, (float), return x * parameters->floats[0] + parameters->floats[7];)
+SB_MAP(scale, float, (float), return x * parameters.floats[0] + parameters.floats[7];)
 SB_MAP(numbered, uint32_t, (uint8_t, int64_t),
-  return (uint32_t)((uint64_t)position * 0x9e3779b1u + ((uint64_t)a >> 20) + x + parameters->bytes[31]);)
+  return (uint32_t)((uint64_t)position * 0x9e3779b1u + ((uint64_t)a >> 20) + x + parameters.bytes[31]);)
 SB_MAP(soften, double, (double, float, int16_t), return sb_exp(x * 0.125) * sb_logf(a * a + 1) - b;)
 SB_MAP(choose, int16_t, (float, int32_t, bool, uint64_t),
   return (int16_t)(x > 0 ? a >> 3 : b ? (int)(c % 1000) : -1);)
