@@ -11,7 +11,7 @@ typedef struct family {
   sb_op op;
   sb_dtype out_type, in_type;
   sb_dtype second_type; /* of indices, offsets or a mask, and of some of add_n's inputs */
-  uint64_t maps; /* 0 for none, or the seed of their functions and types */
+  uint64_t maps;        /* 0 for none, or the seed of their functions and types */
 } family;
 
 /* Sums, and f32 where that is allowed. */

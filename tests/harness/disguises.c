@@ -13,7 +13,8 @@ static array converted_back(draft *t, const array *wanted) {
   sb_dtype type = wanted->type;
   sb_dtype stored = is_opaque_type(type) ? type : is_complex_type(type) ? SB_C128 : type <= SB_U64 ? SB_I64 : SB_F64;
   array a = draw_room(t, stored, wanted->shape);
-  for (int64_t i = count_of(&a.shape) - 1; i >= 0; i--) convert_at(stored, element_at(&a, i), type, element_at(wanted, i));
+  for (int64_t i = count_of(&a.shape) - 1; i >= 0; i--)
+    convert_at(stored, element_at(&a, i), type, element_at(wanted, i));
   add_map(&a, SB_MAP_CONVERT, type);
   return a;
 }

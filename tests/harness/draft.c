@@ -33,7 +33,7 @@ static sb_dtype draw_combined_type(dice *d, sb_op op) {
 
 void draw_combining_family(dice *d, family *f) {
   static const sb_op ops[] = {SB_SUM, SB_SUM, SB_SUM, SB_SUM, SB_SUM, SB_PROD, SB_PROD, SB_PROD,
-                              SB_MIN, SB_MIN, SB_MAX, SB_MAX, SB_AND, SB_OR, SB_XOR, SB_LOGSUMEXP};
+                              SB_MIN, SB_MIN, SB_MAX, SB_MAX, SB_AND, SB_OR,   SB_XOR,  SB_LOGSUMEXP};
   f->op = one_in(d, 4) ? own_op((int)below(d, OWN_OPERATORS)) : PICK(d, ops);
   f->out_type = draw_combined_type(d, f->op);
   f->in_type = one_in(d, 3) && !is_opaque_type(f->out_type) ? draw_source_type(d, f->out_type, false) : f->out_type;

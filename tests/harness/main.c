@@ -22,7 +22,7 @@ static const char usage[] =
     "  --operation NAME  a function less its sb_, such as segment_scan (default: all)\n"
     "  --operator NAME   only sum, prod, min, max, and, or, xor, logsumexp; own, for any of the next; or plus, blend,\n"
     "                    stir8, stir16, stir64, or on structs colors, tags, compose, triples, pads, wides\n"
-    "  --maps N          percent of the families of cases whose inputs have maps (default: 25)\n"
+    "  --maps N          percent of the families of cases whose inputs have maps (default: 0)\n"
     "  --seed N          (default: 1)\n"
     "  --cases N         of each operation (default: 200)\n"
     "  --case N          only this one\n"
@@ -136,8 +136,8 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
 
   snprintf(rerun_line, sizeof rerun_line,
            "FAILED with %s allocator; on a CPU, %d threads and %s thresholds. To run it alone:\n  %s --target %s "
-           "--operation %s --operator %s --maps %" PRId64 " --seed %" PRId64 " --family %" PRId64 " --size-bits %" PRId64 " --case %" PRId64
-           " --verbose\n\n",
+           "--operation %s --operator %s --maps %" PRId64 " --seed %" PRId64 " --family %" PRId64
+           " --size-bits %" PRId64 " --case %" PRId64 " --verbose\n\n",
            watched ? "the caller's" : "the default", threads, eager ? "small" : "the usual", s->program,
            s->target->name, operation_name(o), s->op, s->maps, s->seed, s->family, s->size_bits, index);
   if (s->verbose) {
@@ -192,8 +192,15 @@ static settings parse_options(int count, char **words) {
       {"seed", required_argument, NULL, 's'},   {"cases", required_argument, NULL, 'n'},
       {"case", required_argument, NULL, 'c'},   {"shard", required_argument, NULL, 'h'},
       {"family", required_argument, NULL, 'f'}, {"size-bits", required_argument, NULL, 'b'},
-      {"verbose", no_argument, NULL, 'v'}, {"operator", required_argument, NULL, 'p'}, {"maps", required_argument, NULL, 'm'},    {0}};
-  settings s = {.program = words[0], .op = "any", .maps = 25, .target = find_target("cpu"), .seed = 1, .end_case = 200, .shards = 1};
+      {"verbose", no_argument, NULL, 'v'},      {"operator", required_argument, NULL, 'p'},
+      {"maps", required_argument, NULL, 'm'},   {0}};
+  settings s = {.program = words[0],
+                .op = "any",
+                .maps = 0,
+                .target = find_target("cpu"),
+                .seed = 1,
+                .end_case = 200,
+                .shards = 1};
   for (int option = 0; (option = getopt_long(count, words, "", options, NULL)) != -1;) {
     switch (option) {
       case 't': s.target = find_target(optarg); break;

@@ -20,8 +20,8 @@ typedef struct mapper {
 typedef struct order {
   sb_dtype type; /* of its values */
   extents shape;
-  int depth;        /* the most maps in a row */
-  bool is_small;    /* mostly from 0 to below `limit` */
+  int depth;     /* the most maps in a row */
+  bool is_small; /* mostly from 0 to below `limit` */
   int64_t limit;
   bool is_positive; /* mostly */
   bool may_be_plain;
@@ -90,8 +90,13 @@ static void draw_constant(const draft *t, sb_parameters *p, int k, sb_dtype type
 
 static array draw_built_in(mapper *m, const order *o, sb_function function) {
   dice *d = m->t->d;
-  order x = {draw_argument_type(m, o->type, function == SB_MAP_CONVERT), o->shape, o->depth - 1,
-             .is_small = o->is_small, o->limit, function == SB_MAP_SQRT || function == SB_MAP_LOG, o->may_be_plain};
+  order x = {draw_argument_type(m, o->type, function == SB_MAP_CONVERT),
+             o->shape,
+             o->depth - 1,
+             .is_small = o->is_small,
+             o->limit,
+             function == SB_MAP_SQRT || function == SB_MAP_LOG,
+             o->may_be_plain};
   int64_t limit = function == SB_MAP_SHIFT_LEFT || function == SB_MAP_SHIFT_RIGHT ? 8 * bytes_of(o->type) : 0;
   if (function == SB_MAP_DIVIDE || function == SB_MAP_MODULO) limit = one_in(d, 2) && is_integer_type(o->type) ? 20 : 0;
   bool compares = is_comparison(function), reads_x = function != SB_MAP_CONSTANT && function != SB_MAP_POSITION;
@@ -171,7 +176,8 @@ static array draw_own(mapper *m, const order *o, sb_function function) {
 }
 
 static bool can_give(const mapper *m, sb_function function, sb_dtype type) {
-  bool has_loops = is_own_function(function) ? sees_position(function) : function == SB_MAP_POSITION || function == SB_MAP_ROWS;
+  bool has_loops =
+      is_own_function(function) ? sees_position(function) : function == SB_MAP_POSITION || function == SB_MAP_ROWS;
   if (has_loops && has_many_axes(&m->t->call)) return false;
   if (!is_own_function(function)) {
     bool needs_tensors = function == SB_MAP_ROWS || is_opaque_type(type);

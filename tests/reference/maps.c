@@ -16,7 +16,8 @@ static number argument(const step *s, int k, sb_dtype type, int64_t position) {
   if (s->operands[k].buffer) return load_number(type, &s->operands[k], position);
   const sb_parameters *p = &s->map->parameters;
   number constant = {{0}};
-  convert_at(type, &constant, type >= SB_F16 ? SB_F64 : SB_I64, type >= SB_F16 ? (void *)&p->reals[k] : (void *)&p->integers[k]);
+  convert_at(type, &constant, type >= SB_F16 ? SB_F64 : SB_I64,
+             type >= SB_F16 ? (void *)&p->reals[k] : (void *)&p->integers[k]);
   return constant;
 }
 

@@ -35,8 +35,8 @@ typedef struct array {
   int64_t strides[MOST_AXES]; /* in elements */
   bool omits_strides;         /* the library is given NULL for them */
   buffer *buffer;
-  int64_t offset; /* of the first element in the buffer, in bytes */
-  buffer *length; /* NULL, or one whose middle holds the tensor's length */
+  int64_t offset;  /* of the first element in the buffer, in bytes */
+  buffer *length;  /* NULL, or one whose middle holds the tensor's length */
   struct map *map; /* NULL, or the last of its maps */
 } array;
 

@@ -8,8 +8,8 @@
 extern const char *const function_names[OPERATIONS];                                              /* "sb_scan" */
 static inline const char *operation_name(operation o) { return function_names[o] + sizeof "sb"; } /* "scan" */
 
-/* Places in `arrays`. One that is past the end, or has no buffer and no map, is passed as NULL. add_n's inputs are all from IN on,
-   and a fill's value is at IN. */
+/* Places in `arrays`. One that is past the end, or has no buffer and no map, is passed as NULL. add_n's inputs are all
+   from IN on, and a fill's value is at IN. */
 enum { OUT, IN, SECOND, COUNT, THIRD, FOURTH, FIFTH, MOST_PLACES };
 enum { INDICES = SECOND, OFFSETS = SECOND, MASK = SECOND, QUERIES = SECOND, FIRST_BAD = COUNT, LENGTHS = THIRD };
 enum { SORTED = THIRD, POSITIONS = THIRD, VALUES = FOURTH, WEIGHTS = SECOND }; /* a sort's OUT is what it must write */

@@ -52,9 +52,10 @@ const sb_map_definition *own_map_of(sb_function function) {
 bool sees_position(sb_function function) { return strstr(own_map_of(function)->text.body, "position"); }
 
 const char *map_name(sb_function function) {
-  static const char *const names[] = {
-      "none", "convert", "constant", "position", "rows", "where", "add", "subtract", "multiply", "divide",
-      "modulo", "shift_left", "shift_right", "and", "or", "xor", "equal", "not_equal", "less", "less_equal",
-      "greater", "greater_equal", "not", "negate", "abs", "square", "sqrt", "exp", "log"};
+  static const char *const names[] = {"none",        "convert",    "constant", "position",      "rows",   "where",
+                                      "add",         "subtract",   "multiply", "divide",        "modulo", "shift_left",
+                                      "shift_right", "and",        "or",       "xor",           "equal",  "not_equal",
+                                      "less",        "less_equal", "greater",  "greater_equal", "not",    "negate",
+                                      "abs",         "square",     "sqrt",     "exp",           "log"};
   return is_own_function(function) ? own_map_of(function)->text.name : names[function];
 }
