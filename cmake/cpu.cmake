@@ -11,6 +11,7 @@ if(SAMEBITS_X86_64)
     -mavx512f -mavx512bw -mavx512dq -mavx512vl -mf16c -mfma -mprefer-vector-width=512)
 endif()
 
-# Kernels run with exceptions masked, and GCC vectorises the conversions only if it knows that nothing traps.
-set_property(SOURCE ${cpu_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math -ftree-vectorize)
+# Kernels run with exceptions masked, and GCC vectorises the conversions only if it knows that nothing traps,
+# and square roots only if they need not set errno.
+set_property(SOURCE ${cpu_kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math -fno-math-errno -ftree-vectorize)
 target_sources(samebits_objects PRIVATE ${cpu_sources} ${cpu_kernels})

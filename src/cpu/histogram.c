@@ -27,6 +27,7 @@ static void count_parts(void *argument, i64 begin, i64 end) {
     for (i64 number = 0; number < job->grid.blocks_each; number++) {
       sample_block b;
       find_samples(&job->grid, item >> direct->part_bits, number, &b);
+      stage_mapped(&st, &job->reader, &b.samples);
       bin_block(&job->binner, &st, &list, b.samples, b.position);
       i64 kept = job->binner.kernels->keep_bins(list.bins, elements_in(&b.samples), job->binner.bins->count, stripes,
                                                 (u32)item << STRIPE_BITS & stripes);
@@ -53,6 +54,7 @@ sb_status cpu_histogram(sb_context *ctx, const histogram_task *task) {
   const i64 samples = l->outer * l->length * l->inner;
   histogram_job job; /* mostly the index of edges, which would take too long to clear */
   job.cpu = cpu_of(ctx);
+  job.reader = reader_for(ctx, job.cpu->kernels, l->in.data, false);
   job.threads = threads_for(ctx, (double)samples * (SIZE_OF(l->in.type) + SAMPLE_TRAFFIC));
   job.block_samples = job.cpu->thresholds.tile / (i64)sizeof(f64);
   open_grid(&job.grid, l);

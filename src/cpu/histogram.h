@@ -7,6 +7,7 @@
 
 typedef struct histogram_job {
   const cpu_device *cpu;
+  map_reader reader;
   int threads;
   i64 block_samples;
   sample_grid grid; /* open, but not yet cut */

@@ -93,6 +93,7 @@ static void find_rows(const tables_job *job, table *t) {
 
 static void count_block(const tables_job *job, table *t, stage *st) {
   histogram_job *h = job->histogram;
+  stage_mapped(st, &h->reader, &t->last.samples);
   block samples = t->last.samples;
   const i64 count = elements_in(&samples);
   bin_list list;

@@ -97,6 +97,7 @@ typedef struct kernels {
   looped_operator logsumexp[2];                  /* f32 and f64 */
   tidier *tidy;                                  /* for users' operators */
   const struct classifiers *classifiers;         /* cpu/classifiers.h */
+  const struct mappers *mappers;                 /* cpu/mappers.h */
   const struct sorters *sorters;                 /* cpu/sorters.h */
   converter *converters[TYPE_COUNT][TYPE_COUNT]; /* [to][from], for the steps that stage.c takes */
 

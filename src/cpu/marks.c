@@ -14,21 +14,23 @@ typedef struct chunk_total {
 typedef struct marking_job {
   const marking *marking;
   const cpu_device *cpu;
+  map_reader reader;
   i64 chunk_length;
   chunk_total *totals;
   tickets chunks;
 } marking_job;
 
-static i64 mark_strided(const marking_job *job, marker *mark, marked_chunk *c) {
+static i64 mark_staged(const marking_job *job, marker *mark, marked_chunk *c) {
   const strand *in = &job->marking->in;
   stage_memory memory;
   stage st = open_stage(job->cpu->kernels, NEVER_STREAM, &memory);
-  i64 marked = 0, most = tile_marks(job->cpu, SIZE_OF(in->type));
+  i64 marked = 0, most = greater(job->cpu->thresholds.tile / SIZE_OF(in->type), WORD_MARKS);
   for (i64 at = 0; at < c->length; at += most) {
     i64 length = lesser(most, c->length - at);
     block b = {
         in->data + (c->first + at) * in->step, in->type, {1, 1, length + job->marking->changes}, {0, 0, in->step}};
-    pack_block(&st, &b);
+    stage_mapped(&st, &job->reader, &b);
+    if (!is_dense(&b)) pack_block(&st, &b);
     marked += mark(c->marks + at / WORD_MARKS, b.data, length);
   }
   return marked;
@@ -40,8 +42,8 @@ static mark_total mark_chunk(const marking_job *job, marked_chunk *c, i64 first)
   marker *mark = (job->marking->changes ? k->mark_changes : k->mark_nonzero)[in->type];
   c->first = first;
   c->length = lesser(job->chunk_length, in->length - first);
-  c->marked = in->step == SIZE_OF(in->type) ? mark(c->marks, in->data + first * in->step, c->length)
-                                            : mark_strided(job, mark, c);
+  bool in_place = in->step == SIZE_OF(in->type) && !job->reader.mapping;
+  c->marked = in_place ? mark(c->marks, in->data + first * in->step, c->length) : mark_staged(job, mark, c);
   if (!c->marked) return (mark_total){0, -1};
   i64 word = words_for(c->length) - 1;
   while (!c->marks[word]) word--;
@@ -93,6 +95,7 @@ static mark_total mark_alone(const marking_job *job) {
 
 sb_status mark_in_chunks(sb_context *ctx, const marking *m, mark_total *total) {
   marking_job job = {.marking = m, .cpu = cpu_of(ctx)};
+  job.reader = reader_for(ctx, job.cpu->kernels, m->in.data, false);
   i64 fitting = power_that_fits(job.cpu->thresholds.chunk, greater(SIZE_OF(m->in.type), m->entry_bytes));
   job.chunk_length = greater(lesser(fitting, CHUNK_MARKS), WORD_MARKS);
   i64 chunks = divide_up(m->in.length, job.chunk_length);

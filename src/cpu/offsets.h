@@ -3,7 +3,7 @@
 #define SB_CPU_OFFSETS_H
 
 #include "core/integers.h"
-#include "core/segment_task.h"
+#include "cpu/mapped.h"
 
 /* The offsets as one list: a segment's begin is at `per_segment` times its number, and its end comes next. */
 typedef struct offset_list {
@@ -11,9 +11,13 @@ typedef struct offset_list {
   i64 rows, count, per_segment;
   bool dense;    /* the list lies in memory as it is */
   bool mirrored; /* it is read from its end, and counts rows from theirs */
+  map_reader reader;
 } offset_list;
 
 offset_list list_offsets(const segments *s, i64 rows, bool mirrored);
+
+/* For offsets that may be mapped. */
+void read_offset_maps(const sb_context *ctx, offset_list *list);
 
 /* An offset that is not checked yet may give any value. */
 i64 offset_in(const offset_list *list, i64 position);

@@ -81,24 +81,47 @@ static void accept(outlet *o, const char *entries, i64 count) {
   if (o->room) o->to += count * o->step;
 }
 
-void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step) {
+/* For the chunk's own positions from `begin` up to `end`: all, or one tile. `in` is the element at `begin`. */
+static void put_part(outlet *o, const marked_chunk *c, i64 begin, i64 end, const char *in, i64 step) {
   const i64 width = o->width, most = tile_marks(o->cpu, width);
   bool in_vectors = step == width && width <= 8 && is_power_of_two(width) && c->marked * SPARSE >= c->length;
   compactor *compact = in_vectors ? o->cpu->kernels->classifiers->compact[lowest_bit(width)] : NULL;
-  i64 at = 0;
-  while (compact && o->room && c->length - at >= WORD_MARKS) {
-    i64 words = lesser(most, c->length - at) / WORD_MARKS;
+  i64 at = begin;
+  while (compact && o->room && end - at >= WORD_MARKS) {
+    i64 words = lesser(most, end - at) / WORD_MARKS;
     char *entries = space_for(o, words * WORD_MARKS);
-    accept(o, entries, compact(entries, in + (c->first + at) * step, c->marks + at / WORD_MARKS, words));
+    accept(o, entries, compact(entries, in + (at - begin) * step, c->marks + at / WORD_MARKS, words));
     at += words * WORD_MARKS;
   }
   const i64 listed = c->marked <= most ? CHUNK_MARKS : most;
   const i64 ahead = c->marked * SPARSE >= c->length && magnitude(step) <= WIDEST_SELECTED ? most * step : 0;
-  for (marked_tile t; o->room && at < c->length; at += listed) {
-    list_tile(o->cpu, &t, c, at, listed);
+  for (marked_tile t; o->room && at < end; at += listed) {
+    list_tile(o->cpu, &t, c, at, lesser(listed, end - at));
     char *entries = space_for(o, t.count);
-    WITH_WIDTH(width, pick_entries, entries, in + t.first * step, step, &t, ahead)
+    WITH_WIDTH(width, pick_entries, entries, in + (at - begin) * step, step, &t, ahead)
     accept(o, entries, t.count);
+  }
+}
+
+void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step) {
+  put_part(o, c, 0, c->length, in + c->first * step, step);
+}
+
+static bool has_marks(const marked_chunk *c, i64 begin, i64 end) {
+  u64 any = 0;
+  for (i64 w = begin / WORD_MARKS; w < words_for(end); w++) any |= c->marks[w];
+  return any != 0;
+}
+
+void put_mapped_elements(outlet *o, const marked_chunk *c, const map_reader *reader, const char *in, i64 step) {
+  alignas(CACHE_LINE) char computed[TILE_BYTES];
+  const i64 most = tile_marks(o->cpu, o->width);
+  for (i64 at = 0; o->room && at < c->length; at += most) {
+    i64 end = lesser(at + most, c->length);
+    if (!has_marks(c, at, end)) continue;
+    block b = {(char *)in + (c->first + at) * step, reader->mapping->type, {1, 1, end - at}, {0, 0, step}};
+    read_mapped(reader, &b, computed, most * step);
+    put_part(o, c, at, end, b.data, b.strides[COLUMN]);
   }
 }
 

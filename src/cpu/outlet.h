@@ -5,6 +5,7 @@
 
 #include <stdalign.h>
 
+#include "cpu/mapped.h"
 #include "cpu/marks.h"
 
 typedef struct outlet {
@@ -23,6 +24,7 @@ void close_outlet(outlet *o);
 
 /* Entries are in + position * step for each of the chunk's marks. */
 void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step);
+void put_mapped_elements(outlet *o, const marked_chunk *c, const map_reader *reader, const char *in, i64 step);
 
 /* Entries are integers: `origin` plus each place. */
 void put_positions(outlet *o, const marked_tile *t, i64 origin);

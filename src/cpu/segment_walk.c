@@ -42,6 +42,13 @@ static void load_window(const segment_job *job, stage *st, const segment_place *
   }
   bool is_staged = job->task->positions;
   block source = input_rows(job, st, at, at->row, at->rows), tile = source;
+  if (job->reader.mapping) { /* a buffer has the slack */
+    window->ahead = load_mapped(st, &job->reader, &job->arithmetic, &tile, job->window_rows * source.strides[ROW]);
+    if (!has_slack(st, &tile, SEGMENT_SLACK)) pack_block(st, &tile);
+    window->data = tile.data;
+    window->pitch = tile.strides[ROW];
+    return;
+  }
   load_block(st, &tile, &job->arithmetic, false);
   if (!is_staged && tile.data == source.data && !has_slack(st, &tile, limit - at->row - at->rows))
     pack_block(st, &tile);

@@ -28,6 +28,7 @@ static void plan_windows(const sb_context *ctx, const segment_task *task, segmen
   const cpu_device *cpu = cpu_of(ctx);
   job->out = job->offsets.mirrored ? flipped(task->out, task->rows) : task->out;
   job->in = job->offsets.mirrored ? flipped(task->in, task->rows) : task->in;
+  job->reader = reader_for(ctx, cpu->kernels, task->in.data, task->op >= FIRST_DEFINED);
   job->arithmetic = arithmetic_between(cpu->kernels, task->op, task->out.type, task->in.type);
   job->empty = is_locating(task->op) ? element_of(0, 0) : empty_in(&job->arithmetic, task->op, task->out.type);
 
@@ -178,6 +179,7 @@ static void finish_long_segments(void *argument, i64 begin, i64 end) {
 sb_status run_segments(sb_context *ctx, const segment_task *task, const segment_method *method) {
   schedule s; /* mostly the shares, which would take too long to clear */
   s.job = (segment_job){ctx, task, method, list_offsets(&task->segments, task->rows, method->scans && task->reverse)};
+  read_offset_maps(ctx, &s.job.offsets);
   if (task->width == 0) {
     i64 bad = find_bad_offset(&s.job.offsets, 0, s.job.offsets.count);
     return bad < s.job.offsets.count ? fail_bad_offset(bad, task->rows) : SB_OK;

@@ -62,6 +62,7 @@ struct segment_job {
   const segment_method *method;
   offset_list offsets; /* mirrored for a reverse scan, */
   side out, in;        /* and these flipped */
+  map_reader reader;
   arithmetic arithmetic;
   element empty;
   i64 columns; /* of the widest strip */

@@ -4,6 +4,7 @@
 typedef struct select_job {
   const select_task *task;
   const cpu_device *cpu;
+  map_reader reader; /* of the entries */
   i64 stream_run;
   i64 selected; /* of a partition: where its second side begins */
 } select_job;
@@ -61,7 +62,9 @@ static void place_side(const select_job *job, const marked_chunk *c, i64 first_e
   outlet o;
   open_outlet(&o, job->cpu, &task->out, task->width ? task->width : SIZE_OF(task->out.type), first_entry, c->marked,
               job->stream_run);
-  if (task->width) {
+  if (task->width && job->reader.mapping) {
+    put_mapped_elements(&o, c, &job->reader, task->in, task->in_step);
+  } else if (task->width) {
     put_elements(&o, c, task->in, task->in_step);
   } else {
     marked_tile t;
@@ -89,7 +92,7 @@ static void place_entries(const void *argument, marked_chunk *c) {
 }
 
 sb_status cpu_select(sb_context *ctx, const select_task *task) {
-  select_job job = {task, cpu_of(ctx)};
+  select_job job = {task, cpu_of(ctx), reader_for(ctx, cpu_of(ctx)->kernels, task->in, true)};
   marking m = {.in = task->flags, .job = &job};
   mark_total total = {0};
   bool has_entries = task->out.length && (task->width || task->rank);

@@ -4,15 +4,13 @@
 
 static int signed_type(int type) { return IS_INTEGER(type) && !IS_SIGNED(type) ? type - TYPE_U8 + TYPE_I8 : type; }
 
-static converter *find_converter(const kernels *k, int to, int from) {
+converter *find_converter(const kernels *k, int to, int from) {
   if (!IS_FLOAT(from)) to = signed_type(to);
   if (!IS_FLOAT(to) && SIZE_OF(to) < SIZE_OF(from)) from = signed_type(from);
   return k->converters[to][from];
 }
 
-/* The next type on the way. Few pairs have a converter of their own; the others go through a type that changes
-   nothing in the result. */
-static int next_type(const kernels *k, int to, int from) {
+int next_type(const kernels *k, int to, int from) {
   if (find_converter(k, to, from)) return to;
   if (SIZE_OF(from) < 4) return IS_HALF(from) ? TYPE_F32 : TYPE_I32;
   if (to == TYPE_C128) return TYPE_F64;

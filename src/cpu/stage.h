@@ -8,6 +8,7 @@
 
 #include "cpu/arithmetic.h"
 #include "cpu/device.h"
+#include "cpu/mapped.h"
 
 /* An exclusive scan has one more row than its tile, and kernels may write a vector beyond that. */
 typedef struct stage_memory {
@@ -41,8 +42,18 @@ INLINE int staged_size_bits(int a, int b) {
   return same_bits(a, b) ? log_up(dtype_size(a)) : lowest_bit(greater(greater(SIZE_OF(a), SIZE_OF(b)), 4));
 }
 
+/* The next type on the way. Few pairs have a converter of their own; the others go through a type that changes
+   nothing in the result. */
+int next_type(const kernels *k, int to, int from);
+converter *find_converter(const kernels *k, int to, int from);
+
 /* Gives `b` another type. If any bit may change, it becomes a dense block in a buffer. */
 void convert_block(stage *s, block *b, int type);
+
+/* If `b` is mapped, replaces it with its elements in a buffer, while fetching for the block that follows it. */
+INLINE void stage_mapped(stage *s, const map_reader *r, block *b) {
+  if (is_mapped(r, b->data)) read_mapped(r, b, next_buffer(s), elements_in(b) * dtype_size(b->type));
+}
 
 /* Replaces `b` with a dense copy in a buffer. */
 void pack_block(stage *s, block *b);

@@ -77,6 +77,7 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
   const cpu_device *cpu = cpu_of(ctx);
   s->lines = l;
   s->kernels = cpu->kernels;
+  s->reader = reader_for(ctx, cpu->kernels, l->in.data, op >= FIRST_DEFINED);
   s->arithmetic = arithmetic_between(cpu->kernels, op, l->out.type, l->in.type);
   list_strides(&l->in, s->in_strides);
   list_strides(&l->out, s->out_strides);
@@ -111,6 +112,19 @@ i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile
     }
   }
   return staged ? 0 : ahead;
+}
+
+i64 load_mapped(stage *st, const map_reader *r, const arithmetic *a, block *tile, i64 ahead) {
+  ahead = read_mapped(r, tile, next_buffer(st), ahead);
+  const char *computed = tile->data;
+  load_block(st, tile, a, false);
+  return tile->data == computed ? ahead : 0;
+}
+
+i64 load_mapped_tile(const sweep *s, stage *st, block *tile) {
+  int axis = next_axis(s);
+  i64 ahead = (axis == ROW ? s->tile_rows : tile->shape[axis]) * tile->strides[axis];
+  return load_mapped(st, &s->reader, &s->arithmetic, tile, ahead);
 }
 
 char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {

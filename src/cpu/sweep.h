@@ -13,6 +13,7 @@ enum { ALONG, OUTER, INNER, SWEEP_RANK };
 typedef struct sweep {
   const lines *lines;
   const kernels *kernels;
+  map_reader reader;
   arithmetic arithmetic;
   i64 in_strides[SWEEP_RANK], out_strides[SWEEP_RANK];
   i64 columns;       /* of the widest bundle */
@@ -37,7 +38,7 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
    take longer than such a call. */
 INLINE const combiner *kernels_for_small_line(const sb_context *ctx, const lines *l, int op) {
   const cpu_device *cpu = cpu_of(ctx);
-  if (op <= 0 || op >= OP_COUNT) return NULL;
+  if (op <= 0 || op >= OP_COUNT || mapping_at(ctx, l->in.data)) return NULL;
   bool is_tile = l->outer * l->inner == 1 && l->in.axis == dtype_size(l->in.type) &&
                  l->length * l->in.axis <= cpu->thresholds.tile;
   return is_tile && l->in.type == l->out.type ? cpu->kernels->combiners[l->in.type][op] : NULL;
@@ -78,10 +79,15 @@ INLINE int next_axis(const sweep *s) {
    the kernel of `tile`, which is what `source` was loaded as. */
 i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile);
 
+/* Makes a mapped block a tile, while fetching for the one that lies `ahead`. Both return the `ahead` for its kernel. */
+i64 load_mapped(stage *st, const map_reader *r, const arithmetic *a, block *tile, i64 ahead);
+i64 load_mapped_tile(const sweep *s, stage *st, block *tile);
+
 /* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
 INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
   i64 rows = lesser(s->tile_rows, in->shape[ROW] - first);
   *tile = rows_of(in, first, rows);
+  if (is_mapped(&s->reader, in->data)) return load_mapped_tile(s, st, tile);
   load_block(st, tile, &s->arithmetic, false);
   if (s->bundles == 1 && rows == in->shape[ROW]) return 0;
   block source = rows_of(in, first, rows);

@@ -26,6 +26,10 @@ enum {
   /* Room for the subtrees to the left of a tile: 16 levels of the widest rows. Longer lines get narrower rows. */
   CARRY_BYTES = 16 * STRIP_BYTES,
 
+  /* Room for the values on a map's stack, and the most for one: the two that a step reads and writes stay in L1. */
+  MAP_BYTES = 12 << 10,
+  MAP_SLOT_BYTES = 4 << 10,
+
   /* The side of a block that is transposed, in elements: whole cache lines both ways, even for bytes. */
   TRANSPOSE_SIDE = 64,
 

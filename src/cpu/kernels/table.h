@@ -3,6 +3,7 @@
 #include "cpu/kernels/classifier_table.h"
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/logsumexp.h"
+#include "cpu/kernels/map.h"
 #include "cpu/kernels/packing.h"
 #include "cpu/kernels/sorter_table.h"
 #include "element/empty.h"
@@ -72,6 +73,7 @@ const kernels KERNELS = {
     .logsumexp = {{&logsumexp_f32, tidy_logsumexp}, {&logsumexp_f64, tidy_logsumexp}},
     .tidy = tidy,
     .classifiers = &classifier_table,
+    .mappers = &mapper_table,
     .sorters = &sorter_table,
     .converters = {EACH_CONVERSION(LIST_CONVERTER)},
 #ifdef HAS_STREAMING
