@@ -1,6 +1,6 @@
 """Computes digests of results on fixed inputs with reference.py, the contract as code.
 
-    digests.py --check             the digests in digests.txt are those of reference.py
+    digests.py --check             the digests in digests.txt and maps.txt are those of reference.py
     digests.py --write             puts them there; a digest that changes is a break of the contract
     digests.py --compare PROGRAM   PROGRAM, which is main.c, gets them from the C reference for every pair of types
 
@@ -19,16 +19,27 @@ import tempfile
 from collections.abc import Iterator
 
 try:
+    import maps
     import numpy as np
     import reference
 except ImportError as missing:
     print(f"skipped: this needs NumPy 2 and ml_dtypes: {missing}")
     sys.exit(77)
 
-TABLE = pathlib.Path(__file__).with_name("digests.txt")
+TABLES = [pathlib.Path(__file__).with_name(name) for name in ("digests.txt", "maps.txt")]
 # By its path, since importing the package would need the library built.
 FORMULA = runpy.run_path(str(pathlib.Path(__file__).resolve().parents[2] / "python/samebits/_digests.py"))
 TYPES = FORMULA["TYPES"]
+# By the first letters of bools, integers, floats and complex numbers.
+MAPS_OF_KINDS = {
+    "bifc": "rows where equal not_equal",
+    "bif": "position less less_equal greater greater_equal",
+    "ifc": "add subtract multiply negate square",
+    "if": "divide abs",
+    "bi": "and or xor not",
+    "i": "modulo shift_left shift_right",
+    "f": "sqrt exp log",
+}
 np.seterr(invalid="ignore")  # some inputs hold signalling NaNs
 
 
@@ -46,7 +57,7 @@ def with_digest(line: str) -> str:
     """The line with its last column computed afresh."""
     if not FORMULA["is_row"](line):
         return line
-    return f"{line[: line.rindex(' ')]} {FORMULA['digest_of'](Reference(), line)}"
+    return f"{line[: line.rindex(' ')]} {maps.digest_of(FORMULA, Reference(), line)}"
 
 
 def rows_of_positions_and_counts(source: str, pair: str) -> Iterator[str]:
@@ -73,12 +84,23 @@ def rows_of_sorts(source: str, pair: str, with_positions: bool) -> Iterator[str]
             yield f"unique {'sorted' if direction == 'up' else 'met'} {pair} 10,9 - -"
 
 
+def rows_of_maps(source: str, result: str, pair: str) -> Iterator[str]:
+    names = ["convert"]
+    if source == result:
+        kind = "f" if result == "bf16" else result[0].replace("u", "i")
+        names += [name for kinds, some in MAPS_OF_KINDS.items() if kind in kinds for name in some.split()]
+    elif result == "f32":
+        names += ["add", "where", "rows", "less"]
+    yield from (f"copy {name},- {pair} 100,3 - -" for name in names)
+
+
 def rows_for_types(source: str, result: str) -> Iterator[str]:
     """Every operation that takes these types, less its data and digest, which go in the braces."""
     pair = f"{source} {result} {{}}"
     if source[0] == "c" and result[0] != "c":
         return
     yield f"copy - {pair} 300 - -"
+    yield from rows_of_maps(source, result, pair)
     if source == result:
         yield f"fill - {pair} - - 3,2"
         yield from (f"gather {mode} {pair} 2,3,5,2 2,1 2,3,4" for mode in ("zero", "clamp", "wrap"))
@@ -98,7 +120,10 @@ def rows_for_types(source: str, result: str) -> Iterator[str]:
     if "f" in source and result[0] in "iu":
         return
     yield from (f"add_n - {pair} 20 - {count}" for count in (1, 7))
-    for op in ("sum", "prod") if result[0] == "c" else ("sum", "prod", "min", "max"):
+    ops = ["sum", "prod"] if result[0] == "c" else ["sum", "prod", "min", "max"]
+    if source == result and result[0] != "c":
+        ops += ["logsumexp"] if "f" in result else ["and", "or", "xor"]
+    for op in ops:
         yield from (f"scan {op} {pair} 11,6 {flags % 3 % 2} {flags}" for flags in (0, 1, 2, 6))
         yield from (f"reduce {op} {pair} {shape} -" for shape in ("3,9,2 0,2", "50,2 0", "2,0 1"))
         if source == result:
@@ -116,6 +141,17 @@ def compare_every_type(program: str) -> int:
         return subprocess.run([program, "reference", table.name], check=False).returncode
 
 
+def renew(table: pathlib.Path, write: bool) -> int:
+    """Returns how many rows differ."""
+    old = table.read_text().splitlines()
+    new = [with_digest(line) for line in old]
+    changed = [line for line, before in zip(new, old) if line != before]
+    print(*changed, f"{len(changed)} rows of {table.name} differ from reference.py", sep="\n")
+    if write:
+        table.write_text("\n".join(new) + "\n")
+    return len(changed)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     modes = parser.add_mutually_exclusive_group(required=True)
@@ -125,12 +161,7 @@ def main() -> int:
     options = parser.parse_args()
     if options.compare:
         return compare_every_type(options.compare)
-    old = TABLE.read_text().splitlines()
-    new = [with_digest(line) for line in old]
-    changed = [line for line, before in zip(new, old) if line != before]
-    print(*changed, f"{len(changed)} rows of {TABLE.name} differ from reference.py", sep="\n")
-    if options.write:
-        TABLE.write_text("\n".join(new) + "\n")
+    changed = sum(renew(table, options.write) for table in TABLES)
     return int(options.check and bool(changed))
 
 

@@ -1,4 +1,4 @@
-/* Checks a table of digests on one target or on the C reference. */
+/* Checks the tables of digests, or another, on one target or on the C reference. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,10 +59,7 @@ static bool check_row(sb_context *ctx, const char *line) {
   return same;
 }
 
-int main(int count, char **words) {
-  if (count < 2 || count > 3) STOP("usage: %s TARGET|reference [TABLE]", words[0]);
-  sb_context *ctx = strcmp(words[1], "reference") == 0 ? NULL : open_eager_target(find_target(words[1]));
-  const char *path = count > 2 ? words[2] : TESTS_SOURCE_FOLDER "/digests/digests.txt";
+static bool check_table(sb_context *ctx, const char *path) {
   size_t size = 0;
   char *table = read_file(path, &size), *rest = NULL;
   if (!table) STOP("cannot read %s", path);
@@ -74,6 +71,14 @@ int main(int count, char **words) {
   }
   printf("%d of %d digests are right on %s\n", right, rows, ctx ? sb_describe(ctx) : "the reference");
   free(table);
+  return rows && right == rows;
+}
+
+int main(int count, char **words) {
+  if (count < 2 || count > 3) STOP("usage: %s TARGET|reference [TABLE]", words[0]);
+  sb_context *ctx = strcmp(words[1], "reference") == 0 ? NULL : open_eager_target(find_target(words[1]));
+  bool right = check_table(ctx, count > 2 ? words[2] : TESTS_SOURCE_FOLDER "/digests/digests.txt");
+  if (count == 2) right &= check_table(ctx, TESTS_SOURCE_FOLDER "/digests/maps.txt");
   sb_close(ctx);
-  return rows && right == rows ? EXIT_SUCCESS : EXIT_FAILURE;
+  return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

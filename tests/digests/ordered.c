@@ -1,5 +1,6 @@
 #include "digests/ordered.h"
 
+#include "digests/mapped.h"
 #include "reference/number.h"
 
 extents read_sort(call *c, const row *r) {
@@ -36,7 +37,7 @@ extents read_unique(call *c, const row *r) {
 extents read_scatter(call *c, const row *r) {
   extents out = r->shape;
   out.lengths[0] = r->extra.lengths[0];
-  c->op = SB_SUM + CHOICE(r->variant, "sum", "prod", "min", "max", "assign");
+  c->op = parse_op(r);
   c->mode = SB_INDEX_ZERO;
   generate_indices(c, INDICES, 1, SHAPE(r->shape.lengths[0]), -2, out.lengths[0] + 4);
   generate(c, OUT, 2, r->out_type, r->data, out);

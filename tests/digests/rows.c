@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/dtype.h"
+#include "digests/mapped.h"
 #include "digests/ordered.h"
 #include "reference/number.h"
 #include "support/check.h"
@@ -22,8 +23,6 @@ static extents parse_numbers(char *word) {
   for (; *word && *word != '-'; word += *word == ',') append_axis(&numbers, strtoll(word, &word, 10));
   return numbers;
 }
-
-static sb_op parse_op(const row *r) { return SB_SUM + CHOICE(r->variant, "sum", "prod", "min", "max"); }
 
 /* Each of these completes a call that has its first input, and returns the shape of its output. */
 
@@ -169,6 +168,7 @@ call parse_call(char **columns) {
            parse_numbers(columns[AXES]),
            parse_numbers(columns[EXTRA])};
   generate(&c, IN, 0, r.in_type, r.data, r.shape);
+  read_maps(&c, &r);
   extents out = readers[c.operation](&c, &r);
   if (!has_array(&c, OUT)) put_dense(&c, OUT, r.out_type, out);
   return c;

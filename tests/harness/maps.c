@@ -101,7 +101,7 @@ static array draw_built_in(mapper *m, const order *o, sb_function function) {
   if (function == SB_MAP_DIVIDE || function == SB_MAP_MODULO) limit = one_in(d, 2) && is_integer_type(o->type) ? 20 : 0;
   bool compares = is_comparison(function), reads_x = function != SB_MAP_CONSTANT && function != SB_MAP_POSITION;
   if (compares || function == SB_MAP_WHERE) {
-    x.type = compares && !compares_type(function, SB_C64) ? draw_real_type(&m->form) : draw_type(&m->form);
+    x.type = compares && compares_type(function, SB_C64) ? draw_type(&m->form) : draw_real_type(&m->form);
     x.is_small = !compares || one_in(d, 2);
     x.limit = 3;
     limit = compares && x.is_small ? 3 : 0;
