@@ -5,6 +5,8 @@
 #include "cpu/move.h"
 #include "cpu/rack.h"
 
+enum { LARGEST_ALIGNMENT = 8 };
+
 /* A rack, and the lines that wait for it. */
 typedef struct workshop {
   i64 pitch, ahead;
@@ -104,11 +106,41 @@ void looped_scan(const looped_operator *op, const scan_target *target, const blo
   if (target->total) memcpy(target->total, target->data + (rows - 1) * row_bytes, (size_t)row_bytes);
 }
 
+/* A long dense line needs no rack: the loop takes its pairs where they lie, level by level. */
+static void reduce_pairs(rack *r, char *out, const char *in, i64 count, i64 ahead) {
+  i64 size = r->row_bytes, step = power_that_fits(PAIRED_BYTES, size), pairs = count / 2;
+  char *totals = r->memory;
+  for (i64 done = 0; done < pairs; done += step) {
+    const char *left = in + 2 * done * size;
+    for (i64 at = 0; at < 2 * step * size; at += CACHE_LINE) prefetch(left + at + ahead);
+    r->op->loop(totals + done * size, left, 2, left + size, 2, lesser(step, pairs - done));
+  }
+  for (;;) {
+    if (count % 2) move_bytes(totals + pairs * size, in + 2 * pairs * size, size);
+    count -= pairs;
+    if (count == 1) break;
+    in = totals;
+    totals = totals == r->memory ? r->memory + BLOCK_BYTES / 2 : r->memory;
+    pairs = count / 2;
+    r->op->loop(totals, in, 2, in + size, 2, pairs);
+  }
+  move_bytes(out, totals, size);
+}
+
+INLINE void reduce_line(workshop *w, const char *from, char *to, i64 rows) {
+  i64 size = w->rack.row_bytes, alignment = lesser(size & -size, LARGEST_ALIGNMENT);
+  if (rows >= PAIRED_ROWS && w->rack.columns == 1 && ((intptr_t)from & (alignment - 1)) == 0) {
+    reduce_pairs(&w->rack, to, from, rows, w->ahead);
+  } else {
+    add_line(w, reduce_lines, from, to, rows);
+  }
+}
+
 void looped_reduce(const looped_operator *op, char *out, const block *tile, i64 ahead) {
   workshop w;
   i64 row_bytes = open_workshop(&w, op, tile->shape[COLUMN], tile->strides[ROW], ahead);
   for (i64 batch = 0; batch < tile->shape[BATCH]; batch++) {
-    add_line(&w, reduce_lines, tile->data + batch * tile->strides[BATCH], out + batch * row_bytes, tile->shape[ROW]);
+    reduce_line(&w, tile->data + batch * tile->strides[BATCH], out + batch * row_bytes, tile->shape[ROW]);
   }
   finish_lines(&w, reduce_lines);
 }
@@ -133,7 +165,7 @@ void looped_reduce_segments(const looped_operator *op, char *out, const ragged_t
   for (i64 s = 0; s < tile->count; s++) {
     i64 begin = tile->bounds[s * tile->step], rows = tile->bounds[s * tile->step + 1] - begin;
     if (!rows) write_identities(&w.rack, out + s * row_bytes);
-    add_line(&w, reduce_lines, tile->data + (begin - tile->origin) * w.pitch, out + s * row_bytes, rows);
+    reduce_line(&w, tile->data + (begin - tile->origin) * w.pitch, out + s * row_bytes, rows);
   }
   finish_lines(&w, reduce_lines);
   op->tidy(out, tile->count * row_bytes, op->definition);

@@ -65,6 +65,10 @@ enum {
   /* The lines that one rack takes: enough for calls of several vectors, while their list is on the stack. */
   RACKED_LINES = 128,
 
+  /* From this length a line is reduced by one call a level, and its first level gives this much between prefetches. */
+  PAIRED_ROWS = 128,
+  PAIRED_BYTES = 512,
+
   /* A narrow row is repeated up to this length before an operator's loop combines it with many. */
   REPEATED_ROW_BYTES = 1 << 10,
 

@@ -10,8 +10,6 @@ typedef VECTOR_OF(PART) NAME(parts);
 #define SIGN_OF_REAL_PART(i, words) ((i) % (words) == (words) / 2 - 1 ? 0x80000000u : 0)
 #define FIRST_LANE(i, words) ((i) % (words))
 #define LAST_LANE(i, words) (VECTOR_WORDS - (words) + (i) % (words))
-#define EVEN_LANES(i, words) (2 * (i) - (i) % (words))
-#define ODD_LANES(i, words) (EVEN_LANES(i, words) + (words))
 #define END_OF_LEFT_HALF(i, span) ((((i) & -2 * (span)) + (span) + VECTOR_WORDS - WORDS + (i) % WORDS) % VECTOR_WORDS)
 #define MIDDLE_QUARTERS_SWAPPED(i, unused) ((i) / 2 == 1 || (i) / 2 == 2 ? (i) ^ 6 : (i))
 #define EVEN_LANES_BY_HALF(i, words) EVEN_LANES(MIDDLE_QUARTERS_SWAPPED(i, 0), words)

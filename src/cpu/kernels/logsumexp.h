@@ -23,20 +23,38 @@ INLINE vec logaddexp_lanes(int size, vec left, vec right) {
   return x.whole;
 }
 
-#define LANE_ZERO(i, words) ((i) % (words))
+INLINE vec load_some(const char *from, int bytes) {
+  return bytes == VECTOR_BYTES ? load(from) : load_part(from, bytes);
+}
 
-/* The steps are those that looped.c and rack.c use: 0 or 1 on the left, and 1 on the right. */
+#define PICK_LANES(size, a, b, source) ((size) == 4 ? SHUFFLE(a, b, source, 1) : SHUFFLE(a, b, source, 2))
+
+/* The results from byte `at` on. looped.c and rack.c use three kinds of steps: 0 and 1, 1 and 1, or 2 and 2 for
+   neighbours. */
+INLINE vec logaddexp_at(int size, const char *left, i64 left_step, const char *right, i64 at, int bytes) {
+  vec x, y;
+  if (left_step == 2) {
+    vec low = load_some(left + 2 * at, part_at(0, 2 * (i64)bytes));
+    vec high = 2 * bytes > VECTOR_BYTES ? load_some(left + 2 * at + VECTOR_BYTES, 2 * bytes - VECTOR_BYTES) : low;
+    x = PICK_LANES(size, low, high, EVEN_LANES);
+    y = PICK_LANES(size, low, high, ODD_LANES);
+  } else if (left_step == 1) {
+    x = load_some(left + at, bytes);
+    y = load_some(right + at, bytes);
+  } else {
+    x = size == 4 ? (vec){0} + *(const u32 *)left : (vec)((VECTOR_OF(u64)){0} + *(const u64 *)left);
+    y = load_some(right + at, bytes);
+  }
+  return logaddexp_lanes(size, x, y);
+}
+
 INLINE void logaddexp_arrays(int size, char *out, const char *left, i64 left_step, const char *right, i64 bytes) {
-  vec first = load_part(left, size);
-  first = size == 4 ? SHUFFLE(first, first, LANE_ZERO, 1) : SHUFFLE(first, first, LANE_ZERO, 2);
   i64 at = 0;
   for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) {
-    store(out + at, logaddexp_lanes(size, left_step ? load(left + at) : first, load(right + at)));
+    store(out + at, logaddexp_at(size, left, left_step, right, at, VECTOR_BYTES));
   }
   int rest = (int)(bytes - at);
-  if (!rest) return;
-  vec last = logaddexp_lanes(size, left_step ? load_part(left + at, rest) : first, load_part(right + at, rest));
-  store_part(out + at, last, rest);
+  if (rest) store_part(out + at, logaddexp_at(size, left, left_step, right, at, rest), rest);
 }
 
 static void logaddexp_floats(void *out, const void *left, i64 left_step, const void *right, i64 right_step, i64 count) {

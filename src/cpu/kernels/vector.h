@@ -35,6 +35,10 @@ typedef VECTOR_OF(f64) double_vec;
   ((vec)__builtin_shuffle((float_vec)(a), (float_vec)(b), (vec){EACH_WORD(source, arg)}))
 #endif
 
+/* Sources for it, with lanes of so many words. */
+#define EVEN_LANES(i, words) (2 * (i) - (i) % (words))
+#define ODD_LANES(i, words) (EVEN_LANES(i, words) + (words))
+
 INLINE vec load(const char *from) {
   vec x;
   memcpy(&x, from, sizeof x);
