@@ -11,6 +11,8 @@ from . import _core
 from ._fill import astype, fill, full_like
 from ._gather import gather, take_along_axis
 from ._histogram import bincount, histogram
+from ._lazy import Lazy
+from ._maps import evaluate, exp, lazy, log, positions, rows, sqrt, square, where
 from ._reduce import add_n, argmax, argmin, max, min, prod, reduce, sum
 from ._runs import runs
 from ._runtime import get_include, get_library_dir, set_num_threads, sync
@@ -27,6 +29,7 @@ from ._unique import unique, unique_all
 __version__: str = _core.version()
 
 __all__ = [
+    "Lazy",
     "add_n",
     "argmax",
     "argmin",
@@ -39,6 +42,8 @@ __all__ = [
     "csr_transpose",
     "cumprod",
     "cumsum",
+    "evaluate",
+    "exp",
     "fill",
     "flatnonzero",
     "full_like",
@@ -46,12 +51,16 @@ __all__ = [
     "get_include",
     "get_library_dir",
     "histogram",
+    "lazy",
+    "log",
     "max",
     "min",
     "nonzero",
     "partition",
+    "positions",
     "prod",
     "reduce",
+    "rows",
     "runs",
     "scan",
     "scatter",
@@ -67,10 +76,13 @@ __all__ = [
     "set_num_threads",
     "sort",
     "sort_pairs",
+    "sqrt",
+    "square",
     "sum",
     "sync",
     "take_along_axis",
     "top_k",
     "unique",
     "unique_all",
+    "where",
 ]

@@ -3,7 +3,8 @@
 import operator
 from collections.abc import Mapping, Sequence
 
-from ._dispatch import common_kind, kind_of
+from ._dispatch import kind_of
+from ._fusing import kind_of_call
 from ._kind import Kind
 from ._operations import PROD
 from ._types import I8, I32, I64, LIMITS, NAMES, U32, U64, WIDENED, Array, DType, Shape
@@ -12,11 +13,11 @@ Axes = int | Sequence[int] | None
 
 
 def take_all(arrays: Sequence[Array], outs: Sequence[Array] = ()) -> tuple[Kind, tuple[Array, ...]]:
-    kind, like = common_kind((*arrays, *outs))
+    kind, like = kind_of_call((*arrays, *outs))
     for out in outs:
         own = kind_of(out)
         own.check_output(out)
-        if own is not kind:
+        if own.name != kind.name:
             raise TypeError(f"out is a {own.name} array, but an input is a {kind.name} one; they must be of one kind")
     return kind, tuple([kind.adopt(x, like) for x in arrays])
 
@@ -64,7 +65,7 @@ def as_indices(kind: Kind, name: str, indices: Array, wrap_at: int = 0) -> Array
     if not I8 <= code <= U64 and 0 not in kind.shape_of(indices):  # an empty list has no type of its own
         raise TypeError(f"{name} has type {NAMES[code]}, but must be of an integer type")
     if code == U32 and kind.default_type(I64) == I32:  # without int64, the upper half would turn negative
-        indices = indices % wrap_at if wrap_at else indices.clip(0, LIMITS[I32][1])
+        indices = kind.evaluated(indices) % wrap_at if wrap_at else kind.evaluated(indices).clip(0, LIMITS[I32][1])
     return kind.convert(indices, kind.default_type(I64))
 
 

@@ -4,6 +4,7 @@ import sys
 
 from ._arguments import result_type
 from ._dispatch import is_traced, kind_of
+from ._expression import Expression
 from ._kind import Kind, Plan, plan_copy
 from ._planning import perform
 from ._types import BOOL, LIMITS, NAMES, Array, DType
@@ -67,8 +68,9 @@ def _plan_fill(kind: Kind, arrays: tuple[Array, ...], out: Array | None, value: 
     shape = kind.shape_of(arrays[0])
     code = result_type(kind, kind.type_of(arrays[0]), dtype, shape, out)
     if arrays[1:]:
-        _check_array_fits(kind, arrays[1], code)
-        return plan_copy(arrays[1], shape, code)
+        value = kind.evaluated(arrays[1])
+        _check_array_fits(kind, value, code)
+        return plan_copy(value, shape, code)
     check_host_value(value, code)
     return kind.plan_fill(value, shape, code, arrays[0], out)
 
@@ -79,7 +81,7 @@ def _fill(like: Array, value: Array, dtype: DType, out: Array | None) -> Array:
     elif type(value) is int or (type(value) is float and value == value):
         from_host, tag = True, (type(value), value or str(value))  # the two zeros are equal
     else:
-        from_host, tag = kind_of(value).name == "NumPy", None
+        from_host, tag = kind_of(value).name == "NumPy" and not isinstance(value, Expression), None
     return perform(_plan_fill, (like,) if from_host else (like, value), out, (value, dtype), tag)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from . import _types
 from ._operations import COPY, FILL, FRONT
+from ._steps import Steps
 from ._types import F64, Array, DType, Shape
 
 Results = tuple[tuple[Shape, int], ...]  # the shape and the type of each
@@ -15,6 +16,7 @@ class Plan(NamedTuple):
     """An operation of _operations.py with its arguments. src/plan.h has the same fields.
 
     The operation's own inputs come first, then any that `starts` names, and last the length, if `limited` is not 0.
+    With `steps`, the first of those are what the steps make of the first arrays in `inputs`.
     """
 
     operation: int
@@ -24,6 +26,7 @@ class Plan(NamedTuple):
     reals: tuple[float, ...] = ()
     starts: tuple[int, ...] = ()  # for the first results; the others are UNSET
     limited: int = 0  # bit i: input i has the length
+    steps: Steps = ()
 
 
 def plan_copy(x: Array, shape: Shape, code: int) -> Plan:
@@ -57,6 +60,15 @@ class Kind(ABC):
 
     def code_of(self, dtype: DType) -> int:
         return _types.code_of(dtype)
+
+    def dtype_of(self, code: int) -> DType:
+        from ._numpy import dtype_of
+
+        return dtype_of(code)
+
+    def evaluated(self, x: Array) -> Array:
+        """An adopted input as an array, even if it is a Lazy."""
+        return x
 
     def default_type(self, code: int) -> int:
         """What a result has that would be of this type, where the caller has named none."""

@@ -32,7 +32,7 @@ def plan_with_length(
 ) -> Plan:
     """The length is `number`, or else the last array."""
     if number is None:
-        arrays, length = arrays[:-1], _as_length(kind, arrays[-1])
+        arrays, length = arrays[:-1], _as_length(kind, kind.evaluated(arrays[-1]))
     else:
         code = kind.default_type(I64)
         length = kind.scalar(max(0, min(as_integer("length", number), LIMITS[code][1])), code, arrays[0])

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from . import _core
 from ._arguments import take_all
 from ._dispatch import is_traced, kinds
+from ._fusing import Fusing
 from ._kind import Plan
 from ._length import plan_with_length
-from ._types import Array
+from ._types import I64, Array
 
 _MOST_REMEMBERED = 1024
 
@@ -57,6 +58,37 @@ def _key_of_tensors(
     return key
 
 
+def _keep(key: tuple[Any, ...], memory: object) -> None:
+    if len(_remembered) >= _MOST_REMEMBERED:
+        _remembered.clear()
+    _remembered[key] = memory
+
+
+def _plan_with_lazy(
+    planner: Callable[..., Plan],
+    kind: Fusing,
+    arrays: tuple[Array, ...],
+    out: Array | None,
+    options: tuple[Any, ...],
+    tag: object,
+) -> Plan:
+    """A planner sees only a Lazy's shape and type, so one plan serves all expressions that share those."""
+    if tag is None or isinstance(out, Outs) or is_traced():
+        return planner(kind, arrays, out, *options)
+    forms = tuple([(kind.shape_of(x), kind.type_of(x)) for x in (arrays if out is None else (*arrays, out))])
+    key = (Fusing, planner, options, tag, len(arrays), forms, kind.name, kind.default_type(I64))
+    try:
+        known = _remembered.get(key)
+    except TypeError:  # a list among the options, or a symbolic length
+        return planner(kind, arrays, out, *options)
+    if known is not None:
+        return Plan(known[0], arrays, *known[1:])
+    plan = planner(kind, arrays, out, *options)
+    if _are_same(plan.inputs, arrays):
+        _keep(key, (plan.operation, *plan[2:]))
+    return plan
+
+
 def perform(
     planner: Callable[..., Plan],
     arrays: tuple[Array, ...],
@@ -91,10 +123,11 @@ def perform(
 
     outs = () if out is None else out.arrays if isinstance(out, Outs) else (out,)
     kind, adopted = take_all(arrays, outs)
-    plan = planner(kind, adopted, out, *options)
+    if type(kind) is Fusing:
+        key, plan = (), _plan_with_lazy(planner, kind, adopted, out, options, tag)
+    else:
+        plan = planner(kind, adopted, out, *options)
     results = kind.call(plan, adopted[0], outs)
     if key and _are_same(adopted, arrays) and (not plan.inputs or _are_same(plan.inputs, arrays)):
-        if len(_remembered) >= _MOST_REMEMBERED:
-            _remembered.clear()
-        _remembered[key] = kind.remember(plan)
+        _keep(key, kind.remember(plan))
     return results if len(results) > 1 else results[0]

@@ -1,8 +1,9 @@
 """Searching sorted rows."""
 
 from ._arguments import choose, result_type
-from ._dispatch import common_kind, kind_of
+from ._dispatch import kind_of
 from ._exact import as_array, common_type, numbers_in
+from ._fusing import kind_of_call
 from ._kind import Kind, Plan
 from ._operations import SEARCHSORTED, SIDES
 from ._planning import perform
@@ -28,7 +29,7 @@ def _is_host_float64(x: Array) -> bool:
 
 def _with_literals(given: tuple[Array, ...], others: list[Array]) -> tuple[Array, ...]:
     """Python's numbers have no type, so they take the other array's if that holds them."""
-    kind, like = common_kind((*given, *others))
+    kind, like = kind_of_call((*given, *others))
     if kind.default_type(F64) != F64:  # `adopt` would round them
         given = tuple([x.tolist() if _is_host_float64(x) else x for x in given])
     found = [numbers_in(x) for x in given]

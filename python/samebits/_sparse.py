@@ -109,7 +109,8 @@ def csr_to_coo(
     >>> sb.csr_to_coo([0, 1, 1, 3], [2, 0, 1])
     (array([0, 2, 2]), array([2, 0, 1]))
     """
-    _, arrays = take_all(_given(offsets, columns, values), () if out is None else (out,))
+    kind, arrays = take_all(_given(offsets, columns, values), () if out is None else (out,))
+    arrays = arrays[0], *[kind.evaluated(x) for x in arrays[1:]]
     return perform(_plan_rows, arrays, out, (None if shape is None else _as_shape(shape)[0],), True), *arrays[1:]
 
 

@@ -6,7 +6,7 @@ from . import _types
 from ._dlpack import CPU, Buffer, DLPack
 from ._kind import Kind
 from ._numpy import as_host_array
-from ._types import Array, Shape
+from ._types import Array, DType, Shape
 
 
 class TensorFlow(DLPack):
@@ -33,6 +33,9 @@ class TensorFlow(DLPack):
 
     def type_of(self, x: Array) -> int:
         return _types.code_of(x.dtype)
+
+    def dtype_of(self, code: int) -> DType:
+        return tf.as_dtype(_types.NAMES[code])
 
     def shape_of(self, x: Array) -> Shape:
         return tuple(x.shape)

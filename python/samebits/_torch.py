@@ -12,7 +12,7 @@ from . import _types
 from ._kind import Kind, Plan, cannot_wait, plan_copy
 from ._operations import COPY, FROM_INPUT, KEPT
 from ._torch_host import from_host, from_number, refuse_other_device
-from ._torch_launch import CODES, allocate_results, launch
+from ._torch_launch import CODES, DTYPES, allocate_results, launch
 from ._torch_operator import OWN_KERNEL
 from ._torch_operators import EVEN_EDGES, OPERATORS, make_edges
 from ._types import F64, Array, DType, Shape
@@ -120,6 +120,9 @@ class Torch(Kind):
         if isinstance(dtype, torch.dtype) and dtype in CODES:
             return CODES[dtype]
         return _types.code_of(dtype)
+
+    def dtype_of(self, code: int) -> DType:
+        return DTYPES[code]
 
     def number_in(self, x: Array) -> complex | None:
         return x.item() if x.is_cpu and not is_dynamo_compiling() and _is_direct((x.detach(),)) else None

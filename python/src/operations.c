@@ -66,6 +66,7 @@ static int outputs_before_count(const request *r) {
 }
 
 static bool is_one_i64(const sb_tensor *t) {
+  if (t->map) return false;
   if (t->dtype == SB_I32) return t->rank == 1 && t->shape[0] == 2 && (!t->strides || t->strides[0] == 1);
   return t->dtype == SB_I64 && t->rank == 0;
 }
@@ -116,7 +117,7 @@ static int64_t offset_at(const sb_tensor *offsets, int64_t i) {
 }
 
 static bool covers(const sb_tensor *offsets, const sb_tensor *rows) {
-  if (rows->rank < 1 || offsets->rank != 1 || offsets->shape[0] < 2 || !offsets->data) return false;
+  if (rows->rank < 1 || offsets->rank != 1 || offsets->shape[0] < 2 || !offsets->data || offsets->map) return false;
   return offset_at(offsets, 0) == 0 && offset_at(offsets, offsets->shape[0] - 1) == rows->shape[0];
 }
 

@@ -81,8 +81,8 @@ static PyObject *follow(PyObject *memory, PyObject *out, operands *o) {
   PyObject *result = take_outputs(memory, r.output_count, out, o);
   if (!result) return NULL;
   plan_numbers numbers;
-  PyObject *done = read_plan(plan, &r, &numbers) ? run_on_cpu(&r) : NULL;
-  PyMem_Free(numbers.reals);
+  PyObject *done = read_plan(plan, true, &r, &numbers) ? run_on_cpu(&r) : NULL;
+  release_plan(&numbers);
   if (!done) Py_CLEAR(result);
   Py_XDECREF(done);
   return result;

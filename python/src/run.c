@@ -119,10 +119,10 @@ static PyObject *run_arrays(PyObject *const *arguments, Py_ssize_t count, reques
   r->inputs = tensors + r->output_count;
   if (borrowed && borrowed == arrays && check_loans(loans, r->output_count, arrays)) {
     plan_numbers numbers;
-    if (read_plan(arguments[PLAN], r, &numbers)) {
+    if (read_plan(arguments[PLAN], loans[0].device == CPU, r, &numbers)) {
       result = loans[0].device == CPU ? run_on_cpu(r) : run_on_gpu(arguments, count, r, loans[0].device);
     }
-    PyMem_Free(numbers.reals);
+    release_plan(&numbers);
   }
   while (borrowed) give_back(&loans[--borrowed]);
   return result;

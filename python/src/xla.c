@@ -8,10 +8,10 @@
 #include <string.h>
 
 #include "contexts.h"
-#include "operations.h"
+#include "maps.h"
 
 /* Places in the attribute. */
-enum { FAILS_AT_ONCE, OPERATION, LIMITED, STARTS, PARAMETER_COUNT = STARTS + MOST_OUTPUTS, PARAMETERS };
+enum { FAILS_AT_ONCE, OPERATION, LIMITED, STARTS, PARAMETER_COUNT = STARTS + MOST_OUTPUTS, STEP_COUNT, PARAMETERS };
 
 /* XLA picks the thread, and may end it, so a GPU's bad index has to stay in a context that all threads share. Each GPU
    has its own lock: loading a kernel can wait for a collective, which waits for the other GPUs' launches. */
@@ -119,12 +119,14 @@ static sb_tensor tensor_of(const xla_operands *operands, int64_t i) {
   return (sb_tensor){b->data, types[b->dtype], (int32_t)b->rank, b->dims};
 }
 
-static bool read_request(const xla_frame *frame, sb_tensor *tensors, request *r, bool *fails_at_once) {
+static bool read_request(const xla_frame *frame, sb_tensor *tensors, request *r, bool *fails_at_once, void **maps) {
   if (frame->attrs.size != 1 || frame->attrs.types[0] != XLA_ARRAY) return false;
   const xla_array *attribute = frame->attrs.items[0];
   const int64_t *words = attribute->data, numbers = (int64_t)attribute->size - PARAMETERS;
   if (attribute->dtype != XLA_S64 || numbers < 0) return false;
   if (words[PARAMETER_COUNT] < 0 || words[PARAMETER_COUNT] > numbers) return false;
+  if (words[STEP_COUNT] < 0 || words[STEP_COUNT] > numbers - words[PARAMETER_COUNT]) return false;
+  const int64_t *steps = words + PARAMETERS + words[PARAMETER_COUNT];
   *fails_at_once = words[FAILS_AT_ONCE];
   *r = (request){.operation = (int)words[OPERATION],
                  .outputs = tensors,
@@ -133,13 +135,13 @@ static bool read_request(const xla_frame *frame, sb_tensor *tensors, request *r,
                  .input_count = frame->args.size,
                  .parameters = words + PARAMETERS,
                  .parameter_count = words[PARAMETER_COUNT],
-                 .reals = (const double *)(words + PARAMETERS + words[PARAMETER_COUNT]),
-                 .real_count = numbers - words[PARAMETER_COUNT],
+                 .reals = (const double *)(steps + words[STEP_COUNT]),
+                 .real_count = numbers - words[PARAMETER_COUNT] - words[STEP_COUNT],
                  .limited = words[LIMITED]};
   memcpy(r->starts, words + STARTS, sizeof r->starts);
   for (int64_t i = 0; i < r->output_count; i++) r->outputs[i] = tensor_of(&frame->rets, i);
   for (int64_t i = 0; i < r->input_count; i++) r->inputs[i] = tensor_of(&frame->args, i);
-  return is_well_formed(r);
+  return apply_steps(r, steps, words[STEP_COUNT], maps) == SB_OK && is_well_formed(r);
 }
 
 /* XLA refuses a handler that is newer than itself or too old, and older ones ask without saying what they are. We claim
@@ -164,9 +166,12 @@ static xla_error *handle(const xla_frame *frame, bool on_gpu) {
   if (!tensors) return fail(frame, XLA_RESOURCE_EXHAUSTED, "samebits: out of memory for the list of arrays");
   request r;
   bool fails_at_once = false;
-  xla_error *error = !read_request(frame, tensors, &r, &fails_at_once) ? fail(frame, XLA_INVALID_ARGUMENT, foreign)
-                     : on_gpu                                          ? run_on_gpu(frame, &r)
-                                                                       : run_on_cpu(frame, &r, fails_at_once);
+  void *maps = NULL;
+  bool is_ours = read_request(frame, tensors, &r, &fails_at_once, &maps);
+  xla_error *error = !is_ours ? fail(frame, XLA_INVALID_ARGUMENT, foreign)
+                     : on_gpu ? run_on_gpu(frame, &r)
+                              : run_on_cpu(frame, &r, fails_at_once);
+  free(maps);
   free(tensors);
   return error;
 }

@@ -1,0 +1,183 @@
+"""The functions that make and evaluate a Lazy."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from . import _steps as maps
+from ._arguments import as_size, choose
+from ._dispatch import kind_of
+from ._expression import Expression, as_part, join
+from ._fill import astype
+from ._lazy import Lazy, built_in, common_type, constant, converted, take, typed, unary
+from ._operations import INDEX_MODES
+from ._promotion import broadcast, name_of, promote_with_number, type_of_number
+from ._types import C64, C128, F16, I8, I32, I64, LIMITS, U32, U64, Array, DType
+
+_HIGHEST_RANK = 64
+
+
+def lazy(x: Array) -> Lazy:
+    """`x` as a Lazy, whose operators are applied while a later call reads it, with no temporary array.
+
+    >>> x = np.array([1.0, -2.0, 3.0])
+    >>> sb.sum(sb.lazy(x) * x), sb.select(x, sb.lazy(x) > 0)
+    (array(14.), array([1., 3.]))
+    """
+    kind, (x,) = take((x,))
+    return typed(kind, x)
+
+
+def evaluate(lazy: Array, out: Array | None = None) -> Array:
+    """The values of a Lazy as an array. `out` may be one that it reads, element for element, and may be of any type.
+
+    >>> sb.evaluate(sb.lazy([1, 2, 3]) << 4)
+    array([16, 32, 48])
+    """
+    return astype(lazy, None, out=out)
+
+
+def where(condition: Array, x: Array, y: Array) -> Lazy:
+    """A Lazy of `x` where the condition is not zero, and of `y` elsewhere.
+
+    >>> sb.sum(sb.where([True, False, True], [1, 2, 4], 0))
+    array(5)
+    """
+    kind, (condition, x, y) = take((condition, x, y))
+    code = common_type(kind, x, y)
+    return built_in(maps.WHERE, code, code, [typed(kind, condition), x, y])
+
+
+def square(x: Array) -> Lazy:
+    """A Lazy of `x * x`.
+
+    >>> sb.sum(sb.square([3, 4]))
+    array(25)
+    """
+    return unary(maps.SQUARE, x)
+
+
+def sqrt(x: Array) -> Lazy:
+    """A Lazy of the square roots, correctly rounded.
+
+    >>> sb.evaluate(sb.sqrt([4, 9]))
+    array([2., 3.])
+    """
+    return unary(maps.SQRT, x)
+
+
+def exp(x: Array) -> Lazy:
+    """A Lazy of e to the power of `x`, within 2 ulp, and with the same bits on every device.
+
+    >>> sb.evaluate(sb.exp([0.0, -np.inf]))
+    array([1., 0.])
+    """
+    return unary(maps.EXP, x)
+
+
+def log(x: Array) -> Lazy:
+    """A Lazy of the natural logarithms, within 2 ulp, and with the same bits on every device.
+
+    >>> sb.evaluate(sb.log([1.0, 0.0]))
+    array([  0., -inf])
+    """
+    return unary(maps.LOG, x)
+
+
+def _as_length(given: int) -> int:
+    return given if type_of_number(given) == I64 and 0 <= given <= LIMITS[I64][1] else as_size("a length of shape", given)
+
+
+def _check_rank(rank: int) -> None:
+    if rank > _HIGHEST_RANK:
+        raise ValueError(f"the result would have rank {rank}, but must have at most {_HIGHEST_RANK} axes")
+
+
+def positions(shape: int | Sequence[int], like: Array | None = None, dtype: DType = None) -> Lazy:
+    """A Lazy of 0, 1, 2, ... in row-major order, which needs no memory. `dtype` is int64 by default.
+
+    It is on the device of whatever array it meets, or else on that of `like`, or else it is NumPy's.
+
+    >>> sb.segment_reduce([1, 2, 3, 4, 5, 6], sb.positions(3) * 3)
+    array([ 6, 15])
+    """
+    lengths = tuple([_as_length(n) for n in (shape if isinstance(shape, (tuple, list)) else (shape,))])
+    _check_rank(len(lengths))
+    if like is not None:
+        like = (like if isinstance(like, Expression) else lazy(like))._like
+    kind = kind_of(like)
+    code = kind.default_type(I64) if dtype is None else kind.code_of(dtype)
+    own = code if code in (I32, I64) else I64
+    steps = (maps.POSITION, own, 0, 0, maps.SHAPE, own, 1, len(lengths), *lengths)
+    return converted(Lazy(lengths, own, steps, (), None, like, 2, 1), code)
+
+
+def rows(table: Array, indices: Array, mode: str = "error") -> Lazy:
+    """A Lazy of `table[indices]`, whose rows are read where they lie. `mode` is as in `gather`.
+
+    >>> sb.sum(sb.rows([[1, 2], [10, 20]], [1, 1, 0]), axis=0)
+    array([21, 42])
+    """
+    index_mode = choose("mode", mode, INDEX_MODES)
+    kind, given = take((table, indices))
+    source, picks = as_part(typed(kind, given[0])), typed(kind, given[1])
+    if not source._shape:
+        raise ValueError("table has rank 0, but rows needs an axis 0 to index")
+    if not I8 <= picks._code <= U64 and 0 not in picks._shape:  # an empty list has no type of its own
+        raise TypeError(f"indices has type {name_of(picks._code)}, but must be of an integer type")
+    if mode in ("clamp", "wrap") and source._shape[0] == 0 and 0 not in picks._shape:
+        raise ValueError(f"table has no rows, so mode {mode!r} has none to read")
+    if picks._code == U32 and kind.default_type(I64) == I32:  # without int64, the upper half would turn negative
+        highest = LIMITS[I32][1]
+        picks = picks % source._shape[0] if mode == "wrap" else where(picks > highest, highest, picks)
+    if picks._code not in (I32, I64):
+        picks = converted(picks, kind.default_type(I64))
+    shape = picks._shape + source._shape[1:]
+    _check_rank(len(shape))
+    return join(Lazy, shape, source._code, [picks, source], (maps.ROWS, source._code, 2, 1, index_mode), 1, 0)
+
+
+class Defined(NamedTuple):
+    """A user's map. Types are numbers of sb_dtype, and so SB_BYTES(n) for a struct."""
+
+    function: int  # from _steps.add_definition, which takes the way to its sb_function on each kind of device
+    arguments: tuple[int, ...]
+    result: int
+    sees_position: bool  # True whenever the library would say so
+
+
+def parameter_words(parameters: bytes) -> tuple[int, ...]:
+    """Up to 32 bytes, for `apply_defined`."""
+    return struct.unpack("4q", parameters.ljust(32, b"\0"))
+
+
+def _as_argument(x: Any, code: int, name: str) -> Lazy:
+    if not isinstance(x, Lazy):
+        if promote_with_number(code, type_of_number(x)) != code:
+            raise TypeError(f"{name} is {x!r}, but the map takes {name_of(code)}")
+        return constant(x, code)
+    if x._code != code and (max(x._code, code) > C128 or _loses_its_class(x._code, code)):
+        raise TypeError(f"{name} has type {name_of(x._code)}, but the map takes {name_of(code)}")
+    return x
+
+
+def _loses_its_class(code: int, wanted: int) -> bool:
+    return wanted < C64 <= code or I8 <= wanted < F16 <= code
+
+
+def apply_defined(defined: Defined, given: Sequence[Array], parameters: tuple[Any, ...] = ()) -> Lazy:
+    """A Lazy of a user's map over arrays, numbers and other Lazy, one for each of its arguments, broadcast together.
+
+    `parameters` is up to four words of sb_parameters: an int for `integers[k]` or a float for `reals[k]`, or any bytes
+    by `parameter_words`. Nothing is compiled here, and torch.compile can trace this; the function's value is asked for
+    when the call runs, or when JAX lowers it.
+    """
+    _, taken = take(given)
+    own = [_as_argument(x, defined.arguments[k], "xabc"[k]) for k, x in enumerate(taken)]
+    if own and own[0]._code > C128 and any([step.function == maps.SHAPE for step in maps.split(own[0]._steps)[-1:]]):
+        own[0] = as_part(own[0])  # broadcasting a struct that sees positions would take a map that the library lacks
+    shape, code = broadcast([(), *[x._shape for x in own]]), defined.result
+    steps = (defined.function, code, len(own), len(parameters), *parameters)
+    if defined.sees_position:
+        return join(Lazy, shape, code, own, (*steps, maps.SHAPE, code, 1, len(shape), *shape), 2, 1)
+    return join(Lazy, shape, code, own, steps, 1, 0)
