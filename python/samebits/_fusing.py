@@ -24,7 +24,7 @@ def _parts_in_order(x: Expression) -> list[Expression]:
     return order[:-1]
 
 
-def _with_steps(plan: Plan, like: Array) -> Plan:
+def _with_steps(plan: Plan, kind: Kind, like: Array) -> Plan:
     """For inputs that are adopted."""
     steps: Steps = ()
     plain: Steps = ()
@@ -36,8 +36,9 @@ def _with_steps(plan: Plan, like: Array) -> Plan:
         else:
             plain += (READ, 0, 0, 0)
             arrays += (x,)
-    if steps and not arrays and like is not None:
-        steps, arrays = (*steps, SKIP, 0, 0, 0), (like,)
+    placeholder = kind.placeholder(like) if steps and not arrays else None
+    if placeholder is not None:
+        steps, arrays = (*steps, SKIP, 0, 0, 0), (placeholder,)
     return Plan(plan[0], arrays, plan[2], plan[3], plan[4], plan[5], plan[6], steps)
 
 
@@ -121,7 +122,7 @@ class Fusing(Kind):
         return self._own.plan_fill(value, shape, code, self._like, out)
 
     def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
-        return self._own.call(_with_steps(plan, None if self.name == "NumPy" else self._like), self._like, outs)
+        return self._own.call(_with_steps(plan, self._own, self._like), self._like, outs)
 
 
 def kind_of_call(arrays: Sequence[Array]) -> tuple[Kind, Array]:

@@ -13,8 +13,9 @@ from jax.extend.backend import backends
 from . import _core
 from ._jax_primitive import bind, checks_indices, is_on_cpu, run_eagerly, with_halves
 from ._kind import Kind, Plan, cannot_wait, plan_copy
-from ._numpy import NUMPY, as_host_array, dtype_of
+from ._numpy import NUMPY, as_host_array, dtype_of, encode
 from ._operations import FILL
+from ._steps import CONSTANT, MOST_SOURCES, NUMBER, READ, SHAPE, Step, joined, split, with_bits
 from ._types import C64, C128, F32, F64, I32, I64, LIMITS, NAMES, U32, U64, Array, DType
 
 _NARROWED = {I64: I32, U64: U32, F64: F32, C128: C64}
@@ -39,6 +40,10 @@ def _fences(backend: Hashable) -> list[Callable[[], Array]]:
         queues.append(devices)
     with ThreadPoolExecutor(1) as thread:  # which is outside the caller's mesh and trace
         return list(thread.map(_compile_fence, queues))
+
+
+def _as_element(words: Sequence[int], code: int) -> Array:
+    return np.array(words, np.int64).view(dtype_of(code))[0, ...]
 
 
 class Jax(Kind):
@@ -79,11 +84,29 @@ class Jax(Kind):
             raise cannot_wait("a trace by jax.jit or jax.vmap", remedy)
         return np.asarray(x).tolist()
 
+    def _with_numbers_as_operands(self, plan: Plan, like: Array) -> Plan:
+        """Outside a trace, and where the maps have room for them, so that a new value needs no new program."""
+        steps = split(plan.steps)
+        sources = sum([step.function in (READ, SHAPE, NUMBER, CONSTANT) for step in steps])
+        if sources > MOST_SOURCES or any(isinstance(x, jax.core.Tracer) for x in (like, *plan.inputs)):
+            return plan
+        inputs, unread = [], iter(plan.inputs)
+        for i, (function, code, _, numbers) in enumerate(steps):
+            if function == READ:
+                inputs.append(next(unread))
+            elif function in (NUMBER, CONSTANT) and self.default_type(code) == code:
+                inputs.append(_as_element(encode(numbers[0], code), code))
+                steps[i] = Step(READ, code, 0, ())
+        return plan._replace(inputs=(*inputs, *unread), steps=joined(steps))
+
     def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
         _core.poll()
         if plan.operation == FILL:  # as an operand, a new value needs no new program
             ((shape, code),) = plan.results
-            plan = plan_copy(np.array(plan.parameters, np.int64).view(dtype_of(code))[0, ...], shape, code)
+            plan = plan_copy(_as_element(plan.parameters, code), shape, code)
+        if plan.steps:
+            plan = self._with_numbers_as_operands(plan, like)
+            plan = plan._replace(steps=with_bits(plan.steps))
         operands = like, *plan.inputs
         needs_bind = checks_indices(plan) or any(isinstance(x, jax.core.Tracer) for x in operands)
         # run_eagerly is quicker than bind, and as right inside a trace.

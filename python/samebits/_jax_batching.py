@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from . import _operations as ops
+from ._batch_steps import batch_steps
 from ._kind import Plan
 from ._types import Array
 
@@ -46,9 +47,13 @@ def _batch_lines(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Seque
     inputs = [_in_front(x, axis, repeats) for x, axis in zip(operands[1:], axes, strict=True)]
     if plan.operation == ops.COPY:
         inputs = [jnp.expand_dims(x, range(1, len(plan.results[0][0]) + 2 - x.ndim)) for x in inputs]
+    return _call_on_lines(bind, plan, operands[0], inputs, size)
+
+
+def _call_on_lines(bind: _Bind, plan: Plan, like: Array, inputs: Sequence[Array], size: int) -> _Batched:
     parameters, places = list(plan.parameters), _AXES[plan.operation]
     parameters[places] = [axis + 1 for axis in parameters[places]]
-    results = bind(_widened(plan, 0, size)._replace(parameters=tuple(parameters)), operands[0], *inputs)
+    results = bind(_widened(plan, 0, size)._replace(parameters=tuple(parameters)), like, *inputs)
     return results, [0] * len(results)
 
 
@@ -61,11 +66,23 @@ def _one_by_one(bind: _Bind, plan: Plan, inputs: Sequence[Array], axes: Sequence
     return jax.lax.map(step, batches), [0] * len(plan.results)
 
 
+def _batch_steps(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Sequence[_Axis], size: int) -> _Batched:
+    (like, *inputs), joint = operands, None
+    if plan.operation in _AXES and not plan.limited:
+        members = [None if axis is None else jnp.moveaxis(x, axis, 0) for x, axis in zip(inputs, axes, strict=True)]
+        joint = batch_steps(plan._replace(inputs=tuple(inputs)), members, size, lambda x: _in_front(x, None, size))
+    if joint is None:
+        return _one_by_one(bind, plan, inputs, axes)
+    return _call_on_lines(bind, joint._replace(inputs=()), like, joint.inputs, size)
+
+
 def batch(bind: _Bind, plan: Plan, operands: Sequence[Array], batch_axes: Sequence[_Axis]) -> _Batched:
     (like, *inputs), axes = operands, batch_axes[1:]
     size = next((x.shape[axis] for x, axis in zip(inputs, axes, strict=True) if axis is not None), None)
     if size is None:
         return bind(plan, *operands), [None] * len(plan.results)
+    if plan.steps:
+        return _batch_steps(bind, plan, operands, axes, size)
     if plan.operation in ops.SEGMENTED and set(axes[1:]) == {None}:  # the batch joins the rows' elements
         return bind(_widened(plan, 1, size), like, jnp.moveaxis(inputs[0], axes[0], 1), *inputs[1:]), [1]
     if plan.limited:

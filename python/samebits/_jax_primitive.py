@@ -20,6 +20,7 @@ from ._jax_refusals import check
 from ._kind import Plan
 from ._numpy import dtype_of
 from ._operations import INDEX_MODES, MOST_OUTPUTS, UNSET
+from ._steps import FIRST_DEFINED, ROWS, joined, split, value_of
 from ._types import I32, LIMITS, Array
 
 _TARGET = "samebits"
@@ -32,6 +33,8 @@ _primitive.multiple_results = True
 
 
 def checks_indices(plan: Plan) -> bool:
+    if plan.steps and any(s.function == ROWS and s.numbers[0] == INDEX_MODES["error"] for s in split(plan.steps)):
+        return True
     if plan.operation in _PLACE_OF_MODE:
         return plan.parameters[_PLACE_OF_MODE[plan.operation]] == INDEX_MODES["error"]
     return plan.operation in _CHECKING
@@ -62,9 +65,18 @@ def _infer(*operands: Array, plan: Plan, fails_at_once: bool) -> Any:
     return jax.make_jaxpr(stand_in)(*set(operands)).out_avals
 
 
-def _lower(context: mlir.LoweringRuleContext, like: Array, *inputs: Array, plan: Plan, fails_at_once: bool) -> Any:
+def _lower(
+    context: mlir.LoweringRuleContext, like: Array, *inputs: Array, plan: Plan, fails_at_once: bool, on_cpu: bool
+) -> Any:
+    steps = joined(
+        [
+            s._replace(function=value_of(s.function, on_cpu)) if s.function <= FIRST_DEFINED else s
+            for s in split(plan.steps)
+        ]
+    )
     starts = (plan.starts + (UNSET,) * MOST_OUTPUTS)[:MOST_OUTPUTS]
-    integers = [fails_at_once, plan.operation, plan.limited, *starts, len(plan.parameters), *plan.parameters]
+    integers = [fails_at_once, plan.operation, plan.limited, *starts, len(plan.parameters), len(steps)]
+    integers += [*plan.parameters, *steps]
     words = np.concatenate([np.array(integers, np.int64), np.array(plan.reals, np.float64).view(np.int64)])
     return jax.ffi.ffi_lowering(_TARGET)(context.replace(avals_in=context.avals_in[1:]), *inputs, call=words)
 
@@ -121,4 +133,4 @@ batching.primitive_batchers[_primitive] = lambda operands, axes, plan, fails_at_
 ad.primitive_jvps[_primitive] = _differentiate
 for _platform, _handler in _core.xla_handlers().items():
     jax.ffi.register_ffi_target(_TARGET, _handler, _platform)
-    mlir.register_lowering(_primitive, _lower, _platform.lower())
+    mlir.register_lowering(_primitive, functools.partial(_lower, on_cpu=_platform == "cpu"), _platform.lower())

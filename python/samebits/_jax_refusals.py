@@ -8,8 +8,9 @@ import numpy as np
 
 from ._kind import Plan
 from ._length import limit
-from ._numpy import NUMPY
+from ._numpy import NUMPY, dtype_of
 from ._operations import ARGMAX, ARGMIN, CUT_INPUTS, SCAN, SEGMENT_REDUCE, SORT
+from ._steps import INPUT, READ, Steps, split
 from ._types import LIMITS, NAMES, Array, DType, Shape
 
 
@@ -52,9 +53,21 @@ def _try_types(plan: Plan) -> None:
     _try_on_host(plan._replace(inputs=inputs, results=tuple((_shrunk(shape, 2), code) for shape, code in plan.results)))
 
 
+def _as_the_operation_sees(steps: Steps, arrays: Sequence[Array]) -> list[Array]:
+    """A Lazy was checked as it was made, so any array of its shape and type can stand for it."""
+    stack, unread = list[Array](), iter(arrays)
+    for function, code, arguments, numbers in split(steps):
+        del stack[len(stack) - arguments :]
+        stack.append(
+            next(unread) if function == READ else _zeros(numbers, dtype_of(code)) if function == INPUT else None
+        )
+    return [*stack, *unread]
+
+
 def check(plan: Plan, inputs: Sequence[Array]) -> None:
+    inputs = _as_the_operation_sees(plan.steps, inputs)
     zeros = tuple(_zeros(x.shape, x.dtype) for x in (inputs[:-1] if plan.limited else inputs))
-    plan = plan._replace(inputs=zeros, starts=(), limited=0)
+    plan = plan._replace(inputs=zeros, starts=(), limited=0, steps=())
     if plan.operation < SEGMENT_REDUCE:
         _try_small(plan)
     elif plan.operation >= SORT:

@@ -70,6 +70,10 @@ class Kind(ABC):
         """An adopted input as an array, even if it is a Lazy."""
         return x
 
+    def placeholder(self, like: Array) -> Array | None:
+        """The input of a call that reads no array, if the framework needs one to find the device."""
+        return None
+
     def default_type(self, code: int) -> int:
         """What a result has that would be of this type, where the caller has named none."""
         return code

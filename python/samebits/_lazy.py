@@ -11,10 +11,8 @@ from ._kind import Kind
 from ._promotion import broadcast, name_of, promote, promote_with_number, type_of_number
 from ._types import BF16, BOOL, C64, C128, F16, F64, I8, I64, LIMITS, U8, U64, Array, DType, Shape
 
-_SYMBOLS = {
-    **dict(zip(range(maps.ADD, maps.EQUAL), "+ - * / % << >> & | ^".split(), strict=True)),
-    **dict(zip(range(maps.EQUAL, maps.LOG + 1), "== != < <= > >= ~ - abs square sqrt exp log".split(), strict=True)),
-}
+_BINARY = "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "==", "!=", "<", "<=", ">", ">="
+_SYMBOLS = dict(enumerate((*_BINARY, "~", "-", "abs", "square", "sqrt", "exp", "log"), maps.ADD))
 _COMMUTING = (maps.ADD, maps.MULTIPLY, maps.AND, maps.OR, maps.XOR)
 _MIRRORED = {maps.LESS: maps.GREATER, maps.LESS_EQUAL: maps.GREATER_EQUAL}
 _MIRRORED |= {there: here for here, there in _MIRRORED.items()}
@@ -274,7 +272,9 @@ def _compare(function: int, one: Lazy, other: Any) -> Lazy:
         low, high = min(x._code, y._code), max(x._code, y._code)
         if I8 <= low <= I64 < high <= U64 and not (code <= I64 and LIMITS[high][1] <= LIMITS[code][1]):
             is_first = x._code == low
-            return _compare_signs(function, x, y) if is_first else _compare_signs(_MIRRORED.get(function, function), y, x)
+            return (
+                _compare_signs(function, x, y) if is_first else _compare_signs(_MIRRORED.get(function, function), y, x)
+            )
         y = converted(y, code)
     elif code <= U64 and not LIMITS[code][0] <= y <= LIMITS[code][1]:
         is_true = function in (_TRUE_IF_BELOW if y > 0 else _TRUE_IF_ABOVE)

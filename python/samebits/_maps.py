@@ -85,7 +85,9 @@ def log(x: Array) -> Lazy:
 
 
 def _as_length(given: int) -> int:
-    return given if type_of_number(given) == I64 and 0 <= given <= LIMITS[I64][1] else as_size("a length of shape", given)
+    return (
+        given if type_of_number(given) == I64 and 0 <= given <= LIMITS[I64][1] else as_size("a length of shape", given)
+    )
 
 
 def _check_rank(rank: int) -> None:
@@ -174,8 +176,6 @@ def apply_defined(defined: Defined, given: Sequence[Array], parameters: tuple[An
     """
     _, taken = take(given)
     own = [_as_argument(x, defined.arguments[k], "xabc"[k]) for k, x in enumerate(taken)]
-    if own and own[0]._code > C128 and any([step.function == maps.SHAPE for step in maps.split(own[0]._steps)[-1:]]):
-        own[0] = as_part(own[0])  # broadcasting a struct that sees positions would take a map that the library lacks
     shape, code = broadcast([(), *[x._shape for x in own]]), defined.result
     steps = (defined.function, code, len(own), len(parameters), *parameters)
     if defined.sees_position:

@@ -11,8 +11,10 @@ from torch.compiler import is_dynamo_compiling
 from . import _types
 from ._kind import Kind, Plan, cannot_wait, plan_copy
 from ._operations import COPY, FROM_INPUT, KEPT
+from ._steps import count_inputs
 from ._torch_host import from_host, from_number, refuse_other_device
 from ._torch_launch import CODES, DTYPES, allocate_results, launch
+from ._torch_map_gradients import refuse_defined_maps
 from ._torch_operator import OWN_KERNEL
 from ._torch_operators import EVEN_EDGES, OPERATORS, make_edges
 from ._types import F64, Array, DType, Shape
@@ -60,13 +62,17 @@ def _base_of(x: Tensor) -> Tensor:
 def _starting_from(plan: Plan, outs: tuple[Tensor, ...]) -> Plan:
     """An operator gives new tensors, so what is to be left alone in `outs` must be copied into those first."""
     place = len(plan.inputs) - (1 if plan.limited else 0)
-    starts = tuple([FROM_INPUT + place + i if start == KEPT else start for i, start in enumerate(plan.starts)])
+    first = FROM_INPUT + count_inputs(plan.steps, place)
+    starts = tuple([first + i if start == KEPT else start for i, start in enumerate(plan.starts)])
     return plan._replace(inputs=(*plan.inputs[:place], *outs, *plan.inputs[place:]), starts=starts)
 
 
 def _call_operator(plan: Plan, outs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     rank = len(plan.results[0][0])
-    if plan.operation == COPY and plan.inputs[0].ndim < rank:  # so that a batch axis lines up
+    if plan.steps:
+        if torch.is_grad_enabled():
+            refuse_defined_maps(plan)
+    elif plan.operation == COPY and plan.inputs[0].ndim < rank:  # so that a batch axis lines up
         plan = plan._replace(inputs=(plan.inputs[0].reshape([1] * rank),))
     if KEPT in plan.starts:
         plan = _starting_from(plan, outs)
@@ -123,6 +129,9 @@ class Torch(Kind):
 
     def dtype_of(self, code: int) -> DType:
         return DTYPES[code]
+
+    def placeholder(self, like: Array) -> Array:
+        return like.new_empty(0)
 
     def number_in(self, x: Array) -> complex | None:
         return x.item() if x.is_cpu and not is_dynamo_compiling() and _is_direct((x.detach(),)) else None

@@ -9,20 +9,11 @@ from torch import Tensor
 from ._fill import astype
 from ._gather import gather
 from ._kind import Plan
-from ._operations import ASSIGN, INDEX_MODES, SUM, UNIQUE_INDICES
+from ._operations import ASSIGN, SUM, UNIQUE_INDICES
 from ._scatter import scatter
 from ._torch_arithmetic import convert
 from ._torch_gradients import missing_gradient
-from ._torch_places import NOWHERE, add_along_axis, add_rows, cut, length_of, numbered
-
-
-def _rows_named(indices: Tensor, count: int, mode: int, length: Tensor | None) -> Tensor:
-    rows = indices.to(torch.int64)
-    if mode == INDEX_MODES["wrap"]:
-        return cut(rows % count, length)
-    if mode == INDEX_MODES["clamp"]:
-        return cut(rows.clamp(0, count - 1), length)
-    return cut(torch.where((rows >= 0) & (rows < count), rows, NOWHERE), length)
+from ._torch_places import NOWHERE, add_along_axis, add_rows, cut, length_of, numbered, rows_named
 
 
 def gather_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
@@ -35,7 +26,7 @@ def gather_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
         math.prod(part) for part in (shape[:batch_dims], shape[batch_dims:axis], shape[axis + 1 :])
     )
     picks = math.prod(indices.shape[batch_dims:])
-    rows = _rows_named(indices.value, count, mode, length_of(plan)).reshape(batches, picks)
+    rows = rows_named(indices.value, count, mode, length_of(plan)).reshape(batches, picks)
     if batch_dims:
         rows = torch.where(rows >= 0, rows + numbered(batches, rows)[:, None] * count, NOWHERE)
     updates = grads[0].reshape(batches, outer, picks, inner).transpose(1, 2)
@@ -63,7 +54,7 @@ def scatter_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
         return missing_gradient(grads, plan, which)
     if which == 2 and operator == SUM:
         return grad
-    rows, is_unique = _rows_named(indices.value, x.shape[0], mode, length_of(plan)), bool(flags & UNIQUE_INDICES)
+    rows, is_unique = rows_named(indices.value, x.shape[0], mode, length_of(plan)), bool(flags & UNIQUE_INDICES)
     if which == 2:
         zeros = torch.zeros((), dtype=grad.dtype, device=grad.device).expand(updates.shape)
         result: Tensor = scatter(grad, rows, zeros, "assign", mode="zero", unique_indices=is_unique)

@@ -11,13 +11,15 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from ._batch_steps import batch_steps
 from ._kind import Plan
 from ._torch_launch import allocate_results
+from ._torch_map_gradients import differentiate_steps
 
 _LIBRARY = torch.library.Library("samebits", "DEF")
 _SCHEMA = (
     "(Tensor[] inputs, int[] parameters, SymInt[] shapes, int[] ranks, int[] types, float[] reals, int[] starts, "
-    "int limited) -> Tensor[]"
+    "int limited, Scalar[] steps) -> Tensor[]"
 )
 OWN_KERNEL = -1  # the operation of an operator that the extension lacks
 _NO_FORWARD_MODE = "samebits has no forward-mode derivatives; use reverse mode (backward, torch.func.grad or jacrev)"
@@ -42,24 +44,31 @@ def as_arguments(plan: Plan) -> tuple[Any, ...]:
     shapes = [length for shape, _ in plan.results for length in shape]
     ranks, types = [len(shape) for shape, _ in plan.results], [code for _, code in plan.results]
     arguments = plan.inputs, plan.parameters, shapes, ranks, types, plan.reals, plan.starts
-    return *[list(argument) for argument in arguments], plan.limited
+    return *[list(argument) for argument in arguments], plan.limited, list(plan.steps)
 
 
 def _as_plan(operation: int, arguments: Sequence[Any]) -> Plan:
-    inputs, parameters, shapes, ranks, types, reals, starts, limited = arguments
+    inputs, parameters, shapes, ranks, types, reals, starts, limited, steps = arguments
     lengths = iter(shapes)
     results = tuple((tuple(next(lengths) for _ in range(rank)), code) for rank, code in zip(ranks, types, strict=True))
-    return Plan(operation, tuple(inputs), tuple(parameters), results, tuple(reals), tuple(starts), limited)
+    return Plan(
+        operation, tuple(inputs), tuple(parameters), results, tuple(reals), tuple(starts), limited, tuple(steps)
+    )
 
 
 def _remember(ctx: Any, plan: Plan, keeps: Keeps) -> None:
     ctx.plan = plan._replace(inputs=tuple(Input(tuple(x.shape), x.dtype, None) for x in plan.inputs))
-    ctx.save_for_backward(*[x if keeps(plan, i) else None for i, x in enumerate(plan.inputs)])
+    ctx.save_for_backward(*[x if plan.steps or keeps(plan, i) else None for i, x in enumerate(plan.inputs)])
 
 
-def _differentiate(ctx: Any, gradient: Gradient, grads: Sequence[Tensor], needed: Sequence[bool]) -> list[Any]:
+def _differentiate(
+    ctx: Any, gradient: Gradient, keeps: Keeps, grads: Sequence[Tensor], needed: Sequence[bool]
+) -> list[Any]:
     inputs = tuple(x._replace(value=value) for x, value in zip(ctx.plan.inputs, ctx.saved_tensors, strict=True))
-    return [gradient(grads, ctx.plan._replace(inputs=inputs), i) if needs else None for i, needs in enumerate(needed)]
+    plan = ctx.plan._replace(inputs=inputs)
+    if plan.steps:
+        return differentiate_steps(lambda whole, i: gradient(grads, whole, i), keeps, plan, needed)
+    return [gradient(grads, plan, i) if needs else None for i, needs in enumerate(needed)]
 
 
 def _batch(
@@ -69,10 +78,14 @@ def _batch(
         x.expand(size, *x.shape) if a is None else x.movedim(a, 0) for x, a in zip(plan.inputs, in_dims, strict=True)
     ]
     whole = plan._replace(inputs=tuple(inputs), results=tuple(((size, *shape), code) for shape, code in plan.results))
-    if axes is not None and not plan.limited:
+    joint = whole if axes is not None and not plan.limited else None
+    if joint is not None and plan.steps:
+        members = [None if a is None else x for x, a in zip(inputs, in_dims, strict=True)]
+        joint = batch_steps(whole._replace(inputs=plan.inputs), members, size, lambda x: x.expand(size, *x.shape))
+    if joint is not None and axes is not None:
         parameters = list(plan.parameters)
         parameters[axes] = [axis + 1 for axis in parameters[axes]]
-        return list(operator(whole._replace(parameters=tuple(parameters))))
+        return list(operator(joint._replace(parameters=tuple(parameters))))
     each = [operator(plan._replace(inputs=tuple(x[k] for x in inputs))) for k in range(size)]
     return [torch.stack(results) for results in zip(*each, strict=True)] if size else allocate_results(whole, inputs[0])
 
@@ -101,7 +114,7 @@ def _as_function(gradient: Gradient, keeps: Keeps) -> Any:
 
         @staticmethod
         def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
-            return None, *_differentiate(ctx, gradient, grads, ctx.needs_input_grad[1:])
+            return None, *_differentiate(ctx, gradient, keeps, grads, ctx.needs_input_grad[1:])
 
         @staticmethod
         def jvp(ctx: Any, *tangents: Tensor) -> None:
@@ -142,7 +155,7 @@ def define(
         ctx.others = [[] if argument == [] else None for argument in inputs[1:]]
 
     def backward(ctx: Any, grads: Sequence[Tensor]) -> tuple[Any, ...]:
-        return _differentiate(ctx, gradient, grads, ctx.needed), *ctx.others
+        return _differentiate(ctx, gradient, keeps, grads, ctx.needed), *ctx.others
 
     def batched(info: Any, in_dims: Any, *arguments: Any) -> tuple[list[Tensor], list[int]]:
         results = _batch(operator, _as_plan(operation, arguments), in_dims[0], info.batch_size, axes)

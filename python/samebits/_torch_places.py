@@ -7,7 +7,9 @@ import torch
 from torch import Tensor
 
 from ._kind import Plan
+from ._operations import INDEX_MODES
 from ._scatter import scatter
+from ._types import Array
 
 NOWHERE = -1
 
@@ -29,9 +31,18 @@ def cut(places: Tensor, length: Tensor | None) -> Tensor:
     return places if length is None else torch.where(coordinates(places.shape, 0, places) < length, places, NOWHERE)
 
 
-def add_rows(grad: Tensor, rows: Tensor, shape: Sequence[int], is_unique: bool = False) -> Tensor:
+def rows_named(indices: Tensor, count: int, mode: int, length: Tensor | None) -> Tensor:
+    rows = indices.to(torch.int64)
+    if mode == INDEX_MODES["wrap"]:
+        return cut(rows % count, length)
+    if mode == INDEX_MODES["clamp"]:
+        return cut(rows.clamp(0, count - 1), length)
+    return cut(torch.where((rows >= 0) & (rows < count), rows, NOWHERE), length)
+
+
+def add_rows(grad: Array, rows: Tensor, shape: Sequence[int], is_unique: bool = False) -> Tensor:
     """Into zeros of this shape. A row that is out of range takes nothing."""
-    zeros = torch.zeros((), dtype=grad.dtype, device=grad.device).expand(*shape)
+    zeros = torch.zeros((), dtype=grad.dtype, device=rows.device).expand(*shape)
     result: Tensor = scatter(zeros, rows, grad, mode="zero", unique_indices=is_unique)
     return result
 

@@ -69,17 +69,17 @@ static bool is_broadcast(frame own, frame f) {
 }
 
 /* NOLINTBEGIN(misc-no-recursion): no node is higher than MOST_HEIGHT */
-static bool build(node *n, frame f, bool is_operand);
+static bool build(node *n, frame f);
 
 /* Positions count in their own shape, and only an operand is broadcast after its map. */
-static bool build_shaped(node *n, frame f, bool is_operand) {
+static bool build_shaped(node *n, frame f) {
   node *inner = n->arguments[0];
   if (!pad_shape(n, numbers_of(n), n->step[STEP_NUMBERS], f.trailing)) return false;
   frame own = {n->shape, (int)n->step[STEP_NUMBERS] + f.trailing, f.trailing};
   bool spreads = is_broadcast(own, f);
-  if (!build(inner, spreads ? own : f, false)) return false;
+  if (!build(inner, spreads ? own : f)) return false;
   n->map = (sb_map){SB_MAP_CONSTANT, (sb_dtype)n->step[STEP_TYPE], {&inner->tensor}};
-  n->tensor = spreads && !is_operand ? (sb_tensor){NULL, n->map.dtype, f.rank, f.shape, NULL, &n->map} : inner->tensor;
+  n->tensor = spreads ? (sb_tensor){NULL, n->map.dtype, f.rank, f.shape, NULL, &n->map} : inner->tensor;
   return true;
 }
 
@@ -90,16 +90,16 @@ static bool build_operands(node *n, frame f) {
       n->map.parameters.integers[k] = numbers_of(operand)[0];
       continue;
     }
-    if (n->map.function == SB_MAP_ROWS ? !place_table(operand, f.trailing) : !build(operand, f, true)) return false;
+    if (n->map.function == SB_MAP_ROWS ? !place_table(operand, f.trailing) : !build(operand, f)) return false;
     n->map.operands[k] = &operand->tensor;
   }
   return true;
 }
 
-static bool build(node *n, frame f, bool is_operand) {
+static bool build(node *n, frame f) {
   int64_t function = n->step[STEP_FUNCTION];
   if (function == STEP_READ) return spread_array(n, f);
-  if (function == STEP_SHAPE) return build_shaped(n, f, is_operand);
+  if (function == STEP_SHAPE) return build_shaped(n, f);
   if (function < 0) return false;
   n->map = (sb_map){(sb_function)function, (sb_dtype)n->step[STEP_TYPE]};
   if (function != SB_MAP_ROWS) memcpy(&n->map.parameters, numbers_of(n), (size_t)n->step[STEP_NUMBERS] * 8);
@@ -110,7 +110,7 @@ static bool build(node *n, frame f, bool is_operand) {
     f.trailing = n->map.operands[0]->rank - 1;
   }
   node *x = n->step[STEP_ARGUMENTS] ? n->arguments[0] : NULL;
-  if (x && !build(x, f, false)) return false;
+  if (x && !build(x, f)) return false;
   n->tensor = x ? x->tensor : (sb_tensor){NULL, SB_I64, f.rank, f.shape};
   n->map.first = n->tensor.map;
   n->tensor.map = &n->map;
@@ -158,7 +158,7 @@ static bool take_step(machine *m, node *n, const int64_t *step) {
 
 static bool build_input(const node *n, sb_tensor *input) {
   if (n->step[STEP_FUNCTION] == STEP_INPUT) {
-    if (!build(n->arguments[0], (frame){numbers_of(n), (int)n->step[STEP_NUMBERS]}, false)) return false;
+    if (!build(n->arguments[0], (frame){numbers_of(n), (int)n->step[STEP_NUMBERS]})) return false;
     *input = n->arguments[0]->tensor;
     return true;
   }

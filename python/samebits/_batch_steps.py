@@ -1,0 +1,43 @@
+"""For the vmap of any framework: gives every input of a plan with steps a new first axis, in one call."""
+
+from collections.abc import Callable, Sequence
+
+from ._kind import Plan
+from ._steps import FIRST_DEFINED, INPUT, READ, ROWS, SHAPE, SKIP, joined, split
+from ._types import Array
+
+
+def batch_steps(
+    plan: Plan, members: Sequence[Array | None], size: int, spread: Callable[[Array], Array]
+) -> Plan | None:
+    """`members` has each batched array with its batch in front, and None for the others of `plan.inputs`.
+
+    `spread` repeats an array along a new first axis. The result is None if the batch would meet a table, or a user's
+    map that sees positions. The plan's parameters and results are left as they are.
+    """
+    steps, inputs = split(plan.steps), list(plan.inputs)
+    unread = sum([step.function in (READ, SKIP) for step in steps])
+    plain = list(range(unread, len(inputs)))
+    ranks: list[int] = []  # for each value still to come, last first: how many axes it spans; -1 for a table
+    for at in reversed(range(len(steps))):
+        function, _, arguments, numbers = steps[at]
+        rank = ranks.pop() if ranks else None
+        if function == SHAPE and steps[at - 1].function <= FIRST_DEFINED:
+            return None
+        if function == INPUT:
+            steps[at] = steps[at]._replace(numbers=(size, *numbers))
+            ranks.append(len(numbers))
+        elif function in (READ, SKIP):
+            unread -= 1
+            member = members[unread]
+            if rank is None:
+                plain.append(unread)
+            elif member is not None and rank < 0:
+                return None
+            elif member is not None:
+                inputs[unread] = member.reshape(size, *[1] * (rank + 1 - member.ndim), *member.shape[1:])
+        elif rank is not None:
+            ranks += [rank + 1 - inputs[unread - 1].ndim, -1] if function == ROWS else [rank] * arguments
+    for i in plain:
+        inputs[i] = spread(inputs[i]) if members[i] is None else members[i]
+    return plan._replace(inputs=tuple(inputs), steps=joined(steps))
