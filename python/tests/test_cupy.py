@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterator
 
+import map_cases
 import numpy as np
 import pytest
 import reference
@@ -191,3 +192,24 @@ def test_two_gpus() -> None:
     assert (total.device.id, total.item()) == (1, 2)
     with pytest.raises(ValueError, match="different devices: cuda:0 and cuda:1"):
         sb.add_n([cupy.ones(2), other])
+
+
+@pytest.mark.parametrize("name", map_cases.CALLS)
+def test_lazy_expressions_never_wait(stream: object, name: str) -> None:
+    given = [cupy.asarray(x) for x in map_cases.arrays()]
+    result = behind_a_gate(stream, lambda: map_cases.CALLS[name](sb, *given))
+    assert_same_bits(result.get(), map_cases.expected(name, *map_cases.arrays()))
+
+
+def test_a_graph_replays_lazy_expressions(stream: object) -> None:
+    given = [cupy.asarray(x) for x in map_cases.arrays()]
+    stream.begin_capture()
+    try:
+        results = {name: map_cases.CALLS[name](sb, *given) for name in map_cases.FUSED}
+    finally:
+        graph = stream.end_capture()
+    for x, new in zip(given, map_cases.arrays(1), strict=True):
+        x.set(new)
+    graph.launch(stream)
+    for name, result in results.items():
+        assert_same_bits(result.get(), map_cases.expected(name, *map_cases.arrays(1)))

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 
+import map_cases
 import numpy as np
 import pytest
 import reference
@@ -87,3 +88,9 @@ def test_results_keep_their_memory_and_suit_tensorflow_s_kernels() -> None:
     for n, result in enumerate(results, 1):
         sb.full_like(result, -1)
         check(result + result, np.full(n, 2 * n, np.float32))
+
+
+@pytest.mark.parametrize("name", map_cases.CALLS)
+def test_lazy_expressions(name: str) -> None:
+    given = map_cases.arrays()
+    check(map_cases.CALLS[name](sb, *map(tf.constant, given)), map_cases.expected(name, *given))
