@@ -17,7 +17,9 @@ EAGER = types.SimpleNamespace(
     square=np.square,
     sqrt=np.sqrt,
     rows=lambda table, indices, mode="error": np.take(table, indices, 0, mode=mode.replace("error", "raise")),
-    positions=lambda shape, like=None, dtype=None: np.arange(math.prod(np.atleast_1d(shape)), dtype=dtype).reshape(shape),
+    positions=lambda shape, like=None, dtype=None: np.arange(math.prod(np.atleast_1d(shape)), dtype=dtype).reshape(
+        shape
+    ),
 )
 
 
@@ -42,12 +44,16 @@ CALLS: dict[str, Callable[..., Any]] = {
     "dot": lambda m, x, y, w, i: sb.sum(x * m.lazy(y)),
     "bag": lambda m, x, y, w, i: sb.segment_reduce(m.rows(x, i) * w[:, None], m.positions(len(i) // 4 + 1) * 4),
     "predicate": lambda m, x, y, w, i: sb.select(x, m.lazy(x) > 0, size=200),
-    "norm": lambda m, x, y, w, i: sb.evaluate(x / m.sqrt(sb.sum(m.square(x), 1, keepdims=True) + m.lazy(0.5).astype("f4"))),
+    "norm": lambda m, x, y, w, i: sb.evaluate(
+        x / m.sqrt(sb.sum(m.square(x), 1, keepdims=True) + m.lazy(0.5).astype("f4"))
+    ),
     "scan": lambda m, x, y, w, i: sb.cumsum(m.where(m.positions(x.shape[1]) % 2 == 0, 2 - m.lazy(x), y[0]), 0),
     "flat scan": lambda m, x, y, w, i: sb.cumsum(m.lazy(x) * y - m.positions(x.shape, dtype="float32")),
     "flat broadcast": lambda m, x, y, w, i: sb.cumsum(abs(m.lazy(x)) * y[0]),
     "positions first": lambda m, x, y, w, i: sb.max(m.positions(x.shape[1], dtype="float32") * 0.3 * x, 1),
-    "positions alone": lambda m, x, y, w, i: sb.add_n([m.positions((2, 3), x, "int32") * 7, m.positions((2, 3), x, "int32")]),
+    "positions alone": lambda m, x, y, w, i: sb.add_n(
+        [m.positions((2, 3), x, "int32") * 7, m.positions((2, 3), x, "int32")]
+    ),
     "rows of rows": lambda m, x, y, w, i: sb.sum(m.rows(x, m.rows(i, m.positions(len(i)) * 7, "wrap")) * y, 0),
     "mapped table": lambda m, x, y, w, i: sb.min(m.rows(m.lazy(w) * w, i[:, None]) - x, 0),
     "in parts": lambda m, x, y, w, i: sb.sum(horner(bounded(m, x), y, 5), 1),

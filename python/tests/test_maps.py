@@ -131,7 +131,7 @@ def test_every_function_takes_a_lazy() -> None:
         (sb.bincount, few, W),
         (sb.full_like, X, W[0, ...]),
         (sb.csr_to_coo, cuts, few, W),
-        (sb.histogram, X, cuts),
+        (sb.histogram, X, np.unique(cuts)),
         (lambda x: sb.histogram(x, 5), X),
         (lambda x: sb.full_like(x, 3), X),
         (lambda x: sb.searchsorted(x, [7, 8.5]), few[:1]),
@@ -147,7 +147,13 @@ def test_every_function_takes_a_lazy() -> None:
 
 
 def test_layouts_ranks_and_empty_arrays() -> None:
-    for x, y in [(X[::-2].T, W[::2]), (X[:, :1], Y[0]), (X[:0], Y[0]), (X[0, 0, ...], Y[1, 1, ...]), (X.astype(">f4"), [1])]:
+    for x, y in [
+        (X[::-2].T, W[::2]),
+        (X[:, :1], Y[0]),
+        (X[:0], Y[0]),
+        (X[0, 0, ...], Y[1, 1, ...]),
+        (X.astype(">f4"), [1]),
+    ]:
         assert_same_bits(sb.evaluate(sb.lazy(x) - y), x - y)
     assert_same_bits(sb.evaluate(sb.rows(X[::-1, ::2], I.reshape(6, 10).T)), X[::-1, ::2][I.reshape(6, 10).T])
     assert_same_bits(sb.evaluate(sb.rows(X, [])), X[:0])
