@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "core/view.h"
+#include "core/fold.h"
 #include "gpu/walk_plan.h"
 
 extern const kernel_source copy_source, transpose_source, write_source;
@@ -54,7 +54,7 @@ static sb_status transpose(sb_context *ctx, copy_task *task, int axis, copy_argu
   };
   kernel k;
   TRY(check_blocks(w.items));
-  TRY(get_kernel(ctx, &transpose_source, t->walk_threads, settings, &k));
+  TRY(get_reading_kernel(ctx, &transpose_source, t->walk_threads, settings, a->in, NULL, &k));
   return launch_walk(ctx, k, w.items * k.threads, a, a->axes, w.rank);
 }
 
@@ -101,12 +101,13 @@ static sb_status copy_packs(sb_context *ctx, copy_task *task, copy_arguments *a)
       {NULL},
   };
   kernel k;
-  TRY(get_kernel(ctx, &copy_source, t->walk_threads, settings, &k));
+  TRY(get_reading_kernel(ctx, &copy_source, t->walk_threads, settings, a->in, NULL, &k));
   return launch_walk(ctx, k, divide_up(w.items, items), a, a->axes, w.rank);
 }
 
 sb_status gpu_copy(sb_context *ctx, const copy_task *given) {
   copy_task task = *given;
+  if (is_opaque(task.in_type)) split_into_words(&task, 1);
   TRY(check_reach(ctx, "out", task.out));
   if (!task.host_bytes) TRY(check_reach(ctx, "in", task.in));
   if (task.host_bytes > (size_t)SIZE_OF(task.in_type)) { /* an opaque value of several words */

@@ -132,7 +132,7 @@ sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
       {NULL},
   };
   kernel k, report = {NULL};
-  TRY(get_kernel(ctx, &histogram_source, t->table_threads, settings, &k));
+  TRY(get_reading_kernel(ctx, &histogram_source, t->table_threads, settings, l->in.data, NULL, &k));
   if (task->bins.kind == BINS_GIVEN) TRY(bring_edges(ctx, a));
   if (task->bins.kind == BINS_OF_VALUES && IS_SIGNED(l->in.type)) TRY(prepare_report(ctx, task, &report, &a->report));
   sb_status status = clear_counts(ctx, task);

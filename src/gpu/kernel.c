@@ -2,11 +2,13 @@
 
 #include <fenv.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "gpu/cache.h"
+#include "gpu/kernel_text.h"
+
+enum { MOST_ARGUMENT_BYTES = 4096 };
 
 typedef struct variant {
   const kernel_source *source;
@@ -18,22 +20,8 @@ typedef struct loaded_kernel {
   struct loaded_kernel *next;
   variant variant;
   void *function;
+  char map_text[];
 } loaded_kernel;
-
-/* The text that is compiled, from malloc. */
-static char *text_of(const variant *v, const setting *settings, int lanes) {
-  enum { LONGEST_LINE = 64 };
-  size_t size = (size_t)(v->count + 2) * LONGEST_LINE + strlen(v->source->text) + 1;
-  char *text = malloc(size);
-  if (!text) return NULL;
-  size_t used = (size_t)snprintf(text, size, "#define LANES %d\n#define THREADS %d\n", lanes, v->threads);
-  for (const setting *s = settings; s->name; s++) {
-    used += (size_t)snprintf(text + used, size - used, s->value < 0 ? "#define %s (%d)\n" : "#define %s %d\n", s->name,
-                             s->value);
-  }
-  snprintf(text + used, size - used, "%s", v->source->text);
-  return text;
-}
 
 static sb_status find_or_compile(sb_context *ctx, const char *text, void **function) {
   char compiler[1024];
@@ -71,39 +59,52 @@ static sb_status grant_shared(sb_context *ctx, const setting *settings, void *fu
 }
 
 /* Takes no lock: two threads that meet a new variant at once both load it, and either copy serves. */
-static sb_status add_kernel(sb_context *ctx, const variant *v, const setting *settings,
-                            _Atomic(loaded_kernel *) *bucket, void **function) {
-  loaded_kernel *loaded = malloc(sizeof *loaded);
-  char *text = text_of(v, settings, queue_of(ctx)->device->properties.lanes);
+static sb_status add_kernel(sb_context *ctx, const variant *v, const setting *settings, const char *map_text,
+                            _Atomic(loaded_kernel *) *bucket, kernel *found) {
+  size_t map_bytes = strlen(map_text) + 1;
+  loaded_kernel *loaded = malloc(sizeof *loaded + map_bytes);
+  char *text = kernel_text_of(ctx, v->source, found, settings, map_text);
   sb_status status =
-      loaded && text ? load_text(ctx, text, function) : FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
+      loaded && text ? load_text(ctx, text, &found->function) : FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
   free(text);
-  if (status == SB_OK) status = grant_shared(ctx, settings, *function);
+  if (status == SB_OK) status = grant_shared(ctx, settings, found->function);
   if (status != SB_OK) {
     free(loaded);
     return status;
   }
-  *loaded = (loaded_kernel){atomic_load(bucket), *v, *function};
+  *loaded = (loaded_kernel){atomic_load(bucket), *v, found->function};
+  memcpy(loaded->map_text, map_text, map_bytes);
   while (!atomic_compare_exchange_weak(bucket, &loaded->next, loaded)) {
   }
   return SB_OK;
 }
 
-sb_status get_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings,
-                     kernel *found) {
-  variant v = {source, threads};
+static sb_status find_kernel(sb_context *ctx, const kernel_source *source, const setting *settings,
+                             const char *map_text, kernel *found) {
+  variant v = {source, (int)found->threads};
   size_t hash = (uintptr_t)source;
   for (; settings[v.count].name; v.count++) {
     v.values[v.count] = settings[v.count].value;
     hash = hash * 31 + (size_t)settings[v.count].value;
   }
+  for (const char *c = map_text; *c; c++) hash = hash * 31 + (size_t)*c;
   _Atomic(loaded_kernel *) *bucket = &queue_of(ctx)->device->kernels[hash % KERNEL_BUCKETS];
-  found->threads = (uint32_t)threads;
   for (loaded_kernel *k = atomic_load_explicit(bucket, memory_order_acquire); k; k = k->next) {
     found->function = k->function;
-    if (memcmp(&k->variant, &v, sizeof v) == 0) return SB_OK;
+    if (memcmp(&k->variant, &v, sizeof v) == 0 && strcmp(k->map_text, map_text) == 0) return SB_OK;
   }
-  return add_kernel(ctx, &v, settings, bucket, &found->function);
+  return add_kernel(ctx, &v, settings, map_text, bucket, found);
+}
+
+sb_status get_reading_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings,
+                             const void *input, const void *guide, kernel *found) {
+  *found = (kernel){NULL, (uint32_t)threads, {{mapping_at(ctx, input), mapping_at(ctx, guide)}}};
+  if (!has_maps(&found->maps)) return find_kernel(ctx, source, settings, "", found);
+  char *map_text = map_text_of(ctx, &found->maps);
+  if (!map_text) return FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
+  sb_status status = find_kernel(ctx, source, settings, map_text, found);
+  free(map_text);
+  return status;
 }
 
 sb_status check_blocks(int64_t blocks) {
@@ -112,15 +113,32 @@ sb_status check_blocks(int64_t blocks) {
               blocks);
 }
 
-sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size) {
+static sb_status start(sb_context *ctx, const kernel *k, bool early, int64_t blocks, const void *arguments,
+                       size_t size) {
+  const gpu_queue *queue = queue_of(ctx);
   TRY(check_blocks(blocks));
-  return DRIVER(ctx, launch, k.function, (uint32_t)blocks, k.threads, arguments, size, ctx->stream);
+  if (early && queue->device->driver->launch_early && queue->tuning.starts_early) {
+    return DRIVER(ctx, launch_early, k->function, (uint32_t)blocks, k->threads, arguments, size, ctx->stream);
+  }
+  return DRIVER(ctx, launch, k->function, (uint32_t)blocks, k->threads, arguments, size, ctx->stream);
+}
+
+static sb_status start_mapped(sb_context *ctx, const kernel *k, bool early, int64_t blocks, const void *arguments,
+                              size_t size) {
+  int64_t words[MOST_ARGUMENT_BYTES / sizeof(int64_t)];
+  _Static_assert(MOST_MAP_WORDS <= sizeof words / sizeof *words, "the maps alone must fit");
+  size_t map_bytes = (size_t)list_map_words(&k->maps, words) * sizeof *words;
+  if (map_bytes + size > sizeof words) {
+    return FAIL(SB_ERROR_ARGUMENT, "the maps and the layouts are too intricate for one kernel; sb_copy a part first");
+  }
+  memcpy((char *)words + map_bytes, arguments, size);
+  return start(ctx, k, early, blocks, words, map_bytes + size);
+}
+
+sb_status launch(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size) {
+  return (has_maps(&k.maps) ? start_mapped : start)(ctx, &k, false, blocks, arguments, size);
 }
 
 sb_status launch_early(sb_context *ctx, kernel k, int64_t blocks, const void *arguments, size_t size) {
-  const gpu_queue *queue = queue_of(ctx);
-  if (!queue->device->driver->launch_early || !queue->tuning.starts_early)
-    return launch(ctx, k, blocks, arguments, size);
-  TRY(check_blocks(blocks));
-  return DRIVER(ctx, launch_early, k.function, (uint32_t)blocks, k.threads, arguments, size, ctx->stream);
+  return (has_maps(&k.maps) ? start_mapped : start)(ctx, &k, true, blocks, arguments, size);
 }

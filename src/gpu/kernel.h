@@ -3,6 +3,7 @@
 #define SB_GPU_KERNEL_H
 
 #include "core/integers.h"
+#include "gpu/maps.h"
 #include "gpu/queue.h"
 
 /* A file of kernels/ with all that it includes. cmake/embed_kernels.cmake writes one for each, as NAME_source. */
@@ -11,7 +12,8 @@ typedef struct kernel_source {
 } kernel_source;
 
 /* Becomes `#define name value`. A source always gets the same names in the same order. A kernel that may need
-   more than 48 KiB of shared memory says how much in one named SHARED_BYTES. */
+   more than 48 KiB of shared memory says how much in one named SHARED_BYTES. One named OP brings a user's
+   operator with it. */
 typedef struct setting {
   const char *name;
   int value;
@@ -22,10 +24,18 @@ enum { MOST_SETTINGS = 24 };
 typedef struct kernel {
   void *function;
   uint32_t threads;
+  kernel_maps maps;
 } kernel;
 
-/* From memory, else from the disk cache, else from the compiler. The settings end at a NULL name. */
-sb_status get_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings, kernel *found);
+/* From memory, else from the disk cache, else from the compiler. The settings end at a NULL name. `input` and `guide`
+   are NULL, or addresses that it reads through kernels/input.h, and that may be mapped. */
+sb_status get_reading_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings,
+                             const void *input, const void *guide, kernel *found);
+
+static inline sb_status get_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings,
+                                   kernel *found) {
+  return get_reading_kernel(ctx, source, threads, settings, NULL, NULL, found);
+}
 
 /* Refuses more blocks than a launch can have. */
 sb_status check_blocks(int64_t blocks);

@@ -123,7 +123,8 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
-  return get_kernel(ctx, is_scan ? &segment_scan_source : &segment_reduce_source, t->segment_threads, settings, found);
+  return get_reading_kernel(ctx, is_scan ? &segment_scan_source : &segment_reduce_source, t->segment_threads, settings,
+                            task->in.data, task->segments.begins, found);
 }
 
 static sb_status describe_task(sb_context *ctx, const segment_task *task, segment_arguments *a) {

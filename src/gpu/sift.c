@@ -38,11 +38,12 @@ static void attach(sift_arguments *a, const launch_state *state) {
 static sb_status get_select_kernel(sb_context *ctx, const select_task *task, const sift_plan *p, bool writes, int word,
                                    kernel *found) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  bool one_word = writes && word && task->width == word;
+  bool one_word = writes && word && task->width == word, is_mapped = mapping_at(ctx, task->flags.data);
   const setting settings[] = {
       {"IN", SIZE_OF(task->flags.type) == 1 ? TYPE_U8 : task->flags.type},
       {"DENSE", p->dense},
-      {"VECTORS", p->dense && SIZE_OF(task->flags.type) == 1 && (uintptr_t)task->flags.data % VECTOR_BYTES == 0},
+      {"VECTORS",
+       p->dense && SIZE_OF(task->flags.type) == 1 && (uintptr_t)task->flags.data % VECTOR_BYTES == 0 && !is_mapped},
       {"FAR", p->far},
       {"PARTITION", writes && task->partition},
       {"WORD", writes ? word : 0},
@@ -52,12 +53,13 @@ static sb_status get_select_kernel(sb_context *ctx, const select_task *task, con
       {"RANK", writes && !word ? task->rank : 1},
       {"ITEMS", (int)greater(t->select_items * 4 / greater(word, one_word ? 4 : 8), 1)},
       {"BLOCKS", t->select_blocks},
-      {"LOAD_HINT", t->load_hint},
+      {"LOAD_HINT", is_mapped ? t->predicate_hint : t->load_hint},
       {"ROW_HINT", t->select_hint},
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
-  return get_kernel(ctx, &select_source, t->sift_threads, settings, found);
+  return get_reading_kernel(ctx, &select_source, t->sift_threads, settings, writes && word ? task->in : NULL,
+                            data_if_any(&task->flags), found);
 }
 
 static sb_status launch_select(sb_context *ctx, kernel k, const sift_plan *p, const select_arguments *a, int rank) {

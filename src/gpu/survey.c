@@ -23,7 +23,7 @@ sb_status describe_offsets(sb_context *ctx, const segments *s, int64_t rows, siz
 
 sb_status get_survey_kernel(sb_context *ctx, const segments *s, kernel *found) {
   const setting settings[] = {{"INDEX", s->type}, {"PAIRED", s->paired}, {"ITEMS", SURVEY_ITEMS}, {NULL}};
-  return get_kernel(ctx, &survey_source, queue_of(ctx)->tuning.walk_threads, settings, found);
+  return get_reading_kernel(ctx, &survey_source, queue_of(ctx)->tuning.walk_threads, settings, NULL, s->begins, found);
 }
 
 sb_status launch_survey(sb_context *ctx, kernel k, const segment_arguments *a) {

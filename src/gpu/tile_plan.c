@@ -207,5 +207,6 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
-  return get_kernel(ctx, p->is_scan ? &scan_source : &reduce_source, p->threads, settings, found);
+  return get_reading_kernel(ctx, p->is_scan ? &scan_source : &reduce_source, p->threads, settings, p->arguments.in.data,
+                            NULL, found);
 }

@@ -69,6 +69,7 @@
   X(segment_hint)     /* for the input of segments */                                                            \
   X(select_hint)      /* for the rows of select */                                                               \
   X(runs_hint)        /* for the input of runs, whose first elements are read twice */                           \
+  X(predicate_hint)   /* for what the map of a mask reads */                                                     \
   X(params_hint)      /* for gather's rows */                                                                    \
   X(index_hint)       /* for its indices */                                                                      \
   X(gather_hint)      /* for its output */

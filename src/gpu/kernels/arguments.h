@@ -6,6 +6,13 @@
 
 #define VECTOR_BYTES 16 /* the widest access */
 
+/* Comes first in the arguments of a kernel that may read a map. launch() puts the words there. */
+#ifdef MAP_WORDS
+#define MAP_FIELD i64 map[MAP_WORDS];
+#else
+#define MAP_FIELD
+#endif
+
 /* Division by multiplication, for dividends below 2^63, or below 2^31 with `narrow_magic`. */
 typedef struct divisor {
   u64 value, magic;
@@ -37,6 +44,7 @@ typedef struct line_side {
 } line_side;
 
 typedef struct line_arguments {
+  MAP_FIELD
   line_side in, out;
   i64 lines;
   divisor inner, strips;
@@ -81,6 +89,7 @@ typedef struct walk_axis {
 #define SOURCE_EACH 3
 
 typedef struct copy_arguments {
+  MAP_FIELD
   char *out;
   const char *in;
   element value;

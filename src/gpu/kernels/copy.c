@@ -3,6 +3,7 @@
    An item is PACK elements along the last axis. Items are aligned to the output's memory, not to its rows, so a row's
    first and last may be cut. Unless ALIGNED, the output is complex and aligned only to its parts, and PACK is 1. */
 #include "element/convert.h"
+#include "gpu/kernels/input.h"
 #include "gpu/kernels/walk.h"
 
 #define IN_SIZE SIZE_OF(IN)
@@ -32,10 +33,10 @@ INLINE void locate(const copy_arguments *a, item_number number, item *it) {
 
 INLINE void fetch(const copy_arguments *a, item *it) {
   EACH (i, FETCHED) it->words[i] = 0;
-  if (SOURCE == SOURCE_PACK) load_pack(it->whole, it->words, it->in, PACK * IN_SIZE, VECTOR_BYTES, LOAD_HINT);
+  if (SOURCE == SOURCE_PACK) load_input(a, it->whole, it->words, it->in, PACK * IN_SIZE, VECTOR_BYTES, LOAD_HINT);
   EACH (k, SOURCE == SOURCE_EACH ? PACK : SOURCE == SOURCE_STILL) {
-    load_pack(it->whole, it->words + k * WORDS_OF(IN_SIZE), it->in + k * a->in_step, IN_SIZE, ALIGNMENT_OF(IN),
-              HINT_NONE);
+    load_input(a, it->whole, it->words + k * WORDS_OF(IN_SIZE), it->in + k * a->in_step, IN_SIZE, ALIGNMENT_OF(IN),
+               HINT_NONE);
   }
 }
 
@@ -49,8 +50,11 @@ INLINE void copy_cut(const copy_arguments *a, const item *it) {
   NO_UNROLL
   for (int k = 0; k < PACK; k++) {
     if (it->first + k < 0 || it->first + k >= a->length) continue;
-    element x = SOURCE == SOURCE_VALUE ? a->value : load_element(true, it->in + k * a->in_step, IN);
-    store_element(it->out + k * OUT_SIZE, OUT, converted(x));
+    u32 words[4] = {0};
+    if (SOURCE != SOURCE_VALUE)
+      load_input(a, true, words, it->in + k * a->in_step, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+    store_element(it->out + k * OUT_SIZE, OUT,
+                  converted(SOURCE == SOURCE_VALUE ? a->value : unpack(words, 0, IN_SIZE)));
   }
 }
 

@@ -3,7 +3,7 @@
 
    A block counts in shared memory, and adds that to the output at the end of each job. Where there is room, counters
    have a copy for each bank, so that no two lanes meet whatever the values are. */
-#include "gpu/kernels/pack.h"
+#include "gpu/kernels/input.h"
 #include "gpu/kernels/report.h"
 #include "gpu/kernels/table_arguments.h"
 
@@ -125,8 +125,8 @@ INLINE void count_each(job *j, u32 number, u32 end, int at_once) {
     EACH (i, at_once) {
       origin o = origin_of(j, number + i * THREADS);
       exists[i] = number + i * THREADS < end && o.line < j->lines && o.position < j->positions;
-      load_pack(exists[i], words[i], j->in + o.line * j->a->in.inner + o.position * j->a->in.axis, IN_SIZE, IN_SIZE,
-                HINT_NONE);
+      load_input(j->a, exists[i], words[i], j->in + o.line * j->a->in.inner + o.position * j->a->in.axis, IN_SIZE,
+                 IN_SIZE, HINT_NONE);
     }
     EACH (i, at_once) {
       if (exists[i]) count_element(j, unpack(words[i], 0, IN_SIZE), number + i * THREADS);
@@ -146,8 +146,8 @@ INLINE void count_dense(job *j) {
   for (u32 first = thread_index(); first < vectors; first += VECTORS * THREADS) {
     u32 words[VECTORS][4] = {{0}};
     EACH (v, VECTORS) {
-      load_global_if(first + v * THREADS < vectors, words[v], body + ((u64)first + v * THREADS) * VECTOR_BYTES,
-                     VECTOR_BYTES, TABLE == TABLE_WINDOW ? HINT_NONE : HINT_ONCE);
+      load_input(j->a, first + v * THREADS < vectors, words[v], body + ((u64)first + v * THREADS) * VECTOR_BYTES,
+                 VECTOR_BYTES, VECTOR_BYTES, TABLE == TABLE_WINDOW ? HINT_NONE : HINT_ONCE);
     }
     EACH (v, VECTORS) {
       if (first + v * THREADS >= vectors) break;

@@ -48,8 +48,9 @@ INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
     EACH (k, RUN - 1) {
       const char *at = r.at + k * IN_STEP(a);
       EACH (w, WIDE) {
-        pack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE,
-             load_element(k < r.rows, at + w * a->in.inner, IN));
+        u32 words[WORDS_OF(IN_SIZE)] = {0};
+        load_input(a, k < r.rows, words, at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+        pack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE, unpack(words, 0, IN_SIZE));
       }
     }
   }
@@ -59,15 +60,15 @@ INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
 INLINE void fetch_run(const line_arguments *a, run r, int j, fetched *f) {
 #if IS_ALONG(IN_MOVE)
   EACH (w, WIDE) {
-    load_pack(r.rows >= RUN, pack_holding(f, j, 0, w), VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner,
-              RUN * IN_SIZE, VECTOR_BYTES, RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : LOAD_HINT);
+    load_input(a, r.rows >= RUN, pack_holding(f, j, 0, w), VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner,
+               RUN * IN_SIZE, VECTOR_BYTES, RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : LOAD_HINT);
   }
 #else
   EACH (k, RUN) {
     EACH (w, WIDE / IN_PACK) {
-      load_pack(k < r.rows, pack_holding(f, j, k, w), r.at + k * a->in.axis + w * a->in.inner, IN_PACK * IN_SIZE,
-                IN_MOVE == MOVE_ACROSS ? VECTOR_BYTES : ALIGNMENT_OF(IN),
-                IN_MOVE == MOVE_ACROSS ? LOAD_HINT : HINT_NONE);
+      load_input(a, k < r.rows, pack_holding(f, j, k, w), r.at + k * a->in.axis + w * a->in.inner, IN_PACK * IN_SIZE,
+                 IN_MOVE == MOVE_ACROSS ? VECTOR_BYTES : ALIGNMENT_OF(IN),
+                 IN_MOVE == MOVE_ACROSS ? LOAD_HINT : HINT_NONE);
     }
   }
 #endif
@@ -78,7 +79,7 @@ INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
   f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
 #if IN_MOVE == MOVE_STAGED
   f->piece = piece_of(a, &a->in, t, IN_SIZE);
-  load_piece(f->words, f->piece, IN_SIZE);
+  load_piece(a, f->words, f->piece, IN_SIZE);
 #else
   EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, f);
   if (IS_ALONG(IN_MOVE)) fetch_cut_runs(a, t, f);

@@ -3,12 +3,14 @@
 #define SB_KERNELS_OFFSETS_H
 
 #include "element/convert.h"
-#include "gpu/kernels/pack.h"
+#include "gpu/kernels/input.h"
 #include "gpu/kernels/segment_arguments.h"
 
 /* 0 unless it is `wanted`. */
 INLINE i64 offset_at(bool wanted, const segment_arguments *a, const char *offsets, i64 segment) {
-  return (i64)integer_of(INDEX, load_element(wanted, offsets + segment * a->step, INDEX));
+  u32 words[2] = {0};
+  load_guide(a, wanted, words, offsets + segment * a->step, SIZE_OF(INDEX), SIZE_OF(INDEX), HINT_NONE);
+  return (i64)integer_of(INDEX, unpack(words, 0, SIZE_OF(INDEX)));
 }
 
 /* As small as the scratch allows, so that a short input is still spread over many warps. */

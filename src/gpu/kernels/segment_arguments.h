@@ -10,6 +10,7 @@
 #define FINDINGS 2
 
 typedef struct segment_arguments {
+  MAP_FIELD
   const char *begins, *ends;
   i64 step, count, rows, width;
   size_limit count_limit;

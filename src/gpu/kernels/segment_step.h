@@ -140,7 +140,7 @@ INLINE void load_turned(const worker *me, column_side in, segment_run r, bool st
   EACH (j, RUN) {
     bool exists = false;
     const char *at = turned_row(me, in, r, straight, j, &exists);
-    load_pack(exists || !straight, words[j], at, IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
+    load_input(me->a, exists || !straight, words[j], at, IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
   }
   EACH (j, RUN) store_plain((char *)cell_to_move(me, j), words[j], GREATER(IN_SIZE, 4));
   sync_warp();
@@ -180,7 +180,8 @@ INLINE void load_run(const worker *me, segment_run r, const run_sources *sources
     EACH (k, most) {
       const char *at = first + DIRECTION * k * in.step;
       if (GATHERS) at = in.data + (k < r.rows ? source_of(sources, k) : REPEATS ? source_of(sources, 0) : 0) * in.step;
-      load_pack(REPEATS || k < r.rows, words[k], at, WIDE * IN_SIZE, ROW_ALIGNMENT, IN_TURNED ? HINT_NONE : LOAD_HINT);
+      load_input(me->a, REPEATS || k < r.rows, words[k], at, WIDE * IN_SIZE, ROW_ALIGNMENT,
+                 IN_TURNED ? HINT_NONE : LOAD_HINT);
     }
   }
   EACH (k, RUN) {

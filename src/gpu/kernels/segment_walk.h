@@ -103,7 +103,7 @@ typedef struct offset_words {
 
 INLINE offset_words fetch_offset(const segment_arguments *a, const char *offsets, whole number) {
   offset_words loaded = {{0}};
-  load_global_if(true, loaded.words, offsets + number * a->step, OFFSET_BYTES, HINT_NONE);
+  load_guide(a, true, loaded.words, offsets + number * a->step, OFFSET_BYTES, OFFSET_BYTES, HINT_NONE);
   return loaded;
 }
 

@@ -42,7 +42,8 @@ INLINE void write_entries(const task *t, i64 first, const u16 *list, int count, 
       u32 item = (u32)(base + i * THREADS), entry = ONE_WORD ? item : divide_narrow(item, &t->words);
       bool exists = item < (u32)items;
       u32 word = ONE_WORD ? 0 : item - entry * (u32)t->words.value, row = exists ? list[entry] : 0;
-      load_global_if(exists, words[i], in + (ROWS_DENSE ? row * WORD : row * t->in_step + word * WORD), WORD, ROW_HINT);
+      load_input(&t->sift, exists, words[i], in + (ROWS_DENSE ? row * WORD : row * t->in_step + word * WORD), WORD,
+                 WORD, ROW_HINT);
     }
     EACH (i, ITEMS) {
       u32 item = (u32)(base + i * THREADS), entry = ONE_WORD ? item : divide_narrow(item, &t->words);

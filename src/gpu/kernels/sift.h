@@ -10,7 +10,7 @@
 #define SB_KERNELS_SIFT_H
 
 #include "element/compare.h"
-#include "gpu/kernels/pack.h"
+#include "gpu/kernels/input.h"
 
 #define IN_SIZE SIZE_OF(IN)
 #define WARP_FLAGS (LANES * THREAD_FLAGS)
@@ -65,8 +65,8 @@ INLINE void load_rows(const sift_arguments *a, i64 first, int rest, int row, u32
   const char *at = a->source.data + (first + lane_index()) * source_step(a);
   EACH (j, ROWS_AT_ONCE) {
     EACH (i, WORDS_OF(IN_SIZE)) words[j][i] = 0;
-    load_pack((row + j) * LANES < rest - (int)lane_index(), words[j], at + (row + j) * LANES * source_step(a), IN_SIZE,
-              ALIGNMENT_OF(IN), LOAD_HINT);
+    load_guide(a, (row + j) * LANES < rest - (int)lane_index(), words[j], at + (row + j) * LANES * source_step(a),
+               IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
   }
 }
 

@@ -12,6 +12,7 @@ typedef struct strand_argument {
 } strand_argument;
 
 typedef struct sift_arguments {
+  MAP_FIELD
   strand_argument source; /* what the flags are made from */
   size_limit source_limit;
   i64 *count;

@@ -42,10 +42,10 @@ INLINE int vector_offset(int v) { return (v * LANES + (int)lane_index()) * VECTO
 INLINE bool has_vector(piece p, int v) { return v * LANES + (int)lane_index() < p.vectors; }
 
 /* `words` gets this lane's vectors, and then its grain of the edges. */
-INLINE void load_piece(u32 *words, piece p, int size) {
+INLINE void load_piece(const line_arguments *a, u32 *words, piece p, int size) {
   EACH (v, VECTORS_OF(size))
-    load_global_if(has_vector(p, v), words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, LOAD_HINT);
-  load_global_if(p.has_edge, words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), LOAD_HINT);
+    load_input(a, has_vector(p, v), words + 4 * v, p.body + vector_offset(v), VECTOR_BYTES, VECTOR_BYTES, LOAD_HINT);
+  load_input(a, p.has_edge, words + 4 * VECTORS_OF(size), p.body + p.edge, GRAIN_OF(size), GRAIN_OF(size), LOAD_HINT);
 }
 
 INLINE void stage_piece(staging *stage, const u32 *words, piece p, int size) {

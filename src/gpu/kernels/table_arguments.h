@@ -18,6 +18,7 @@
 
 /* A job is one window of the bins, for one chunk of the positions of a group of lines that are adjacent in `inner`. */
 typedef struct histogram_arguments {
+  MAP_FIELD
   line_side in, out; /* out.axis is from bin to bin */
   i64 outer, inner;
   size_limit length_limit, lines_limit;

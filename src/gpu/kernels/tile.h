@@ -12,7 +12,7 @@
 #ifndef SB_KERNELS_TILE_H
 #define SB_KERNELS_TILE_H
 
-#include "gpu/kernels/pack.h"
+#include "gpu/kernels/input.h"
 
 #define COLUMNS (SIDE * WIDE)
 #define RUN_STEP (LANES / SIDE * RUN)

@@ -2,6 +2,7 @@
    memory, so that both sides move whole cache lines. Settings: IN, OUT, EDGE and those of walk.h. A point is a square.
  */
 #include "element/convert.h"
+#include "gpu/kernels/input.h"
 #include "gpu/kernels/walk.h"
 
 #define OUT_WORDS WORDS_OF(SIZE_OF(OUT))
@@ -21,7 +22,7 @@ KERNEL(copy_arguments, 1) {
   u32 fetched[EDGE / STEP][WORDS_OF(SIZE_OF(IN))] = {{0}};
   EACH (i, EDGE / STEP) {
     bool exists = near < turned_left && far + i * STEP < left;
-    load_pack(exists, fetched[i], in + i * STEP * args.in_step, SIZE_OF(IN), ALIGNMENT_OF(IN), HINT_NONE);
+    load_input(&args, exists, fetched[i], in + i * STEP * args.in_step, SIZE_OF(IN), ALIGNMENT_OF(IN), HINT_NONE);
   }
   EACH (i, EDGE / STEP) {
     element x = unpack(fetched[i], 0, SIZE_OF(IN));

@@ -1,0 +1,174 @@
+/* Loads from a mapped input (core/mapping.h). gpu/maps.c lists its steps as calls of the macros below, and passes all
+   that may change from call to call as words before the kernel's arguments; a step's `word` is where its own begin.
+
+   Steps work on a chunk: adjacent elements that fill at most a vector. Nothing here branches, so the compiler can start
+   the loads of many chunks before it needs the first. */
+#ifndef SB_KERNELS_MAP_STEPS_H
+#define SB_KERNELS_MAP_STEPS_H
+
+#include "element/functions.h"
+#include "element/index.h"
+#include "element/struct.h"
+#include "gpu/kernels/map_arguments.h"
+#include "gpu/kernels/pack.h"
+
+typedef struct map_form {
+  int size, rank;
+  int grain; /* so many elements, from a multiple of that, lie in one row of the last loop */
+  bool far;  /* numbers or offsets reach 2^31 */
+  int word;  /* the divisors of all loops but the first */
+} map_form;
+
+typedef struct map_chunk {
+  const i64 *words;
+  map_form form;
+  u64 first;
+  int count, hint;
+  bool wanted;
+} map_chunk;
+
+/* Zero-extended. */
+typedef struct map_values {
+  u32 of[MAP_CHUNK][MAP_VALUE_WORDS];
+} map_values;
+
+INLINE element number_in(const u32 *value) { return unpack(value, 0, 16); }
+
+INLINE void set_number(u32 *value, element x) {
+  EACH (w, MAP_VALUE_WORDS) value[w] = w < 4 ? (u32)((w < 2 ? x.low : x.high) >> w % 2 * 32) : 0;
+}
+
+/* A source's words are its start, and its stride in each loop. `size` is its step where it is dense. */
+INLINE i64 source_at(const map_chunk *c, int word, int walk, int size, int i) {
+  const i64 *source = c->words + word;
+  int rank = c->form.rank, within = i % c->form.grain;
+  if (walk == WALK_FLAT) return source[0] + (i64)(c->first + i) * size;
+  u64 number = c->first + (i - within), offset = 0;
+  EACH (k, rank) {
+    int axis = rank - 1 - k;
+    const i64 *given = c->words + c->form.word + (axis ? axis - 1 : 0) * DIVISOR_WORDS;
+    divisor length = {(u64)given[0], (u64)given[1], (u32)given[2], (u32)(given[2] >> 32)};
+    u64 rest = !axis ? 0 : c->form.far ? divide(number, &length) : divide_narrow((u32)number, &length);
+    i64 stride = k || walk == WALK_EACH ? source[1 + axis] : walk == WALK_ALONG ? size : 0;
+    offset += (number - rest * length.value + (k ? 0 : within)) * (u64)stride;
+    number = rest;
+  }
+  return source[0] + (c->form.far ? (i64)offset : (i64)(i32)offset);
+}
+
+/* Elements i to i + count - 1, which are adjacent at `at`. Each access has `alignment` bytes at most. */
+INLINE void load_values(bool wanted, map_values *v, int i, int count, i64 at, int size, int alignment, int hint) {
+  u32 words[MAP_CHUNK * MAP_VALUE_WORDS];
+  int bytes = count * size, access = LESSER(bytes & -bytes, alignment);
+  EACH (w, WORDS_OF(bytes)) words[w] = 0;
+  EACH (k, bytes / access) {
+    u32 small = 0;
+    load_global_if(wanted, access < 4 ? &small : words + k * access / 4, (const char *)at + k * access, access,
+                   access == bytes ? hint : HINT_NONE);
+    words[k * access / 4] |= small << k * access % 4 * 8;
+  }
+  EACH (k, count) {
+    EACH (w, MAP_VALUE_WORDS) v->of[i + k][w] = size % 4 == 0 && w < size / 4 ? words[k * size / 4 + w] : 0;
+    EACH (b, size % 4 ? size : 0) {
+      v->of[i + k][b / 4] |= (words[(k * size + b) / 4] >> (k * size + b) % 4 * 8 & 0xff) << b % 4 * 8;
+    }
+  }
+}
+
+INLINE int adjacent_in(const map_chunk *c, int walk) {
+  return walk == WALK_FLAT ? c->count : walk == WALK_ALONG ? LESSER(c->count, c->form.grain) : 1;
+}
+
+INLINE void read_values(const map_chunk *c, map_values *v, int word, int walk, int size, int alignment) {
+  int together = adjacent_in(c, walk), repeats = walk == WALK_STILL ? c->form.grain : 1;
+  EACH (i, c->count) {
+    if (i % repeats) {
+      EACH (w, MAP_VALUE_WORDS) v->of[i][w] = v->of[i - 1][w];
+    } else if (i % together == 0) {
+      load_values(c->wanted, v, i, together, source_at(c, word, walk, size, i), size, alignment,
+                  walk == WALK_FLAT ? c->hint : HINT_NONE);
+    }
+  }
+}
+
+/* A table is WALK_ALONG only if the index stands still there. The step's own words are the rows and their stride. */
+INLINE void read_rows(const map_chunk *c, map_values *v, const map_values *indices, int index_type, int mode,
+                      const i64 *own, int word, int walk, int size, int alignment) {
+  int together = adjacent_in(c, walk);
+  EACH (i, c->count) {
+    if (i % together) continue;
+    i64 row = (i64)integer_of(index_type, number_in(indices->of[i]));
+    bool exists = !is_bad_index(row, own[0]) || mode != INDEX_ZERO;
+    if (mode != INDEX_ZERO && is_bad_index(row, own[0])) row = row_of_bad_index(mode, row, own[0]);
+    i64 at = (i64)((u64)source_at(c, word, walk, size, i) + (u64)row * (u64)own[1]);
+    load_values(c->wanted && exists, v, i, together, at, size, alignment, HINT_NONE);
+  }
+}
+
+/* The steps. Each begins with the number of its value; x, y and z are those of its arguments, and so are a, b and c. */
+#define VALUES(n)     \
+  map_values map_##n; \
+  EACH (i, chunk->count)
+#define NUMBER(n) number_in(map_##n.of[i])
+#define STEP_READ(n, ...) \
+  map_values map_##n;     \
+  read_values(chunk, &map_##n, __VA_ARGS__);
+#define STEP_ROWS(n, x, index_type, mode, own, ...) \
+  map_values map_##n;                               \
+  read_rows(chunk, &map_##n, &map_##x, index_type, mode, chunk->words + (own), __VA_ARGS__);
+#define STEP_AGAIN(n, x) map_values map_##n = map_##x;
+#define STEP_POSITION(n, word, walk) \
+  VALUES(n) set_number(map_##n.of[i], element_of((u64)source_at(chunk, word, walk, 1, i), 0));
+#define STEP_CONSTANT(n, word, size)                                                                  \
+  VALUES(n)                                                                                           \
+  set_number(map_##n.of[i], element_of((u64)chunk->words[word] & ~0ull >> (64 - 8 * LESSER(size, 8)), \
+                                       (size) > 8 ? (u64)chunk->words[(word) + 1] : 0));
+#define STEP_CONVERT(n, x, to, from) VALUES(n) set_number(map_##n.of[i], convert(to, from, NUMBER(x)));
+#define STEP_APPLY(n, x, y, function, type) \
+  VALUES(n) set_number(map_##n.of[i], apply_function(function, type, NUMBER(x), NUMBER(y)));
+#define STEP_WHERE(n, x, y, z) \
+  VALUES(n) EACH (w, MAP_VALUE_WORDS) map_##n.of[i][w] = map_##x.of[i][0] ? map_##y.of[i][w] : map_##z.of[i][w];
+#define STEP_DEFINED(n, x, a, b, c, position, symbol, word, ...)                                          \
+  VALUES(n) {                                                                                             \
+    const field_masks fields = {__VA_ARGS__};                                                             \
+    u32 result[MAP_VALUE_WORDS] = {0};                                                                    \
+    symbol(result, map_##x.of[i], map_##a.of[i], map_##b.of[i], map_##c.of[i], (i64)NUMBER(position).low, \
+           chunk->words + (word));                                                                        \
+    tidy_words(result, MAP_VALUE_WORDS, fields);                                                          \
+    EACH (w, MAP_VALUE_WORDS) map_##n.of[i][w] = result[w];                                               \
+  }
+#define STEP_LAST(n) *results = map_##n;
+
+/* Puts `bytes` of a value, from its byte `from` on, at byte `to` of `words`. Only `from` is no constant. */
+INLINE void place_bytes(u32 *words, int to, const u32 *value, int size, u32 from, int bytes) {
+  int piece = bytes % 4 || to % 4 ? 1 : 4;
+  EACH (k, bytes / piece) {
+    u32 at = from + k * piece, word = value[0];
+    EACH (w, WORDS_OF(size)) word = at / 4 == (u32)w ? value[w] : word;
+    words[(to + k * piece) / 4] |= piece == 4 ? word : (word >> at % 4 * 8 & 0xff) << (to + k) % 4 * 8;
+  }
+}
+
+/* A load is whole elements, or else aligned pieces of them. */
+#define DEFINE_MAPPED_LOAD(name, steps, ...)                                                                        \
+  INLINE void name##_chunk(const map_chunk *chunk, map_values *results){steps} INLINE void name(                    \
+      const i64 *map, bool wanted, u32 *words, const char *at, int bytes, int hint) {                               \
+    const map_form form = {__VA_ARGS__};                                                                            \
+    const int size = form.size, lowest = size & -size;                                                              \
+    const int piece = bytes % size ? LESSER(bytes, lowest) : size;                                                  \
+    const int count = piece == size && size == lowest ? GREATER(LESSER(bytes, VECTOR_BYTES) / size, 1) : 1;         \
+    u32 fresh[4 * STRUCT_WORDS];                                                                                    \
+    EACH (w, WORDS_OF(bytes)) fresh[w] = 0;                                                                         \
+    EACH (k, bytes / piece / count) {                                                                               \
+      u64 offset = ((u64)at << 4 >> 4) + k * count * piece;                                                         \
+      map_chunk chunk = {map, form, form.far ? offset / size : (u32)(offset / size), count, hint, wanted};          \
+      map_values v;                                                                                                 \
+      name##_chunk(&chunk, &v);                                                                                     \
+      EACH (i, count) {                                                                                             \
+        place_bytes(fresh, (k * count + i) * piece, v.of[i], size, piece < size ? (u32)(offset % size) : 0, piece); \
+      }                                                                                                             \
+    }                                                                                                               \
+    EACH (w, WORDS_OF(bytes)) words[w] = wanted ? fresh[w] : words[w];                                              \
+  }
+
+#endif
