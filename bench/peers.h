@@ -18,7 +18,8 @@ bool cuda_equal(const void *a, const void *b, int64_t bytes);
 
 int cub_version(void); /* 100000 * major + 100 * minor + patch */
 
-gpu_peer tensors_peer, segments_peer, selection_peer, runs_peer, histograms_peer, sorts_peer, segment_sorts_peer;
+gpu_peer tensors_peer, segments_peer, selection_peer, runs_peer, histograms_peer, sorts_peer, segment_sorts_peer,
+    maps_peer;
 
 /* On the CPU, if there is Highway. */
 void vqsort_peer(const workload *w, const buffers *b);
