@@ -50,8 +50,11 @@ SB_NUMBER_(double, SB_F64)
 SB_NUMBER_(sb_c64, SB_C64)
 SB_NUMBER_(sb_c128, SB_C128)
 
-/* Clang judges the size of a body, where GCC obeys the `flatten` of the loop. */
-#ifdef __clang__
+/* Clang inlines only what it is told to, where GCC obeys the `flatten` of the loop. With the usual calling convention it
+   would also keep two floats as one short vector, which it cannot widen. */
+#if defined(__clang__) && defined(__x86_64__)
+#define SB_PART_ static inline __attribute__((always_inline, regcall))
+#elif defined(__clang__)
 #define SB_PART_ static inline __attribute__((always_inline))
 #else
 #define SB_PART_ static inline SB_EXACT_
@@ -66,14 +69,54 @@ SB_NUMBER_(sb_c128, SB_C128)
 #define SB_TEXT_(name, body, file, line) \
   { #name, body, file, line, sb_probe_##name##_ }
 
-/* The names that a body sees are not the user's choice, so they may hide the user's own. */
-#define SB_HEAD_(...)                                                                                  \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") SB_PART_ __VA_ARGS__ { \
-    SB_UNFUSED_ _Pragma("GCC diagnostic pop")
+/* C lets fmin and fmax give either of two zeros. In a body -0 is less than +0, as on GPUs. */
+#define SB_PICK_(name, real, order, join)                                                \
+  SB_INLINE_ real sb_##name##_(real sb_x, real sb_y) {                                   \
+    real sb_tie = sb_##real##_of_(sb_##real##_bits_(sb_x) join sb_##real##_bits_(sb_y)); \
+    real sb_best = (sb_x order sb_y) | __builtin_isnan(sb_y) ? sb_x : sb_y;              \
+    return sb_x == sb_y ? sb_tie : sb_best;                                              \
+  }
+SB_PICK_(fminf, float, <, |)
+SB_PICK_(fmaxf, float, >, &)
+SB_PICK_(fmin, double, <, |)
+SB_PICK_(fmax, double, >, &)
+#define SB_PICKS_                                                                                                \
+  float (*const fminf)(float, float) SB_UNUSED_ = sb_fminf_, (*const fmaxf)(float, float)SB_UNUSED_ = sb_fmaxf_; \
+  double (*const fmin)(double, double) SB_UNUSED_ = sb_fmin_, (*const fmax)(double, double)SB_UNUSED_ = sb_fmax_;
 
-#define SB_TAIL_(name) \
-  }                    \
-  SB_LOOP_ float sb_probe_##name##_(float sb_a, float sb_b, float sb_c) { SB_UNFUSED_ return sb_a * sb_b + sb_c; }
+/* In a body the sqrt of a float is a double, as in C, so these hide the overloads of C++. */
+#ifdef __cplusplus
+#define SB_EACH_OVERLOADED_(X) X(sqrt) X(fabs) X(floor) X(ceil) X(trunc) X(round) X(rint) X(copysign) X(fmod) X(fma)
+#define SB_AS_IN_C_(name)                        \
+  template <class... T>                          \
+  SB_INLINE_ double name(T... sb_x) {            \
+    return ::name(static_cast<double>(sb_x)...); \
+  }
+extern "C++" {
+namespace sb_as_in_c_ {
+SB_EACH_OVERLOADED_(SB_AS_IN_C_)
+}
+}
+#define SB_USING_(name) using sb_as_in_c_::name;
+#else
+#define SB_EACH_OVERLOADED_(X)
+#endif
+
+/* The names that a body sees are not the user's choice, so they may hide the user's own. */
+// clang-format off
+#define SB_HEAD_(...)                                                           \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") \
+  SB_PART_ __VA_ARGS__ {                                                        \
+    SB_UNFUSED_ SB_PICKS_ SB_EACH_OVERLOADED_(SB_USING_)                        \
+    _Pragma("GCC diagnostic pop") {
+
+#define SB_TAIL_(name)                                                    \
+    }                                                                     \
+  }                                                                       \
+  SB_LOOP_ float sb_probe_##name##_(float sb_a, float sb_b, float sb_c) { \
+    SB_UNFUSED_ return sb_a * sb_b + sb_c;                                \
+  }
+// clang-format on
 
 #define SB_OPERATOR_BEGIN_(name, type) SB_HEAD_(type sb_body_##name##_(type left SB_UNUSED_, type right SB_UNUSED_))
 

@@ -89,11 +89,11 @@ static void write_body(const writer *w) {
       fprintf(w->file, " typedef %s_%d %s;", w->symbol, i, s->types[i].name);
     }
   }
-  fputc('\n', w->file);
+  fputs(" {\n", w->file);
   write_origin(w);
   write_statements(w);
   write_origin(w);
-  fputs("}\n#line 1 \"samebits\"\n", w->file);
+  fputs("}}\n#line 1 \"samebits\"\n", w->file);
 }
 
 static void write_entry(const writer *w) {
