@@ -1,5 +1,7 @@
-add_executable(cumsum cumsum.c)
-target_link_libraries(cumsum PRIVATE samebits::samebits)
+foreach(example cumsum recurrence rms_norm softmax)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE samebits::samebits m)
+endforeach()
 
 add_library(demo_objects OBJECT demo/exact_sum.c demo/main.c demo/npy.c demo/operations.c)
 target_link_libraries(demo_objects PUBLIC samebits::static m)

@@ -118,6 +118,7 @@ else()
   samebits_test(digests_python reference sh -c "echo skipped: it needs Python and a native build && exit 77")
 endif()
 
+add_subdirectory(define)
 add_subdirectory(demo)
 add_subdirectory(install)
 add_subdirectory(toolchain)

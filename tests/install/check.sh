@@ -20,7 +20,9 @@ copy() {
 # Each library defines the functions that the header declares, and no other name.
 exports() {
   need nm
-  "$CC" -E "$prefix/include/samebits.h" | grep -o 'sb_[a-z0-9_]*(' | tr -d '(' | sort -u >declared
+  # Without body.h, whose functions are inline.
+  "$CC" -E -I"$prefix/include" -DSAMEBITS_BODY_H "$prefix/include/samebits/define.h" |
+    grep -o 'sb_[a-z0-9_]*(' | tr -d '(' | sort -u >declared
   [ -s declared ] || fail "found no function in the header"
   nm --dynamic --defined-only "$libraries/libsamebits.so" | awk 'NF == 3 { print $3 }' | sort >shared
   nm --extern-only --defined-only "$libraries/libsamebits.a" | awk 'NF == 3 { print $3 }' | sort >static
