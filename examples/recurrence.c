@@ -5,7 +5,10 @@
 #include "example.h"
 
 SB_STRUCT(affine, float a, b;)
-SB_OPERATOR(compose, affine, return (affine){left.a * right.a, right.a *left.b + right.b};)
+SB_OPERATOR(compose, affine, {
+  affine both = {left.a * right.a, right.a * left.b + right.b};
+  return both;
+})
 SB_MAP(pair, affine, (float, float), return (affine){x, a};)
 
 static void recurrence(sb_context *ctx, const sb_tensor *h, const sb_tensor *a, const sb_tensor *b) {

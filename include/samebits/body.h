@@ -50,8 +50,8 @@ SB_NUMBER_(double, SB_F64)
 SB_NUMBER_(sb_c64, SB_C64)
 SB_NUMBER_(sb_c128, SB_C128)
 
-/* Clang inlines only what it is told to, where GCC obeys the `flatten` of the loop. With the usual calling convention it
-   would also keep two floats as one short vector, which it cannot widen. */
+/* Clang inlines only what it is told to, where GCC obeys the `flatten` of the loop. With the usual calling convention
+   it would also keep two floats as one short vector, which it cannot widen. */
 #if defined(__clang__) && defined(__x86_64__)
 #define SB_PART_ static inline __attribute__((always_inline, regcall))
 #elif defined(__clang__)
@@ -102,6 +102,23 @@ SB_EACH_OVERLOADED_(SB_AS_IN_C_)
 #define SB_EACH_OVERLOADED_(X)
 #endif
 
+/* Vectorisers know a complex product, and may fuse it when nothing else is. Its real part here is 0 if they do not. */
+SB_LOOP_ __attribute__((noinline)) void sb_turn_(sb_c64 *__restrict sb_z, const sb_c64 *sb_w, int64_t sb_count) {
+  SB_UNFUSED_
+  for (int64_t sb_i = 0; sb_i < sb_count; sb_i++) {
+    sb_c64 sb_x = sb_z[sb_i], sb_y = sb_w[sb_i];
+    sb_z[sb_i].re = sb_x.re * sb_y.re - sb_x.im * sb_y.im;
+    sb_z[sb_i].im = sb_x.re * sb_y.im + sb_x.im * sb_y.re;
+  }
+}
+
+SB_LOOP_ float sb_probe_product_(float sb_a, float sb_b) {
+  sb_c64 sb_z[32], sb_w[32];
+  for (int sb_i = 0; sb_i < 32; sb_i++) sb_z[sb_i].re = sb_z[sb_i].im = sb_a, sb_w[sb_i].re = sb_w[sb_i].im = sb_b;
+  sb_turn_(sb_z, sb_w, 32);
+  return sb_z[16].re;
+}
+
 /* The names that a body sees are not the user's choice, so they may hide the user's own. */
 // clang-format off
 #define SB_HEAD_(...)                                                           \
@@ -114,7 +131,8 @@ SB_EACH_OVERLOADED_(SB_AS_IN_C_)
     }                                                                     \
   }                                                                       \
   SB_LOOP_ float sb_probe_##name##_(float sb_a, float sb_b, float sb_c) { \
-    SB_UNFUSED_ return sb_a * sb_b + sb_c;                                \
+    SB_UNFUSED_ float sb_sum = sb_a * sb_b + sb_c;                        \
+    return sb_sum != 0 ? sb_sum : sb_probe_product_(sb_a, sb_b);          \
   }
 // clang-format on
 

@@ -24,9 +24,19 @@
 #define SB_UNFUSED_ _Pragma("clang fp contract(off) reassociate(off)")
 #endif
 #else
-#define SB_EXACT_ \
-  __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")))
 #define SB_UNFUSED_
+#define SB_OPTIONS_(vectors) optimize("fp-contract=off", "no-trapping-math", "vect-cost-model=dynamic", vectors)
+
+/* Whatever it is told, GCC's vectoriser fuses the products of a complex multiplication on Arm, and before 12.3 on x86.
+ */
+#if defined(__ARM_FEATURE_COMPLEX) || defined(__ARM_FEATURE_SVE)
+#define SB_EXACT_ __attribute__((SB_OPTIONS_("no-tree-loop-vectorize,no-tree-slp-vectorize")))
+#elif __GNUC__ == 12 && __GNUC_MINOR__ < 3 && (defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__)) && \
+    !defined(SB_OWN_INLINE_)
+#define SB_EXACT_ __attribute__((SB_OPTIONS_("tree-vectorize"), target("no-fma,no-fma4,no-avx512f")))
+#else
+#define SB_EXACT_ __attribute__((SB_OPTIONS_("tree-vectorize")))
+#endif
 #endif
 
 #ifndef SB_INLINE_

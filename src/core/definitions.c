@@ -115,7 +115,7 @@ static sb_status check_probe(const sb_text *text) {
   if (is_exact) return SB_OK;
   return FAIL(SB_ERROR_COMPILE,
               "the compiler of %s fuses a * b + c, so its bits would differ from a GPU's; compile %s with "
-              "-ffp-contract=off",
+              "-ffp-contract=off, and if that is not enough, with no -march",
               text->name, text->file ? text->file : "its file");
 }
 

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "samebits/define.h"
+
 int left, x, position; /* the names in a body must not make -Wshadow complain */
 
 #include "bodies.h"
