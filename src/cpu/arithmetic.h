@@ -27,6 +27,9 @@ INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
   return (arithmetic){k->combiners[wide][op], {NULL}, enters_as_is ? type : wide, wide};
 }
 
+/* A strip's or a window's bytes are shifted right by this; see RACK_BYTES. */
+INLINE int narrowing_of(const arithmetic *a) { return !a->combiner; }
+
 INLINE bool is_locating(int op) { return op == OP_ARGMIN || op == OP_ARGMAX; }
 
 /* The same for any operator of a task. Positions are found among the input's own values. */

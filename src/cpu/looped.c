@@ -77,8 +77,8 @@ static void scan_lines(workshop *w) {
 /* A line of more than one stretch leaves their totals in `totals`, and is a line of those in the next round. */
 static void reduce_lines(workshop *w) {
   rack *r = &w->rack;
-  char totals[2 * BLOCK_BYTES / RACK_HEIGHT]; /* such a line has at least half the rows that its stretches could hold */
-  stretch longer[BLOCK_BYTES / 4 / RACK_HEIGHT];
+  char totals[2 * RACK_BYTES / RACK_HEIGHT]; /* such a line has at least half the rows that its stretches could hold */
+  stretch longer[RACK_BYTES / 4 / RACK_HEIGHT];
   for (i64 pitch = w->pitch, ahead = w->ahead; w->count; pitch = r->row_bytes, ahead = 0) {
     int kept = 0;
     char *next = totals;
@@ -120,7 +120,7 @@ static void reduce_pairs(rack *r, char *out, const char *in, i64 count, i64 ahea
     count -= pairs;
     if (count == 1) break;
     in = totals;
-    totals = totals == r->memory ? r->memory + BLOCK_BYTES / 2 : r->memory;
+    totals = totals == r->memory ? r->memory + RACK_BYTES / 2 : r->memory;
     pairs = count / 2;
     r->op->loop(totals, in, 2, in + size, 2, pairs);
   }

@@ -1,5 +1,5 @@
 /* A combiner's kernels for an operator of which there is only a loop over arrays: a user's, or logsumexp. Elements have
-   any size, and a tile may lie at any address. It has at most BLOCK_BYTES, with elements counted as 4 bytes or more.
+   any size, and a tile may lie at any address. It has at most RACK_BYTES, with elements counted as 4 bytes or more.
 
    The loop sees only operands that the tree combines. Results are tidied where a combiner makes NaNs canonical. */
 #ifndef SB_CPU_LOOPED_H

@@ -65,6 +65,10 @@ INLINE void move_rows(bool inward, i64 bytes, const rack *r, passage p, i64 slot
   }
 }
 
+INLINE void move_each(bool inward, i64 bytes, const rack *r, passage p, i64 first_slot) {
+  for (i64 slot = first_slot; slot < r->count; slot++) move_rows(inward, bytes, r, p, slot, 0);
+}
+
 /* Transposes the rows that a pack's worth of dense stretches all have, in whole squares, and returns their number. */
 INLINE i64 move_squares(bool inward, int bytes, const rack *r, passage p, i64 slot) {
   const int side = PACK_BYTES / bytes;
@@ -95,19 +99,20 @@ INLINE void move_narrow(bool inward, int bytes, const rack *r, passage p) {
     for (int i = 0; i < side && moved < r->stretches[slot + i].rows; i++)
       move_rows(inward, bytes, r, p, slot + i, moved);
   }
-  for (; slot < r->count; slot++) move_rows(inward, bytes, r, p, slot, 0);
+  move_each(inward, bytes, r, p, slot);
 }
 
 INLINE void move_stretches(bool inward, const rack *r, passage p) {
-  const i64 bytes = r->row_bytes;
-  switch (bytes) {
+  switch (r->row_bytes) {
     case 1: move_narrow(inward, 1, r, p); break;
     case 2: move_narrow(inward, 2, r, p); break;
     case 4: move_narrow(inward, 4, r, p); break;
     case 8: move_narrow(inward, 8, r, p); break;
     case 16: move_narrow(inward, 16, r, p); break;
-    default:
-      for (i64 slot = 0; slot < r->count; slot++) move_rows(inward, bytes, r, p, slot, 0);
+    case 12: move_each(inward, 12, r, p, 0); break;
+    case 24: move_each(inward, 24, r, p, 0); break;
+    case 32: move_each(inward, 32, r, p, 0); break;
+    default: move_each(inward, r->row_bytes, r, p, 0);
   }
 }
 

@@ -22,13 +22,13 @@ typedef struct rack {
   i64 columns, row_bytes;
   int height; /* a power of two: less than RACK_HEIGHT if all stretches are short */
   int count;
-  stretch stretches[RACKED_LINES + BLOCK_BYTES / 4 / RACK_HEIGHT];
+  stretch stretches[RACKED_LINES + RACK_BYTES / 4 / RACK_HEIGHT];
 
   /* Shelves lie in the order of their numbers' reversed bits. That keeps together those which one level treats alike.
    */
   char *shelves[RACK_HEIGHT]; /* by number */
   int filled[RACK_HEIGHT];    /* how many rows each holds */
-  alignas(CACHE_LINE) char memory[BLOCK_BYTES];
+  alignas(CACHE_LINE) char memory[RACK_BYTES];
 } rack;
 
 /* Takes 1 to RACKED_LINES lines, none of them empty, whose rows are `pitch` apart. Each stretch of a line has its `to`

@@ -32,7 +32,7 @@ static void plan_windows(const sb_context *ctx, const segment_task *task, segmen
   job->arithmetic = arithmetic_between(cpu->kernels, task->op, task->out.type, task->in.type);
   job->empty = is_locating(task->op) ? element_of(0, 0) : empty_in(&job->arithmetic, task->op, task->out.type);
 
-  int size_bits = tile_size_bits(task->in.type, &job->arithmetic);
+  int size_bits = tile_size_bits(task->in.type, &job->arithmetic) + narrowing_of(&job->arithmetic);
   i64 widest = cpu->thresholds.strip >> size_bits;
   if (is_transposed(&job->in) || is_transposed(&job->out)) widest = lesser(widest, TRANSPOSE_SIDE);
   job->columns = even_strip(task->width, widest);

@@ -57,7 +57,7 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   t->axes[COLUMN] = column;
 
   i64 tile = limits->tile >> size_bits;
-  s->widest_period = widest_period(limits->strip, l->length);
+  s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic), l->length);
   s->columns = 1;
   if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits);
   s->tile_rows = greater(power_that_fits(tile, s->columns), GROUP);

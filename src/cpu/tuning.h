@@ -59,6 +59,10 @@ enum {
   /* The segments that are folded to a vector each before those merge: a multiple of any vector's lanes. */
   FOLDED_SEGMENTS = 64,
 
+  /* A rack lies on the stack above a stage and the carries, so a looped operator gets half a strip and half a window.
+   */
+  RACK_BYTES = BLOCK_BYTES / 2,
+
   /* The rows of a line that stand in a rack. Its calls grow with this, and those of the levels above it shrink. */
   RACK_HEIGHT = 32,
 
@@ -124,6 +128,8 @@ enum {
 
   MAX_THREADS = 256,
 };
+
+_Static_assert(TILE_BYTES <= RACK_BYTES, "a tile must fit in a rack");
 
 /* The numbers that tests lower. All are powers of two, in bytes. */
 typedef struct thresholds {
