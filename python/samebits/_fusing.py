@@ -58,7 +58,8 @@ class Fusing(Kind):
         return type(x)(x._shape, x._code, x._steps, tuple(arrays), own, self._like, x._maps, x._sources)
 
     def _with_parts_evaluated(self, x: Expression) -> Expression:
-        parts, values = _parts_in_order(x), dict[int, Array]()
+        values: dict[int, Array] = {}
+        parts = _parts_in_order(x)
         last_use = {id(item): i for i, part in enumerate([*parts, x]) for item in part._arrays if is_pending(item)}
         for i, part in enumerate(parts):
             kind = self if part._kind is None or part._kind is self._own else Fusing(part._kind, part._like)

@@ -9,6 +9,7 @@ from ._expression import Expression, Filled, as_operand, join, kind_among, moved
 from ._fill import check_host_value
 from ._kind import Kind
 from ._promotion import broadcast, name_of, promote, promote_with_number, type_of_number
+from ._torch_methods import reflect
 from ._types import BF16, BOOL, C64, C128, F16, F64, I8, I64, LIMITS, U8, U64, Array, DType, Shape
 
 _BINARY = "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "==", "!=", "<", "<=", ">", ">="
@@ -34,6 +35,10 @@ class Lazy(Expression):
 
     __slots__ = ()
     __array_ufunc__ = None  # so NumPy's and CuPy's operators give way
+
+    @classmethod
+    def __torch_function__(cls, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
+        return reflect(cls, func, args, kwargs)
 
     @property
     def shape(self) -> Shape:
@@ -165,7 +170,8 @@ def _lacks(function: int, code: int) -> TypeError:
 
 def constant(value: Any, code: int) -> Lazy:
     """One of Python's numbers, which an integer type must hold."""
-    check_host_value(value, code)
+    if type(value) in (int, float):  # not a symbol, outside torch.compile's own trace
+        check_host_value(value, code)
     if isinstance(value, complex) or (code == U64 and value > LIMITS[I64][1]):
         return Lazy((), code, (maps.READ, code, 0, 0), (Filled(value, code),), None, None, 0, 1)
     return Lazy((), code, (maps.CONSTANT, code, 0, 1, value * 1.0 if code >= F16 else value + 0), (), None, None, 1, 0)

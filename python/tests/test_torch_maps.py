@@ -1,5 +1,6 @@
 """Lazy expressions of PyTorch's tensors: bits, gradients and traces, on the CPU and on a GPU."""
 
+import operator
 from collections.abc import Callable
 from functools import partial
 
@@ -124,6 +125,22 @@ def test_compile(device: str) -> None:
     assert_same(function(*given), calls(*given))
     for got, want in zip(gradients(function, given), gradients(calls, given), strict=True):
         torch.testing.assert_close(got, want)  # PyTorch adds the gradients of one tensor in another order
+
+
+def test_operators_beside_a_tensor_on_either_side() -> None:
+    names = "add sub mul truediv floordiv mod lshift rshift and_ or_ xor eq ne lt le gt ge"
+    functions = [getattr(operator, name) for name in names.split()]
+
+    def calls(x: Tensor, y: Tensor) -> list[Tensor]:
+        return [sb.evaluate(z) for wrapped in [sb.lazy(y)] for f in functions for z in (f(x, wrapped), f(wrapped, x))]
+
+    x, y = torch.tensor([1, 5, 9]), torch.tensor([2, 5, 4])
+    want = [torch.from_numpy(f(a.numpy(), b.numpy())) for f in functions for a, b in ((x, y), (y, x))]
+    assert_all_same(calls(x, y), want)
+    torch.compiler.reset()
+    assert_all_same(torch.compile(calls, fullgraph=True, backend="eager")(x, y), want)
+    with pytest.raises(RuntimeError, match="in place"):
+        x += sb.lazy(y)
 
 
 def test_one_graph_serves_every_shape() -> None:
