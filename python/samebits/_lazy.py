@@ -168,6 +168,12 @@ def _lacks(function: int, code: int) -> TypeError:
     return TypeError(f"{_SYMBOLS[function]} is not defined for a Lazy of {name_of(code)}")
 
 
+def refuse_traced_bool(x: Any) -> None:
+    """torch.compile takes `lazy == n` for False if n is one of its symbols, and never asks the Lazy."""
+    if isinstance(x, bool) and is_traced():
+        raise TypeError("under torch.compile, compare a Lazy with a number that varies as in `x == sb.lazy(n)`")
+
+
 def constant(value: Any, code: int) -> Lazy:
     """One of Python's numbers, which an integer type must hold."""
     if type(value) in (int, float):  # not a symbol, outside torch.compile's own trace
@@ -248,6 +254,7 @@ def unary(function: int, given: Any) -> Lazy:
 
 
 def _arithmetic(function: int, one: Any, other: Any, *, floors: bool = False) -> Lazy:
+    refuse_traced_bool(other if isinstance(one, Lazy) else one)
     kind, (x, y) = take((one, other))
     code = common_type(kind, x, y)
     if floors and code > U64:

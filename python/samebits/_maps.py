@@ -9,7 +9,7 @@ from ._arguments import as_size, choose
 from ._dispatch import kind_of
 from ._expression import Expression, as_part, join
 from ._fill import astype
-from ._lazy import Lazy, built_in, common_type, constant, converted, take, typed, unary
+from ._lazy import Lazy, built_in, common_type, constant, converted, refuse_traced_bool, take, typed, unary
 from ._operations import INDEX_MODES
 from ._promotion import broadcast, name_of, promote_with_number, type_of_number
 from ._types import C64, C128, F16, I8, I32, I64, LIMITS, U32, U64, Array, DType
@@ -43,6 +43,7 @@ def where(condition: Array, x: Array, y: Array) -> Lazy:
     >>> sb.sum(sb.where([True, False, True], [1, 2, 4], 0))
     array(5)
     """
+    refuse_traced_bool(condition)
     kind, (condition, x, y) = take((condition, x, y))
     code = common_type(kind, x, y)
     return built_in(maps.WHERE, code, code, [typed(kind, condition), x, y])
