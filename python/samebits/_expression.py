@@ -78,7 +78,8 @@ def join(cls: type[E], shape: Shape, code: int, arguments: Sequence[E], last: St
 
 def kind_among(given: Sequence[Any]) -> tuple[Kind, Array]:
     """As `common_kind`. Only if there is no array does the `like` of an Expression count."""
-    arrays, others = [], []
+    arrays: list[Array] = []
+    others: list[Array] = []
     for x in given:
         if not isinstance(x, Expression):
             if not isinstance(x, (int, float, complex, list, tuple)):

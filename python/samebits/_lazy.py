@@ -189,11 +189,11 @@ def _is_host_scalar(x: Any) -> bool:
 
 def take(given: Sequence[Any]) -> tuple[Kind, list[Any]]:
     """Each as a Lazy of one kind, but Python's numbers as they are."""
-    kind, like = kind_among([x for x in given if not type_of_number(x)])
+    kind, like = kind_among([x for x in given if isinstance(x, Lazy) or not type_of_number(x)])
     taken = []
     for x in given:
         if isinstance(x, Lazy):
-            taken.append(moved(x, kind, like))
+            taken.append(x if x._kind is kind else moved(x, kind, like))
         elif type_of_number(x):
             taken.append(x)
         elif _is_host_scalar(x):
@@ -221,7 +221,7 @@ def common_type(kind: Kind, x: Any, y: Any) -> int:
 
 def built_in(function: int, result: int, code: int, arguments: Sequence[Any]) -> Lazy:
     """A map that computes in `code`, on what `take` gave."""
-    own = []
+    own: list[Lazy] = []
     for x in arguments:
         if not isinstance(x, Lazy):
             x = constant(x, code)

@@ -5,8 +5,8 @@ from typing import Any
 
 from ._types import BF16, BOOL, C64, C128, F16, F32, F64, I8, I16, I64, NAMES, U8, U16, U64, Shape
 
-# Python's numbers have a class of values but no width. PyTorch's symbols stand for them in a trace.
-_NUMBER_TYPES = {"bool": BOOL, "int": I64, "float": F64, "complex": C128, "SymInt": I64, "SymFloat": F64}
+_NUMBER_TYPES = {bool: BOOL, int: I64, float: F64, complex: C128}
+_SYMBOL_TYPES = {"SymInt": I64, "SymFloat": F64}  # PyTorch's, which stand for numbers in a trace
 _LEAST_FLOAT = {I8: F16, U8: F16, I16: F32, U16: F32, F16: F16, BF16: BF16, F32: F32, C64: F32}
 
 
@@ -16,7 +16,7 @@ def name_of(code: int) -> str:
 
 def type_of_number(x: Any) -> int:
     """The type that one of Python's numbers has on its own, and 0 for anything else."""
-    return _NUMBER_TYPES.get(type(x).__name__, 0) if type(x).__module__ != "numpy" else 0
+    return _NUMBER_TYPES.get(type(x)) or _SYMBOL_TYPES.get(type(x).__name__, 0)
 
 
 def promote(one: int, other: int) -> int:

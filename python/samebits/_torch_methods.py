@@ -1,4 +1,4 @@
-"""`tensor * lazy` and the like. torch.compile does not try a reflected method, and asks `__torch_function__` instead."""
+"""`tensor * lazy` and the like. torch.compile tries no reflected method, and asks `__torch_function__` instead."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

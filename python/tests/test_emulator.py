@@ -13,5 +13,6 @@ NAMES = ["reference", "reference_ragged", "reference_sorts", "sparse", "recorded
 @pytest.mark.skipif(not os.environ.get("SAMEBITS_EMULATED_LIBRARY"), reason="SAMEBITS_EMULATED_LIBRARY is not set")
 def test_on_the_emulator() -> None:
     paths = [str(pathlib.Path(__file__).with_name(f"test_{name}.py")) for name in NAMES]
+    paths.append(f"{pathlib.Path(__file__).with_name('test_maps.py')}::test_on_each_target")
     command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", *paths, "--emulator"]
     assert subprocess.run(command, check=False).returncode == 0

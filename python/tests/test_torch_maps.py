@@ -120,7 +120,9 @@ def test_operators_beside_a_tensor_on_either_side() -> None:
     x, y = torch.tensor([1, 5, 9]), torch.tensor([2, 5, 4])
     names = ["sub", "truediv", "mod", "and_", "add", "mul", "floordiv", "lshift", "rshift", "or_", "xor"]
     names += ["eq", "ne", "lt", "le", "gt", "ge"]
-    want = [torch.from_numpy(getattr(operator, name)(a.numpy(), b.numpy())) for name in names for a, b in ((x, y), (y, x))]
+    want = [
+        torch.from_numpy(getattr(operator, name)(a.numpy(), b.numpy())) for name in names for a, b in ((x, y), (y, x))
+    ]
     assert_all_same(calls(x, sb.lazy(y), names), want)
     torch.compiler.reset()
     assert_all_same(torch.compile(calls, fullgraph=True, backend="eager")(x, sb.lazy(y), names[:3]), want[:6])
