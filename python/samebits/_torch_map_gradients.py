@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from . import _steps as maps
+from ._expression import join
 from ._kind import Plan
 from ._lazy import Lazy, built_in, constant, converted
 from ._maps import Defined, apply_defined, evaluate, lazy, positions, rows, where
@@ -59,6 +59,8 @@ def _value_of(step: maps.Step, arguments: list[Lazy], following: maps.Step, like
         return constant(numbers[0], code)
     if function == maps.POSITION:
         return positions(following.numbers, like, DTYPES[code])
+    if function == maps.INPUT and arguments[0].shape != numbers:  # vmap has given it an axis
+        return join(Lazy, numbers, code, arguments, (maps.CONVERT, code, 1, 0), 1, 0)
     if function in (maps.SHAPE, maps.INPUT):
         return arguments[0]
     if function == maps.ROWS:
@@ -144,7 +146,8 @@ def differentiate_steps(
 ) -> list[Any]:
     """The plan has an Input, with its value, for each array. `gradient` and `keeps` are the operation's."""
     arrays: list[Tensor] = [x.value for x in plan.inputs]
-    nodes, found = _read_inputs(plan.steps, arrays, needed), list[torch.Tensor | None]([None] * len(arrays))
+    found: list[Tensor | None] = [None] * len(arrays)
+    nodes = _read_inputs(plan.steps, arrays, needed)
     if not any([x.needs for x in nodes]):
         return found
     inputs = [plan.inputs[0]._replace(shape=x.value.shape, dtype=DTYPES.get(x.value._code), value=None) for x in nodes]

@@ -113,6 +113,16 @@ def test_vmap(name: str) -> None:
         assert_same(torch.vmap(f, axes)(*given), torch.stack([f(*row) for row in rows]))
 
 
+def test_gradients_through_vmap() -> None:
+    x, y = (sample(3, 4, seed=seed).requires_grad_() for seed in range(2))
+    f = torch.vmap(lambda x, y: sb.add_n([sb.square(x), sb.square(y)]), (0, None))
+    torch.compiler.reset()
+    for way in (f, torch.compile(f, fullgraph=True, backend="aot_eager")):
+        of_x, of_y = torch.autograd.grad(way(x, y[0]).sum(), (x, y))
+        assert_all_same([of_x, of_y[0]], [2 * x, 6 * y[0]])
+    assert_same(torch.vmap(torch.func.grad(lambda x: sb.sum(sb.square(x))))(x), 2 * x)
+
+
 def test_operators_beside_a_tensor_on_either_side() -> None:
     def calls(x: Tensor, y: sb.Lazy, names: list[str]) -> list[Tensor]:
         return [sb.evaluate(getattr(operator, name)(*pair)) for name in names for pair in ((x, y), (y, x))]
