@@ -6,7 +6,7 @@ import numpy as np
 
 F32, F64 = np.float32, np.float64
 
-# 1 / log 2; log 2 in two parts; the arguments beyond which exp is 0 or infinite; the terms of the series of exp and log.
+# 1 / log 2; log 2 in two parts; where exp becomes 0 and infinite; the terms of the series of exp and of log.
 _CONSTANTS = {
     F32: (1.44269502, 0.693359375, -2.12194440e-4, -104, 89, 7, 4),
     F64: (1.4426950408889634, 0.6931471803691238, 1.9082149292705877e-10, -746, 710, 13, 10),

@@ -5,7 +5,7 @@ the first input's type, data and shape. "rows" wraps, and reads the input throug
 that k. "pair", "compose" and "stir8" are those of tests/support, and the struct of the first two is listed as c64.
 """
 
-# ruff: noqa: ANN001, ANN002, ANN003, ANN201, ANN202, ANN204
+# ruff: noqa: ANN001, ANN201, ANN202, ANN204
 
 import operator
 

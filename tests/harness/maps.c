@@ -88,35 +88,43 @@ static void draw_constant(const draft *t, sb_parameters *p, int k, sb_dtype type
   }
 }
 
-static array draw_built_in(mapper *m, const order *o, sb_function function) {
-  dice *d = m->t->d;
-  order x = {draw_argument_type(m, o->type, function == SB_MAP_CONVERT),
-             o->shape,
-             o->depth - 1,
-             .is_small = o->is_small,
-             o->limit,
-             function == SB_MAP_SQRT || function == SB_MAP_LOG,
-             o->may_be_plain};
-  int64_t limit = function == SB_MAP_SHIFT_LEFT || function == SB_MAP_SHIFT_RIGHT ? 8 * bytes_of(o->type) : 0;
-  if (function == SB_MAP_DIVIDE || function == SB_MAP_MODULO) limit = one_in(d, 2) && is_integer_type(o->type) ? 20 : 0;
-  bool compares = is_comparison(function), reads_x = function != SB_MAP_CONSTANT && function != SB_MAP_POSITION;
-  if (compares || function == SB_MAP_WHERE) {
-    x.type = compares && compares_type(function, SB_C64) ? draw_type(&m->form) : draw_real_type(&m->form);
-    x.is_small = !compares || one_in(d, 2);
+/* What most of a function's operands are below, or 0 for any values. */
+static int64_t draw_limit(dice *d, sb_function function, sb_dtype type) {
+  if (function == SB_MAP_SHIFT_LEFT || function == SB_MAP_SHIFT_RIGHT) return 8 * bytes_of(type);
+  if (function == SB_MAP_DIVIDE || function == SB_MAP_MODULO) return is_integer_type(type) && one_in(d, 2) ? 20 : 0;
+  return is_comparison(function) && one_in(d, 2) ? 3 : 0;
+}
+
+static array draw_x(mapper *m, const order *o, sb_function function, int64_t limit) {
+  order x = *o;
+  x.type = draw_argument_type(m, o->type, function == SB_MAP_CONVERT);
+  x.depth--;
+  x.is_positive = function == SB_MAP_SQRT || function == SB_MAP_LOG;
+  if (is_comparison(function) || function == SB_MAP_WHERE) {
+    x.type =
+        is_comparison(function) && compares_type(function, SB_C64) ? draw_type(&m->form) : draw_real_type(&m->form);
+    x.is_small = limit || function == SB_MAP_WHERE;
     x.limit = 3;
-    limit = compares && x.is_small ? 3 : 0;
   }
-  if (!reads_x) x.depth = 0;
-  array a = !reads_x && !one_in(&m->form, 4) ? dense_array(x.type, o->shape) : draw_mapped(m, x);
-  map *made = add_map(&a, function, o->type);
-  sb_dtype computed = accumulator_type(compares ? x.type : o->type);
+  if (function != SB_MAP_CONSTANT && function != SB_MAP_POSITION) return draw_mapped(m, x);
+  return one_in(&m->form, 4) ? draw_stored(m, &x) : dense_array(x.type, o->shape);
+}
+
+static array draw_built_in(mapper *m, const order *o, sb_function function) {
+  bool compares = is_comparison(function), is_tensor[MOST_OPERANDS] = {0};
   for (int k = 0; k < operands_of(function); k++) {
-    if (!is_opaque_type(o->type) && (!m->tensors_left || one_in(&m->form, 3))) {
+    is_tensor[k] = is_opaque_type(o->type) || (m->tensors_left && !one_in(&m->form, 3));
+    m->tensors_left -= is_tensor[k];
+  }
+  int64_t limit = draw_limit(m->t->d, function, o->type);
+  array a = draw_x(m, o, function, limit);
+  sb_dtype computed = accumulator_type(compares ? value_type(&a) : o->type);
+  map *made = add_map(&a, function, o->type);
+  for (int k = 0; k < operands_of(function); k++) {
+    if (!is_tensor[k]) {
       draw_constant(m->t, &made->given.parameters, k, computed, limit);
-      if (compares && computed == SB_U64) made->given.parameters.integers[k] &= INT64_MAX;
       continue;
     }
-    m->tensors_left--;
     sb_dtype like_x = computed == SB_F32 ? (sb_dtype)between(&m->form, SB_F16, SB_F32) : computed;
     order operand = operand_order(m, o, compares ? like_x : draw_argument_type(m, o->type, false));
     operand.is_small = limit;
