@@ -35,10 +35,12 @@ SB_MAP(of_floats, float, (float, float, float), {
   float whole = floorf(x) + ceilf(a) + truncf(b) + roundf(x * 8) + rintf(a * 8);
   return sqrtf(fabsf(x)) + fmaf(x, a, b) + copysignf(whole, a) + fmodf(x, b) + fminf(x, a) * fmaxf(a, b);
 })
+// NOLINTBEGIN(performance-type-promotion-in-math-fn): C++ must promote as C does
 SB_MAP(as_doubles, double, (float, float, float), {
   double whole = floor(x) * a + ceil(a) * b + trunc(b) * a + round(x) * b + rint(a) * b;
   return sqrt(fabs(x)) + fma(x, a, b) + copysign(x, a) * b + fmod(x, b) * a + fmin(x, a) * fmax(a, b) + whole;
 })
+// NOLINTEND(performance-type-promotion-in-math-fn)
 SB_MAP(of_zeros, pack, (float, float), {
   pack picks = {{{fminf(x * 0, a * 0), fmaxf(x * 0, a * 0)}, {fmin(x * 0, a * 0), fmax(fmin(NAN, x * 0), a * 0)}}};
   return picks;

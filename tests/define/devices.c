@@ -21,7 +21,7 @@ static sb_tensor numbers(sb_context *ctx, sb_dtype type, int seed) {
 /* Of an operator's scan, or for k past those, of a map's copy. */
 static const char *find_results(sb_context *ctx, int k, char *results) {
   const sb_operator_definition *o = k < OPERATORS ? operators[k] : NULL;
-  const sb_map_definition *m = o ? NULL : maps[k - OPERATORS];
+  const sb_map_definition *m = k < OPERATORS ? maps[0] : maps[k - OPERATORS];
   sb_tensor out = numbers(ctx, o ? o->type.dtype : m->result.dtype, 9), in[4];
   for (int i = 0; i < 4; i++) in[i] = numbers(ctx, o ? out.dtype : m->arguments[i].dtype, i);
   if (o) {
