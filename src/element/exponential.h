@@ -31,10 +31,10 @@ INLINE f32 highest_f32(f32 x, f32 y) {
    other counts as 0. */
 INLINE f32 logaddexp_f32(f32 x, f32 y) {
   const f32 shifter = 12583039.0f; /* 1.5 * 2^23 + 127: a sum with it has a biased exponent in its last bits */
-  f32 distance = f32_of_bits(bits_of_f32(x - y) & 0x7fffffffu);
 #ifdef __CUDACC__
-  distance = fminf(distance, 88.0f);
+  f32 distance = fminf(fabsf(x - y), 88.0f);
 #else
+  f32 distance = f32_of_bits(bits_of_f32(x - y) & 0x7fffffffu);
   distance = distance < 88.0f ? distance : 88.0f; /* also for the NaN of two infinities */
 #endif
   f32 shifted = fused(distance, -1.44269502f, shifter), r = fused(distance, -1.44269502f, shifter - shifted);

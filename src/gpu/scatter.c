@@ -4,6 +4,7 @@
 #include "gpu/kernels/scatter_arguments.h"
 #include "gpu/mailbox.h"
 #include "gpu/state.h"
+#include "gpu/tile_plan.h"
 #include "gpu/walk_plan.h"
 
 extern const kernel_source scatter_end_source, scatter_keys_source, scatter_rows_source;
@@ -31,8 +32,8 @@ static void add_axis(loop *l, int64_t length, int64_t out_stride, int64_t in_str
 }
 
 static bool has_packs(const side *s, int wide) {
-  int64_t size = SIZE_OF(s->type);
-  return wide * size <= VECTOR_BYTES && s->inner == size && ((intptr_t)s->data | s->axis) % (wide * size) == 0;
+  int64_t size = BYTES_OF(s->type);
+  return IS_PACKABLE(wide * size) && s->inner == size && ((intptr_t)s->data | s->axis) % (wide * size) == 0;
 }
 
 /* Returns how many elements an item has; those of an assignment are bytes. */
@@ -75,6 +76,7 @@ static sb_status plan_rows(sb_context *ctx, const scatter_task *task, const scat
   int wide = lay_items(task, &l);
   walk w = plan_walk(t, &l, SCATTER_OPERANDS, a->axes);
   int items = w.rank > 1 ? t->gather_vectors : t->gather_items;
+  if (!assigns && BYTES_OF(task->out.type) > VECTOR_BYTES) items = (items + 1) / 2;
   a->items = w.items;
   a->items_limit.scale *= w.items / a->count;
   p->rank = w.rank;
@@ -82,8 +84,8 @@ static sb_status plan_rows(sb_context *ctx, const scatter_task *task, const scat
   TRY(check_blocks(p->blocks));
   if (a->count_limit.at) p->blocks = few_blocks(ctx, p->blocks);
   const setting settings[] = {
-      {"IN", assigns ? TYPE_U8 : task->in.type},
-      {"OUT", assigns ? TYPE_U8 : task->out.type},
+      {"IN", assigns ? TYPE_U8 : kernel_type(&task->in)},
+      {"OUT", assigns ? TYPE_U8 : kernel_type(&task->out)},
       {"OP", assigns ? OP_SUM : task->op},
       {"ASSIGNS", assigns},
       {"WIDE", wide},

@@ -26,16 +26,17 @@ typedef struct segment_plan {
 } segment_plan;
 
 static bool has_vectors(const side *s, int wide) {
-  int64_t size = SIZE_OF(s->type);
+  int64_t size = BYTES_OF(s->type);
   return s->inner == size && ((intptr_t)s->data | s->axis) % lesser(wide * size, VECTOR_BYTES) == 0;
 }
 
 static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const segment_task *task = p->task;
-  int in_size = SIZE_OF(task->in.type);
+  int in_size = BYTES_OF(task->in.type);
   p->accumulator_bytes = accumulator_bytes(task->op, task->in.type, task->out.type);
-  p->wide = task->width * in_size < LEAST_VECTOR_ROW ? 1 : (int)power_that_fits(VECTOR_BYTES, p->accumulator_bytes);
+  bool has_packs = IS_PACKABLE(in_size) && task->width * in_size >= LEAST_VECTOR_ROW;
+  p->wide = !has_packs ? 1 : (int)power_that_fits(VECTOR_BYTES, p->accumulator_bytes);
   while (p->wide > 1 &&
          (task->width % p->wide || p->wide * in_size > VECTOR_BYTES || !has_vectors(&task->in, p->wide))) {
     p->wide /= 2;
@@ -75,7 +76,7 @@ static sb_status share_work(const sb_context *ctx, int waves, segment_plan *p) {
   int64_t resident = (int64_t)properties_of(ctx)->processors * p->blocks_each * block_warps;
   int64_t shares =
       lesser(greater(resident * waves / p->strips, 1), steps + divide_up(task->segments.count, step / p->run));
-  int64_t allowed = task->rows * task->width * SIZE_OF(task->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
+  int64_t allowed = task->rows * task->width * BYTES_OF(task->in.type) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   int64_t affordable = allowed / (2 * p->strips * (partial_bytes(p) + (int64_t)sizeof(u32)));
   a->most_pieces = lesser(lesser(divide_up(shares * t->segment_pieces, waves), steps), affordable);
   p->piece_levels = USUAL_LEVELS;
@@ -90,7 +91,7 @@ static sb_status share_work(const sb_context *ctx, int waves, segment_plan *p) {
 }
 
 static bool is_turned(const segment_plan *p, const side *s) {
-  return p->wide == 1 && p->side * SIZE_OF(s->type) < SECTOR_BYTES;
+  return p->wide == 1 && p->side * BYTES_OF(s->type) < SECTOR_BYTES;
 }
 
 /* The totals `for_scan` are read as the scan reads them. */
@@ -98,8 +99,8 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const segment_task *task = p->task;
   const setting settings[] = {
-      {"IN", task->in.type},
-      {"OUT", task->out.type},
+      {"IN", kernel_type(&task->in)},
+      {"OUT", kernel_type(&task->out)},
       {"OP", task->op},
       {"INDEX", task->segments.type},
       {"FAR", p->far},
@@ -110,8 +111,8 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"RUN", p->run},
       {"IN_TURNED", !task->positions && is_turned(p, &task->in)},
       {"OUT_TURNED", is_scan && is_turned(p, &task->out)},
-      {"IN_DENSE", task->in.axis == SIZE_OF(task->in.type)},
-      {"OUT_DENSE", is_scan && task->out.axis == SIZE_OF(task->out.type)},
+      {"IN_DENSE", task->in.axis == BYTES_OF(task->in.type)},
+      {"OUT_DENSE", is_scan && task->out.axis == BYTES_OF(task->out.type)},
       {"OUT_VECTORS", !for_scan && p->wide > 1 && has_vectors(&task->out, p->wide)},
       {"REVERSE", (is_scan || for_scan) && task->reverse},
       {"EXCLUSIVE", is_scan && task->exclusive},

@@ -10,9 +10,16 @@ enum {
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
 };
 
+/* Strides are multiples of the size. */
+int kernel_type(const side *s) {
+  if (!IS_STRUCT(s->type)) return s->type;
+  int size = BYTES_OF(s->type);
+  return STRUCT_TYPE(size, 1 << lowest_bit((uintptr_t)s->data | (u64)size | VECTOR_BYTES));
+}
+
 int accumulator_bytes(int op, int in_type, int out_type) {
   bool finds_position = op == OP_ARGMIN || op == OP_ARGMAX;
-  int type = finds_position ? in_type : out_type, bytes = (int)greater(SIZE_OF(type), 4);
+  int type = finds_position ? in_type : out_type, bytes = (BYTES_OF(type) + 3) / 4 * 4;
   if (finds_position) return bytes + 8;
   return IS_COMPLEX(type) && op == OP_PROD ? bytes + bytes / 2 : bytes;
 }
@@ -49,7 +56,7 @@ static bool can_stage(const tile_plan *p, const line_side *s, int size, int lane
 }
 
 static int choose_move(const tile_plan *p, const line_side *s, int size, int lanes) {
-  if (p->numbering != LINES_NARROW) {
+  if (p->numbering != LINES_NARROW && IS_PACKABLE(size)) {
     if (p->side * p->wide > 1 && moves_across(s, size, p->wide)) return MOVE_ACROSS;
     bool start_moves = p->arguments.reversed && p->arguments.length_limit.at;
     if (!start_moves && moves_along(s, size, p->run)) return s->axis > 0 ? MOVE_FORWARD : MOVE_BACK;
@@ -57,9 +64,9 @@ static int choose_move(const tile_plan *p, const line_side *s, int size, int lan
   return can_stage(p, s, size, lanes) ? MOVE_STAGED : MOVE_EACH;
 }
 
-/* The larger element of the sides that move in vectors. */
+/* The larger element of the sides that move in vectors, rounded up to a power of two. */
 static int moved_size(const tile_plan *p) {
-  return (int)greater(SIZE_OF(p->in_type), p->is_scan ? SIZE_OF(p->out_type) : 0);
+  return 1 << log_up(greater(BYTES_OF(p->in_type), p->is_scan ? BYTES_OF(p->out_type) : 0));
 }
 
 /* Whether the lines that exist are whole groups of this many, whatever a limit leaves. */
@@ -70,7 +77,7 @@ static bool comes_in_groups(const line_arguments *a, int64_t group) {
 /* The most lines that a thread can take as one vector, on each side that is contiguous across the lines. */
 static int widest_vector(const tile_plan *p, int wide) {
   const line_arguments *a = &p->arguments;
-  int in_size = SIZE_OF(p->in_type), out_size = SIZE_OF(p->out_type);
+  int in_size = BYTES_OF(p->in_type), out_size = BYTES_OF(p->out_type);
   bool in_counts = a->in.inner == in_size, out_counts = p->is_scan && a->out.inner == out_size;
   if (!in_counts && !out_counts) return 1;
   while (wide > 1 && (!comes_in_groups(a, wide) || (in_counts && !moves_across(&a->in, in_size, wide)) ||
@@ -84,10 +91,10 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
   const line_arguments *a = &p->arguments;
   int64_t width = (int64_t)a->inner.value;
   int size = moved_size(p);
-  int full = (int)lesser(lesser(VECTOR_BYTES / size, items), p->is_scan ? WIDEST_SCAN : WIDEST_REDUCE);
-  p->wide = widest_vector(p, full);
-  bool dense = has_dense_rows(&a->in, SIZE_OF(p->in_type), width) ||
-               (p->is_scan && has_dense_rows(&a->out, SIZE_OF(p->out_type), width));
+  int full = (int)lesser(lesser(power_that_fits(VECTOR_BYTES, size), items), p->is_scan ? WIDEST_SCAN : WIDEST_REDUCE);
+  p->wide = IS_PACKABLE(BYTES_OF(p->in_type)) ? widest_vector(p, full) : 1;
+  bool dense = has_dense_rows(&a->in, BYTES_OF(p->in_type), width) ||
+               (p->is_scan && has_dense_rows(&a->out, BYTES_OF(p->out_type), width));
   int64_t most_columns = lesser(p->threads, STRIP_ACCUMULATORS >> log_up(p->accumulator_bytes));
   if (dense && comes_in_groups(a, width) && width <= lesser(most_side, most_columns) &&
       (width * size < t->narrow_bytes || p->wide < full)) {
@@ -109,7 +116,8 @@ static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_si
   int span_log = log_up(longest(p));
   p->numbering = a->lines > (i64)a->inner.value ? LINES_NESTED : LINES_FLAT;
   p->side = p->wide = 1;
-  p->run = (int)lesser(items, VECTOR_BYTES >> log_up(moved_size(p)));
+  p->run = (int)lesser(items,
+                       power_that_fits(VECTOR_BYTES, greater(moved_size(p), p->is_costly ? p->accumulator_bytes : 0)));
   if (is_columns(&a->in, longest(p)) || (p->is_scan && is_columns(&a->out, longest(p)))) {
     shape_columns(p, t, items, most_side);
   }
@@ -132,15 +140,21 @@ size_t slot_bytes(const tile_plan *plan) {
 static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items) {
   line_arguments *a = &p->arguments;
   int lanes = queue->device->properties.lanes;
-  size_t allowed = (size_t)(a->lines * a->in.length * SIZE_OF(p->in_type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
+  size_t allowed = (size_t)(a->lines * a->in.length * BYTES_OF(p->in_type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   for (int most_side = lanes;; most_side /= 2) {
     shape_tile(p, &queue->tuning, items, most_side);
     TRY(check_blocks(p->tiles));
     if (!p->is_scan || p->is_short || most_side == 1 || slot_bytes(p) <= allowed) break;
   }
-  p->in_move = choose_move(p, &a->in, SIZE_OF(p->in_type), lanes);
-  p->out_move = choose_move(p, &a->out, SIZE_OF(p->out_type), lanes);
+  p->in_move = choose_move(p, &a->in, BYTES_OF(p->in_type), lanes);
+  p->out_move = choose_move(p, &a->out, BYTES_OF(p->out_type), lanes);
   return SB_OK;
+}
+
+/* There is room for a parked tile or a staged one, and for a pool of runs that are vectors. */
+static bool crowds_shared_memory(const tile_plan *p) {
+  bool is_staged = p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED;
+  return (p->is_scan && !p->is_short && is_staged) || (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
 }
 
 sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, bool reversed, tile_plan *plan) {
@@ -150,8 +164,8 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   bool flat_outer = l->inner == 1;
   *plan = (tile_plan){.op = op,
-                      .in_type = l->in.type,
-                      .out_type = l->out.type,
+                      .in_type = kernel_type(&l->in),
+                      .out_type = kernel_type(&l->out),
                       .accumulator_bytes = accumulator_bytes(op, l->in.type, l->out.type),
                       .threads = t->tile_threads,
                       .blocks_each = out_length ? t->scan_blocks : t->reduce_blocks,
@@ -166,14 +180,18 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   a->lines_limit = l->lines_limit;
   a->inner = divisor_of(flat_outer ? l->outer : l->inner);
 
-  int held = (int)greater(SIZE_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0);
+  plan->is_costly =
+      plan->is_scan && (op == OP_LOGSUMEXP || (op >= FIRST_DEFINED && plan->accumulator_bytes >= t->costly_bytes));
+  int held = (int)greater(BYTES_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0);
   int items = (int)lesser(t->tile_items, t->tile_bytes >> log_up(held));
   TRY(fit_tile(plan, queue_of(ctx), items));
-  if (plan->is_scan && !plan->is_short && (plan->in_move == MOVE_STAGED || plan->out_move == MOVE_STAGED)) {
-    plan->threads /= 2; /* shared memory holds a parked tile beside the staged one */
+  if (crowds_shared_memory(plan)) {
+    plan->threads /= 2;
     plan->blocks_each *= 2;
     TRY(fit_tile(plan, queue_of(ctx), items));
   }
+  /* A vector that holds parts of elements would apply their map for each part. */
+  if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && mapping_at(ctx, a->in.data)) plan->in_move = MOVE_EACH;
   if (plan->accumulator_bytes > 8) plan->blocks_each = (plan->blocks_each + 1) / 2;
   a->strips = divisor_of(plan->strips);
   a->down = plan->is_short ? 1 : (u32)(plan->tiles / (int64_t)a->strips.value);
@@ -201,6 +219,7 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"IN_MOVE", p->in_move},
       {"OUT_MOVE", p->out_move},
       {"LIMITED", p->is_limited},
+      {"COSTLY", p->is_costly},
       {"BLOCKS", p->blocks_each},
       {"EXCLUSIVE", exclusive},
       {"LOAD_HINT", t->load_hint},

@@ -9,7 +9,7 @@ typedef struct tile_plan {
   int op, in_type, out_type, accumulator_bytes;
   int threads, side, wide, run, runs, numbering, in_move, out_move;
   int blocks_each; /* that should fit on a processor */
-  bool is_scan, is_short, is_limited;
+  bool is_scan, is_short, is_limited, is_costly;
   int64_t strips, tiles;
 } tile_plan;
 
@@ -18,6 +18,9 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 
 /* One for each job, unless a limit may leave few of those. */
 int64_t blocks_for(const sb_context *ctx, const tile_plan *plan, int64_t jobs);
+
+/* The side's type as the settings IN and OUT give it. */
+int kernel_type(const side *s);
 
 /* The sizes of kernels/accumulator.h. */
 int accumulator_bytes(int op, int in_type, int out_type);

@@ -10,6 +10,7 @@ static const gpu_tuning hopper = {
     .tile_bytes = 128,
     .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
+    .costly_bytes = 12,
     .scan_strip = 256,
     .reduce_strip = 256,
     .narrow_bytes = 64,

@@ -11,6 +11,7 @@
   X(tile_bytes)       /* 2^k: and the most bytes, at least 32 */                                                 \
   X(scan_blocks)      /* that should fit on a processor, which caps a thread's registers */                      \
   X(reduce_blocks)    /* the same */                                                                             \
+  X(costly_bytes)     /* a user's operator on this many or more is scanned as logsumexp is */                    \
   X(scan_strip)       /* 2^k: bytes across a strip of columns */                                                 \
   X(reduce_strip)     /* 2^k: the same */                                                                        \
   X(narrow_bytes)     /* dense rows of fewer bytes turn in shared memory */                                      \

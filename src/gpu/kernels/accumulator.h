@@ -1,13 +1,15 @@
 /* The accumulator for the operator OP and the result type OUT.
 
-   Every accumulator has an exact identity, so kernels pad freely. Where the operator has none, the accumulator carries
-   a flag that says it is absent. gpu/tile_plan.c knows their sizes. */
+   The accumulator of a built-in operator has an exact identity, so a kernel PADS freely. Where the operator has none,
+   the accumulator carries a flag that says it is absent. For a user's operator, kernels count what is there instead.
+   gpu/tile_plan.c knows their sizes. */
 #ifndef SB_KERNELS_ACCUMULATOR_H
 #define SB_KERNELS_ACCUMULATOR_H
 
 #include "element/empty.h"
+#include "element/exponential.h"
 #include "element/key.h"
-#include "gpu/kernels/dialect.h"
+#include "gpu/kernels/defined_operator.h"
 
 #define FINDS_POSITION (OP == OP_ARGMIN || OP == OP_ARGMAX)
 #if FINDS_POSITION
@@ -15,12 +17,12 @@
 #else
 #define VALUE ACCUMULATOR_OF(OUT)
 #endif
-#define COMPARES (OP == OP_MIN || OP == OP_MAX || VALUE == TYPE_BOOL)
+#define COMPARES (OP == OP_MIN || OP == OP_MAX || (VALUE == TYPE_BOOL && OP != OP_XOR))
 
 /* Whether every order of combination gives the same bits. */
-#define EXACT (COMPARES || IS_INTEGER(VALUE))
+#define EXACT (OP != FIRST_DEFINED && (COMPARES || IS_INTEGER(VALUE) || OP == OP_XOR))
 
-#if SIZE_OF(VALUE) >> IS_COMPLEX(VALUE) == 8
+#if BYTES_OF(VALUE) >> IS_COMPLEX(VALUE) == 8
 typedef u64 word;
 typedef f64 real;
 #define real_of f64_of
@@ -34,7 +36,10 @@ typedef f32 real;
 #define canonical canonical_f32
 #endif
 
-#if FINDS_POSITION
+#if OP == FIRST_DEFINED
+/* See defined_operator.h. */
+
+#elif FINDS_POSITION
 typedef struct accumulator {
   word key;
   u32 low, high; /* the position, in halves so that a narrow key leaves no gap */
@@ -52,7 +57,7 @@ INLINE accumulator accumulate(int from, element x, i64 position) {
 INLINE element result_of(accumulator a) { return element_of(OUT == TYPE_I32 ? a.low : a.low | (u64)a.high << 32, 0); }
 
 #elif COMPARES
-#define LEAST (OP == OP_MIN || OP == OP_PROD) /* a product of bools is their minimum, and a sum their maximum */
+#define LEAST (OP == OP_MIN || OP == OP_PROD || OP == OP_AND) /* of bools, the other operators are a maximum */
 typedef word accumulator;
 
 INLINE accumulator identity(void) { return 0; }
@@ -62,21 +67,34 @@ INLINE accumulator accumulate(int from, element x, i64 position) {
 }
 INLINE element result_of(accumulator a) { return convert(OUT, VALUE, element_of_key(VALUE, a, LEAST)); }
 
-#elif IS_INTEGER(VALUE)
+#elif EXACT
 typedef word accumulator; /* the low bits of wider sums and products are those of narrow ones */
 
-INLINE accumulator identity(void) { return OP == OP_PROD; }
-INLINE accumulator combine(accumulator left, accumulator right) { return OP == OP_SUM ? left + right : left * right; }
-INLINE accumulator accumulate(int from, element x, i64 position) { return (word)integer_of(from, x); }
+INLINE accumulator identity(void) { return OP == OP_AND ? ~(word)0 : OP == OP_PROD; }
+INLINE accumulator combine(accumulator left, accumulator right) {
+  if (OP == OP_SUM || OP == OP_PROD) return OP == OP_SUM ? left + right : left * right;
+  return OP == OP_AND ? left & right : OP == OP_OR ? left | right : left ^ right;
+}
+INLINE accumulator accumulate(int from, element x, i64 position) {
+  return (word)(VALUE == TYPE_BOOL ? convert(VALUE, from, x).low : integer_of(from, x));
+}
 INLINE element result_of(accumulator a) { return element_of(a & mask_of(OUT), 0); }
 
 #elif IS_FLOAT(VALUE)
 typedef real accumulator;
 
+#if OP == OP_LOGSUMEXP
+INLINE accumulator identity(void) { return f32_of_bits(0xff800000u); } /* exact but for a zero's sign */
+INLINE accumulator combine(accumulator left, accumulator right) {
+  return VALUE == TYPE_F64 ? (real)logaddexp_f64(left, right) : logaddexp_f32((f32)left, (f32)right);
+}
+#else
 INLINE accumulator identity(void) { return OP == OP_SUM ? -0.0f : 1.0f; } /* -0, because -0 + +0 would lose the sign */
 INLINE accumulator combine(accumulator left, accumulator right) { return OP == OP_SUM ? left + right : left * right; }
+#endif
 INLINE accumulator accumulate(int from, element x, i64 position) { return real_of(from, x); }
 INLINE element result_of(accumulator a) {
+  if (OP == OP_LOGSUMEXP) a += 0.0f;
   return OUT == TYPE_F64 ? element_of(canonical(a), 0) : element_of_f32(OUT, (f32)a);
 }
 
@@ -116,8 +134,10 @@ INLINE element result_of(accumulator a) {
 }
 #endif
 
+#if OP != FIRST_DEFINED
 /* What a reduction of no elements gives. */
 INLINE element result_of_none(void) { return FINDS_POSITION ? element_of(mask_of(OUT), 0) : empty_result(OP, OUT); }
+#endif
 
 #include "gpu/kernels/tree.h"
 

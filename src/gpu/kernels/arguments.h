@@ -13,6 +13,12 @@
 #define MAP_FIELD
 #endif
 
+/* The settings IN and OUT give a user's struct with the alignment of its elements. SB_BYTES(size) has alignment 1. */
+#define STRUCT_TYPE(size, alignment) ((alignment) << 16 | (size))
+#define IS_STRUCT(type) ((type) >> 16 != 0)
+#define BYTES_OF(type) (IS_STRUCT(type) ? (type)&0xffff : SIZE_OF((type)&15))
+#define IS_PACKABLE(size) (VECTOR_BYTES % (size) == 0) /* so that a vector holds whole elements */
+
 /* Division by multiplication, for dividends below 2^63, or below 2^31 with `narrow_magic`. */
 typedef struct divisor {
   u64 value, magic;

@@ -5,7 +5,6 @@
 #include "gpu/kernels/accumulator.h"
 #include "gpu/kernels/stage.h"
 
-#define IN_SIZE SIZE_OF(IN)
 #define IS_ALONG(move) ((move) == MOVE_FORWARD || (move) == MOVE_BACK)
 
 /* A run's place in its vector, and the vector's address. */
@@ -22,7 +21,7 @@ INLINE i64 step_of(const line_side *side, int move, int size) {
 typedef struct fetched {
   run first;
   piece piece;
-  u32 words[IN_MOVE == MOVE_STAGED ? 4 * VECTORS_OF(IN_SIZE) + 1 : ITEMS / IN_PACK * IN_PACK_WORDS];
+  u32 words[IN_MOVE == MOVE_STAGED ? 4 * VECTORS_OF(IN) + 1 : ITEMS / IN_PACK * IN_PACK_WORDS];
 } fetched;
 
 INLINE u32 *pack_holding(fetched *f, int j, int k, int w) {
@@ -50,7 +49,7 @@ INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
       EACH (w, WIDE) {
         u32 words[WORDS_OF(IN_SIZE)] = {0};
         load_input(a, k < r.rows, words, at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
-        pack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE, unpack(words, 0, IN_SIZE));
+        pack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE, unpack_datum(words, 0, IN_SIZE));
       }
     }
   }
@@ -78,8 +77,8 @@ INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
   EACH (i, sizeof f->words / 4) f->words[i] = 0;
   f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
 #if IN_MOVE == MOVE_STAGED
-  f->piece = piece_of(a, &a->in, t, IN_SIZE);
-  load_piece(a, f->words, f->piece, IN_SIZE);
+  f->piece = piece_of(a, &a->in, t, IN);
+  load_piece(a, f->words, f->piece, IN);
 #else
   EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, f);
   if (IS_ALONG(IN_MOVE)) fetch_cut_runs(a, t, f);
@@ -89,16 +88,16 @@ INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
 /* Items past the end of a line become the identity if `padded`, and anything otherwise. */
 INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stage, bool padded, accumulator *x) {
 #if IN_MOVE == MOVE_STAGED
-  stage_piece(stage, f->words, f->piece, IN_SIZE);
+  stage_piece(stage, f->words, f->piece, IN);
 #endif
   EACH (j, RUNS) {
     run r = input_run(a, t, f, j);
     EACH (k, RUN) {
       EACH (w, WIDE) {
 #if IN_MOVE == MOVE_STAGED
-        element e = take_staged(stage, offset_in_piece(f->piece, r, k, a->in.axis), IN, k < r.rows);
+        datum e = take_staged(stage, offset_in_piece(f->piece, r, k, a->in.axis), k < r.rows);
 #else
-        element e = unpack(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
+        datum e = unpack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
 #endif
         x[ITEM(j, k, w)] = padded && k >= r.rows ? identity() : accumulate(IN, e, r.position + k);
       }

@@ -9,7 +9,7 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define WORDS_OF(bytes) (((bytes) + 3) / 4)
-#define ALIGNMENT_OF(type) (SIZE_OF(type) >> IS_COMPLEX(type))
+#define ALIGNMENT_OF(type) (IS_STRUCT(type) ? (type) >> 16 : BYTES_OF(type) >> IS_COMPLEX(type))
 
 /* A number of elements. The planner of a kernel that has the setting FAR says when 32 bits are too few. */
 #if defined(FAR) && FAR
@@ -18,16 +18,43 @@ typedef u64 amount;
 typedef u32 amount;
 #endif
 
-/* `at` is aligned to `bytes`, or to `alignment` if that is less; then `alignment` is at least 4. The words keep their
-   values unless the pack is `wanted`. */
+/* `at` is aligned to `bytes`, or to `alignment` if that is less. The words keep their values unless the pack is
+   `wanted`, */
 INLINE void load_pack(bool wanted, u32 *words, const char *at, int bytes, int alignment, int hint) {
   int access = LESSER(bytes, alignment);
-  EACH (i, bytes / access) load_global_if(wanted, words + i * access / 4, at + i * access, access, hint);
+  EACH (i, bytes / access) {
+    u32 grain[4] = {0};
+    bool is_part = i * access % 4 != 0;
+    load_global_if(wanted, is_part ? grain : words + i * access / 4, at + i * access, access, hint);
+    if (is_part) words[i * access / 4] |= grain[0] << i * access % 4 * 8;
+  }
 }
 
 INLINE void store_pack(char *at, const u32 *words, int bytes, int alignment, int hint) {
   int access = LESSER(bytes, alignment);
-  EACH (i, bytes / access) store_global(at + i * access, words + i * access / 4, access, hint);
+  EACH (i, bytes / access) {
+    u32 grain[4] = {words[i * access / 4] >> i * access % 4 * 8};
+    store_global(at + i * access, access < 4 ? grain : words + i * access / 4, access, hint);
+  }
+}
+
+/* The same two for shared memory. */
+INLINE void load_shared_pack(u32 *words, const char *at, int bytes, int alignment) {
+  int access = LESSER(bytes, alignment);
+  EACH (i, bytes / access) {
+    u32 grain[4] = {0};
+    bool is_part = i * access % 4 != 0;
+    load_plain(is_part ? grain : words + i * access / 4, at + i * access, access);
+    if (is_part) words[i * access / 4] |= grain[0] << i * access % 4 * 8;
+  }
+}
+
+INLINE void store_shared_pack(char *at, const u32 *words, int bytes, int alignment) {
+  int access = LESSER(bytes, alignment);
+  EACH (i, bytes / access) {
+    u32 grain[4] = {words[i * access / 4] >> i * access % 4 * 8};
+    store_plain(at + i * access, access < 4 ? grain : words + i * access / 4, access);
+  }
 }
 
 INLINE u64 join_words(const u32 *words) { return words[0] | (u64)words[1] << 32; }

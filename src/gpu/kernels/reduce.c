@@ -18,12 +18,19 @@ typedef struct shared_memory {
 INLINE void total_in_warps(const line_arguments *a, tile t, shared_memory *shared, accumulator *totals) {
   fetched f;
   accumulator x[ITEMS];
+  int rows[RUNS];
   fetch_tile(a, t, &f);
-  read_tile(a, t, &f, &shared->stage, true, x);
-  reduce_in_warp(a, x, totals);
+  read_tile(a, t, &f, &shared->stage, PADS, x);
+  EACH (j, RUNS) rows[j] = input_run(a, t, &f, j).rows;
+  reduce_in_warp(a, x, rows, totals);
 }
 
-INLINE element line_result(const line_arguments *a, accumulator total) {
+/* How many of `most` warps have any of `left` things, with `each` to a warp. All, if the kernel PADS. */
+INLINE u32 warps_with(i64 left, u32 each, u32 most) {
+  return PADS ? most : (u32)LESSER(left + each - 1, most * each) / each;
+}
+
+INLINE datum line_result(const line_arguments *a, accumulator total) {
   return LIMITED && !a->in.length ? result_of_none() : result_of(total);
 }
 
@@ -35,12 +42,13 @@ INLINE void do_chunk(const line_arguments *a, tile t, shared_memory *shared) {
     u32 warps = (1u << a->span_log) / WARP_ROWS;
     share_totals(shared->totals, totals);
     if (warp_index() & (warps - 1)) return;
-    EACH (w, WIDE) totals[w] = tree_of_warps(shared->totals, warp_index(), warps, first_column() + w);
+    warps = warps_with(a->in.length, WARP_ROWS, warps);
+    EACH (w, WIDE) totals[w] = tree_of_warps(shared->totals, warp_index(), warps, WARPS, first_column() + w);
   }
   run first = run_from(a, &a->out, 0, t, 0);
   EACH (j, RUNS) {
     run r = run_after(a, &a->out, 0, t, first, j);
-    element results[WIDE];
+    datum results[WIDE];
     EACH (w, WIDE) results[w] = line_result(a, totals[TOTAL(j, w)]);
     if (r.rows > 0) store_across(a, r.at, results); /* out's lines have length 1 */
   }
@@ -49,11 +57,11 @@ INLINE void do_chunk(const line_arguments *a, tile t, shared_memory *shared) {
 #else
 /* The stack is a binary counter: after n steps, level l holds a subtree of 2^l steps if bit l of n is set. Column c
    belongs to thread c. */
-INLINE void push_step(shared_memory *shared, u32 step, const accumulator *totals) {
+INLINE void push_step(shared_memory *shared, u32 step, const accumulator *totals, u32 warps) {
   u32 column = thread_index(), level = 0;
   share_totals(&shared->totals[step % 2], totals);
   if (column >= COLUMNS) return;
-  accumulator total = tile_total(&shared->totals[step % 2], column);
+  accumulator total = tree_of_warps(&shared->totals[step % 2], 0, warps, WARPS, column);
   NO_UNROLL
   for (; step >> level & 1; level++) total = combine(shared->stack[level][column], total);
   shared->stack[level][column] = total;
@@ -73,7 +81,7 @@ INLINE u32 push_chunk(const line_arguments *a, tile t, shared_memory *shared) {
   for (u32 step = 0; step < steps; step++, t.down++) {
     accumulator totals[RUNS * WIDE];
     total_in_warps(a, t, shared, totals);
-    push_step(shared, step, totals);
+    push_step(shared, step, totals, warps_with(a->in.length - (i64)t.down * ROWS, WARP_ROWS, WARPS));
   }
   return steps;
 }
@@ -113,11 +121,12 @@ INLINE u32 push_partials(const line_arguments *a, u64 strip, shared_memory *shar
       load_pack(chunk < a->chunks, partial.words, at, sizeof partial, 4, HINT_AGAIN);
       x[i] = partial.value;
     }
+    int left = (int)(a->chunks - done - thread_index() / SIDE * PARTIALS_EACH);
     EACH (w, WIDE) {
-      totals[w] = tree_of(x + w, PARTIALS_EACH, WIDE);
-      EACH_LEVEL (lanes, SIDE, LANES) join_lanes(totals + w, lanes);
+      totals[w] = tree_of_first(x + w, PARTIALS_EACH, WIDE, left);
+      EACH_LEVEL (lanes, SIDE, LANES) join_right_lane(totals + w, lanes, left > lanes / SIDE * PARTIALS_EACH);
     }
-    push_step(shared, step, totals);
+    push_step(shared, step, totals, warps_with(a->chunks - done, LANES / SIDE * PARTIALS_EACH, WARPS));
   }
   return step;
 }
@@ -130,7 +139,7 @@ INLINE void do_chunk(const line_arguments *a, tile chunk, shared_memory *shared)
   }
   spot line = spot_of(a, chunk, 0, thread_index());
   if (thread_index() < COLUMNS && line.exists) {
-    store_element(line_start(&a->out, line), OUT, line_result(a, total_of_steps(shared, steps)));
+    store_datum(line_start(&a->out, line), line_result(a, total_of_steps(shared, steps)));
   }
 }
 #endif

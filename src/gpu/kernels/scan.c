@@ -1,11 +1,11 @@
-/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
 
    A tile of a long line needs the totals of all tiles before it, and the slowest of those is still being loaded when
    it has itself arrived. So a block scans its tile, publishes the total, parks the tile in shared memory and goes on to
    another. When that one is published too, the parked tile's siblings are long there, and it is finished without a
    wait. Tiles are handed out by tickets, and a block waits only for lower numbers, whose blocks have started. */
-#include "gpu/kernels/block.h"
 #include "gpu/kernels/cut.h"
+#include "gpu/kernels/lean_scan.h"
 #include "gpu/kernels/slots.h"
 #include "gpu/kernels/store.h"
 
@@ -18,6 +18,9 @@ typedef struct __attribute__((aligned(VECTOR_BYTES))) parked_items {
 typedef struct shared_memory {
   warp_totals totals;
   staging stage;
+#if POOLS_RUNS
+  run_pool pool;
+#endif
 #if !SHORT
   u32 ticket;
   accumulator siblings[MOST_CARRIES][COLUMNS];
@@ -25,12 +28,14 @@ typedef struct shared_memory {
 #endif
 } shared_memory;
 
-/* Prepends each thread's `left` siblings. An exact operator may gather them in `pending` and prepend that once. */
-INLINE void carry(accumulator *x, accumulator *pending, accumulator left, int w) {
+/* Prepends each thread's `left` siblings. An exact operator may gather them in `pending` and prepend that once.
+   It `opens` the thread's first row if no rows have come before that one yet. */
+INLINE void carry(accumulator *x, accumulator *pending, accumulator left, int w, bool opens) {
   if (EXACT) {
     pending[w] = combine(left, pending[w]);
   } else {
     prepend(x, left, RUNS * RUN, w);
+    if (!PADS && EXCLUSIVE && opens) x[w] = left;
   }
 }
 
@@ -47,23 +52,40 @@ INLINE void scan_warps(const line_arguments *a, tile t, shared_memory *shared, a
   accumulator totals[RUNS * WIDE];
   fetch_tile(a, t, &f);
   read_tile(a, t, &f, &shared->stage, false, x);
+#if POOLS_RUNS
+  scan_leanly(a, &shared->pool, x, totals, EXCLUSIVE);
+#elif IS_LEAN
+  scan_leanly(a, 0, x, totals, EXCLUSIVE);
+#else
   scan_in_warp(a, x, totals, EXCLUSIVE);
+#endif
   if (joins(a, WARP_ROWS)) share_totals(&shared->totals, totals);
+}
+
+INLINE void carry_level(const line_arguments *a, const shared_memory *shared, accumulator *x, accumulator *pending,
+                        u32 warps) {
+  if (!(warp_in_tile() & warps) || !joins(a, warps * WARP_ROWS)) return;
+  u32 first = warp_in_tile() & (0 - 2 * warps);
+  bool opens = lane_index() < SIDE && warp_in_tile() == first + warps;
+  EACH (w, WIDE)
+    carry(x, pending, tree_of_warps(&shared->totals, first, warps, GREATER(WARPS / 2, 1), first_column() + w), w,
+          opens);
 }
 
 INLINE void carry_from_warps(const line_arguments *a, const shared_memory *shared, accumulator *x) {
   accumulator pending[WIDE];
   begin_carries(pending);
-  EACH_LEVEL (warps, 1, WARPS) {
-    if (!(warp_index() & warps) || !joins(a, warps * WARP_ROWS)) continue;
-    u32 first = warp_index() & (0 - 2 * warps);
-    EACH (w, WIDE) carry(x, pending, tree_of_warps(&shared->totals, first, warps, first_column() + w), w);
-  }
+#if COSTLY
+  NO_UNROLL /* or the kernel would outgrow the cache of instructions */
+      for (u32 warps = 1; warps < WARPS; warps *= 2) carry_level(a, shared, x, pending, warps);
+#else
+  EACH_LEVEL (warps, 1, WARPS) carry_level(a, shared, x, pending, warps);
+#endif
   end_carries(x, pending);
 }
 
 INLINE void store_scanned(const line_arguments *a, tile t, shared_memory *shared, const accumulator *x) {
-  outcome scanned = {x, EXCLUSIVE, empty_result(OP, OUT)};
+  outcome scanned = {x, EXCLUSIVE, result_of_none()};
   store_tile(a, t, &scanned, &shared->stage);
 }
 
@@ -95,7 +117,7 @@ INLINE void begin_tile(const line_arguments *a, u32 number, shared_memory *share
   u32 column = thread_index() % COLUMNS;
   scan_warps(a, t, shared, x);
   if (thread_index() >= THREADS - COLUMNS && t.down + 1 < a->down) {
-    publish_total(place_of(a, number, t, column), tile_total(&shared->totals, column));
+    publish_total(place_of(a, number, t, column), tree_of_warps(&shared->totals, 0, WARPS, WARPS, column));
   }
   sync_warp();
   carry_from_warps(a, shared, x);
@@ -124,7 +146,8 @@ INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shar
   begin_carries(pending);
   NO_UNROLL
   for (u32 rest = t.down; rest; rest &= rest - 1) {
-    EACH (w, WIDE) carry(x, pending, shared->siblings[lowest_bit(rest)][first_column() + w], w);
+    bool opens = thread_index() < SIDE && rest == t.down;
+    EACH (w, WIDE) carry(x, pending, shared->siblings[lowest_bit(rest)][first_column() + w], w, opens);
   }
   end_carries(x, pending);
   store_scanned(a, t, shared, x);

@@ -7,8 +7,8 @@
 #include "gpu/kernels/scatter_arguments.h"
 #include "gpu/kernels/walk.h"
 
-#define IN_BYTES (WIDE * SIZE_OF(IN))
-#define OUT_BYTES (WIDE * SIZE_OF(OUT))
+#define IN_BYTES (WIDE * IN_SIZE)
+#define OUT_BYTES (WIDE * OUT_SIZE)
 #define PACK_ALIGNMENT(type) (WIDE > 1 ? VECTOR_BYTES : ALIGNMENT_OF(type))
 
 typedef struct entry {
@@ -31,8 +31,8 @@ INLINE entry fetch_entry(const scatter_rows_arguments *a, i64 number, i64 count)
 INLINE void update(char *at, const u32 *old, const u32 *fresh) {
   u32 results[WORDS_OF(OUT_BYTES)] = {0};
   EACH (w, ASSIGNS ? 0 : WIDE) {
-    accumulator left = accumulate(OUT, unpack(old, w, SIZE_OF(OUT)), 0);
-    pack(results, w, SIZE_OF(OUT), result_of(combine(left, accumulate(IN, unpack(fresh, w, SIZE_OF(IN)), 0))));
+    accumulator left = accumulate(OUT, unpack_datum(old, w, OUT_SIZE), 0);
+    pack_datum(results, w, OUT_SIZE, result_of(combine(left, accumulate(IN, unpack_datum(fresh, w, IN_SIZE), 0))));
   }
   store_pack(at, ASSIGNS ? fresh : results, OUT_BYTES, PACK_ALIGNMENT(OUT), HINT_NONE);
 }

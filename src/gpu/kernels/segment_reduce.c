@@ -13,8 +13,8 @@
 INLINE bundle total_through_run(const worker *me, segment_run r, const run_sources *sources, bool straight, int most) {
   bundle x[RUN];
   load_run(me, r, sources, straight, most, x);
-  sweep_up(x, most);
-  return most < RUN ? x[most - 1] : scan_runs(x[RUN - 1], r.number, straight, x, 0);
+  sweep_up(x, most, r.rows);
+  return most < RUN ? x[most - 1] : scan_runs(x[RUN - 1], r, straight, x, 0);
 }
 
 INLINE void do_short_step(const worker *me, segment_run r, int most, whole number, bool ends) {
@@ -96,10 +96,11 @@ INLINE bundle join_children(const worker *me, segment s, node n) {
   u32 mine = (u32)slot_index() * LANE_CHILDREN;
   EACH (k, LANE_CHILDREN)
     x[k] = load_partial(mine + k < n.children, me, slot_of_child(me, s, n, (whole)mine + k), HINT_AGAIN);
-  sweep_up(x, LANE_CHILDREN);
+  sweep_up(x, LANE_CHILDREN, (int)(n.children - mine));
   EACH_LEVEL (half, 1, SLOTS) {
     bundle left = bundle_of_slot(x[LANE_CHILDREN - 1], slot_index() - half);
-    if (slot_index() % (2 * half) == 2 * half - 1) x[LANE_CHILDREN - 1] = join(left, x[LANE_CHILDREN - 1]);
+    bool exists = mine - (u32)(half - 1) * LANE_CHILDREN < n.children;
+    if (slot_index() % (2 * half) == 2 * half - 1) x[LANE_CHILDREN - 1] = join_if(left, x[LANE_CHILDREN - 1], exists);
   }
   EACH (k, FOR_SCAN ? LANE_CHILDREN : 0) {
     if (k % 2 && mine + k + 1 < n.children) store_partial(me, slot_of_child(me, s, n, (whole)mine + k), x[k]);

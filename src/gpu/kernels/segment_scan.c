@@ -18,14 +18,14 @@ INLINE bundle scan_step(const worker *me, segment_run r, bool straight, int most
     EACH (k, RUN - 1) x[RUN - 1 - k] = x[RUN - 2 - k];
     x[0] = empty_bundle();
   }
-  return most < RUN ? total : scan_runs(total, r.number, straight, x, RUN);
+  return most < RUN ? total : scan_runs(total, r, straight, x, RUN);
 }
 
 INLINE void store_turned(const worker *me, segment_run r, bool straight) {
   column_side out = column_of(me, &me->a->out, OUT_DENSE, OUT_SIZE);
   u32 words[RUN][WORDS_OF(OUT_SIZE)];
   sync_warp();
-  EACH (j, RUN) load_plain(words[j], (const char *)cell_to_move(me, j), sizeof words[j]);
+  EACH (j, RUN) load_shared_pack(words[j], (const char *)cell_to_move(me, j), sizeof words[j], CELL_ALIGNMENT);
   EACH (j, RUN) {
     bool exists = false;
     char *at = turned_row(me, out, r, straight, j, &exists);
@@ -38,11 +38,11 @@ INLINE void store_run(const worker *me, segment_run r, bool straight, int most, 
   bool turns = OUT_TURNED && most == RUN;
   if (turns) begin_turn(me, r, straight || IN_TURNED); /* which has noted the runs' places already */
   EACH (k, most) {
-    element results[WIDE];
+    datum results[WIDE];
     EACH (w, WIDE) results[w] = EXCLUSIVE && k == 0 && begins ? result_of_none() : result_of(x[k].of[w]);
     u32 words[WORDS_OF(OUT_SIZE)] = {0};
-    pack(words, 0, OUT_SIZE, results[0]);
-    if (turns) store_plain((char *)cell_of_run(me, k), words, sizeof words);
+    pack_datum(words, 0, OUT_SIZE, results[0]);
+    if (turns) store_shared_pack((char *)cell_of_run(me, k), words, sizeof words, CELL_ALIGNMENT);
     if (!turns && k < r.rows) store_row(me, r.row + DIRECTION * k, results);
   }
   if (turns) store_turned(me, r, straight);
@@ -62,10 +62,13 @@ INLINE void do_piece(const worker *me, segment s, whole piece) {
     segment_run r = run_of_step(me, s, piece, step);
     bundle through_run = scan_step(me, r, true, RUN, x);
     NO_UNROLL
-    for (u32 rest = step; rest; rest &= rest - 1) prepend_to(x, RUN, stacked(me, lowest_bit(rest)));
+    for (u32 rest = step; rest; rest &= rest - 1) {
+      prepend_to(x, RUN, stacked(me, lowest_bit(rest)), !r.number && rest == step);
+    }
     NO_UNROLL
     for (whole rest = piece; rest; rest &= rest - 1) {
-      prepend_to(x, RUN, load_partial(true, me, slot_of_piece(me, s, rest - 1), HINT_NONE));
+      bool opens = !r.number && !step && rest == piece;
+      prepend_to(x, RUN, load_partial(true, me, slot_of_piece(me, s, rest - 1), HINT_NONE), opens);
     }
     push_step(me, step, through_run);
     store_run(me, r, true, RUN, !piece && !step && !r.number, x);

@@ -11,8 +11,6 @@
 
 #define SLOTS (LANES / SIDE)
 #define STEP (SLOTS * RUN)
-#define IN_SIZE SIZE_OF(IN)
-#define OUT_SIZE SIZE_OF(OUT)
 
 /* Rows, segments and places. Unless FAR they are below 2^31, which halves the registers and the arithmetic. */
 #if FAR
@@ -34,6 +32,9 @@ INLINE bundle join(bundle left, bundle right) {
   EACH (w, WIDE) left.of[w] = combine(left.of[w], right.of[w]);
   return left;
 }
+
+/* If the kernel PADS, a `right` that does not exist must be empty_bundle(). */
+INLINE bundle join_if(bundle left, bundle right, bool exists) { return PADS || exists ? join(left, right) : left; }
 
 INLINE bundle empty_bundle(void) {
   bundle b;
@@ -63,10 +64,11 @@ INLINE segment_run run_within(whole begin, whole length, whole skipped, u32 numb
 
 /* ---- the turn ---- */
 
-#define CELL_BYTES GREATER(GREATER(IN_TURNED ? IN_SIZE : 0, OUT_TURNED ? OUT_SIZE : 0), 4)
+#define CELL_BYTES (4 * WORDS_OF(GREATER(IN_TURNED ? IN_SIZE : 1, OUT_TURNED ? OUT_SIZE : 1)))
+#define CELL_ALIGNMENT LESSER(CELL_BYTES & -CELL_BYTES, VECTOR_BYTES)
 #define CELL_OF(row) (((row) + (row) / GREATER(SLOTS, RUN)) * SIDE) /* with gaps that spread runs over the banks */
 
-typedef struct __attribute__((aligned(CELL_BYTES))) cell {
+typedef struct __attribute__((aligned(CELL_ALIGNMENT))) cell {
   u32 words[CELL_BYTES / 4];
 } cell;
 
@@ -142,9 +144,9 @@ INLINE void load_turned(const worker *me, column_side in, segment_run r, bool st
     const char *at = turned_row(me, in, r, straight, j, &exists);
     load_input(me->a, exists || !straight, words[j], at, IN_SIZE, ALIGNMENT_OF(IN), LOAD_HINT);
   }
-  EACH (j, RUN) store_plain((char *)cell_to_move(me, j), words[j], GREATER(IN_SIZE, 4));
+  EACH (j, RUN) store_shared_pack((char *)cell_to_move(me, j), words[j], 4 * WORDS_OF(IN_SIZE), CELL_ALIGNMENT);
   sync_warp();
-  EACH (k, RUN) load_plain(words[k], (const char *)cell_of_run(me, k), GREATER(IN_SIZE, 4));
+  EACH (k, RUN) load_shared_pack(words[k], (const char *)cell_of_run(me, k), 4 * WORDS_OF(IN_SIZE), CELL_ALIGNMENT);
 }
 
 /* If the kernel GATHERS, where a run's rows are in the input. Such an input is never turned. */
@@ -169,7 +171,8 @@ INLINE run_sources fetch_sources(const worker *me, whole row, int most) {
   return sources;
 }
 
-/* Runs have at most `most` rows, and those that do not exist become the identity. A few are not worth a turn. */
+/* Runs have at most `most` rows, and those that do not exist become the identity if the kernel PADS. A few are not
+ * worth a turn. */
 INLINE void load_run(const worker *me, segment_run r, const run_sources *sources, bool straight, int most, bundle *x) {
   column_side in = column_of(me, &me->a->in, IN_DENSE, IN_SIZE);
   const char *first = in.data + r.row * in.step;
@@ -185,49 +188,50 @@ INLINE void load_run(const worker *me, segment_run r, const run_sources *sources
     }
   }
   EACH (k, RUN) {
-    bool exists = k < most && k < r.rows;
-    EACH (w, WIDE) x[k].of[w] = exists ? accumulate(IN, unpack(words[k], w, IN_SIZE), r.row + k) : identity();
+    bool exists = k < most && (!PADS || k < r.rows);
+    EACH (w, WIDE) x[k].of[w] = exists ? accumulate(IN, unpack_datum(words[k], w, IN_SIZE), r.row + k) : identity();
   }
 }
 
-INLINE void store_row(const worker *me, i64 row, const element *results) {
+INLINE void store_row(const worker *me, i64 row, const datum *results) {
   column_side out = column_of(me, &me->a->out, false, OUT_SIZE);
   char *at = out.data + row * out.step;
   if (!me->has_column) return;
   if (OUT_VECTORS) {
     u32 words[WORDS_OF(WIDE * OUT_SIZE)] = {0};
-    EACH (w, WIDE) pack(words, w, OUT_SIZE, results[w]);
+    EACH (w, WIDE) pack_datum(words, w, OUT_SIZE, results[w]);
     store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   } else {
-    EACH (w, WIDE) store_element(at + w * me->a->out.inner, OUT, results[w]);
+    EACH (w, WIDE) store_datum(at + w * me->a->out.inner, results[w]);
   }
 }
 
 /* ---- the tree ---- */
 
-/* Leaves in x[k] the largest subtree that ends there, and so the total in the last. */
-INLINE void sweep_up(bundle *x, int count) {
+/* Leaves in x[k] the largest subtree that ends there, and so the total of the first `present` in the last. */
+INLINE void sweep_up(bundle *x, int count, int present) {
   EACH_LEVEL (half, 1, count) {
     EACH (k, count) {
-      if (k % (2 * half) == 2 * half - 1) x[k] = join(x[k - half], x[k]);
+      if (k % (2 * half) == 2 * half - 1) x[k] = join_if(x[k - half], x[k], k - half + 1 < present);
     }
   }
 }
 
-/* Puts `left` before the first `count` of x. */
-INLINE void prepend_to(bundle *x, int count, bundle left) {
-  EACH (k, count) x[k] = join(left, x[k]);
+/* Puts `left` before the first `count` of x. It `opens` the run if no rows have come before that yet. */
+INLINE void prepend_to(bundle *x, int count, bundle left, bool opens) {
+  EACH (k, count) x[k] = join_if(left, x[k], !(EXCLUSIVE && k == 0 && opens));
 }
 
 /* Takes the runs' totals, and returns the tree from the start of the lane's segment in this step to the end of its run.
    The left siblings on the way also go before the first `count` of x. */
-INLINE bundle scan_runs(bundle total, u32 number, bool straight, bundle *x, int count) {
+INLINE bundle scan_runs(bundle total, segment_run r, bool straight, bundle *x, int count) {
+  u32 number = r.number;
   EACH_LEVEL (size, 1, SLOTS) {
     if (!straight && !vote(number >= (u32)size)) break;
     bundle left = bundle_of_slot(total, slot_index() - (int)(number % size) - 1);
     if (!(number & size)) continue;
-    total = join(left, total);
-    prepend_to(x, count, left);
+    total = join_if(left, total, r.rows + (int)(number % size) * RUN > 0);
+    prepend_to(x, count, left, number % size == 0);
   }
   return total;
 }

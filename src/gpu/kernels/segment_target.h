@@ -31,9 +31,9 @@ INLINE void fetch_old(const worker *me, target *t, bool wanted) {
 }
 
 INLINE void store_total(const worker *me, const target *t, bundle total, bool is_empty) {
-  element results[WIDE];
+  datum results[WIDE];
   EACH (w, SCATTERS ? WIDE : 0) {
-    element old = OUT_VECTORS ? unpack(t->old, w, OUT_SIZE) : unpack(t->old + w * OLD_WORDS, 0, OUT_SIZE);
+    datum old = OUT_VECTORS ? unpack_datum(t->old, w, OUT_SIZE) : unpack_datum(t->old + w * OLD_WORDS, 0, OUT_SIZE);
     total.of[w] = combine(accumulate(OUT, old, 0), total.of[w]);
   }
   EACH (w, WIDE) results[w] = is_empty && !SCATTERS ? result_of_none() : result_of(total.of[w]);

@@ -29,13 +29,15 @@ typedef struct slot_place {
   u32 down, epoch;
 } slot_place;
 
-/* The tree of `count` slots, polled together and filled up to the constant `most` with `pad`. */
-INLINE accumulator await_tree(const u64 *slot, u64 step, int count, int most, accumulator pad, u32 epoch) {
+/* The tree of `count` slots, polled together, and of `last` if there are `present` in all. With `last` as padding,
+   that is filled up to the constant `most`. */
+INLINE accumulator await_tree(const u64 *slot, u64 step, int count, int present, int most, accumulator last,
+                              u32 epoch) {
   for (;; pause_spin()) {
     accumulator x[RADIX];
     u32 stale = 0;
     EACH (k, most) {
-      accumulator_words value = {pad};
+      accumulator_words value = {last};
       EACH (i, ACCUMULATOR_WORDS) {
         u64 tagged = k < count ? load_published(slot + k * step + i) : (u64)epoch << 32 | value.words[i];
         stale |= (u32)(tagged >> 32) ^ epoch;
@@ -43,13 +45,16 @@ INLINE accumulator await_tree(const u64 *slot, u64 step, int count, int most, ac
       }
       x[k] = value.value;
     }
-    if (!stale) return tree_of(x, most, 1);
+    if (!stale) return tree_of_first(x, most, 1, present);
   }
 }
 
 INLINE void publish_total(slot_place p, accumulator total) {
   for (; p.down % RADIX == RADIX - 1; p.down /= RADIX, p.step *= RADIX) {
-    total = await_tree(p.slot - (RADIX - 1) * p.step, p.step, RADIX - 1, RADIX, total, p.epoch);
+    const int polled = PADS || ACCUMULATOR_WORDS == 1 ? RADIX : RADIX / 2; /* a user's struct would spill registers */
+    total = await_tree(p.slot - (polled - 1) * p.step, p.step, polled - 1, polled, polled, total, p.epoch);
+    if (polled == RADIX) continue;
+    total = combine(await_tree(p.slot - (RADIX - 1) * p.step, p.step, polled, polled, polled, total, p.epoch), total);
   }
   accumulator_words value = {total};
   EACH (i, ACCUMULATOR_WORDS) publish(p.slot + i, (u64)p.epoch << 32 | value.words[i]);
@@ -59,7 +64,7 @@ INLINE void publish_total(slot_place p, accumulator total) {
 INLINE accumulator await_sibling(slot_place p, u32 bit) {
   u32 within = bit % SLOT_RADIX_LOG;
   u64 step = p.step << (bit - within), back = (p.down & ((2u << bit) - 1)) + 1;
-  return await_tree(p.slot - back * p.step + step, step, 1 << within, RADIX / 2, identity(), p.epoch);
+  return await_tree(p.slot - back * p.step + step, step, 1 << within, 1 << within, RADIX / 2, identity(), p.epoch);
 }
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "gpu/kernels/load.h"
 
-#define OUT_SIZE SIZE_OF(OUT)
 #define OUT_STEP(a) step_of(&(a)->out, OUT_MOVE, OUT_SIZE)
 
 INLINE run output_run(const line_arguments *a, tile t, run first, int j) {
@@ -12,13 +11,13 @@ INLINE run output_run(const line_arguments *a, tile t, run first, int j) {
 }
 
 /* One position of this thread's WIDE lines. */
-INLINE void store_across(const line_arguments *a, char *at, const element *results) {
+INLINE void store_across(const line_arguments *a, char *at, const datum *results) {
   if (OUT_MOVE == MOVE_ACROSS) {
     u32 words[WORDS_OF(WIDE * OUT_SIZE)] = {0};
-    EACH (w, WIDE) pack(words, w, OUT_SIZE, results[w]);
+    EACH (w, WIDE) pack_datum(words, w, OUT_SIZE, results[w]);
     store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   } else {
-    EACH (w, WIDE) store_element(at + w * a->out.inner, OUT, results[w]);
+    EACH (w, WIDE) store_datum(at + w * a->out.inner, results[w]);
   }
 }
 
@@ -26,17 +25,17 @@ INLINE void store_across(const line_arguments *a, char *at, const element *resul
 typedef struct outcome {
   const accumulator *x;
   bool has_first;
-  element first;
+  datum first;
 } outcome;
 
-INLINE element result_at(const outcome *o, run r, int j, int k, int w) {
+INLINE datum result_at(const outcome *o, run r, int j, int k, int w) {
   return o->has_first && k == 0 && r.position == 0 ? o->first : result_of(o->x[ITEM(j, k, w)]);
 }
 
 INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j) {
   EACH (w, WIDE) {
     u32 words[WORDS_OF(RUN * OUT_SIZE)] = {0};
-    EACH (k, RUN) pack(words, PLACE_ALONG(OUT_MOVE, k), OUT_SIZE, result_at(o, r, j, k, w));
+    EACH (k, RUN) pack_datum(words, PLACE_ALONG(OUT_MOVE, k), OUT_SIZE, result_at(o, r, j, k, w));
     char *at = VECTOR_ALONG(OUT_MOVE, r.at, OUT_SIZE) + w * a->out.inner;
     if (r.rows >= RUN) store_pack(at, words, RUN * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   }
@@ -45,7 +44,7 @@ INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j)
 /* The first `most` positions of a run, as far as they exist. */
 INLINE void store_rows(const line_arguments *a, const outcome *o, run r, int j, int most) {
   EACH (k, most) {
-    element results[WIDE];
+    datum results[WIDE];
     EACH (w, WIDE) results[w] = result_at(o, r, j, k, w);
     if (k < r.rows) store_across(a, r.at + k * OUT_STEP(a), results);
   }
@@ -54,13 +53,13 @@ INLINE void store_rows(const line_arguments *a, const outcome *o, run r, int j, 
 INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, staging *stage) {
   run first = run_from(a, &a->out, OUT_STEP(a), t, 0);
 #if OUT_MOVE == MOVE_STAGED
-  piece p = piece_of(a, &a->out, t, OUT_SIZE);
+  piece p = piece_of(a, &a->out, t, OUT);
   sync_warp();
   EACH (j, RUNS) {
     run r = output_run(a, t, first, j);
-    EACH (k, RUN) put_staged(stage, offset_in_piece(p, r, k, a->out.axis), OUT, result_at(o, r, j, k, 0), k < r.rows);
+    EACH (k, RUN) put_staged(stage, offset_in_piece(p, r, k, a->out.axis), result_at(o, r, j, k, 0), k < r.rows);
   }
-  store_piece(stage, p, OUT_SIZE);
+  store_piece(stage, p, OUT);
 #elif IS_ALONG(OUT_MOVE)
   EACH (j, RUNS) store_along(a, o, output_run(a, t, first, j), j);
   if (a->out.length % RUN == 0) return;

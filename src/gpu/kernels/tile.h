@@ -23,6 +23,12 @@
 /* Where a thread keeps position k of line w in its run j. */
 #define ITEM(j, k, w) (((j)*RUN + (k)) * WIDE + (w))
 
+/* A warp's rows take one step for each set bit of its number. With a COSTLY operator, the second half of the warps
+   count down, so that the two which share a scheduler have as many steps as any other two. */
+INLINE u32 warp_in_tile(void) {
+  return COSTLY && WARPS > 2 && warp_index() >= WARPS / 2 ? warp_index() ^ (WARPS / 2 - 1) : warp_index();
+}
+
 INLINE u32 first_column(void) { return thread_index() % SIDE * WIDE; }
 
 /* Whether neighbouring groups of `rows` rows belong to the same line. */
@@ -79,7 +85,7 @@ typedef struct run {
 
 /* `step` is the side's stride along the line, as a constant where the settings fix it. */
 INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, tile t, u32 below) {
-  spot s = spot_of(a, t, warp_index() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column());
+  spot s = spot_of(a, t, warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column());
   u64 strips = LINES == LINES_NARROW ? a->strips.value - s.strip : ((u64)a->lines - s.inner + COLUMNS - 1) / COLUMNS;
   run r = {line_start(side, s) + s.position * step, s.position, rows_from(side, s), (int)LESSER(strips, ROWS)};
   return r;
