@@ -109,7 +109,7 @@ static void bad_scatters(const target *where) {
   REFUSED(out->dtype = updates->dtype = SB_BYTES(4), TYPE, "SB_BYTES(4)");
   REFUSED((out->dtype = SB_C64, t.call.op = SB_MIN), TYPE, "c64|min");
   REFUSED((updates->dtype = SB_I32, t.call.op = SB_ASSIGN), TYPE, "i32|f32");
-  REFUSED(t.call.op = SB_ASSIGN + 1, ARGUMENT, "op is 6|SB_ASSIGN");
+  REFUSED(t.call.op = SB_LOGSUMEXP + 1, ARGUMENT, "op is 10|SB_ASSIGN");
   REFUSED(t.call.mode = (sb_index_mode)4, ARGUMENT, "mode is 4");
   REFUSED(t.call.flags = SB_CLAMP, ARGUMENT, "flags|SB_UNIQUE_INDICES");
   REFUSED(updates->data = out->data, ARGUMENT, "out overlaps updates");
