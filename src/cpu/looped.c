@@ -106,7 +106,7 @@ void looped_scan(const looped_operator *op, const scan_target *target, const blo
   if (target->total) memcpy(target->total, target->data + (rows - 1) * row_bytes, (size_t)row_bytes);
 }
 
-/* A long dense line needs no rack: the loop takes its pairs where they lie, level by level. */
+/* A long dense line needs no shelves: the loop takes its pairs where they lie, level by level. */
 static void reduce_pairs(rack *r, char *out, const char *in, i64 count, i64 ahead) {
   i64 size = r->row_bytes, step = power_that_fits(PAIRED_BYTES, size), pairs = count / 2;
   char *totals = r->memory;
@@ -116,7 +116,7 @@ static void reduce_pairs(rack *r, char *out, const char *in, i64 count, i64 ahea
     r->op->loop(totals + done * size, left, 2, left + size, 2, lesser(step, pairs - done));
   }
   for (;;) {
-    if (count % 2) move_bytes(totals + pairs * size, in + 2 * pairs * size, size);
+    if (count % 2) memcpy(totals + pairs * size, in + 2 * pairs * size, (size_t)size);
     count -= pairs;
     if (count == 1) break;
     in = totals;
@@ -124,7 +124,7 @@ static void reduce_pairs(rack *r, char *out, const char *in, i64 count, i64 ahea
     pairs = count / 2;
     r->op->loop(totals, in, 2, in + size, 2, pairs);
   }
-  move_bytes(out, totals, size);
+  memcpy(out, totals, (size_t)size);
 }
 
 INLINE void reduce_line(workshop *w, const char *from, char *to, i64 rows) {
