@@ -5,6 +5,7 @@
 #include "core/integers.h"
 #include "cpu/mapped.h"
 #include "cpu/tuning.h"
+#include "element/index.h"
 
 typedef struct patch_source {
   intptr_t start;
@@ -33,6 +34,7 @@ typedef struct map_value {
   const map_step *lookup;
   const char *indices;
   i64 index_step;
+  i64 rows_ahead, known_rows, last_byte; /* for prefetching; that many indices can be read */
 } map_value;
 
 /* One row, and what to prefetch while it is read. */
@@ -40,13 +42,30 @@ typedef struct value_row {
   const char *data, *lead;
 } value_row;
 
-/* A row that an index does not name is zeros, which must be adjacent. The first `known` indices can be read. */
-value_row looked_up_row(const map_value *v, i64 row, i64 columns, i64 known);
+/* What an index reads if it names no row. */
+extern const char zero_row[MAP_SLOT_BYTES];
 
-INLINE value_row row_of_value(const map_value *v, i64 row, i64 columns, i64 known) {
-  if (v->lookup) return looked_up_row(v, row, columns, known);
+const char *row_for_bad_index(const map_step *lookup, const char *table, i64 index);
+
+INLINE i64 index_at(int type, const char *from) { return type == TYPE_I32 ? *(const i32 *)from : *(const i64 *)from; }
+
+INLINE const char *row_for_index(const map_step *lookup, const char *table, i64 index) {
+  if (__builtin_expect(is_bad_index(index, lookup->rows), 0)) return row_for_bad_index(lookup, table, index);
+  return table + index * lookup->row_stride;
+}
+
+INLINE value_row row_of_value(const map_value *v, i64 row) {
+  const map_step *s = v->lookup;
   const char *data = v->data + row * v->row_step;
-  return (value_row){data, data + v->ahead};
+  if (!s) return (value_row){data, data + v->ahead};
+  const char *found = row_for_index(s, data, index_at(s->from, v->indices + row * v->index_step));
+  i64 later = row + v->rows_ahead;
+  if (later >= v->known_rows) return (value_row){found, found};
+  i64 index = index_at(s->from, v->indices + later * v->index_step);
+  if (is_bad_index(index, s->rows)) return (value_row){found, found};
+  const char *lead = v->data + later * v->row_step + index * s->row_stride;
+  prefetch(lead + v->last_byte); /* one more line, if the row is not aligned */
+  return (value_row){found, lead};
 }
 
 INLINE void prefetch_run(const char *from, i64 bytes) {
@@ -54,7 +73,7 @@ INLINE void prefetch_run(const char *from, i64 bytes) {
 }
 
 /* These write `rows` x `columns` elements where `to` says. */
-void move_map_value(const kernels *k, const map_value *to, const map_value *from, i64 rows, i64 columns, i64 known);
+void move_map_value(const kernels *k, const map_value *to, const map_value *from, i64 rows, i64 columns);
 void look_up_elements(const map_value *to, const map_step *lookup, const map_value *table, const map_value *indices,
                       i64 rows, i64 columns);
 
