@@ -103,6 +103,7 @@ static void count_block(const tables_job *job, table *t, stage *st) {
   } else {
     bin_block(&h->binner, st, &list, samples, t->last.position);
   }
+  if (!h->binner.bins->count) return; /* the values are only checked */
   if (h->grid.group_size > 1) {
     find_rows(job, t);
     for (i64 i = 0; i < count; i++) list.bins[i] += t->rows[i];

@@ -64,6 +64,10 @@ typedef struct combiner {
   /* For sums: the tree of 1 to GROUP arrays, with canonical NaNs. `out` may be one of them. */
   void (*add)(char *out, const char *const *in, int count, i64 bytes, i64 ahead);
 
+  /* For sums of real floats: the tree of each GROUP rows of `factors` times `others`, which lie alike, densely. A
+     single column is dense, in whole groups of vectors; otherwise there is one batch, whose rows are whole vectors. */
+  void (*fold_products)(char *out, const block *factors, const char *others, i64 ahead);
+
   /* For min and max: `totals` is the reduction of a tile whose first row has position `first`. Where that is 0, or a
      line's total beats its `best`, sets `best`, and sets `where` to the first position that holds it. */
   void (*locate)(char *best, i64 *where, const char *totals, const block *tile, i64 first);

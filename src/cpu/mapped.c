@@ -158,7 +158,7 @@ static int order_axes(const block *b, int *order) {
 /* Also moves `b` to the buffer. */
 static void open_box(box *whole, block *b, char *buffer, i64 size) {
   int order[BLOCK_RANK], count = order_axes(b, order);
-  whole->first = quotient((i64)((uintptr_t)b->data & (((uintptr_t)1 << MAPPED_BITS) - 1)), size);
+  whole->first = quotient(mapped_offset(b->data), size);
   whole->out = b->data = buffer;
   whole->rank = 0;
   for (i64 i = 0, bytes = size; i < count; i++) {

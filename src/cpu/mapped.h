@@ -20,9 +20,13 @@ INLINE bool is_mapped(const map_reader *r, const void *address) {
   return r->mapping && (uintptr_t)address >> MAPPED_BITS >= FIRST_MAPPED;
 }
 
+INLINE i64 mapped_offset(const void *address) {
+  return (i64)((uintptr_t)address & (((uintptr_t)1 << MAPPED_BITS) - 1));
+}
+
 /* Computes the elements of `b`, whose addresses are mapped, and makes it a block of them in `buffer`. They fill that
    from its start, in the order of their addresses: so the axes keep their order and direction, and a broadcast stays
-   one. The block's type is not looked at.
+   one. `buffer` is aligned for their type, and may be a source, element for element.
 
    Meanwhile it prefetches the sources of the block that lies `ahead` bytes further. Returns an `ahead` with which a
    kernel that reads the buffer goes on with that. */

@@ -175,6 +175,7 @@ INLINE void apply_inline(machine *m, const step_loop *how, int count, i64 size, 
   map_value *values = m->top - count;
   extent e = extent_of(m, values, count);
   bool by_rows = prepare_arguments(m, how, values, count, e);
+  for (int i = 0; i < count; i++) is_last &= values[i].data != m->out.data; /* no loop works in place */
   const map_value *out = place_for(m, size, e, is_last);
   by_rows |= !is_flat(out, e);
   extent runs = by_rows ? e : (extent){1, e.rows * e.columns};

@@ -114,17 +114,13 @@ i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile
   return staged ? 0 : ahead;
 }
 
-i64 load_mapped(stage *st, const map_reader *r, const arithmetic *a, block *tile, i64 ahead) {
-  ahead = read_mapped(r, tile, next_buffer(st), ahead);
-  const char *computed = tile->data;
-  load_block(st, tile, a, false);
-  return tile->data == computed ? ahead : 0;
-}
-
-i64 load_mapped_tile(const sweep *s, stage *st, block *tile) {
-  int axis = next_axis(s);
-  i64 ahead = (axis == ROW ? s->tile_rows : tile->shape[axis]) * tile->strides[axis];
-  return load_mapped(st, &s->reader, &s->arithmetic, tile, ahead);
+/* Like load_tile(), but the tile need only have the same totals. */
+INLINE i64 load_for_totals(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
+  if (is_mapped(&s->reader, in->data)) {
+    *tile = rows_of(in, first, lesser(s->tile_rows, in->shape[ROW] - first));
+    if (load_products(st, &s->reader, &s->arithmetic, tile, to_next_tile(s, tile))) return 0;
+  }
+  return load_tile(s, st, in, first, tile);
 }
 
 char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
@@ -132,7 +128,7 @@ char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
   start_carries(c, &s->arithmetic, row_bytes, row_bytes);
   for (i64 first = 0;; first += s->tile_rows) {
     block tile;
-    i64 ahead = load_tile(s, st, in, first, &tile);
+    i64 ahead = load_for_totals(s, st, in, first, &tile);
     char *totals = next_buffer(st);
     reduce_with(&s->arithmetic, totals, &tile, ahead);
     if (in->shape[ROW] - first <= s->tile_rows) {

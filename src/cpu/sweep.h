@@ -5,7 +5,7 @@
 #define SB_CPU_SWEEP_H
 
 #include "cpu/carries.h"
-#include "cpu/stage.h"
+#include "cpu/mapped_tiles.h"
 #include "cpu/tiling.h"
 
 enum { ALONG, OUTER, INNER, SWEEP_RANK };
@@ -79,15 +79,16 @@ INLINE int next_axis(const sweep *s) {
    the kernel of `tile`, which is what `source` was loaded as. */
 i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile);
 
-/* Makes a mapped block a tile, while fetching for the one that lies `ahead`. Both return the `ahead` for its kernel. */
-i64 load_mapped(stage *st, const map_reader *r, const arithmetic *a, block *tile, i64 ahead);
-i64 load_mapped_tile(const sweep *s, stage *st, block *tile);
+INLINE i64 to_next_tile(const sweep *s, const block *source) {
+  int axis = next_axis(s);
+  return (axis == ROW ? s->tile_rows : source->shape[axis]) * source->strides[axis];
+}
 
 /* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
 INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
   i64 rows = lesser(s->tile_rows, in->shape[ROW] - first);
   *tile = rows_of(in, first, rows);
-  if (is_mapped(&s->reader, in->data)) return load_mapped_tile(s, st, tile);
+  if (is_mapped(&s->reader, in->data)) return load_mapped(st, &s->reader, &s->arithmetic, tile, to_next_tile(s, tile));
   load_block(st, tile, &s->arithmetic, false);
   if (s->bundles == 1 && rows == in->shape[ROW]) return 0;
   block source = rows_of(in, first, rows);

@@ -11,6 +11,9 @@
 #elif OP == OP_MIN || OP == OP_MAX
 #include "cpu/kernels/locate.h"
 #endif
+#if OP == OP_SUM && IS_FLOAT(TYPE)
+#include "cpu/kernels/products.h"
+#endif
 
 static const combiner NAME(combiner) = {
     .scan = NAME(scan),
@@ -23,6 +26,9 @@ static const combiner NAME(combiner) = {
 #elif OP == OP_MIN || OP == OP_MAX
     .locate = NAME(locate),
     .locate_segments = NAME(locate_segments),
+#endif
+#if OP == OP_SUM && IS_FLOAT(TYPE)
+    .fold_products = NAME(fold_products),
 #endif
 };
 
