@@ -1,12 +1,12 @@
 # Users' definitions as such, the library's exp and log, and the examples and the manual of maps.
-add_executable(define accuracy.c devices.c examples.c main.c manual.c registry.c ../toolchain/hiprtc.c)
-target_link_libraries(define PRIVATE test_support)
-samebits_test(define_cpu cpu define cpu accuracy examples manual registry)
-samebits_test(define_threads "cpu;threads" define cpu racing_threads_agree)
-samebits_test(define_emu32 emulator define emu32 devices examples manual)
-samebits_test(define_cuda gpu define cuda devices examples manual)
-samebits_test(define_nvrtc toolchain define cpu nvrtc)
-samebits_test(define_hiprtc toolchain define cpu hiprtc)
+add_executable(definitions accuracy.c devices.c examples.c main.c manual.c registry.c ../toolchain/hiprtc.c)
+target_link_libraries(definitions PRIVATE test_support)
+samebits_test(define_cpu cpu definitions cpu accuracy examples manual registry)
+samebits_test(define_threads "cpu;threads" definitions cpu racing_threads_agree)
+samebits_test(define_emu32 emulator definitions emu32 devices examples manual)
+samebits_test(define_cuda gpu definitions cuda devices examples manual)
+samebits_test(define_nvrtc toolchain definitions cpu nvrtc)
+samebits_test(define_hiprtc toolchain definitions cpu hiprtc)
 
 # Users' compilers, with users' flags. This target is only for the linter.
 add_library(define_digest OBJECT EXCLUDE_FROM_ALL digest.c)
