@@ -22,7 +22,7 @@ static const char usage[] =
     "  --operation NAME  a function less its sb_, such as segment_scan (default: all)\n"
     "  --operator NAME   only sum, prod, min, max, and, or, xor, logsumexp; own, for any of the next; or plus, blend,\n"
     "                    stir8, stir16, stir64, or on structs colors, tags, compose, triples, pads, wides\n"
-    "  --maps N          percent of the families of cases whose inputs have maps (default: 0)\n"
+    "  --maps N          percent of the families of cases whose inputs have maps (default: 25)\n"
     "  --seed N          (default: 1)\n"
     "  --cases N         of each operation (default: 200)\n"
     "  --case N          only this one\n"
@@ -196,7 +196,7 @@ static settings parse_options(int count, char **words) {
       {"maps", required_argument, NULL, 'm'},   {0}};
   settings s = {.program = words[0],
                 .op = "any",
-                .maps = 0,
+                .maps = 25,
                 .target = find_target("cpu"),
                 .seed = 1,
                 .end_case = 200,

@@ -1,7 +1,7 @@
 /* Each allocation and each call of the driver fails in turn. The failure is reported, nothing leaks, and the context
    goes on. */
 #include "emulator/emulator.h"
-#include "suite/groups.h"
+#include "suite/mapped.h"
 #include "suite/temporary_cache.h"
 #include "support/allocator.h"
 
@@ -9,6 +9,17 @@
 static call tangled_scan(void) {
   call c = {SCAN, SB_SUM, .axis = 4};
   for (int i = OUT; i <= IN; i++) add_dense(&c, SB_F32, SHAPE(3, 4, 3, 4, 1500))->shape = SHAPE(2, 2, 2, 2, 1400);
+  return c;
+}
+
+/* Both inputs go through temporaries, and so does the table that one of them reads. */
+static call gather_of_mapped(void) {
+  call c = example_call(GATHER, 300);
+  add_weights(&c.arrays[IN]);
+  map *rows = add_map(&c.arrays[INDICES], SB_MAP_ROWS, SB_I32);
+  rows->given.mode = SB_INDEX_WRAP;
+  rows->operands[0] = dense_array(SB_I32, SHAPE(6));
+  add_map(&rows->operands[0], SB_MAP_POSITION, SB_I32);
   return c;
 }
 
@@ -36,8 +47,12 @@ static void each_scratch_allocation_fails(const target *t) {
   sb_context *ctx = open_eager_target(t);
   watched_allocator *w = open_allocator(t);
   CHECK(refuse_each_allocation(ctx, w, tangled_scan()) >= 2);
+  CHECK(refuse_each_allocation(ctx, w, gather_of_mapped()) >= 3);
   for (uint64_t k = 0; k < (t->kind == ON_CPU ? 60 : 8); k++) {
-    for (operation o = 0; o < OPERATIONS; o++) refuse_each_allocation(ctx, w, usual_call(o, k, k % 2 ? 500 : 10000));
+    uint64_t maps = t->kind == ON_CPU && k % 4 == 1 ? k : 0;
+    for (operation o = 0; o < OPERATIONS; o++) {
+      refuse_each_allocation(ctx, w, usual_mapped_call(o, maps, k, k % 2 ? 500 : 10000));
+    }
   }
   close_allocator(w);
   sb_close(ctx);
@@ -98,7 +113,8 @@ static int fail_each(const target *t, sb_context *owner, driver_call kind, const
 
 static void each_driver_call_fails(const target *t) {
   sb_context *owner = open_target(t);
-  call calls[] = {harmonic_call(SCAN, 5000), harmonic_call(REDUCE, 5000), tangled_scan(), usual_call(GATHER, 0, 500)};
+  call calls[] = {harmonic_call(SCAN, 5000),  harmonic_call(REDUCE, 5000), tangled_scan(),
+                  usual_call(GATHER, 0, 500), gather_of_mapped(),          bag_call(3000, SB_INDEX_ERROR)};
   /* The device keeps memory for its first few streams. After those, a pass must leave nothing behind. */
   int64_t live_before = -1;
   for (int pass = 0; emulator_live_allocations() != live_before; pass++) {

@@ -61,6 +61,7 @@ static void random_calls_ignore_the_mode(const target *t) {
   dice d = {1};
   for (int k = 0; k < 60 * OPERATIONS; k++) {
     family f = draw_family(&d, (operation)(k % OPERATIONS));
+    f.maps = one_in(&d, 6) ? roll(&d) : 0;
     check_in_every_mode(ctx, draw_call(&d, &f, k % 5 ? 300 : 8000));
   }
   sb_close(ctx);

@@ -60,6 +60,7 @@ static void calls_fit_in_the_promised_stack(const target *t) {
   for (int k = 0; k < 32 * OPERATIONS; k++) {
     dice d = dice_of(1, (uint64_t)k);
     family f = draw_family(&d, (operation)(k % OPERATIONS));
+    f.maps = one_in(&d, 4) ? roll(&d) : 0;
     call c = draw_call(&d, &f, 20000);
     CHECK_OK(sb_set_threads(ctx, (int)between(&d, 1, 3)));
     check_stack(ctx, &c);

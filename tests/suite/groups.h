@@ -10,18 +10,23 @@
 
 extern const test bad_index_tests[], cache_tests[], stream_tests[], context_tests[], conversion_tests[], core_tests[],
     cuda_tests[], cusparse_tests[], emulator_tests[], failure_tests[], float_mode_tests[], footprint_tests[],
-    fork_tests[], known_fault_tests[], length_tests[], long_line_tests[], malformed_tests[], overlap_tests[],
-    ragged_fault_tests[], ragged_refusal_tests[], refusal_tests[], sort_fault_tests[], sort_refusal_tests[],
-    thread_tests[];
+    fork_tests[], known_fault_tests[], length_tests[], long_line_tests[], malformed_tests[], map_tests[],
+    map_function_tests[], map_refusal_tests[], overlap_tests[], ragged_fault_tests[], ragged_refusal_tests[],
+    refusal_tests[], sort_fault_tests[], sort_refusal_tests[], thread_tests[];
 
 /* Verifies a call, and frees it. */
 #define CHECK_CALL(ctx, c) (CHECK(verify_call(ctx, c)), free_call(c))
 
-/* A random call of the operation's usual family, which keeps a GPU to a few kernels. */
-static inline call usual_call(operation o, uint64_t seed, int64_t elements) {
+/* A random call of the operation's usual family, which keeps a GPU to a few kernels. `maps` is that of a family. */
+static inline call usual_mapped_call(operation o, uint64_t maps, uint64_t seed, int64_t elements) {
   dice d = dice_of(seed, o);
   family f = usual_family(o);
+  f.maps = maps;
   return draw_call(&d, &f, elements);
+}
+
+static inline call usual_call(operation o, uint64_t seed, int64_t elements) {
+  return usual_mapped_call(o, 0, seed, elements);
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "operations/definition.h"
 #include "suite/groups.h"
+#include "support/map.h"
 #include "support/stream.h"
 
 enum { CAPACITY = 20000, BINS = 40 };
@@ -152,8 +153,9 @@ static void fence(fenced *f, sb_tensor *x, const array *a) {
   x->shape = f->shape.lengths;
 }
 
-static void check_fenced(sb_context *ctx, operation o, int64_t rows) {
+static void check_fenced(sb_context *ctx, operation o, int64_t rows, bool is_mapped) {
   call c = example_call(o, rows);
+  if (is_mapped && takes_length(&c, IN)) add_map(&c.arrays[IN], SB_MAP_CONVERT, c.arrays[IN].type);
   sb_tensor tensors[MOST_PLACES];
   fenced fences[MOST_PLACES] = {0};
   upload_call(ctx, &c);
@@ -179,7 +181,8 @@ static void nothing_past_a_length_is_touched(const target *t) {
   sb_context *ctx = open_eager_target(t);
   for (operation o = 0; o < OPERATIONS; o++) {
     if (!definitions[o]->with_length) continue;
-    for (int k = 0; k < COUNT_OF(lengths); k++) check_fenced(ctx, o, lengths[k]);
+    for (int k = 0; k < COUNT_OF(lengths); k++) check_fenced(ctx, o, lengths[k], false);
+    check_fenced(ctx, o, 37, true);
   }
   sb_close(ctx);
 }

@@ -36,7 +36,8 @@ static void check_malformed(const target *where, operation o) {
     REFUSED(reshape(x, NUMBERS(4, -6), NULL), ARGUMENT, about(o, i, "(4, -6)|negative"));
     REFUSED(x->data = NULL, ARGUMENT, about(o, i, "data|NULL"));
     REFUSED(x->data = (char *)x->data + 2, ARGUMENT, about(o, i, "aligned"));
-    REFUSED(x->map = (const struct sb_map *)x, ARGUMENT, about(o, i, "map"));
+    REFUSED(x->map = (&(sb_map){0, x->dtype}), ARGUMENT,
+            about(o, i, is_output(&t.valid, i) ? "map|only an input" : "map|function is 0"));
     REFUSED(x->reserved[0] = 1, ARGUMENT, about(o, i, "reserved"));
     REFUSED(x->reserved[1] = 1, ARGUMENT, about(o, i, "reserved"));
     REFUSED(reshape(x, NUMBERS(1LL << 32, 1LL << 32), NULL), ARGUMENT, about(o, i, "overflow"));

@@ -3,7 +3,7 @@
 
 #include "emulator/emulator.h"
 #include "gpu/queue.h"
-#include "suite/groups.h"
+#include "suite/mapped.h"
 #include "support/stream.h"
 
 /* A histogram's edges are only borrowed for the call. */
@@ -45,6 +45,21 @@ static void each_operation_replays(const target *t) {
     sb_close(ctx);
     close_stream(&stream);
   }
+}
+
+/* All that the maps read is read anew, through a temporary too, and a bad row is reported each time. */
+static void maps_replay(const target *t) {
+  sb_context *ctx = open_target(t);
+  side_stream stream = open_stream(t, ctx);
+  call gather = example_call(GATHER, 300);
+  add_weights(&gather.arrays[IN]);
+  check_replays(ctx, &stream, gather);
+  check_replays(ctx, &stream, bag_call(3000, SB_INDEX_ERROR));
+  for (operation o = 0; t->kind == ON_CUDA && o < OPERATIONS; o++) {
+    check_replays(ctx, &stream, usual_mapped_call(o, 1 + o, 0, 10000));
+  }
+  sb_close(ctx);
+  close_stream(&stream);
 }
 
 /* Values and tables that are too large for a kernel's arguments must not be uploaded, nor read from the host later. */
@@ -144,6 +159,7 @@ static void calls_move_between_streams_without_waiting(const target *t) {
 
 const test stream_tests[] = {
     TEST(each_operation_replays, ON_GPU),
+    TEST(maps_replay, ON_GPU),
     TEST(large_host_arguments_replay, ON_GPU),
     TEST(a_chain_replays_after_its_context_is_closed, ON_GPU),
     TEST(waiting_under_capture_is_refused, ON_GPU),

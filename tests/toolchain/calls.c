@@ -130,4 +130,5 @@ void make_every_kind_of_call(sb_context *ctx) {
   gather(ctx);
   make_ragged_calls(ctx);
   make_sorting_calls(ctx);
+  make_mapped_calls(ctx);
 }

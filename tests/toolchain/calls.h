@@ -13,4 +13,7 @@ void make_ragged_calls(sb_context *ctx);
 /* And for the sorts and what is built on them. */
 void make_sorting_calls(sb_context *ctx);
 
+/* And for maps, and the operators besides sum, product, min and max. */
+void make_mapped_calls(sb_context *ctx);
+
 #endif
