@@ -104,7 +104,9 @@ def positions(shape: int | Sequence[int], like: Array | None = None, dtype: DTyp
     >>> sb.segment_reduce([1, 2, 3, 4, 5, 6], sb.positions(3) * 3)
     array([ 6, 15])
     """
-    lengths = tuple([_as_length(n) for n in (shape if isinstance(shape, (tuple, list)) else (shape,))])
+    is_several = isinstance(shape, (tuple, list)) or type(shape).__name__ == "TensorShape"  # TensorFlow's
+    given: Any = shape if is_several else (shape,)
+    lengths = tuple([_as_length(n) for n in given])
     _check_rank(len(lengths))
     if like is not None:
         like = (like if isinstance(like, Expression) else lazy(like))._like
