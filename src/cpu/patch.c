@@ -265,7 +265,9 @@ INLINE void list_rows(const machine *m, map_value *v, const map_step *s, const m
   v->lookup = s;
   v->rows_ahead = lesser(power_that_fits(PREFETCH_BYTES, m->columns * v->size), MOST_ROWS_AHEAD);
   v->known_rows = v->slot ? m->rows : m->patch->known_rows - m->row;
-  v->last_byte = (m->columns - 1) * v->column_step;
+  /* A row's first access waits for its page's address. In a tight loop, many do so at once. */
+  const i64 first = v->slot ? 0 : 2 * v->rows_ahead, last_column = (m->columns - 1) * v->column_step;
+  for (i64 row = first; row < first + m->rows; row++) prefetch(later_row(v, row, v->data) + last_column);
 }
 
 static void look_up(machine *m, const map_step *s, bool is_last) {

@@ -34,7 +34,7 @@ typedef struct map_value {
   const map_step *lookup;
   const char *indices;
   i64 index_step;
-  i64 rows_ahead, known_rows, last_byte; /* for prefetching; that many indices can be read */
+  i64 rows_ahead, known_rows; /* for prefetching; that many indices can be read */
 } map_value;
 
 /* One row, and what to prefetch while it is read. */
@@ -54,18 +54,18 @@ INLINE const char *row_for_index(const map_step *lookup, const char *table, i64 
   return table + index * lookup->row_stride;
 }
 
+/* The row of a lookup that is worth prefetching, or else `otherwise`. */
+INLINE const char *later_row(const map_value *v, i64 row, const char *otherwise) {
+  if (row >= v->known_rows) return otherwise;
+  i64 index = index_at(v->lookup->from, v->indices + row * v->index_step);
+  return is_bad_index(index, v->lookup->rows) ? otherwise : v->data + row * v->row_step + index * v->lookup->row_stride;
+}
+
 INLINE value_row row_of_value(const map_value *v, i64 row) {
-  const map_step *s = v->lookup;
   const char *data = v->data + row * v->row_step;
-  if (!s) return (value_row){data, data + v->ahead};
-  const char *found = row_for_index(s, data, index_at(s->from, v->indices + row * v->index_step));
-  i64 later = row + v->rows_ahead;
-  if (later >= v->known_rows) return (value_row){found, found};
-  i64 index = index_at(s->from, v->indices + later * v->index_step);
-  if (is_bad_index(index, s->rows)) return (value_row){found, found};
-  const char *lead = v->data + later * v->row_step + index * s->row_stride;
-  prefetch(lead + v->last_byte); /* one more line, if the row is not aligned */
-  return (value_row){found, lead};
+  if (!v->lookup) return (value_row){data, data + v->ahead};
+  data = row_for_index(v->lookup, data, index_at(v->lookup->from, v->indices + row * v->index_step));
+  return (value_row){data, later_row(v, row + v->rows_ahead, data)};
 }
 
 INLINE void prefetch_run(const char *from, i64 bytes) {
