@@ -65,6 +65,8 @@ static void empty_table(tables_job *job, table *t, i64 seat) {
   const sample_axis *axes = job->histogram->grid.axes;
   const i64 *shape = t->last.histograms;
   i64 number = 0;
+  t->blocks = 0;
+  if (!job->histogram->binner.bins->count) return; /* there may be no output */
   for (i64 batch = 0; batch < shape[BATCH]; batch++) {
     for (i64 row = 0; row < shape[ROW]; row++) {
       for (i64 column = 0; column < shape[COLUMN]; column++, number++) {
@@ -73,7 +75,6 @@ static void empty_table(tables_job *job, table *t, i64 seat) {
       }
     }
   }
-  t->blocks = 0;
 }
 
 static void find_rows(const tables_job *job, table *t) {

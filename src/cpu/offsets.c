@@ -105,7 +105,7 @@ INLINE bool is_bad_offset(const offset_list *list, i64 before, i64 offset) {
 }
 
 static i64 find_bad_mapped_offset(const offset_list *list, i64 begin, i64 end) {
-  i64 offsets[MAPPED_OFFSETS], before = 0;
+  i64 offsets[MAPPED_OFFSETS] = {0}, before = 0;
   if (begin) compute_offsets(list, &before, begin - 1, 1);
   for (i64 at = begin; at < end; at += MAPPED_OFFSETS) {
     i64 count = lesser(MAPPED_OFFSETS, end - at);
