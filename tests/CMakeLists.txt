@@ -3,7 +3,7 @@
 #   reference            the C reference against reference.py
 #   threads              what to run under ThreadSanitizer
 #   quick                what to run under qemu
-#   big                  sizes past 2^32, which need 9 GB, or 22 GB of a GPU; not part of `make test`
+#   big                  sizes past 2^32, which need 9 GB, or 22 GB of a GPU, and long emulated runs; not part of `make test`
 
 # Sanitizers cannot follow the emulator's switches between stacks.
 set_source_files_properties(emulator/fiber.c emulator/grid.c emulator/memory.c PROPERTIES
@@ -60,30 +60,39 @@ list(TRANSFORM operations REPLACE ".* " "")
 set(thin_operations argmin segment_argmin partition histogram_edges segment_argsort segment_sort_pairs unique
                     bincount_weighted coo_to_csr csr_to_coo csr_transpose)
 
+# These read through maps, where the others use a temporary. The second family of each has maps on one emulator.
+set(fused_operations copy scan reduce segment_reduce segment_scan select histogram)
+
 # ctest starts tests in this order until it has timed them, so the longest come first.
 foreach(operation IN LISTS operations)
   set(family 16)
   if(operation IN_LIST thin_operations)
     set(family 8)
   endif()
+  set(maps 0)
+  if(operation IN_LIST fused_operations)
+    set(maps 99)
+  endif()
   math(EXPR twice "2 * ${family}")
   math(EXPR half "${family} / 2")
   samebits_test(harness_emu32_${operation} emulator
-                harness --target emu32 --operation ${operation} --cases ${twice} --family ${family})
+                harness --target emu32 --operation ${operation} --cases ${twice} --family ${family} --maps 0)
   samebits_test(harness_emu64_${operation} emulator
-                harness --target emu64 --operation ${operation} --cases ${family} --family ${half} --seed 2)
+                harness --target emu64 --operation ${operation} --cases ${family} --family ${half} --seed 2 --maps ${maps})
   samebits_test(harness_cuda_${operation} gpu harness --target cuda --operation ${operation} --cases 64)
 endforeach()
+samebits_test(harness_emu32_own_operators emulator harness --target emu32 --operator own --maps 0 --cases 2 --family 1)
+samebits_test(harness_cuda_own_operators gpu harness --target cuda --operator own --cases 24 --family 4)
+samebits_test(harness_cuda_maps gpu harness --target cuda --maps 100 --cases 6 --family 3 --seed 3)
 samebits_test(harness_emu90 emulator harness --target emu90 --cases 4)
 samebits_test(suite_emu32 emulator suite emu32)
 samebits_test(suite_emu64 emulator suite emu64 emulator known_faults lengths long_lines)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures
-              streams cuda cache threads)
+              streams cuda cache threads maps map_functions)
   samebits_test(suite_cuda_${group} gpu suite cuda ${group})
 endforeach()
-foreach(target emu32 emu64)
-  samebits_test(digests_${target} emulator digests ${target})
-endforeach()
+samebits_test(digests_emu32 emulator digests emu32)
+samebits_test(digests_emu64 emulator digests emu64 ${CMAKE_CURRENT_SOURCE_DIR}/digests/digests.txt)
 samebits_test(digests_cuda gpu digests cuda)
 
 set(seed 0)
@@ -91,18 +100,20 @@ foreach(target IN LISTS instruction_sets)
   math(EXPR seed "${seed} + 1")
   samebits_test(harness_${target} cpu harness --target ${target} --cases 100 --seed ${seed})
   samebits_test(harness_${target}_small "cpu;quick" harness --target ${target} --cases 200 --seed 1${seed} --size-bits 14)
-  samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults lengths conversions float_modes)
+  samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults lengths conversions float_modes map_functions)
   samebits_test(digests_${target} "cpu;quick" digests ${target})
 endforeach()
 samebits_test(harness_wide cpu harness --target wide --cases 150 --seed 4)
-samebits_test(suite_wide cpu suite wide known_faults lengths every_pair_of_types)
-samebits_test(suite_cpu cpu suite cpu long_lines contexts refusals overlap bad_indices failures footprint fork)
+samebits_test(suite_wide cpu suite wide known_faults lengths every_pair_of_types map_functions)
+samebits_test(suite_cpu cpu suite cpu long_lines contexts refusals overlap bad_indices failures footprint fork maps)
 samebits_test(threads_cpu "cpu;threads" suite cpu threads)
 samebits_test(threads_harness "cpu;threads" harness --cases 100 --seed 20 --size-bits 16)
 samebits_test(threads_emu32 "emulator;threads" suite emu32 threads)
 samebits_test(megabytes_cpu cpu big cpu megabytes)
 samebits_test(megabytes_cuda gpu big cuda megabytes)
 samebits_test(big_harness big harness --cases 32 --size-bits 24)
+samebits_test(big_emu32_maps big harness --target emu32 --maps 100 --cases 24 --family 4)
+samebits_test(big_emu32_own_operators big harness --target emu32 --operator own --cases 64 --family 4)
 foreach(target cpu cuda)
   samebits_test(big_${target} big big ${target} gigabytes)
   set_tests_properties(big_${target} PROPERTIES RUN_SERIAL ON)

@@ -10,7 +10,7 @@
 #include "support/bytes.h"
 #include "support/check.h"
 
-enum { MOST_FILES = 64 };
+enum { MOST_FILES = 64, GIVEN = -1000 /* stands for any value of a setting that most kernels lack */ };
 
 /* A setting that chooses between pieces of a file's code, and the range of values that must each be reached. */
 typedef struct setting_class {
@@ -66,6 +66,20 @@ static const setting_class classes[] = {
     {"sort_tiny.c", "SEGMENTED", 0, 1},
     {"top_split.c", "FAR", 0, 1},
     {"search.c", "ONE_ROW", 0, 1},
+    {"scan.c", "OP", SB_LOGSUMEXP, SB_LOGSUMEXP},
+    {"reduce.c", "OP", SB_LOGSUMEXP, SB_LOGSUMEXP},
+    {"copy.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"scan.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"reduce.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"segment_reduce.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"segment_scan.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"select.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"histogram.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"survey.c", "MAP_WORDS", GIVEN, GIVEN},
+    {"scan.c", "DEFINED_OPERATOR", GIVEN, GIVEN},
+    {"reduce.c", "DEFINED_OPERATOR", GIVEN, GIVEN},
+    {"segment_reduce.c", "DEFINED_OPERATOR", GIVEN, GIVEN},
+    {"segment_scan.c", "DEFINED_OPERATOR", GIVEN, GIVEN},
 };
 enum { CLASSES = sizeof classes / sizeof *classes };
 
@@ -93,7 +107,7 @@ static bool note_class(int index, const char *source, const kernel_text *text) {
   int length = snprintf(line, sizeof line, "#define %s ", c->name);
   const char *found = strstr(source, line);
   if (strcmp(c->file, text->file) != 0 || !found || found >= source + text->settings_length) return false;
-  long value = strtol(found + length + (found[length] == '('), NULL, 10);
+  long value = c->first == GIVEN ? GIVEN : strtol(found + length + (found[length] == '('), NULL, 10);
   if (value < c->first || value > c->last) return false;
   unsigned before = values_reached[index];
   values_reached[index] |= 1u << (value - c->first);
@@ -107,7 +121,8 @@ kernel_text note_kernel(const char *source) {
   while (file < files.gl_pathc && !comes_from(source, files.gl_pathv[file])) file++;
   if (file == files.gl_pathc) STOP("a kernel's text is that of no file in %s; is the build stale?", KERNELS_FOLDER);
 
-  const char *body = source;
+  const char *body = strstr(source, "#define LANES "); /* after any text of users' */
+  CHECK(body != NULL);
   while (strncmp(body, "#define ", strlen("#define ")) == 0) body += strcspn(body, "\n") + 1;
   kernel_text text = {file_name(file), (int)(body - source), !file_reached[file]};
   file_reached[file] = true;
