@@ -56,7 +56,7 @@ static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
   if (task->positions) warps = t->segment_warps / 2; /* a run's positions are held too, and the next run's */
   p->run = (int)greater(lesser(power_that_fits(run * (p->wide > 1 ? 8 : 4), held), run), 2);
   p->far = (double)task->rows + (double)(task->segments.count + LANES_AHEAD) * p->run >= t->near_limit;
-  if ((p->far || task->scatter) && warps == t->segment_warps)
+  if ((p->far || task->scatter || task->op >= OP_LOGSUMEXP) && warps == t->segment_warps)
     warps -= warps / 4; /* or registers spill, which costs more than half the speed */
   p->blocks_each = (int)greater(warps * properties_of(ctx)->lanes / t->segment_threads, 1);
 }

@@ -5,6 +5,7 @@ extern const kernel_source reduce_source, scan_source;
 enum {
   WIDEST_SCAN = 4,             /* lines to a thread; more would leave too few rows to a tile */
   WIDEST_REDUCE = 8,           /* the same */
+  COSTLY_RUN = 8,              /* of a reduction, which joins each run across the lanes */
   STRIP_ACCUMULATORS = 256,    /* bytes: a block keeps some 48 rows of them in shared memory */
   SCRATCH_SHARE = 20,          /* slots stay under 1 / 20 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
@@ -118,6 +119,7 @@ static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_si
   p->side = p->wide = 1;
   p->run = (int)lesser(items,
                        power_that_fits(VECTOR_BYTES, greater(moved_size(p), p->is_costly ? p->accumulator_bytes : 0)));
+  if (p->op == OP_LOGSUMEXP && !p->is_scan) p->run = (int)lesser(items, COSTLY_RUN);
   if (is_columns(&a->in, longest(p)) || (p->is_scan && is_columns(&a->out, longest(p)))) {
     shape_columns(p, t, items, most_side);
   }
@@ -157,6 +159,21 @@ static bool crowds_shared_memory(const tile_plan *p) {
   return (p->is_scan && !p->is_short && is_staged) || (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
 }
 
+static bool comes_in_scraps(int type) { return ALIGNMENT_OF(type) < lesser(BYTES_OF(type), 4); }
+
+/* Each scrap of a word takes a register, and logsumexp of f64 takes many. */
+static int items_of(const tile_plan *p, const gpu_tuning *t) {
+  int held = (int)greater(BYTES_OF(p->in_type), p->is_scan ? p->accumulator_bytes : 0);
+  bool takes_few =
+      comes_in_scraps(p->in_type) || comes_in_scraps(p->out_type) || (p->op == OP_LOGSUMEXP && p->out_type == TYPE_F64);
+  return (int)lesser(takes_few ? greater(t->tile_items / 4, 1) : t->tile_items, t->tile_bytes >> log_up(held));
+}
+
+static int blocks_without_spills(const tile_plan *p) {
+  if (p->accumulator_bytes <= 8) return p->blocks_each;
+  return p->is_costly && p->accumulator_bytes <= 16 ? (2 * p->blocks_each + 2) / 3 : (p->blocks_each + 1) / 2;
+}
+
 sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length, bool reversed, tile_plan *plan) {
   TRY(check_reach(ctx, "out", l->out.data));
   TRY(check_reach(ctx, "in", l->in.data));
@@ -182,8 +199,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 
   plan->is_costly =
       plan->is_scan && (op == OP_LOGSUMEXP || (op >= FIRST_DEFINED && plan->accumulator_bytes >= t->costly_bytes));
-  int held = (int)greater(BYTES_OF(plan->in_type), plan->is_scan ? plan->accumulator_bytes : 0);
-  int items = (int)lesser(t->tile_items, t->tile_bytes >> log_up(held));
+  int items = items_of(plan, t);
   TRY(fit_tile(plan, queue_of(ctx), items));
   if (crowds_shared_memory(plan)) {
     plan->threads /= 2;
@@ -192,7 +208,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   }
   /* A vector that holds parts of elements would apply their map for each part. */
   if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && mapping_at(ctx, a->in.data)) plan->in_move = MOVE_EACH;
-  if (plan->accumulator_bytes > 8) plan->blocks_each = (plan->blocks_each + 1) / 2;
+  plan->blocks_each = blocks_without_spills(plan);
   a->strips = divisor_of(plan->strips);
   a->down = plan->is_short ? 1 : (u32)(plan->tiles / (int64_t)a->strips.value);
   a->tiles = (u32)plan->tiles;

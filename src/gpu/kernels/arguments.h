@@ -17,6 +17,7 @@
 #define STRUCT_TYPE(size, alignment) ((alignment) << 16 | (size))
 #define IS_STRUCT(type) ((type) >> 16 != 0)
 #define BYTES_OF(type) (IS_STRUCT(type) ? (type)&0xffff : SIZE_OF((type)&15))
+#define ALIGNMENT_OF(type) (IS_STRUCT(type) ? (type) >> 16 : BYTES_OF(type) >> IS_COMPLEX(type))
 #define IS_PACKABLE(size) (VECTOR_BYTES % (size) == 0) /* so that a vector holds whole elements */
 
 /* Division by multiplication, for dividends below 2^63, or below 2^31 with `narrow_magic`. */

@@ -9,7 +9,6 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define WORDS_OF(bytes) (((bytes) + 3) / 4)
-#define ALIGNMENT_OF(type) (IS_STRUCT(type) ? (type) >> 16 : BYTES_OF(type) >> IS_COMPLEX(type))
 
 /* A number of elements. The planner of a kernel that has the setting FAR says when 32 bits are too few. */
 #if defined(FAR) && FAR
