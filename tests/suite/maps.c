@@ -115,10 +115,45 @@ static void sources_that_need_many_loops(const target *t) {
   sb_close(ctx);
 }
 
+/* The CPU has a kernel for these, which takes whole groups of vectors along or across the lines. */
+static void sums_of_squares_and_products(const target *t) {
+  static const int64_t shapes[][2] = {{1, 9000}, {37, 128}, {70, 24}, {72, 48}, {19, 1040}};
+  sb_context *ctx = open_target(t);
+  for (int i = 0; i < 8 * COUNT_OF(shapes); i++) {
+    const int64_t *sides = shapes[i / 8];
+    sb_dtype type = i & 1 ? SB_F64 : SB_F32;
+    int axis = i >> 1 & 1;
+    array x = random_array(1, type, SHAPE(sides[0], sides[1]));
+    map *m = add_map(&x, i & 4 ? SB_MAP_MULTIPLY : SB_MAP_SQUARE, type);
+    if (i & 4) m->operands[0] = random_array(2, type, x.shape);
+    call c = {REDUCE, SB_SUM, .axis_count = 1, .axes = {axis}};
+    put_dense(&c, OUT, type, SHAPE(sides[!axis]));
+    put_array(&c, IN, x);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* The CPU then copies in squares, which must not cross the ends of the rows. */
+static void a_copy_with_a_transposed_operand(const target *t) {
+  sb_context *ctx = open_target(t);
+  array x = random_array(1, SB_F32, SHAPE(70, 150)), a = random_array(2, SB_F32, x.shape);
+  a.strides[0] = 1;
+  a.strides[1] = 70;
+  add_map(&x, SB_MAP_SUBTRACT, SB_F32)->operands[0] = a;
+  call c = {COPY};
+  put_dense(&c, OUT, SB_F32, x.shape);
+  put_array(&c, IN, x);
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
 const test map_tests[] = {
     TEST(fused_operations_take_no_temporary, ON_ALL),
     TEST(parameters_change_without_a_new_kernel, ON_EMULATOR),
     TEST(a_bad_row_is_reported_by_its_position, ON_ALL),
     TEST(sources_that_need_many_loops, ON_ALL),
+    TEST(sums_of_squares_and_products, ON_CPU),
+    TEST(a_copy_with_a_transposed_operand, ON_CPU),
     {0},
 };

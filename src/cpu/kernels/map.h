@@ -15,7 +15,29 @@ INLINE const char *group_of(const mapper_argument *a, i64 at, i64 size) {
 
 INLINE i64 result_size(int function, int type) { return IS_COMPARISON(function) ? 1 : SIZE_OF(type); }
 
+/* Keeps the two parts apart. Where GCC 12 sees a difference and a sum side by side, it fuses them with their products
+   in spite of -ffp-contract=off. */
+INLINE void multiply_complex(int function, int type, char *restrict out, const char *x, const char *y) {
+  const int part = type == TYPE_C64 ? TYPE_F32 : TYPE_F64;
+  const i64 size = SIZE_OF(part);
+  u64 parts[2][MAP_GROUP];
+  for (i64 i = 0; i < MAP_GROUP; i++) {
+    element z =
+        apply_function(function, type, read_element(type, x + 2 * i * size), read_element(type, y + 2 * i * size));
+    write_element(part, (char *)parts[0] + i * size, z);
+    write_element(part, (char *)parts[1] + i * size, element_of(type == TYPE_C64 ? z.low >> 32 : z.high, 0));
+  }
+  for (i64 i = 0; i < MAP_GROUP; i++) {
+    write_element(part, out + 2 * i * size, read_element(part, (char *)parts[0] + i * size));
+    write_element(part, out + (2 * i + 1) * size, read_element(part, (char *)parts[1] + i * size));
+  }
+}
+
 INLINE void apply_to_group(int function, int type, char *restrict out, const char *restrict x, const char *restrict y) {
+  if (IS_COMPLEX(type) && (function == MAP_MULTIPLY || function == MAP_SQUARE)) {
+    multiply_complex(function, type, out, x, y);
+    return;
+  }
   for (i64 i = 0; i < MAP_GROUP; i++) {
     element a = read_element(type, x + i * SIZE_OF(type)), b = read_element(type, y + i * SIZE_OF(type));
     element result = function == MAP_CONVERT ? convert(type, type, a) : apply_function(function, type, a, b);
