@@ -7,20 +7,18 @@ enum { MOST_K_WITH_FLOOR = 128 };
 
 #define SORTED(shape, rows, length, distribution) \
   { "topk " shape " by sort", ARGSORT, SB_F32, rows, length, 1, length, .values = distribution }
-#define TOP_AT_LEAST(ratio, k, label, shape, rows, length, distribution)                                        \
-  {                                                                                                             \
-    "topk " shape " " label, TOP_K, SB_F32, rows, length, 1, k, .least_ratio = (ratio), .values = distribution, \
-                                                                .baseline = "topk " shape " by sort"            \
+#define TOP(k, label, shape, rows, length, distribution)                                                  \
+  {                                                                                                       \
+    "topk " shape " " label, TOP_K, SB_F32, rows, length, 1, k, .least_ratio = 1, .values = distribution, \
+                                                                .baseline = "topk " shape " by sort"      \
   }
-#define TOP(...) TOP_AT_LEAST(1, __VA_ARGS__)
-#define TIE(...) TOP_AT_LEAST(0.97, __VA_ARGS__) /* the sort's own work, so only noise tells the two apart */
 #define EVERY_K(shape, rows, length)                                                 \
   SORTED(shape, rows, length, NORMAL), TOP(50, "k=50", shape, rows, length, NORMAL), \
       TOP((length) / 64, "k=n/64", shape, rows, length, NORMAL),                     \
       TOP((length) / 4, "k=n/4", shape, rows, length, NORMAL),                       \
       TOP((length) / 2, "k=n/2", shape, rows, length, NORMAL),                       \
       TOP((length) / 4 * 3, "k=3n/4", shape, rows, length, NORMAL),                  \
-      TIE((length)-1, "k=n-1", shape, rows, length, NORMAL), TIE(length, "k=n", shape, rows, length, NORMAL)
+      TOP((length)-1, "k=n-1", shape, rows, length, NORMAL), TOP(length, "k=n", shape, rows, length, NORMAL)
 #define TOP_50(shape, distribution) \
   SORTED(shape, 64, 131072, distribution), TOP(50, "k=50", shape, 64, 131072, distribution)
 

@@ -20,7 +20,6 @@ typedef struct checked_indices {
 
 typedef struct expression {
   mapping mapping; /* first, so that the context frees both as one */
-  char *origin;    /* the address of the mapping's element 0 */
   expression_source sources[MOST_SOURCES];
   int checked_count;
   checked_indices checked[MOST_MAPS];

@@ -59,6 +59,7 @@ typedef struct map_step {
 } map_step;
 
 typedef struct mapping {
+  char *origin;  /* the address of element 0 */
   sb_dtype type; /* of the last step, and of the array; an opaque one has at most LARGEST_STRUCT bytes, like all here */
   int rank;      /* at least 1; elements are numbered in row-major order of `shape` */
   int64_t shape[MOST_MAP_LOOPS];
@@ -77,7 +78,7 @@ static inline char *mapped_origin(int number) { return (char *)((uintptr_t)(FIRS
 
 /* The number of the element at a mapped address. */
 static inline int64_t mapped_element(const mapping *m, const void *address) {
-  return (int64_t)((uintptr_t)address & (((uintptr_t)1 << MAPPED_BITS) - 1)) / dtype_size(m->type);
+  return (int64_t)((uintptr_t)address - (uintptr_t)m->origin) / dtype_size(m->type);
 }
 
 #endif

@@ -5,11 +5,13 @@
 #include "gpu/kernel.h"
 #include "gpu/kernels/map_arguments.h"
 
-_Static_assert(sizeof(divisor) == DIVISOR_WORDS * sizeof(int64_t) && MAPPED_BITS == 64 - 4, "as map_steps.h has them");
+_Static_assert(sizeof(divisor) == DIVISOR_WORDS * sizeof(int64_t), "as map_steps.h has it");
 
-/* ---- the words: divisors, sources, and those of each step ---- */
+/* ---- the words: the origin, divisors, sources, and those of each step ---- */
 
-static int source_word(const mapping *m, int source) { return (m->rank - 1) * DIVISOR_WORDS + source * (1 + m->rank); }
+static int source_word(const mapping *m, int source) {
+  return 1 + (m->rank - 1) * DIVISOR_WORDS + source * (1 + m->rank);
+}
 
 static int words_of_step(const map_step *s) {
   if (s->function == MAP_CONSTANT) return dtype_size(s->type) > 8 ? 2 : 1;
@@ -22,6 +24,7 @@ static int64_t *append(int64_t *words, const void *data, int count) {
 }
 
 static int64_t *list_words(const mapping *m, int64_t *words) {
+  *words++ = (intptr_t)m->origin;
   for (int a = 1; a < m->rank; a++) {
     divisor length = divisor_of(m->shape[a]);
     words = append(words, &length, DIVISOR_WORDS);

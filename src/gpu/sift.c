@@ -6,20 +6,22 @@
 extern const kernel_source runs_source, select_source;
 
 typedef struct sift_plan {
-  bool far, dense;
+  bool far, dense, holds;
+  int threads, blocks_each;
   int64_t tiles, blocks;
 } sift_plan;
 
 static const void *data_if_any(const strand *s) { return s->length ? s->data : NULL; }
 static strand_argument strand_of(const strand *s) { return (strand_argument){s->data, s->length, s->step}; }
 
-static sb_status plan_sift(sb_context *ctx, const strand *source, int blocks_each, sift_arguments *a, sift_plan *p) {
+/* The plan has its threads and blocks already. */
+static sb_status plan_sift(sb_context *ctx, const strand *source, sift_arguments *a, sift_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   a->source = strand_of(source);
   p->far = source->length >= t->near_limit;
   p->dense = source->step == SIZE_OF(source->type);
-  p->tiles = greater(divide_up(source->length, (int64_t)t->sift_threads * THREAD_FLAGS), 1);
-  p->blocks = lesser(p->tiles, (int64_t)properties_of(ctx)->processors * blocks_each);
+  p->tiles = greater(divide_up(source->length, (int64_t)p->threads * THREAD_FLAGS), 1);
+  p->blocks = lesser(p->tiles, (int64_t)properties_of(ctx)->processors * p->blocks_each);
   TRY(check_reach(ctx, "count", a->count));
   TRY(check_reach(ctx, "a length", a->source_limit.at));
   return check_blocks(p->tiles);
@@ -46,19 +48,20 @@ static sb_status get_select_kernel(sb_context *ctx, const select_task *task, con
        p->dense && SIZE_OF(task->flags.type) == 1 && (uintptr_t)task->flags.data % VECTOR_BYTES == 0 && !is_mapped},
       {"FAR", p->far},
       {"PARTITION", writes && task->partition},
+      {"HOLDS", writes && p->holds},
       {"WORD", writes ? word : 0},
       {"ONE_WORD", one_word},
       {"ROWS_DENSE", one_word && task->in_step == word && task->out.step == word},
       {"OUT", writes && !word ? task->out.type : 0},
       {"RANK", writes && !word ? task->rank : 1},
       {"ITEMS", (int)greater(t->select_items * 4 / greater(word, one_word ? 4 : 8), 1)},
-      {"BLOCKS", t->select_blocks},
+      {"BLOCKS", p->blocks_each},
       {"LOAD_HINT", is_mapped ? t->predicate_hint : t->load_hint},
       {"ROW_HINT", t->select_hint},
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
-  return get_reading_kernel(ctx, &select_source, t->sift_threads, settings, writes && word ? task->in : NULL,
+  return get_reading_kernel(ctx, &select_source, p->threads, settings, writes && word ? task->in : NULL,
                             data_if_any(&task->flags), found);
 }
 
@@ -66,17 +69,44 @@ static sb_status launch_select(sb_context *ctx, kernel k, const sift_plan *p, co
   return launch(ctx, k, p->blocks, a, offsetof(select_arguments, shape) + (size_t)rank * sizeof(divisor));
 }
 
+static bool reads(const mapping *m, intptr_t start) {
+  for (int k = 0; start && k < m->source_count; k++) {
+    if (m->sources[k].start == start) return true;
+  }
+  return false;
+}
+
+/* Whether the flags are made from the memory that the entries come from. */
+static bool is_predicate(const sb_context *ctx, const select_task *task) {
+  const mapping *flags = mapping_at(ctx, task->flags.data), *in = mapping_at(ctx, task->in);
+  if (!flags) return false;
+  for (int k = 0; in && k < in->source_count; k++) {
+    if (reads(flags, in->sources[k].start)) return true;
+  }
+  return reads(flags, (intptr_t)task->in);
+}
+
+static sift_plan shape_select(const sb_context *ctx, const select_task *task, int word) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  sift_plan p = {.threads = t->sift_threads, .blocks_each = t->select_blocks};
+  p.holds = word && word == task->width && word <= 8 && is_predicate(ctx, task);
+  if (p.holds) p.blocks_each = t->holding_blocks;
+  if (p.holds && word == 8) p.threads = (int)greater(p.threads / 2, properties_of(ctx)->lanes);
+  return p;
+}
+
 sb_status gpu_select(sb_context *ctx, const select_task *task) {
+  int64_t bits =
+      VECTOR_BYTES | task->width | task->in_step | task->out.step | (intptr_t)task->in | (intptr_t)task->out.data;
+  int word = task->width ? (int)(bits & -bits) : 0;
   select_arguments a;
-  sift_plan plan;
+  sift_plan plan = shape_select(ctx, task, word);
   a.sift = (sift_arguments){.source_limit = task->flags_limit, .count = task->count};
-  TRY(plan_sift(ctx, &task->flags, queue_of(ctx)->tuning.select_blocks, &a.sift, &plan));
+  TRY(plan_sift(ctx, &task->flags, &a.sift, &plan));
   TRY(check_reach(ctx, task->width ? "mask" : "in", data_if_any(&task->flags)));
   bool writes = task->flags.length && task->out.length && (task->width || task->rank),
        counts_first = writes && task->partition;
-  int64_t bits =
-      VECTOR_BYTES | task->width | task->in_step | task->out.step | (intptr_t)task->in | (intptr_t)task->out.data;
-  int word = task->width ? (int)(bits & -bits) : 0, rank = writes && !word ? task->rank : 1;
+  int rank = writes && !word ? task->rank : 1;
   if (writes) TRY(check_reach(ctx, "out", task->out.data));
   if (writes && word) TRY(check_reach(ctx, "in", task->in));
   a.out = strand_of(&task->out);
@@ -110,8 +140,8 @@ sb_status gpu_runs(sb_context *ctx, const runs_task *task) {
                       strand_of(&task->values),
                       strand_of(&task->offsets),
                       strand_of(&task->lengths)};
-  sift_plan plan;
-  TRY(plan_sift(ctx, &task->in, t->runs_blocks, &a.sift, &plan));
+  sift_plan plan = {.threads = t->sift_threads, .blocks_each = t->runs_blocks};
+  TRY(plan_sift(ctx, &task->in, &a.sift, &plan));
   TRY(check_reach(ctx, "in", data_if_any(&task->in)));
   TRY(check_reach(ctx, "values", data_if_any(&task->values)));
   TRY(check_reach(ctx, "offsets", data_if_any(&task->offsets)));

@@ -35,6 +35,7 @@ static const gpu_tuning hopper = {
     .segment_waves = 2, /* with 1, one huge segment among short ones takes 12% longer */
     .sift_threads = 256,
     .select_blocks = 5,
+    .holding_blocks = 4,
     .runs_blocks = 4,
     .select_items = 16,
     .table_threads = 1024,
@@ -78,7 +79,7 @@ static const gpu_tuning hopper = {
 /* Tiny tiles, so that the tests' small inputs reach every level. */
 static void shrink_for_emulator(gpu_tuning *t) {
   t->tile_threads = t->walk_threads = t->segment_threads = t->sift_threads = t->table_threads = 64;
-  t->limited_blocks = t->select_blocks = t->runs_blocks = 2;
+  t->limited_blocks = t->select_blocks = t->holding_blocks = t->runs_blocks = 2;
   t->segment_warps = t->segment_run = t->select_items = 4;
   t->segment_long = 64;
   t->top_threads = 64;

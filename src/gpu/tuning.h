@@ -36,6 +36,7 @@
   X(segment_waves)    /* shares of a scan for each warp that fits */                                             \
   X(sift_threads)     /* 2^k: in a block of select or runs */                                                    \
   X(select_blocks)    /* that should fit on a processor */                                                       \
+  X(holding_blocks)   /* the same for a select by predicate */                                                   \
   X(runs_blocks)      /* the same */                                                                             \
   X(select_items)     /* words that a thread moves at once */                                                    \
   X(table_threads)    /* 2^k: in a block of histogram or search */                                               \

@@ -27,10 +27,10 @@ static void choose_order(const expression *e, const view *mapped, folding *order
 
 /* Hands a finished expression to the context, and gives it a view in the shape of `like`. */
 static sb_status adopt(sb_context *ctx, expression *e, const view *like, view *mapped) {
-  e->origin = mapped_origin(ctx->mapping_count);
+  e->mapping.origin = mapped_origin(ctx->mapping_count);
   ctx->mappings[ctx->mapping_count++] = &e->mapping;
   const int64_t *length = like->length;
-  TRY(check_input(like->name, &(sb_tensor){e->origin, e->mapping.type, like->rank, like->shape}, mapped));
+  TRY(check_input(like->name, &(sb_tensor){e->mapping.origin, e->mapping.type, like->rank, like->shape}, mapped));
   mapped->length = length;
   mapped->expression = e;
   if (!mapped->count) return SB_OK;

@@ -76,7 +76,7 @@ sb_status lay_out_mapped(sb_context *ctx, view *mapped, folding *order) {
     m->sources[k].type = s->stored.type;
     m->sources[k].start = (intptr_t)s->stored.data + folded_strides(order, s->strides, m->sources[k].strides);
   }
-  mapped->data = e->origin;
+  mapped->data = e->mapping.origin;
   lay_densely(mapped, order, dtype_size(m->type));
   return SB_OK;
 }

@@ -16,13 +16,13 @@ typedef struct map_form {
   int size, rank;
   int grain; /* so many elements, from a multiple of that, lie in one row of the last loop */
   bool far;  /* numbers or offsets reach 2^31 */
-  int word;  /* the divisors of all loops but the first */
+  int word;  /* the origin, and then the divisors of all loops but the first */
 } map_form;
 
 typedef struct map_chunk {
   const i64 *words;
   map_form form;
-  u64 first;
+  u64 first, offset; /* of its first element: the number, and the bytes from the origin */
   int count, hint;
   bool wanted;
 } map_chunk;
@@ -42,11 +42,14 @@ INLINE void set_number(u32 *value, element x) {
 INLINE i64 source_at(const map_chunk *c, int word, int walk, int size, int i) {
   const i64 *source = c->words + word;
   int rank = c->form.rank, within = i % c->form.grain;
+  /* With no division, the compiler sees that a kernel's loads lie at constant distances. */
+  if (walk == WALK_FLAT && size % c->form.size == 0)
+    return source[0] + (i64)c->offset * (size / c->form.size) + i * size;
   if (walk == WALK_FLAT) return source[0] + (i64)(c->first + i) * size;
   u64 number = c->first + (i - within), offset = 0;
   EACH (k, rank) {
     int axis = rank - 1 - k;
-    const i64 *given = c->words + c->form.word + (axis ? axis - 1 : 0) * DIVISOR_WORDS;
+    const i64 *given = c->words + c->form.word + 1 + (axis ? axis - 1 : 0) * DIVISOR_WORDS;
     divisor length = {(u64)given[0], (u64)given[1], (u32)given[2], (u32)(given[2] >> 32)};
     u64 rest = !axis ? 0 : c->form.far ? divide(number, &length) : divide_narrow((u32)number, &length);
     i64 stride = k || walk == WALK_EACH ? source[1 + axis] : walk == WALK_ALONG ? size : 0;
@@ -150,25 +153,26 @@ INLINE void place_bytes(u32 *words, int to, const u32 *value, int size, u32 from
 }
 
 /* A load is whole elements, or else aligned pieces of them. */
-#define DEFINE_MAPPED_LOAD(name, steps, ...)                                                                        \
-  INLINE void name##_chunk(const map_chunk *chunk, map_values *results){steps} INLINE void name(                    \
-      const i64 *map, bool wanted, u32 *words, const char *at, int bytes, int hint) {                               \
-    const map_form form = {__VA_ARGS__};                                                                            \
-    const int size = form.size, lowest = size & -size;                                                              \
-    const int piece = bytes % size ? LESSER(bytes, lowest) : size;                                                  \
-    const int count = piece == size && size == lowest ? GREATER(LESSER(bytes, VECTOR_BYTES) / size, 1) : 1;         \
-    u32 fresh[4 * STRUCT_WORDS];                                                                                    \
-    EACH (w, WORDS_OF(bytes)) fresh[w] = 0;                                                                         \
-    EACH (k, bytes / piece / count) {                                                                               \
-      u64 offset = ((u64)at << 4 >> 4) + k * count * piece;                                                         \
-      map_chunk chunk = {map, form, form.far ? offset / size : (u32)(offset / size), count, hint, wanted};          \
-      map_values v;                                                                                                 \
-      name##_chunk(&chunk, &v);                                                                                     \
-      EACH (i, count) {                                                                                             \
-        place_bytes(fresh, (k * count + i) * piece, v.of[i], size, piece < size ? (u32)(offset % size) : 0, piece); \
-      }                                                                                                             \
-    }                                                                                                               \
-    EACH (w, WORDS_OF(bytes)) words[w] = wanted ? fresh[w] : words[w];                                              \
+#define DEFINE_MAPPED_LOAD(name, steps, ...)                                                                \
+  INLINE void name##_chunk(const map_chunk *chunk, map_values *results){steps} INLINE void name(            \
+      const i64 *map, bool wanted, u32 *words, const char *at, int bytes, int hint) {                       \
+    const map_form form = {__VA_ARGS__};                                                                    \
+    const int size = form.size, lowest = size & -size;                                                      \
+    const int piece = bytes % size ? LESSER(bytes, lowest) : size;                                          \
+    const int count = piece == size && size == lowest ? GREATER(LESSER(bytes, VECTOR_BYTES) / size, 1) : 1; \
+    u32 fresh[4 * STRUCT_WORDS];                                                                            \
+    EACH (w, WORDS_OF(bytes)) fresh[w] = 0;                                                                 \
+    EACH (k, bytes / piece / count) {                                                                       \
+      u64 offset = (u64)at - (u64)map[form.word] + k * count * piece, first = offset / size;                \
+      u32 within = piece < size ? (u32)(offset % size) : 0;                                                 \
+      map_chunk chunk = {map, form, form.far ? first : (u32)first, offset - within, count, hint, wanted};   \
+      map_values v;                                                                                         \
+      name##_chunk(&chunk, &v);                                                                             \
+      EACH (i, count) {                                                                                     \
+        place_bytes(fresh, (k * count + i) * piece, v.of[i], size, within, piece);                          \
+      }                                                                                                     \
+    }                                                                                                       \
+    EACH (w, WORDS_OF(bytes)) words[w] = wanted ? fresh[w] : words[w];                                      \
   }
 
 #endif

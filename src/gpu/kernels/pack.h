@@ -13,8 +13,10 @@
 /* A number of elements. The planner of a kernel that has the setting FAR says when 32 bits are too few. */
 #if defined(FAR) && FAR
 typedef u64 amount;
+#define add_to_amount atomic_add_wide
 #else
 typedef u32 amount;
+#define add_to_amount atomic_add
 #endif
 
 /* `at` is aligned to `bytes`, or to `alignment` if that is less. The words keep their values unless the pack is

@@ -5,6 +5,7 @@
 typedef runs_arguments task;
 #define TRACKS_LAST (LENGTHS != 0)
 #define LISTS_OTHERS 0
+#define HELD_BYTES 0
 #include "gpu/kernels/sift.h"
 
 #define IN_WORDS WORDS_OF(IN_SIZE)

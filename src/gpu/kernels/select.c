@@ -1,12 +1,15 @@
-/* Select, partition and nonzero. Settings: VECTORS (the flags are aligned, dense bytes), PARTITION, ITEMS, those of
-   sift.h, and for the results either WORD and ONE_WORD (rows are moved in words of that many bytes) or OUT and RANK
+/* Select, partition and nonzero. Settings: VECTORS (the flags are aligned, dense bytes), PARTITION, HOLDS, ITEMS, those
+   of sift.h, and for the results either WORD and ONE_WORD (rows are moved in words of that many bytes) or OUT and RANK
    (coordinates of that type). With neither, the flags are only counted. */
 #include "gpu/kernels/sift_arguments.h"
 
 typedef select_arguments task;
 #define TRACKS_LAST 0
 #define LISTS_OTHERS PARTITION
+#define HELD_BYTES (HOLDS ? WORD : 0)
 #include "gpu/kernels/sift.h"
+
+#define HELD_AT_ONCE 4
 
 /* One bit for each byte that is not zero. */
 INLINE u32 flags_of_bytes(u32 bytes) {
@@ -30,13 +33,32 @@ INLINE u32 find_flags(const sift_arguments *a, i64 first, int rest) {
   return flags;
 }
 
-#if WORD
 /* Warps write whole lines of the cache, so the first begins before the first word. */
-INLINE void write_entries(const task *t, i64 first, const u16 *list, int count, char *out) {
+INLINE int first_item(const char *out) { return (int)thread_index() - (int)((u64)out / GREATER(WORD, 1) % LANES); }
+
+#if HOLDS
+INLINE void fetch_held(const task *t, bool wanted, i64 position, u32 *words) {
+  load_input(&t->sift, wanted, words, t->in + position * (ROWS_DENSE ? WORD : t->in_step), WORD, WORD, ROW_HINT);
+}
+
+INLINE void write_entries(const task *t, i64 first, const listed *list, int count, char *out) {
+  NO_UNROLL
+  for (int base = first_item(out); base < count; base += HELD_AT_ONCE * THREADS) {
+    EACH (i, HELD_AT_ONCE) {
+      int entry = base + i * THREADS;
+      if ((u32)entry >= (u32)count) continue;
+      u32 words[2] = {(u32)list[entry], (u32)((u64)list[entry] >> 32)};
+      store_global(out + entry * (ROWS_DENSE ? WORD : t->out.step), words, WORD, STORE_HINT);
+    }
+  }
+}
+
+#elif WORD
+INLINE void write_entries(const task *t, i64 first, const listed *list, int count, char *out) {
   const char *in = t->in + first * t->in_step;
   int items = ONE_WORD ? count : count * (int)t->words.value;
   NO_UNROLL
-  for (int base = (int)thread_index() - (int)((u64)out / WORD % LANES); base < items; base += ITEMS * THREADS) {
+  for (int base = first_item(out); base < items; base += ITEMS * THREADS) {
     u32 words[ITEMS][WORDS_OF(WORD)] = {{0}};
     EACH (i, ITEMS) {
       u32 item = (u32)(base + i * THREADS), entry = ONE_WORD ? item : divide_narrow(item, &t->words);
@@ -55,7 +77,7 @@ INLINE void write_entries(const task *t, i64 first, const u16 *list, int count, 
 }
 
 #else
-INLINE void write_entries(const task *t, i64 first, const u16 *list, int count, char *out) {
+INLINE void write_entries(const task *t, i64 first, const listed *list, int count, char *out) {
   NO_UNROLL
   for (int entry = (int)thread_index(); OUT && entry < count; entry += THREADS) {
     u64 position = (u64)first + list[entry];
@@ -71,7 +93,7 @@ INLINE void write_entries(const task *t, i64 first, const u16 *list, int count, 
 #endif
 
 /* As far as the output reaches. */
-INLINE void write_from(const task *t, const sifted *s, const u16 *list, i64 count, i64 place) {
+INLINE void write_from(const task *t, const sifted *s, const listed *list, i64 count, i64 place) {
   if (place >= t->out.length) return;
   write_entries(t, s->first, list, (int)LESSER(count, t->out.length - place), t->out.data + place * t->out.step);
 }

@@ -5,7 +5,10 @@
    registers meanwhile. To finish, it lists the flagged positions in shared memory, so that adjacent threads write
    adjacent results.
 
-   The kernel defines `task`, TRACKS_LAST, LISTS_OTHERS, find_flags and write_tile. */
+   Where the results were read for the flags anyway, they would have left the cache by then. So a kernel with HELD_BYTES
+   lists the results themselves, as soon as the tile before has made room.
+
+   The kernel defines `task`, TRACKS_LAST, LISTS_OTHERS, HELD_BYTES, find_flags, write_tile, and maybe fetch_held. */
 #ifndef SB_KERNELS_SIFT_H
 #define SB_KERNELS_SIFT_H
 
@@ -38,17 +41,33 @@ INLINE accumulator combine(accumulator left, accumulator right) {
 
 #include "gpu/kernels/slots.h"
 
+#if HELD_BYTES == 8
+typedef u64 listed;
+#elif HELD_BYTES == 4
+typedef u32 listed;
+#else
+typedef u16 listed;
+#endif
+
+typedef u32 held_words[WORDS_OF(sizeof(listed))];
+
 /* A tile when all before it are known. */
 typedef struct sifted {
   i64 first, length; /* its first position, and the whole source's length */
   accumulator before;
   u32 count;
-  const u16 *list; /* the flagged positions, counted from `first`; then the others, if LISTS_OTHERS */
+  const listed
+      *list; /* the flagged positions, counted from `first`, or their results; then the others, if LISTS_OTHERS */
 } sifted;
 
 /* This thread's flags, of which `rest` positions from the warp's `first` on exist. */
 INLINE u32 find_flags(const sift_arguments *a, i64 first, int rest);
 INLINE void write_tile(const task *t, const sifted *s);
+
+#if HELD_BYTES
+/* Starts the load of the result for a position. */
+INLINE void fetch_held(const task *t, bool wanted, i64 position, u32 *words);
+#endif
 
 /* Each lane has the flag of position row * LANES + lane; the threads that hold those positions get them. */
 INLINE void gather_row(u32 *flags, int row, bool flag) {
@@ -71,7 +90,7 @@ INLINE void load_rows(const sift_arguments *a, i64 first, int rest, int row, u32
 }
 
 typedef struct shared_memory {
-  u16 list[TILE_FLAGS];
+  listed list[TILE_FLAGS];
   accumulator warps[WARPS], before;
   u32 ticket;
 } shared_memory;
@@ -114,10 +133,10 @@ INLINE counted count_tile(const sift_arguments *a, i64 length, u32 number, share
   return c;
 }
 
-INLINE void list_flags(u16 *list, u32 flags) {
+INLINE void list_flags(listed *list, u32 flags) {
   u32 first = thread_index() * THREAD_FLAGS;
   NO_UNROLL
-  for (; flags; flags &= flags - 1) *list++ = (u16)(first + lowest_bit(flags));
+  for (; flags; flags &= flags - 1) *list++ = (listed)(first + lowest_bit(flags));
 }
 
 INLINE void finish_tile(const task *t, i64 length, counted c, shared_memory *shared) {
@@ -127,12 +146,36 @@ INLINE void finish_tile(const task *t, i64 length, counted c, shared_memory *sha
     sibling = scan_lanes(sibling);
     if (lane_index() == LANES - 1) shared->before = sibling;
   }
-  list_flags(shared->list + c.rank, c.flags);
-  if (LISTS_OTHERS) list_flags(shared->list + c.count + thread_index() * THREAD_FLAGS - c.rank, ~c.flags);
+  if (!HELD_BYTES) list_flags(shared->list + c.rank, c.flags);
+  if (!HELD_BYTES && LISTS_OTHERS)
+    list_flags(shared->list + c.count + thread_index() * THREAD_FLAGS - c.rank, ~c.flags);
   sync_block();
   sifted s = {(i64)c.number * TILE_FLAGS, length, shared->before, c.count, shared->list};
   write_tile(t, &s);
 }
+
+#if HELD_BYTES
+INLINE void fetch_results(const task *t, i64 length, u32 number, held_words *words) {
+  i64 first = (i64)number * TILE_FLAGS + warp_index() * WARP_FLAGS + lane_index();
+  int rest = number == NO_TILE ? 0 : (int)GREATER(LESSER(length - first, WARP_FLAGS), 0);
+  EACH (row, THREAD_FLAGS) {
+    EACH (i, WORDS_OF(HELD_BYTES)) words[row][i] = 0;
+    fetch_held(t, row * LANES < rest, first + row * LANES, words[row]);
+  }
+}
+
+INLINE void list_results(counted c, held_words *words, listed *list) {
+  u32 bit = 1u << lane_index() % 32;
+  sync_block();
+  EACH (row, THREAD_FLAGS) {
+    int owner = (row * LANES + (int)lane_index()) / 32;
+    u32 flags = shuffle(c.flags, owner), rank = shuffle(c.rank, owner) + count_bits(flags & (bit - 1));
+    u32 other = c.count + warp_index() * WARP_FLAGS + row * LANES + lane_index() - rank;
+    if (LISTS_OTHERS || flags & bit)
+      list[flags & bit ? rank : other] = (listed)unpack(words[row], 0, sizeof(listed)).low;
+  }
+}
+#endif
 
 /* True for one thread of the launch, that of the last tile. */
 INLINE bool ends_source(const sifted *s) { return thread_index() == 0 && s->first + TILE_FLAGS >= s->length; }
@@ -150,7 +193,14 @@ INLINE void sift(const task *t, shared_memory *shared) {
     counted fresh = {one_each && parked.number != NO_TILE ? NO_TILE
                                                           : take_ticket(a->tickets, tickets, tiles, &shared->ticket)};
     if (fresh.number != NO_TILE) fresh = count_tile(a, length, fresh.number, shared);
+#if HELD_BYTES
+    held_words results[THREAD_FLAGS];
+    fetch_results(t, length, fresh.number, results);
+#endif
     if (parked.number != NO_TILE) finish_tile(t, length, parked, shared);
+#if HELD_BYTES
+    if (fresh.number != NO_TILE) list_results(fresh, results, shared->list);
+#endif
     parked = fresh;
   } while (parked.number != NO_TILE);
 }

@@ -118,6 +118,21 @@ INLINE void rank_again(shared_memory *shared, const holding *h) {
   sync_block();
 }
 
+INLINE void write_tile(shared_memory *shared, bool cuts, u32 warp, holding *h) {
+  targets kept;
+  while (sync_block_or(write_keys(shared, cuts, warp, &kept))) rank_again(shared, h);
+  if (!WITH) return;
+
+  EACH (i, ROWS) store_cell(shared, scattered(h->first + i * LANES), VALUE_SIZE, h->items[i]);
+  sync_block();
+  if (WIDENS && !shared->passes_after) {
+    write_values(shared, cuts, warp, &kept, 8);
+  } else {
+    write_values(shared, cuts, warp, &kept, VALUE_SIZE);
+  }
+  sync_block();
+}
+
 INLINE void sort_tile(const sort_arguments *a, shared_memory *shared, u32 warp) {
   holding h;
   h.warp = warp;
@@ -143,18 +158,11 @@ INLINE void sort_tile(const sort_arguments *a, shared_memory *shared, u32 warp) 
     EACH (i, WITH ? ROWS : 0) h.items[i] = (item)shared->tile.position + h.first + i * LANES;
   }
   sync_block();
-  targets kept;
-  while (sync_block_or(write_keys(shared, warp, &kept))) rank_again(shared, &h);
-  if (!WITH) return;
-
-  EACH (i, ROWS) store_cell(shared, scattered(h.first + i * LANES), VALUE_SIZE, h.items[i]);
-  sync_block();
-  if (WIDENS && !shared->passes_after) {
-    write_values(shared, warp, &kept, 8);
+  if (KEEPS && shared->head < (amount)a->length) {
+    write_tile(shared, true, warp, &h);
   } else {
-    write_values(shared, warp, &kept, VALUE_SIZE);
+    write_tile(shared, false, warp, &h);
   }
-  sync_block();
 }
 
 /* Tiles are handed out by tickets, so any that a block waits for is with a block that has started. */

@@ -4,12 +4,6 @@
 
 #include "gpu/kernels/sort_keys.h"
 
-#if FAR
-#define add_to_amount atomic_add_wide
-#else
-#define add_to_amount atomic_add
-#endif
-
 INLINE u32 tiles_of_row(const sort_arguments *a) {
   return (u32)(((amount)limited(a->length, &a->length_limit) + a->tile - 1) / a->tile);
 }

@@ -1,5 +1,6 @@
 /* How a tile of sort_pass.c leaves shared memory: a warp to each piece of a run, or BY_SLOTS, a thread to each key,
-   which suits tiles whose runs are much shorter than a warp. */
+   which suits tiles whose runs are much shorter than a warp. Only a pass that `cuts` its line at the head pays for
+   that. */
 #ifndef SB_KERNELS_SORT_WRITE_H
 #define SB_KERNELS_SORT_WRITE_H
 
@@ -32,13 +33,13 @@ typedef struct targets {
   amount of[ROWS];
 } targets;
 
-INLINE void store_at(const shared_memory *shared, char *to, char *tail, amount place, int size, item x) {
-  bool is_in_head = !KEEPS || place < shared->head;
+INLINE void store_at(const shared_memory *shared, bool cuts, char *to, char *tail, amount place, int size, item x) {
+  bool is_in_head = !cuts || place < shared->head;
   if (is_in_head || has_tail(shared)) store_item(TAIL && !is_in_head ? tail : to, (i64)place, size, x);
 }
 
 /* Says whether it saw two neighbours in a run that are out of order. */
-INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
+INLINE bool write_keys(const shared_memory *shared, bool cuts, u32 warp, targets *kept) {
   digit_field f = field_of(shared);
   key lift = lift_of(shared);
   char *to = shared->tile.to.keys;
@@ -50,18 +51,18 @@ INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
     piece p = shared->pieces[digit_of(f, bits)];
     kept->of[i] = p.target + (u32)(slot - p.slot);
     is_wrong |= is_before_its_left(shared, slot, bits, lift) & (slot > p.slot) & (slot < count);
-    if (slot < count && (!WITH || to)) store_at(shared, to, shared->tail.keys, kept->of[i], KEY_SIZE, bits);
+    if (slot < count && (!WITH || to)) store_at(shared, cuts, to, shared->tail.keys, kept->of[i], KEY_SIZE, bits);
   }
   return is_wrong;
 }
 
-INLINE void write_values(const shared_memory *shared, u32 warp, const targets *kept, int size) {
+INLINE void write_values(const shared_memory *shared, bool cuts, u32 warp, const targets *kept, int size) {
   char *to = shared->tile.to.values;
   int count = (int)shared->tile.keys;
   EACH (i, ROWS) {
     int slot = i * THREADS + (int)thread_index();
     item value = value_of_slot(shared, slot, slot < count);
-    if (slot < count) store_at(shared, to, shared->tail.values, kept->of[i], size, value);
+    if (slot < count) store_at(shared, cuts, to, shared->tail.values, kept->of[i], size, value);
   }
 }
 
@@ -84,18 +85,19 @@ INLINE stripe stripe_of(piece p, char *to, int size) {
 INLINE bool has_row(stripe s, int r) { return r * LANES < s.rest && (r > 0 || s.first >= 0); }
 
 /* The keys at the end of a run that are not in the head. */
-INLINE int past_head(const shared_memory *shared, piece p) {
+INLINE int past_head(const shared_memory *shared, bool cuts, piece p) {
   amount end = p.target + p.length;
-  return KEEPS && end > shared->head ? (int)LESSER(end - shared->head, p.length) : 0;
+  return cuts && end > shared->head ? (int)LESSER(end - shared->head, p.length) : 0;
 }
 
 /* A run that the head cuts is still checked whole, since keys may have changed places across the cut. */
-INLINE bool is_wanted(const shared_memory *shared, piece p) {
-  return p.length && (!KEEPS || p.target < shared->head || has_tail(shared));
+INLINE bool is_wanted(const shared_memory *shared, bool cuts, piece p) {
+  return p.length && (!cuts || p.target < shared->head || has_tail(shared));
 }
 
-INLINE void store_stripe(const shared_memory *shared, piece p, stripe s, char *tail, int size, const item *items) {
-  int past = past_head(shared, p);
+INLINE void store_stripe(const shared_memory *shared, bool cuts, piece p, stripe s, char *tail, int size,
+                         const item *items) {
+  int past = past_head(shared, cuts, p);
   s.rest -= past;
   EACH (r, PIECE_ROWS) {
     if (has_row(s, r)) store_item(s.at, r * LANES, size, items[r]);
@@ -107,7 +109,7 @@ INLINE void store_stripe(const shared_memory *shared, piece p, stripe s, char *t
   }
 }
 
-INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
+INLINE bool write_keys(const shared_memory *shared, bool cuts, u32 warp, targets *kept) {
   key lift = lift_of(shared);
   char *to = shared->tile.to.keys;
   u32 pieces = shared->piece_count;
@@ -115,7 +117,7 @@ INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
   NO_UNROLL
   for (u32 number = warp; number < pieces; number += WARPS) {
     piece p = shared->pieces[number];
-    if (!is_wanted(shared, p)) continue;
+    if (!is_wanted(shared, cuts, p)) continue;
     stripe s = stripe_of(p, to, KEY_SIZE);
     item keys[PIECE_ROWS];
     EACH (r, PIECE_ROWS) {
@@ -124,22 +126,22 @@ INLINE bool write_keys(const shared_memory *shared, u32 warp, targets *kept) {
           is_before_its_left(shared, s.slot + r * LANES, keys[r], lift) & (r * LANES < s.rest) & (r > 0 || s.first > 0);
     }
     if (WITH && !to) continue;
-    store_stripe(shared, p, s, shared->tail.keys, KEY_SIZE, keys);
+    store_stripe(shared, cuts, p, s, shared->tail.keys, KEY_SIZE, keys);
   }
   return is_wrong;
 }
 
-INLINE void write_values(const shared_memory *shared, u32 warp, const targets *kept, int size) {
+INLINE void write_values(const shared_memory *shared, bool cuts, u32 warp, const targets *kept, int size) {
   char *to = shared->tile.to.values;
   u32 pieces = shared->piece_count;
   NO_UNROLL
   for (u32 number = warp; number < pieces; number += WARPS) {
     piece p = shared->pieces[number];
-    if (!is_wanted(shared, p)) continue;
+    if (!is_wanted(shared, cuts, p)) continue;
     stripe s = stripe_of(p, to, size);
     item values[PIECE_ROWS];
     EACH (r, PIECE_ROWS) values[r] = value_of_slot(shared, s.slot + r * LANES, has_row(s, r));
-    store_stripe(shared, p, s, shared->tail.values, size, values);
+    store_stripe(shared, cuts, p, s, shared->tail.values, size, values);
   }
 }
 #endif

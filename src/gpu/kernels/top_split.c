@@ -5,12 +5,6 @@
    each block's chunk, and the last moves the winners. Each finds the range anew from the counts before it. */
 #include "gpu/kernels/top_select.h"
 
-#if FAR
-#define add_to_amount atomic_add_wide
-#else
-#define add_to_amount atomic_add
-#endif
-
 typedef struct shared_memory {
   selector select;
   tally sum;
