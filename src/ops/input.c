@@ -61,8 +61,9 @@ static void make_index_test(const view *mapped, const checked_indices *indices, 
       if (e->sources[s->source].strides[a]) like->cut_shape[a] = mapped->shape[a];
     }
   }
-  convert_top(l, SB_U64);
-  push_step(l, MAP_CONSTANT, SB_U64, 0)->constant.low = (u64)indices->rows;
+  sb_dtype type = top_type(l) == SB_I32 && indices->rows <= INT32_MAX ? SB_U32 : SB_U64;
+  convert_top(l, type);
+  push_step(l, MAP_CONSTANT, type, 0)->constant.low = (u64)indices->rows;
   push_step(l, MAP_GREATER_EQUAL, SB_BOOL, 2);
   convert_top(l, SB_I32);
   push_step(l, MAP_NEGATE, SB_I32, 1);

@@ -1,9 +1,19 @@
 #include "ops/offsets.h"
 
-#include "ops/length.h"
+#include "ops/input.h"
 #include "ops/types.h"
 
-sb_status check_offsets(const view *offsets) {
+/* A length leaves one offset more than it says, so it cannot cut their map. */
+static sb_status check_mapped(sb_context *ctx, const sb_tensor *tensor, bool fused, view *offsets) {
+  sb_tensor whole = *tensor;
+  whole.length = NULL;
+  TRY((fused ? check_fused_input : check_whole_input)(ctx, "offsets", &whole, offsets));
+  return tensor->length ? check_length(tensor->length, offsets) : SB_OK;
+}
+
+sb_status check_offsets(sb_context *ctx, const sb_tensor *tensor, bool fused, view *offsets) {
+  TRY(tensor && tensor->map ? check_mapped(ctx, tensor, fused, offsets)
+                            : check_limited_tensor("offsets", tensor, offsets));
   TRY(check_index_type(offsets));
   if (offsets->rank == 1 ? offsets->count : offsets->rank == 2 && offsets->shape[1] == 2) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT, "offsets has shape %s, but n segments need n + 1 offsets, or (n, 2) begins and ends",

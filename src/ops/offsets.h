@@ -5,8 +5,9 @@
 #include "core/context.h"
 #include "core/view.h"
 
-/* n + 1 offsets, or (n, 2) begins and ends. They may have a length, which counts segments. */
-sb_status check_offsets(const view *offsets);
+/* n + 1 offsets, or (n, 2) begins and ends. They may have a length, which counts segments. A map stays if it can be
+   `fused`. */
+sb_status check_offsets(sb_context *ctx, const sb_tensor *tensor, bool fused, view *offsets);
 
 static inline int64_t count_segments(const view *offsets) { return offsets->shape[0] - (offsets->rank == 1); }
 

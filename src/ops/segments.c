@@ -15,8 +15,7 @@ static sb_status check_tensors(sb_context *ctx, segmentation *s, const sb_tensor
                                const sb_tensor *offsets) {
   TRY(check_limited_output("out", out, &s->out));
   TRY(check_fused_input(ctx, "in", in, &s->in));
-  TRY(check_fused_input(ctx, "offsets", offsets, &s->offsets));
-  TRY(check_offsets(&s->offsets));
+  TRY(check_offsets(ctx, offsets, true, &s->offsets));
   if (!s->in.rank) return FAIL(SB_ERROR_ARGUMENT, "in has rank 0, but segments need an axis 0 to cut");
   s->count = count_segments(&s->offsets);
   return check_disjoint(&s->out, &s->offsets);

@@ -63,10 +63,7 @@ static sb_status check_sort(sb_context *ctx, sorting *s, const sort_call *call) 
   TRY(check_ordered(&s->keys, "a sort"));
   TRY(check_key_bits(&s->keys, call->flags, &s->task));
   TRY(call->segmented ? check_vector(&s->keys) : check_axis(&s->keys, &s->axis));
-  if (call->segmented) {
-    TRY(check_limited_input(ctx, "offsets", call->offsets, &s->offsets));
-    TRY(check_offsets(&s->offsets));
-  }
+  if (call->segmented) TRY(check_offsets(ctx, call->offsets, false, &s->offsets));
   if (s->values) TRY(check_companion(ctx, "values", call->values, &s->keys, s->values));
   if (s->sorted) TRY(check_result(s, call, sorted_names[call->payload], call->sorted, &s->keys, s->sorted));
   if (s->moved) TRY(check_result(s, call, s->values ? "values_out" : "positions", call->moved, s->values, s->moved));

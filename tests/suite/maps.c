@@ -77,6 +77,41 @@ static void parameters_change_without_a_new_kernel(const target *t) {
   sb_close(ctx);
 }
 
+/* A GPU keeps the entries on the chip where the mask reads them too. */
+static void selection_by_a_predicate(const target *t) {
+  static const sb_dtype types[] = {SB_I8, SB_F16, SB_F32, SB_F64, SB_F32};
+  sb_context *ctx = open_target(t);
+  int64_t most = t->kind == ON_EMULATOR ? 37777 : 5000001;
+  for (int i = 0; i < COUNT_OF(types); i++) {
+    for (int64_t count = 33; count <= most; count += most - 33) {
+      call c = {i % 2 ? PARTITION : SELECT};
+      put_dense(&c, OUT, types[i], SHAPE(i == 1 ? count - 7 : count));
+      put_dense(&c, COUNT, SB_I64, SCALAR);
+      array mask = share_array(put_array(&c, IN, random_array(4, types[i], SHAPE(count))));
+      add_map(put_array(&c, MASK, mask), SB_MAP_GREATER, SB_BOOL);
+      if (i >= 3) set_length(&c.arrays[IN], count - 5);
+      if (i == 4) add_map(&c.arrays[IN], SB_MAP_SQUARE, SB_F32);
+      CHECK(verify_call(ctx, &c));
+      free_call(&c);
+    }
+  }
+  sb_close(ctx);
+}
+
+/* Two segments need three offsets. */
+static void a_length_leaves_the_last_mapped_offset(const target *t) {
+  sb_context *ctx = open_target(t);
+  call c = {SEGMENT_SORT};
+  put_dense(&c, OUT, SB_F32, SHAPE(9));
+  put_array(&c, IN, random_array(5, SB_F32, SHAPE(9)));
+  put_counting(&c, OFFSETS, SB_I64, SHAPE(4));
+  add_map(&c.arrays[OFFSETS], SB_MAP_SQUARE, SB_I64);
+  set_length(&c.arrays[OFFSETS], 2);
+  CHECK(verify_call(ctx, &c));
+  free_call(&c);
+  sb_close(ctx);
+}
+
 /* The position counts indices, and not the 6 elements of each row. The work is still done, with zeros for that row. */
 static void a_bad_row_is_reported_by_its_position(const target *t) {
   sb_context *ctx = open_eager_target(t);
@@ -151,6 +186,8 @@ static void a_copy_with_a_transposed_operand(const target *t) {
 const test map_tests[] = {
     TEST(fused_operations_take_no_temporary, ON_ALL),
     TEST(parameters_change_without_a_new_kernel, ON_EMULATOR),
+    TEST(selection_by_a_predicate, ON_ALL),
+    TEST(a_length_leaves_the_last_mapped_offset, ON_ALL),
     TEST(a_bad_row_is_reported_by_its_position, ON_ALL),
     TEST(sources_that_need_many_loops, ON_ALL),
     TEST(sums_of_squares_and_products, ON_CPU),

@@ -52,6 +52,7 @@ static const setting_class classes[] = {
     {"segment_scan.c", "REVERSE", 0, 1},
     {"select.c", "WORD", 0, 1},
     {"select.c", "PARTITION", 0, 1},
+    {"select.c", "HOLDS", 0, 1},
     {"select.c", "FAR", 0, 1},
     {"runs.c", "FAR", 0, 1},
     {"histogram.c", "KIND", BINS_EVEN, BINS_OF_VALUES},

@@ -41,6 +41,9 @@ static void built_in_maps(sb_context *ctx) {
   const sb_tensor *mask = through(DENSE_OF(SB_F32, LONG), MAP(SB_MAP_GREATER, SB_BOOL));
   CHECK_OK(sb_select(ctx, DENSE_OF(SB_I64, LONG), NULL,
                      from_nothing(DENSE_OF(SB_I64, LONG), MAP(SB_MAP_POSITION, SB_I64)), mask));
+  sb_tensor entries = *mask;
+  entries.map = NULL;
+  CHECK_OK(sb_select(ctx, DENSE_OF(SB_F32, LONG), NULL, &entries, mask));
   const sb_tensor *logarithms = through(DENSE_OF(SB_F32, LONG), MAP(SB_MAP_LOG, SB_F32));
   CHECK_OK(sb_histogram(ctx, DENSE_OF(SB_I32, 100), logarithms, NULL, -1, -4, 4, 0));
 }
