@@ -124,7 +124,8 @@ static bool run_case(const settings *s, const bench *b, operation o, int64_t ind
   dice of_family = dice_of(seed, (uint64_t)(index / s->family)), d = dice_of(~seed, (uint64_t)index);
   family f = choose_family(s, &of_family, o, index < s->family);
   if (below(&of_family, 100) < s->maps && (index >= s->family || s->maps == 100)) f.maps = roll(&of_family) | 1;
-  call c = draw_call(&d, &f, draw_size(&d, s->size_bits));
+  int64_t elements = draw_size(&d, s->size_bits);
+  call c = draw_call(&d, &f, f.maps ? 1 + elements / 3 : elements); /* maps make the reference three times slower */
 
   int threads = PICK(&d, thread_counts);
   bool eager = !one_in(&d, 3), watched = one_in(&d, 2);

@@ -76,7 +76,7 @@ void nudge(dice *d, sb_dtype type, uint8_t *at) {
 /* A noisy slope across much of the type's range, so that the best so far keeps changing. */
 static exact draw_for_order(dice *d, sb_dtype type, double progress) {
   double x = progress + signed_fraction(d) / 16;
-  if (is_float_type(type)) return (exact){100 * x};
+  if (is_float_type(part_type(type))) return (exact){100 * x};
   return (exact){(x + !is_signed_type(type)) * (double)sign_bit(type)};
 }
 
