@@ -1,5 +1,5 @@
 # Users' definitions as such, the library's exp and log, and the examples and the manual of maps.
-add_executable(definitions accuracy.c devices.c examples.c main.c manual.c registry.c ../toolchain/hiprtc.c)
+add_executable(definitions accuracy.c devices.c examples.c main.c manual.c registry.c)
 target_link_libraries(definitions PRIVATE test_support)
 samebits_test(define_cpu cpu definitions cpu accuracy examples manual registry)
 samebits_test(define_threads "cpu;threads" definitions cpu racing_threads_agree)

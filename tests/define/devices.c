@@ -5,8 +5,8 @@
 #include "core/definitions.h"
 #include "define/bodies.h"
 #include "define/groups.h"
+#include "gpu/drivers/hiprtc.h"
 #include "gpu/drivers/nvrtc.h"
-#include "toolchain/hiprtc.h"
 
 enum { COUNT = 37, BYTES = COUNT * LARGEST_STRUCT };
 static const char zeros[LARGEST_STRUCT];
@@ -124,7 +124,8 @@ static void nvrtc_takes_the_bodies(const target *t) {
 
 static void hiprtc_takes_the_bodies(const target *t) {
   (void)t;
-  if (hiprtc_load() != SB_OK) skip_test("%s", sb_last_error());
+  char words[1024];
+  if (hiprtc_identify(words, sizeof words) != SB_OK) skip_test("%s", sb_last_error());
   char *text = text_of_all(0);
   blob binary = {0};
   CHECK_OK(hiprtc_compile("gfx942", text, &binary));

@@ -1,5 +1,5 @@
 # The vendors' compilers and headers, with no GPU. `make test-toolchain` runs these; `make test` does not.
-add_executable(compile_kernels calls.c compile_kernels.c coverage.c dry_driver.c hiprtc.c imagined.c mapped_calls.c
+add_executable(compile_kernels calls.c compile_kernels.c coverage.c dry_driver.c imagined.c mapped_calls.c
   ragged_calls.c sorting_calls.c)
 target_link_libraries(compile_kernels PRIVATE test_support)
 target_compile_definitions(compile_kernels PRIVATE KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/src/gpu/kernels")

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/drivers/hiprtc.h"
 #include "gpu/drivers/nvrtc.h"
 #include "support/check.h"
 #include "toolchain/calls.h"
 #include "toolchain/coverage.h"
 #include "toolchain/dry_driver.h"
-#include "toolchain/hiprtc.h"
 
 static const char *architecture, *settings_folder;
 static int kernels, compiled, refusals;
@@ -56,7 +56,8 @@ static sb_status take_kernel(void *device, const char *source, blob *binary) {
 
 static void skip_without_compiler(void) {
   char words[1024];
-  sb_status status = is_nvidia() ? nvrtc_identify(NEWEST_NVRTC, words, sizeof words) : hiprtc_load();
+  sb_status status =
+      is_nvidia() ? nvrtc_identify(NEWEST_NVRTC, words, sizeof words) : hiprtc_identify(words, sizeof words);
   if (status != SB_OK) skip_test("%s", sb_last_error());
 }
 
