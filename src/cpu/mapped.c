@@ -40,6 +40,14 @@ INLINE heading heading_of(const reading *r, i64 stride) {
   }
 }
 
+/* Whether a source is a position, whose `start` is no address to prefetch from. */
+static bool is_position(const mapping *m, int source) {
+  for (const map_step *s = m->steps; s < m->steps + m->step_count; s++) {
+    if (s->function == MAP_POSITION && s->source == source) return true;
+  }
+  return false;
+}
+
 static void compute_box(reading *r, const box *b, const i64 *point, const heading *headings) {
   const mapping *m = r->reader->mapping;
   const box_axis none = {1, 0, 0}, *columns = b->rank ? b->axes : &none, *rows = b->rank > 1 ? b->axes + 1 : &none;
@@ -60,7 +68,7 @@ static void compute_box(reading *r, const box *b, const i64 *point, const headin
     s->column_step = across.steps * strides[across.level];
     s->ahead = (i64)((u64)r->ahead.steps * (u64)strides[r->ahead.level]);
     bool is_alike = s->column_step == p->out_column_step && s->row_step == p->out_row_step;
-    if (is_alike && s->ahead && !r->kernel_ahead)
+    if (is_alike && s->ahead && !r->kernel_ahead && !is_position(m, i))
       r->kernel_ahead = (i64)((u64)s->start - (uintptr_t)p->out + (u64)s->ahead + (u64)(s->ahead / 2));
   }
   compute_patch(r->reader, p);
