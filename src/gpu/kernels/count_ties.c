@@ -12,6 +12,7 @@ typedef struct task {
 #define LOAD_HINT HINT_NONE
 #define TRACKS_LAST 0
 #define LISTS_OTHERS 0
+#define HELD_BYTES 0
 #include "gpu/kernels/sift.h"
 
 INLINE bool is_tie(const task *t, u32 pattern) { return (pattern & (SIGN - 1)) - t->least <= t->span; }
