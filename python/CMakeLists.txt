@@ -32,7 +32,8 @@ target_link_libraries(python_extension PRIVATE python_library Python3::Module Th
 set(CMAKE_INSTALL_MESSAGE NEVER)
 set(component COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS python_extension DESTINATION samebits ${component})
-install(FILES ${PROJECT_SOURCE_DIR}/tests/digests/digests.txt DESTINATION samebits ${component})
+install(FILES ${PROJECT_SOURCE_DIR}/tests/digests/digests.txt ${PROJECT_SOURCE_DIR}/tests/digests/maps.txt
+        DESTINATION samebits ${component})
 samebits_install(python_library samebits/lib samebits/include ${component})
 if(SKBUILD)
   return()

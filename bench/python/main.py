@@ -11,8 +11,16 @@ from functools import partial
 
 import numpy as np
 from cases import CPU_CASES, GPU_CASES, Array, Case, Library, with_namespace, with_samebits, with_torch
+from fusing import RECURRENCES, run_fused_on_gpu
 from searching import run_histogram, run_search_on_gpu, run_select
-from sorting import GPU_SORTS, run_scatter_on_gpu, run_sorts_on_cpu, run_sorts_on_gpu, run_top_and_unique
+from sorting import (
+    GPU_SORTS,
+    run_columns_on_gpu,
+    run_scatter_on_gpu,
+    run_sorts_on_cpu,
+    run_sorts_on_gpu,
+    run_top_and_unique,
+)
 from timing import Contender, Report, time_all
 
 import samebits as sb
@@ -49,7 +57,9 @@ def is_close(torch: Library, case: Case, xs: list[Array], ours: Array) -> bool:
 def run_gpu(report: Report, torch: Library) -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     cases = [case for case in GPU_CASES if report.wants(case.name)]
-    jax, cupy = (load("jax"), load("cupy")) if cases or any(map(report.wants, GPU_SORTS)) else (None, None)
+    jax, cupy = (
+        (load("jax"), load("cupy")) if cases or any(map(report.wants, (*GPU_SORTS, *RECURRENCES))) else (None, None)
+    )
     versions = ", ".join(f"{m.__name__} {m.__version__}" for m in (torch, jax, cupy) if m)
     print(f"\n{torch.cuda.get_device_name()}; {versions}. Microseconds a call; each allocates its result.")
     if jax:
@@ -77,6 +87,8 @@ def run_gpu(report: Report, torch: Library) -> None:
     run_search_on_gpu(report, torch)
     run_sorts_on_gpu(report, torch, jax, cupy)
     run_scatter_on_gpu(report, torch)
+    run_columns_on_gpu(report, torch)
+    run_fused_on_gpu(report, torch, jax)
 
     x, i = torch.rand(16, device="cuda"), torch.randint(16, (16,), device="cuda")
     small_calls: list[SmallCall] = [
@@ -154,7 +166,7 @@ def main(arguments: list[str]) -> int:
         run_numpy(report)
         print(f"\nCPU; numpy {np.__version__} on one thread. Microseconds a call; sort with out=, argsort without.")
         run_sorts_on_cpu(report)
-    if text and not report.targets:
+    if text and not report.rows:
         sys.exit(f"No row that can run here has {text!r} in its name")
     print(f"\n{report.reached} of {report.targets} targets reached; {report.wrong} wrong results")
     return report.wrong > 0

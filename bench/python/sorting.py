@@ -62,6 +62,16 @@ def run_sorts_on_gpu(report: Report, torch: Library, jax: Library, cupy: Library
         report.row(name, time_all(_with_peers(x, k, torch, jax, cupy)), correct, 4 if k else 1.3)
 
 
+def run_columns_on_gpu(report: Report, torch: Library) -> None:
+    for shape in ((4096, 512), (131072, 64)):
+        if report.wants(name := f"argsort {shape} axis 0"):
+            x = torch.randn(shape, device="cuda")
+            ours, theirs = partial(sb.argsort, x, 0), partial(torch.argsort, x, dim=0, stable=True)
+            calls: dict[str, Callable[[], Array]] = {"samebits": ours, "PyTorch": theirs}
+            times = time_all({who: Contender(call, lambda _: torch.cuda.synchronize()) for who, call in calls.items()})
+            report.row(name, times, torch.equal(ours(), theirs()))
+
+
 def run_scatter_on_gpu(report: Report, torch: Library) -> None:
     """Both work in place. The row of rank r, wherever it lies, is named with a chance in proportion to 1 / r."""
     if not report.wants(SCATTER):

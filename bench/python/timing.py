@@ -45,7 +45,7 @@ def time_all(contenders: Mapping[str, Contender]) -> dict[str, float]:
 class Report:
     def __init__(self, text: str = "") -> None:
         self.text = text
-        self.targets = self.reached = self.wrong = 0
+        self.rows = self.targets = self.reached = self.wrong = 0
 
     def wants(self, case: str) -> bool:
         return self.text in case
@@ -56,9 +56,10 @@ class Report:
         ratio = min(seconds for name, seconds in times.items() if name != "samebits") / ours
         reached = ratio >= least and (not most_us or ours * 1e6 <= most_us)
         cells = "  ".join(f"{name} {seconds * 1e6:9.1f}" for name, seconds in times.items())
-        target = f"at most {most_us:g} us" if most_us else f"least {least:g}x"
+        target = f"at most {most_us:g} us" if most_us else f"least {least:g}x" if least else "no target"
         verdict = ("ok" if reached else "SHORT") + ("" if correct else " WRONG RESULT")
         print(f"{case:38} {cells}  {ratio:6.2f}x  {target}  {verdict}", flush=True)
-        self.targets += 1
-        self.reached += reached
+        self.rows += 1
+        self.targets += bool(least or most_us)
+        self.reached += bool(least or most_us) and reached
         self.wrong += not correct

@@ -8,15 +8,16 @@ device, and returns the same kind of array.
 """
 
 from . import _core
+from ._defined import Map, Operator
 from ._fill import astype, fill, full_like
 from ._gather import gather, take_along_axis
 from ._histogram import bincount, histogram
 from ._lazy import Lazy
 from ._maps import evaluate, exp, lazy, log, positions, rows, sqrt, square, where
-from ._reduce import add_n, argmax, argmin, max, min, prod, reduce, sum
+from ._reduce import add_n, argmax, argmin, logsumexp, max, min, prod, reduce, sum
 from ._runs import runs
 from ._runtime import get_include, get_library_dir, set_num_threads, sync
-from ._scan import cumprod, cumsum, scan
+from ._scan import cumprod, cumsum, logcumsumexp, scan
 from ._scatter import scatter
 from ._search import searchsorted
 from ._segment_sort import segment_argsort, segment_sort, segment_sort_pairs
@@ -30,6 +31,8 @@ __version__: str = _core.version()
 
 __all__ = [
     "Lazy",
+    "Map",
+    "Operator",
     "add_n",
     "argmax",
     "argmin",
@@ -53,6 +56,8 @@ __all__ = [
     "histogram",
     "lazy",
     "log",
+    "logcumsumexp",
+    "logsumexp",
     "max",
     "min",
     "nonzero",

@@ -4,16 +4,17 @@ import operator
 from collections.abc import Mapping, Sequence
 
 from ._dispatch import kind_of
-from ._fusing import kind_of_call
+from ._fusing import Fusing, kind_of_call, refuse_structs
 from ._kind import Kind
-from ._operations import PROD
-from ._types import I8, I32, I64, LIMITS, NAMES, U32, U64, WIDENED, Array, DType, Shape
+from ._types import I8, I32, I64, LIMITS, NAMES, U32, U64, Array, DType, Shape
 
 Axes = int | Sequence[int] | None
 
 
 def take_all(arrays: Sequence[Array], outs: Sequence[Array] = ()) -> tuple[Kind, tuple[Array, ...]]:
     kind, like = kind_of_call((*arrays, *outs))
+    if type(kind) is Fusing:
+        refuse_structs(arrays)
     for out in outs:
         own = kind_of(out)
         own.check_output(out)
@@ -32,11 +33,6 @@ def result_type(kind: Kind, default: int, dtype: DType, shape: Shape, out: Array
     if dtype is not None and kind.code_of(dtype) != code:
         raise TypeError(f"dtype is {NAMES[kind.code_of(dtype)]}, but out has type {NAMES[code]}")
     return code
-
-
-def combined_type(kind: Kind, x: Array, op: int, dtype: DType, shape: Shape, out: Array | None) -> int:
-    code = kind.type_of(x)
-    return result_type(kind, WIDENED.get(code, code) if op <= PROD else code, dtype, shape, out)
 
 
 def moved_type(kind: Kind, x: Array, shape: Shape, out: Array | None) -> int:

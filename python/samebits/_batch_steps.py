@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ._kind import Plan
 from ._steps import FIRST_DEFINED, INPUT, READ, ROWS, SHAPE, SKIP, joined, split
+from ._structs import is_struct
 from ._types import Array
 
 
@@ -20,7 +21,7 @@ def batch_steps(
     plain = list(range(unread, len(inputs)))
     ranks: list[int] = []  # for each value still to come, last first: how many axes it spans; -1 for a table
     for at in reversed(range(len(steps))):
-        function, _, arguments, numbers = steps[at]
+        function, code, arguments, numbers = steps[at]
         rank = ranks.pop() if ranks else None
         if function == SHAPE and steps[at - 1].function <= FIRST_DEFINED:
             return None
@@ -35,9 +36,12 @@ def batch_steps(
             elif member is not None and rank < 0:
                 return None
             elif member is not None:
-                inputs[unread] = member.reshape(size, *[1] * (rank + 1 - member.ndim), *member.shape[1:])
+                lacking = rank + 1 + is_struct(code) - member.ndim
+                inputs[unread] = member.reshape(size, *[1] * lacking, *member.shape[1:])
         elif rank is not None:
-            ranks += [rank + 1 - inputs[unread - 1].ndim, -1] if function == ROWS else [rank] * arguments
+            ranks += (
+                [rank + 1 + is_struct(code) - inputs[unread - 1].ndim, -1] if function == ROWS else [rank] * arguments
+            )
     for i in plain:
         inputs[i] = spread(inputs[i]) if members[i] is None else members[i]
     return plan._replace(inputs=tuple(inputs), steps=joined(steps))

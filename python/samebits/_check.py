@@ -7,8 +7,9 @@ from typing import Any
 import samebits
 
 from . import _core, _types
-from ._digests import TYPES, digest_of, is_row
+from ._digests import TYPES, is_row
 from ._dlpack import Buffer
+from ._map_digests import digest_of, is_built_in
 from ._transfer import Transfers
 from ._types import Shape
 
@@ -32,8 +33,8 @@ class _Device:
 
 
 def committed_rows() -> list[str]:
-    table = Path(_core.__file__).with_name("digests.txt")
-    return list(filter(is_row, table.read_text().splitlines()))
+    plain, mapped = (Path(_core.__file__).with_name(name).read_text() for name in ("digests.txt", "maps.txt"))
+    return [*filter(is_row, plain.splitlines()), *filter(is_built_in, filter(is_row, mapped.splitlines()))]
 
 
 def differences(name: str, number: int, rows: list[str]) -> list[str]:

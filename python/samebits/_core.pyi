@@ -36,6 +36,12 @@ def repeat(
     An entry is a Plan, whether the arrays are its inputs, and a function that makes an output from each of its results.
     """
 
+def define(body: str, types: tuple[tuple[int, str, str], ...], identity: bytes, library: bytes | None, /) -> int:
+    """The sb_op of a body with one sb_type and an identity, or the sb_function of one with a result and arguments.
+
+    `library` is the path of what _compiler.py has built, or None for GPUs. Raises OSError if it cannot be loaded.
+    """
+
 def describe_array(array: object, export_stream: int | None = None, /) -> tuple[tuple[int, ...], int, int]:
     """Shape, type and device."""
 

@@ -64,6 +64,7 @@ class DLPack(Kind):
     """On a GPU a call waits for its result, since nothing else would order the library's later work after it."""
 
     name = "DLPack"
+    has_views = False
 
     def adopt(self, x: Array, like: Array) -> Array:
         import numpy as np

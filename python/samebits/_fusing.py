@@ -6,9 +6,11 @@ from typing import Any
 
 from ._dispatch import common_kind
 from ._expression import Expression, Filled, is_pending, join, kind_among, moved
-from ._kind import Kind, Plan, plan_copy
+from ._kind import Kind, Plan, Results, plan_copy
+from ._operations import FLATTEN
 from ._steps import CONVERT, INPUT, READ, ROWS, SHAPE, SKIP, Steps, joined, split
-from ._types import Array, DType, Shape
+from ._structs import STRUCTS, is_struct
+from ._types import NAMES, Array, DType, Shape
 
 
 def _parts_in_order(x: Expression) -> list[Expression]:
@@ -22,6 +24,19 @@ def _parts_in_order(x: Expression) -> list[Expression]:
             seen.add(id(part))
             stack += [(part, True), *[(item, False) for item in part._arrays if isinstance(item, Expression)]]
     return order[:-1]
+
+
+def _carried(results: Results, kind: Kind) -> Results:
+    ((shape, code),) = results
+    for field in STRUCTS[code].fields:
+        kind.code_of(NAMES[field.code])  # JAX may refuse its width
+    return (((*shape, STRUCTS[code].width), STRUCTS[code].carrier),)
+
+
+def refuse_structs(arrays: Sequence[Array]) -> None:
+    for x in arrays:
+        if isinstance(x, Expression) and is_struct(x._code):
+            raise TypeError(f"an input is {x!r}, but structs go only to a Map, an Operator of their type, or evaluate")
 
 
 def _with_steps(plan: Plan, kind: Kind, like: Array) -> Plan:
@@ -39,14 +54,18 @@ def _with_steps(plan: Plan, kind: Kind, like: Array) -> Plan:
     placeholder = kind.placeholder(like) if steps and not arrays else None
     if placeholder is not None:
         steps, arrays = (*steps, SKIP, 0, 0, 0), (placeholder,)
-    return Plan(plan[0], arrays, plan[2], plan[3], plan[4], plan[5], plan[6], steps)
+    results = _carried(plan.results, kind) if is_struct(plan.results[0][1]) else plan.results
+    return Plan(plan[0], arrays, plan[2], results, plan[4], plan[5], plan[6], steps)
 
 
 class Fusing(Kind):
-    """A Lazy that it has adopted has at least one map, and nothing but arrays of the framework's kind."""
+    """A Lazy that it has adopted has a map or is of structs, and has nothing but arrays of the framework's kind.
+
+    A result of structs comes back as its carrier.
+    """
 
     def __init__(self, own: Kind, like: Array) -> None:
-        self.name, self._own, self._like = own.name, own, like
+        self.name, self.has_views, self._own, self._like = own.name, own.has_views, own, like
 
     def _filled_in(self, x: Expression, values: dict[int, Array]) -> Expression:
         own, arrays = self._own, []
@@ -77,7 +96,7 @@ class Fusing(Kind):
             x = self._with_parts_evaluated(x)
         if x._kind is None and self._like is not None:  # a later call may get this input alone
             x = self._filled_in(x, {})
-        return x if x._maps else x._arrays[0]
+        return x if x._maps or is_struct(x._code) else x._arrays[0]
 
     def type_of(self, x: Array) -> int:
         return x._code if isinstance(x, Expression) else self._own.type_of(x)
@@ -87,6 +106,9 @@ class Fusing(Kind):
 
     def code_of(self, dtype: DType) -> int:
         return self._own.code_of(dtype)
+
+    def dtype_of(self, code: int) -> DType:
+        return self._own.dtype_of(code)
 
     def default_type(self, code: int) -> int:
         return self._own.default_type(code)
@@ -101,14 +123,22 @@ class Fusing(Kind):
             return self._own.convert(x, code)
         return x if x._code == code else self.adopt(join(type(x), x._shape, code, [x], (CONVERT, code, 1, 0), 1, 0), x)
 
+    def _flat_structs(self, x: Expression, flat: Shape) -> Expression:
+        if self.has_views:
+            carrier = self.evaluated(x).reshape(*flat, STRUCTS[x._code].width)
+        else:
+            carrier = self.call(Plan(FLATTEN, (x,), (), ((flat, x._code),)), x)[0]
+        return type(x)(flat, x._code, (READ, x._code, 0, 0), (carrier,), self._own, self._like, 0, 1)
+
     def flatten(self, x: Array) -> Array:
         """An expression stays one if nothing in it is broadcast but numbers."""
         if not isinstance(x, Expression):
             return self._own.flatten(x)
         steps, flat = split(x._steps), (math.prod(x._shape),)
         shapes = [self.shape_of(item) for item in x._arrays] + [s.numbers for s in steps if s.function == SHAPE]
-        if any([s.function == ROWS for s in steps]) or any([shape not in (x._shape, ()) for shape in shapes]):
-            return self._own.flatten(self.evaluated(x))
+        is_plain = not any([s.function == ROWS or (s.function == READ and is_struct(s.code)) for s in steps])
+        if not is_plain or any([shape not in (x._shape, ()) for shape in shapes]):
+            return self._flat_structs(x, flat) if is_struct(x._code) else self._own.flatten(self.evaluated(x))
         steps = [s._replace(numbers=flat) if s.function == SHAPE and s.numbers else s for s in steps]
         arrays = tuple([self._own.flatten(item) if self.shape_of(item) else item for item in x._arrays])
         return type(x)(flat, x._code, joined(steps), arrays, x._kind, x._like, x._maps, x._sources)

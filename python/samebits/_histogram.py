@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _reduce
-from ._arguments import Axes, as_indices, as_integer, as_size, check_axes, combined_type, result_type, tag_of, take_all
+from ._arguments import Axes, as_indices, as_integer, as_size, check_axes, result_type, tag_of, take_all
 from ._counted import ONLY_COUNT, Sizing, perform_counted, read_count
 from ._dispatch import is_traced, kind_of
 from ._kind import Kind, Plan, cannot_wait
-from ._operations import BINCOUNT, BINCOUNT_WEIGHTED, CLAMP, HISTOGRAM, HISTOGRAM_EDGES, SUM, UNSET
+from ._operations import BINCOUNT, BINCOUNT_WEIGHTED, CLAMP, HISTOGRAM, HISTOGRAM_EDGES, UNSET
+from ._operators import combined_type
 from ._planning import perform
 from ._types import F64, I64, LIMITS, Array
 
@@ -129,7 +130,7 @@ def _plan_bincount(kind: Kind, arrays: tuple[Array, ...], out: Array | None, min
         raise ValueError(f"weights has shape {kind.shape_of(weights[0])}, but must have that of x, {kind.shape_of(x)}")
     inputs = (x if kind.type_of(x) in LIMITS else as_indices(kind, "x", x), *weights)
     if weights:
-        operation, code = BINCOUNT_WEIGHTED, combined_type(kind, weights[0], SUM, None, (size,), out)
+        operation, code = BINCOUNT_WEIGHTED, combined_type(kind, weights[0], "sum", None, (size,), out)
     else:
         operation, code = BINCOUNT, result_type(kind, I64, None, (size,), out)
     plan = Plan(operation, inputs, (), (((size,), code),))

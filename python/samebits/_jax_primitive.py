@@ -17,7 +17,7 @@ from . import _core
 from . import _operations as ops
 from ._jax_batching import batch
 from ._jax_refusals import check
-from ._kind import Plan
+from ._kind import Plan, defined_operator, with_operator
 from ._numpy import dtype_of
 from ._operations import INDEX_MODES, MOST_OUTPUTS, UNSET
 from ._steps import FIRST_DEFINED, ROWS, joined, split, value_of
@@ -68,6 +68,8 @@ def _infer(*operands: Array, plan: Plan, fails_at_once: bool) -> Any:
 def _lower(
     context: mlir.LoweringRuleContext, like: Array, *inputs: Array, plan: Plan, fails_at_once: bool, on_cpu: bool
 ) -> Any:
+    if number := defined_operator(plan):
+        plan = with_operator(plan, value_of(number, on_cpu))
     steps = joined(
         [
             s._replace(function=value_of(s.function, on_cpu)) if s.function <= FIRST_DEFINED else s

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._kind import Plan
+from ._kind import Plan, defined_operator, with_operator
 from ._length import limit
 from ._numpy import NUMPY, dtype_of
-from ._operations import ARGMAX, ARGMIN, CUT_INPUTS, SCAN, SEGMENT_REDUCE, SORT
+from ._operations import ARGMAX, ARGMIN, CUT_INPUTS, SCAN, SEGMENT_REDUCE, SORT, SUM
 from ._steps import INPUT, READ, Steps, split
+from ._structs import is_struct
 from ._types import LIMITS, NAMES, Array, DType, Shape
 
 
@@ -65,6 +66,10 @@ def _as_the_operation_sees(steps: Steps, arrays: Sequence[Array]) -> list[Array]
 
 
 def check(plan: Plan, inputs: Sequence[Array]) -> None:
+    if any([step.function == INPUT and is_struct(step.code) for step in split(plan.steps)]):
+        return  # nothing converts structs, so the planner has seen all that there is to refuse
+    if defined_operator(plan):  # which takes the same inputs, but would need a compiler for the host
+        plan = with_operator(plan, SUM)
     inputs = _as_the_operation_sees(plan.steps, inputs)
     zeros = tuple(_zeros(x.shape, x.dtype) for x in (inputs[:-1] if plan.limited else inputs))
     plan = plan._replace(inputs=zeros, starts=(), limited=0, steps=())

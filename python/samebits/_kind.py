@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import _types
-from ._operations import COPY, FILL, FRONT
-from ._steps import Steps
+from ._operations import COPY, FILL, FRONT, PLACE_OF_OPERATOR
+from ._steps import FIRST_DEFINED, Steps
 from ._types import F64, Array, DType, Shape
 
 Results = tuple[tuple[Shape, int], ...]  # the shape and the type of each
@@ -33,12 +33,24 @@ def plan_copy(x: Array, shape: Shape, code: int) -> Plan:
     return Plan(COPY, (x,), (), ((shape, code),))
 
 
+def defined_operator(plan: Plan) -> int:
+    """The number of the plan's Operator, or 0."""
+    number = plan.parameters[PLACE_OF_OPERATOR[plan.operation]] if plan.operation in PLACE_OF_OPERATOR else 0
+    return number if number <= FIRST_DEFINED else 0
+
+
+def with_operator(plan: Plan, number: int) -> Plan:
+    place = PLACE_OF_OPERATOR[plan.operation]
+    return plan._replace(parameters=(*plan.parameters[:place], number, *plan.parameters[place + 1 :]))
+
+
 def cannot_wait(reason: str, remedy: str) -> RuntimeError:
     return RuntimeError(f"this call has to read a value, which {reason} does not allow; {remedy}")
 
 
 class Kind(ABC):
     name: str
+    has_views = True  # whether its arrays can be sliced, reshaped, and viewed as another type
 
     @abstractmethod
     def adopt(self, x: Array, like: Array) -> Array:

@@ -9,6 +9,7 @@ from ._expression import Expression, Filled, as_operand, join, kind_among, moved
 from ._fill import check_host_value
 from ._kind import Kind
 from ._promotion import broadcast, name_of, promote, promote_with_number, type_of_number
+from ._structs import fields_of, is_struct
 from ._torch_methods import reflect
 from ._types import BF16, BOOL, C64, C128, F16, F64, I8, I64, LIMITS, U8, U64, Array, DType, Shape
 
@@ -50,7 +51,7 @@ class Lazy(Expression):
 
     @property
     def dtype(self) -> DType:
-        return kind_of(self._like).dtype_of(self._code)
+        return fields_of(self._code) if is_struct(self._code) else kind_of(self._like).dtype_of(self._code)
 
     def astype(self, dtype: DType) -> "Lazy":
         """Converted as by `sb.astype`."""
@@ -203,6 +204,12 @@ def take(given: Sequence[Any]) -> tuple[Kind, list[Any]]:
             code, place = kind.type_of(array), array if kind.name == "NumPy" else like
             taken.append(Lazy(kind.shape_of(array), code, (maps.READ, code, 0, 0), (array,), kind, place, 0, 1))
     return kind, taken
+
+
+def over_carrier(carrier: Array, code: int) -> Lazy:
+    """The structs that an adopted array carries."""
+    kind = kind_of(carrier)
+    return Lazy(kind.shape_of(carrier)[:-1], code, (maps.READ, code, 0, 0), (carrier,), kind, carrier, 0, 1)
 
 
 def typed(kind: Kind, x: Any) -> Lazy:

@@ -12,6 +12,7 @@ from ._fill import astype
 from ._lazy import Lazy, built_in, common_type, constant, converted, refuse_traced_bool, take, typed, unary
 from ._operations import INDEX_MODES
 from ._promotion import broadcast, name_of, promote_with_number, type_of_number
+from ._structs import is_struct
 from ._types import C64, C128, F16, I8, I32, I64, LIMITS, U32, U64, Array, DType
 
 _HIGHEST_RANK = 64
@@ -31,9 +32,15 @@ def lazy(x: Array) -> Lazy:
 def evaluate(lazy: Array, out: Array | None = None) -> Array:
     """The values of a Lazy as an array. `out` may be one that it reads, element for element, and may be of any type.
 
+    A Lazy of structs gives a dict of arrays by field.
+
     >>> sb.evaluate(sb.lazy([1, 2, 3]) << 4)
     array([16, 32, 48])
     """
+    if isinstance(lazy, Lazy) and is_struct(lazy._code):
+        from ._fields import evaluate_structs
+
+        return evaluate_structs(lazy, out)
     return astype(lazy, None, out=out)
 
 
@@ -143,7 +150,7 @@ def rows(table: Array, indices: Array, mode: str = "error") -> Lazy:
 
 
 class Defined(NamedTuple):
-    """A user's map. Types are numbers of sb_dtype, and so SB_BYTES(n) for a struct."""
+    """A user's map. Types are numbers of sb_dtype, and as in _structs.py for a struct."""
 
     function: int  # from _steps.add_definition, which takes the way to its sb_function on each kind of device
     arguments: tuple[int, ...]
@@ -170,17 +177,26 @@ def _loses_its_class(code: int, wanted: int) -> bool:
     return wanted < C64 <= code or I8 <= wanted < F16 <= code
 
 
-def apply_defined(defined: Defined, given: Sequence[Array], parameters: tuple[Any, ...] = ()) -> Lazy:
+def apply_defined(
+    defined: Defined,
+    given: Sequence[Array],
+    parameters: tuple[Any, ...] = (),
+    *,
+    names: Sequence[str] = "xabc",
+    over: Lazy | None = None,
+) -> Lazy:
     """A Lazy of a user's map over arrays, numbers and other Lazy, one for each of its arguments, broadcast together.
 
     `parameters` is up to four words of sb_parameters: an int for `integers[k]` or a float for `reals[k]`, or any bytes
     by `parameter_words`. Nothing is compiled here, and torch.compile can trace this; the function's value is asked for
-    when the call runs, or when JAX lowers it.
+    when the call runs, or when JAX lowers it. A map with no arguments has the shape and the device of `over`.
     """
     _, taken = take(given)
-    own = [_as_argument(x, defined.arguments[k], "xabc"[k]) for k, x in enumerate(taken)]
-    shape, code = broadcast([(), *[x._shape for x in own]]), defined.result
+    own = [_as_argument(x, defined.arguments[k], names[k]) for k, x in enumerate(taken)]
+    shape, code = broadcast([() if over is None else over._shape, *[x._shape for x in own]]), defined.result
     steps = (defined.function, code, len(own), len(parameters), *parameters)
+    if over is not None:
+        return Lazy(shape, code, (*steps, maps.SHAPE, code, 1, len(shape), *shape), (), None, over._like, 2, 1)
     if defined.sees_position:
         return join(Lazy, shape, code, own, (*steps, maps.SHAPE, code, 1, len(shape), *shape), 2, 1)
     return join(Lazy, shape, code, own, steps, 1, 0)

@@ -24,8 +24,11 @@ CUT_INPUTS = {
 UNSET, KEPT, ZEROS, FROM_INPUT = range(4)
 MOST_OUTPUTS = 5
 
-SUM, PROD, MIN, MAX, ASSIGN = range(1, 6)
-OPERATORS = {"sum": SUM, "prod": PROD, "min": MIN, "max": MAX}
+SUM, PROD, MIN, MAX, ASSIGN, AND, OR, XOR, LOGSUMEXP = range(1, 10)
+OPERATORS = {"sum": SUM, "prod": PROD, "min": MIN, "max": MAX, "and": AND, "or": OR, "xor": XOR, "logsumexp": LOGSUMEXP}
+
+# Among the parameters. An Operator is named there by its number from `_steps.add_definition`.
+PLACE_OF_OPERATOR = {SCAN: 1, **dict.fromkeys((REDUCE, SEGMENT_REDUCE, SEGMENT_SCAN, SCATTER), 0)}
 
 EXCLUSIVE, REVERSE, INCLUDE_INITIAL, CLAMP = 1, 2, 4, 8
 DESCENDING, SMALLEST, BY_APPEARANCE, UNIQUE_INDICES = 16, 32, 64, 128

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ._structs import fields_of, is_struct
 from ._types import BF16, BOOL, C64, C128, F16, F32, F64, I8, I16, I64, NAMES, U8, U16, U64, Shape
 
 _NUMBER_TYPES = {bool: BOOL, int: I64, float: F64, complex: C128}
@@ -11,7 +12,7 @@ _LEAST_FLOAT = {I8: F16, U8: F16, I16: F32, U16: F32, F16: F16, BF16: BF16, F32:
 
 
 def name_of(code: int) -> str:
-    return NAMES.get(code, "a struct")
+    return str(fields_of(code)) if is_struct(code) else NAMES[code]
 
 
 def type_of_number(x: Any) -> int:

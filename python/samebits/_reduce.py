@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
-from ._arguments import Axes, check_axes, choose, combined_type, result_type, tag_of
+from ._arguments import Axes, check_axes, result_type, tag_of
+from ._defined import perform_with
 from ._kind import Kind, Plan
-from ._operations import ADD_N, ARGMAX, ARGMIN, OPERATORS, REDUCE
+from ._operations import ADD_N, ARGMAX, ARGMIN, REDUCE
+from ._operators import Op, combined_type, number_of
 from ._planning import perform
 from ._types import I64, NAMES, Array, DType, Shape
 
@@ -20,17 +22,17 @@ def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...],
 
 
 def _plan_reduce(
-    kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, axis: Axes, keepdims: bool, dtype: DType
+    kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: Op, axis: Axes, keepdims: bool, dtype: DType
 ) -> Plan:
     (x,) = arrays
-    operator = choose("op", op, OPERATORS)
+    operator = number_of(op)
     axes, shape = _reduced(kind.shape_of(x), axis, keepdims)
-    return Plan(REDUCE, (x,), (operator, *axes), ((shape, combined_type(kind, x, operator, dtype, shape, out)),))
+    return Plan(REDUCE, (x,), (operator, *axes), ((shape, combined_type(kind, x, op, dtype, shape, out)),))
 
 
 def reduce(
     x: Array,
-    op: str,
+    op: Op,
     axis: Axes = None,
     *,
     keepdims: bool = False,
@@ -38,16 +40,16 @@ def reduce(
     length: Array | None = None,
     out: Array | None = None,
 ) -> Array:
-    """The "sum", "prod", "min" or "max" over some axes, or over all.
+    """The "sum", "prod", "min", "max", "and", "or", "xor" or "logsumexp", or an Operator, over some axes or over all.
 
-    No elements give 0, 1, or the type's highest or lowest value. Sums and products of integers are 64 bits wide unless
-    `dtype` or `out` says otherwise; float16 and bfloat16 are combined as float32. Only the first `length`
-    entries of axis 0 count.
+    No elements give the identity, such as 0, 1, or the type's highest or lowest value.
+    Sums and products of integers are 64 bits wide unless `dtype` or `out` says otherwise; float16 and bfloat16 are
+    combined as float32. Only the first `length` entries of axis 0 count.
 
     >>> sb.reduce([[1, 5], [7, 2]], "max", axis=1)
     array([5, 7])
     """
-    return perform(_plan_reduce, (x,), out, (op, axis, keepdims, dtype), tag_of(axis), length)
+    return perform_with(op, _plan_reduce, {"x": x}, out, (op, axis, keepdims, dtype), tag_of(axis), length)
 
 
 def sum(
@@ -116,6 +118,23 @@ def max(
     [[5], [7]]
     """
     return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), tag_of(axis), length)
+
+
+def logsumexp(
+    x: Array,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`reduce` with "logsumexp": log(sum(exp(x))), which overflows only if the result does. No elements give -inf.
+
+    >>> sb.logsumexp([1000.0, 1000.0, -np.inf]).round(3).item()
+    1000.693
+    """
+    return perform(_plan_reduce, (x,), out, ("logsumexp", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def _plan_best(

@@ -1,8 +1,10 @@
-"""Running sums, products, minima and maxima."""
+"""Running sums, and the same with any other operator."""
 
-from ._arguments import check_axis, choose, combined_type
+from ._arguments import check_axis
+from ._defined import perform_with
 from ._kind import Kind, Plan
-from ._operations import EXCLUSIVE, INCLUDE_INITIAL, OPERATORS, REVERSE, SCAN
+from ._operations import EXCLUSIVE, INCLUDE_INITIAL, REVERSE, SCAN
+from ._operators import Op, combined_type, number_of
 from ._planning import perform
 from ._types import Array, DType
 
@@ -11,7 +13,7 @@ def _plan_scan(
     kind: Kind,
     arrays: tuple[Array, ...],
     out: Array | None,
-    op: str,
+    op: Op,
     axis: int | None,
     exclusive: bool,
     reverse: bool,
@@ -19,7 +21,7 @@ def _plan_scan(
     dtype: DType,
 ) -> Plan:
     (x,) = arrays
-    operator = choose("op", op, OPERATORS)
+    operator = number_of(op)
     shape = kind.shape_of(x)
     if axis is not None:
         axis = check_axis(axis, len(shape))
@@ -32,12 +34,12 @@ def _plan_scan(
     if include_initial:
         flags |= INCLUDE_INITIAL
         shape = (*shape[:axis], shape[axis] + 1, *shape[axis + 1 :])
-    return Plan(SCAN, (x,), (axis, operator, flags), ((shape, combined_type(kind, x, operator, dtype, shape, out)),))
+    return Plan(SCAN, (x,), (axis, operator, flags), ((shape, combined_type(kind, x, op, dtype, shape, out)),))
 
 
 def scan(
     x: Array,
-    op: str,
+    op: Op,
     axis: int | None = None,
     *,
     exclusive: bool = False,
@@ -47,7 +49,7 @@ def scan(
     length: Array | None = None,
     out: Array | None = None,
 ) -> Array:
-    """The running "sum", "prod", "min" or "max" along an axis, or of the flattened array.
+    """The running results along an axis, or of the flattened array. `op` is as in `reduce`.
 
     Element i has the bits of `reduce(x[:i + 1], op)`. `exclusive` shifts the results by one, after the empty result;
     `include_initial` gives that and all the others. Sums and products of integers are 64 bits wide unless `dtype` or
@@ -56,7 +58,8 @@ def scan(
     >>> sb.scan([3, 1, 4, 1, 5], "max")
     array([3, 3, 4, 4, 5])
     """
-    return perform(_plan_scan, (x,), out, (op, axis, exclusive, reverse, include_initial, dtype), type(axis), length)
+    options = op, axis, exclusive, reverse, include_initial, dtype
+    return perform_with(op, _plan_scan, {"x": x}, out, options, type(axis), length)
 
 
 def cumsum(
@@ -97,3 +100,23 @@ def cumprod(
     return perform(
         _plan_scan, (x,), out, ("prod", axis, exclusive, reverse, include_initial, dtype), type(axis), length
     )
+
+
+def logcumsumexp(
+    x: Array,
+    axis: int | None = None,
+    *,
+    exclusive: bool = False,
+    reverse: bool = False,
+    include_initial: bool = False,
+    dtype: DType = None,
+    length: Array | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`scan` with "logsumexp".
+
+    >>> sb.logcumsumexp([0.0, 0.0, 1000.0]).round(3).tolist()
+    [0.0, 0.693, 1000.0]
+    """
+    options = "logsumexp", axis, exclusive, reverse, include_initial, dtype
+    return perform(_plan_scan, (x,), out, options, type(axis), length)

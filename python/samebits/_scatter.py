@@ -1,21 +1,21 @@
 """Combining updates into the rows that indices name."""
 
 from ._arguments import as_indices, choose, moved_type, take_all
+from ._defined import Operator, perform_with
 from ._fill import astype
 from ._kind import Kind, Plan
 from ._operations import ASSIGN, FROM_INPUT, INDEX_MODES, KEPT, OPERATORS, SCATTER, UNIQUE_INDICES
+from ._operators import Op, check_defined_result, number_of
 from ._planning import perform
 from ._types import I8, LIMITS, U64, Array
 
 _OPERATORS = {**OPERATORS, "assign": ASSIGN}
 
 
-def _plan_scatter(
-    kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, mode: str, is_unique: bool
-) -> Plan:
+def _plan_scatter(kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: Op, mode: str, is_unique: bool) -> Plan:
     """Into `out`, or else into a copy of a third array."""
     indices, updates, x = arrays if out is None else (*arrays, out)
-    parameters = choose("op", op, _OPERATORS), choose("mode", mode, INDEX_MODES), UNIQUE_INDICES if is_unique else 0
+    parameters = number_of(op, _OPERATORS), choose("mode", mode, INDEX_MODES), UNIQUE_INDICES if is_unique else 0
     shape, picks = kind.shape_of(x), kind.shape_of(indices)
     if not shape:
         raise ValueError("x has rank 0, but scatter needs an axis 0 to index")
@@ -23,7 +23,7 @@ def _plan_scatter(
         raise ValueError(
             f"updates has shape {kind.shape_of(updates)}, but indices {picks} and x {shape} need {picks + shape[1:]}"
         )
-    code = kind.type_of(x)
+    code = check_defined_result(op, kind.type_of(x), "x")
     loses_fractions = I8 <= code <= U64 and kind.type_of(updates) not in LIMITS
     # The library converts for the other operators, and an empty list has no type of its own.
     if (op == "assign" and not loses_fractions) or (loses_fractions and 0 in kind.shape_of(updates)):
@@ -37,7 +37,7 @@ def scatter(
     x: Array,
     indices: Array,
     updates: Array,
-    op: str = "sum",
+    op: Op = "sum",
     *,
     mode: str = "error",
     unique_indices: bool = False,
@@ -46,7 +46,7 @@ def scatter(
 ) -> Array:
     """A copy of `x` in which row `indices[i]` has been combined with `updates[i]`. With `out=x`, in place.
 
-    `op` is "sum", "prod", "min", "max" or "assign". The updates of one row are combined in their order, and then join
+    `op` is as in `reduce`, or "assign". The updates of one row are combined in their order, and then join
     its old value; "assign" keeps the last. `mode` is as in `gather`, where "zero" drops the update. `unique_indices`
     promises that no row is named twice, which saves a sort. `length` cuts axis 0 of the indices.
 
@@ -54,8 +54,9 @@ def scatter(
     array([ 0, 19,  7])
     """
     options = op, mode, bool(unique_indices)
-    if out is None:
-        return perform(_plan_scatter, (indices, updates, x), None, options, True, length)
+    if out is None or (isinstance(op, Operator) and op._zip):
+        arrays = {"indices": indices, "updates": updates, "x": x}
+        return perform_with(op, _plan_scatter, arrays, out, options, True, length)
     if out is x:
         return perform(_plan_scatter, (indices, updates), out, options, True, length)
     # Through a temporary, since a copy into `out` would come before the library's refusals, and might hit the updates.

@@ -1,18 +1,19 @@
 """Reductions and scans of the segments that offsets cut along axis 0."""
 
-from ._arguments import as_indices, choose, combined_type, result_type
+from ._arguments import as_indices, result_type
+from ._defined import perform_with
 from ._kind import Kind, Plan
 from ._operations import (
     EXCLUSIVE,
     FROM_INPUT,
     KEPT,
-    OPERATORS,
     REVERSE,
     SEGMENT_ARGMAX,
     SEGMENT_ARGMIN,
     SEGMENT_REDUCE,
     SEGMENT_SCAN,
 )
+from ._operators import Op, combined_type, number_of
 from ._planning import perform
 from ._types import I64, Array, DType, Shape
 
@@ -27,17 +28,17 @@ def segmented(kind: Kind, x: Array, offsets: Array) -> tuple[tuple[Array, Array]
     return (x, as_indices(kind, "offsets", offsets)), (cuts[0] - 1 if len(cuts) == 1 else cuts[0], *shape[1:])
 
 
-def _plan_reduce(kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, dtype: DType) -> Plan:
-    operator = choose("op", op, OPERATORS)
+def _plan_reduce(kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: Op, dtype: DType) -> Plan:
+    operator = number_of(op)
     inputs, shape = segmented(kind, *arrays)
-    code = combined_type(kind, arrays[0], operator, dtype, shape, out)
+    code = combined_type(kind, arrays[0], op, dtype, shape, out)
     return Plan(SEGMENT_REDUCE, inputs, (operator,), ((shape, code),))
 
 
 def segment_reduce(
     x: Array,
     offsets: Array,
-    op: str = "sum",
+    op: Op = "sum",
     *,
     dtype: DType = None,
     length: Array | None = None,
@@ -51,7 +52,7 @@ def segment_reduce(
     >>> sb.segment_reduce([5, 1, 8, 2, 6], [0, 2, 2, 5])
     array([ 6,  0, 16])
     """
-    return perform(_plan_reduce, (x, offsets), out, (op, dtype), True, length)
+    return perform_with(op, _plan_reduce, {"x": x, "offsets": offsets}, out, (op, dtype), True, length)
 
 
 def _plan_best(kind: Kind, arrays: tuple[Array, ...], out: Array | None, operation: int) -> Plan:
@@ -78,19 +79,19 @@ def segment_argmax(x: Array, offsets: Array, *, length: Array | None = None, out
 
 
 def _plan_scan(
-    kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: str, exclusive: bool, reverse: bool, dtype: DType
+    kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: Op, exclusive: bool, reverse: bool, dtype: DType
 ) -> Plan:
-    operator, shape = choose("op", op, OPERATORS), kind.shape_of(arrays[0])
+    operator, shape = number_of(op), kind.shape_of(arrays[0])
     inputs, _ = segmented(kind, *arrays)
     flags = (EXCLUSIVE if exclusive else 0) | (REVERSE if reverse else 0)
-    results = ((shape, combined_type(kind, arrays[0], operator, dtype, shape, out)),)
+    results = ((shape, combined_type(kind, arrays[0], op, dtype, shape, out)),)
     return Plan(SEGMENT_SCAN, inputs, (operator, flags), results, starts=(FROM_INPUT if out is None else KEPT,))
 
 
 def segment_scan(
     x: Array,
     offsets: Array,
-    op: str = "sum",
+    op: Op = "sum",
     *,
     exclusive: bool = False,
     reverse: bool = False,
@@ -105,4 +106,5 @@ def segment_scan(
     >>> sb.segment_scan([5, 1, 8, 2, 6], [0, 2, 4])
     array([ 5,  6,  8, 10,  6])
     """
-    return perform(_plan_scan, (x, offsets), out, (op, exclusive, reverse, dtype), True, length)
+    options = op, exclusive, reverse, dtype
+    return perform_with(op, _plan_scan, {"x": x, "offsets": offsets}, out, options, True, length)

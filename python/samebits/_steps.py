@@ -16,27 +16,29 @@ ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, SHIFT_LEFT, SHIFT_RIGHT, AND, OR, XOR =
 EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, GREATER, GREATER_EQUAL = range(16, 22)
 NOT, NEGATE, ABS, SQUARE, SQRT, EXP, LOG = range(22, 29)
 
-READ = 0  # the next array
+READ = 0  # the next array, which for a struct's type is a carrier, as in _structs.py
 NUMBER = -1  # an operand that travels in its built-in map's parameters
 SHAPE = -2  # its argument sees positions, which count in this shape
 INPUT = -3  # its argument is an input of the operation, in this shape
 SKIP = -4  # passes over an array that only names the device, and leaves nothing
-FIRST_DEFINED = -16  # users' functions count down from here
+FIRST_DEFINED = -16  # users' functions and operators are this or less
 
 MOST_MAPS, MOST_SOURCES = 16, 8  # of one input
 
-_definitions: list[Callable[[bool], int]] = []
+_definitions: dict[int, Callable[[bool], int]] = {}
 
 
-def add_definition(value_on: Callable[[bool], int]) -> int:
-    """The function by which steps name a user's map. `value_on(on_cpu)` gives its sb_function, for every call."""
-    _definitions.append(value_on)
-    return FIRST_DEFINED - _definitions.index(value_on)  # another thread may have appended too
+def add_definition(value_on: Callable[[bool], int], key: int) -> int:
+    """The number by which plans name a user's map or operator. `value_on(on_cpu)` gives its value, for every call."""
+    _definitions.setdefault(FIRST_DEFINED - key, value_on)
+    return FIRST_DEFINED - key
 
 
-def value_of(function: int, on_cpu: bool) -> int:
-    """The sb_function of a user's map. The extension calls this."""
-    return _definitions[FIRST_DEFINED - function](on_cpu)
+def value_of(number: int, on_cpu: bool) -> int:
+    """The sb_function or the sb_op. The extension calls this."""
+    if number not in _definitions:
+        raise RuntimeError("this program was saved with a Map or an Operator that this process lacks; make it first")
+    return _definitions[number](on_cpu)
 
 
 class Step(NamedTuple):

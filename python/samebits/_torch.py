@@ -14,7 +14,7 @@ from ._operations import COPY, FROM_INPUT, KEPT
 from ._steps import count_inputs
 from ._torch_host import from_host, from_number, refuse_other_device
 from ._torch_launch import CODES, DTYPES, allocate_results, launch
-from ._torch_map_gradients import refuse_defined_maps
+from ._torch_map_gradients import refuse_defined
 from ._torch_operator import OWN_KERNEL
 from ._torch_operators import EVEN_EDGES, OPERATORS, make_edges
 from ._types import F64, Array, DType, Shape
@@ -69,10 +69,9 @@ def _starting_from(plan: Plan, outs: tuple[Tensor, ...]) -> Plan:
 
 def _call_operator(plan: Plan, outs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     rank = len(plan.results[0][0])
-    if plan.steps:
-        if torch.is_grad_enabled():
-            refuse_defined_maps(plan)
-    elif plan.operation == COPY and plan.inputs[0].ndim < rank:  # so that a batch axis lines up
+    if torch.is_grad_enabled():
+        refuse_defined(plan, outs)
+    if not plan.steps and plan.operation == COPY and plan.inputs[0].ndim < rank:  # so that a batch axis lines up
         plan = plan._replace(inputs=(plan.inputs[0].reshape([1] * rank),))
     if KEPT in plan.starts:
         plan = _starting_from(plan, outs)

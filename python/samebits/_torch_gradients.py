@@ -10,12 +10,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ._kind import Plan
-from ._operations import EXCLUSIVE, INCLUDE_INITIAL, MAX, PROD, REVERSE, SUM
+from ._kind import Plan, defined_operator
+from ._operations import EXCLUSIVE, INCLUDE_INITIAL, LOGSUMEXP, MAX, MIN, PROD, REVERSE, SUM
 from ._reduce import add_n, reduce
 from ._scan import scan
 from ._torch_arithmetic import accumulator, broadcast, convert, multiply
 from ._torch_launch import CODES
+from ._torch_logsumexp import running_gradient, whole_gradient
 from ._torch_operator import OWN_KERNEL, Input, define
 from ._torch_places import NOWHERE, add_along_axis, coordinates
 from ._torch_recurrence import solve_backward
@@ -24,8 +25,8 @@ from ._torch_recurrence import solve_backward
 def _refuse(plan: Plan) -> Sequence[Tensor]:
     raise NotImplementedError(
         "samebits has no gradient for runs, unique, coo_to_csr, csr_transpose, segments or scatter with prod, min or "
-        "max, scan or reduce with length=, or what a call leaves alone in out. Detach the input if its gradient is "
-        "not wanted"
+        "max, scatter with logsumexp, an Operator, scan or reduce with length=, or what a call leaves alone in out. "
+        "Detach the input if its gradient is not wanted"
     )
 
 
@@ -75,9 +76,9 @@ def _places_of_running_best(x: Tensor, axis: int, operator: int, flags: int) -> 
 
 def scan_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
     (grad,), x, (axis, operator, flags) = grads, plan.inputs[0], plan.parameters
-    if plan.limited:
+    if plan.limited or defined_operator(plan):
         return missing_gradient(grads, plan, which)
-    if operator > PROD:
+    if operator in (MIN, MAX):
         places = _places_of_running_best(x.value.detach(), axis, operator, flags)
         return convert(add_along_axis(convert(grad, sum_type(grad, x)), places, axis, x.shape), x.dtype)
     exclusive, reverse = bool(flags & EXCLUSIVE), bool(flags & REVERSE)
@@ -87,6 +88,13 @@ def scan_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
         return convert(
             scan(grad, "sum", axis, exclusive=exclusive, reverse=not reverse, dtype=sum_type(grad, x)), x.dtype
         )
+    if operator == LOGSUMEXP:
+        grad, value = (convert(t, accumulator(grad.dtype)).movedim(axis, 0) for t in (grad, x.value))
+        one_line = grad.new_zeros(x.shape[axis], dtype=torch.int32)
+        grad = running_gradient(
+            grad, value, one_line, lambda t, op, back: scan(t, op, 0, reverse=back), exclusive, reverse
+        )
+        return convert(grad.movedim(0, axis), x.dtype)
 
     def turned(lines: Tensor) -> Tensor:
         return lines.flip(0) if reverse else lines
@@ -112,7 +120,7 @@ def _shared_among_best(grad: Tensor, x: Tensor, op: str, axes: Sequence[int]) ->
 
 
 def reduce_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
-    if plan.limited:
+    if plan.limited or defined_operator(plan):
         return missing_gradient(grads, plan, which)
     (grad,), (x,), (operator, *axes) = grads, plan.inputs, plan.parameters
     grad = grad.reshape([1 if a in axes else length for a, length in enumerate(x.shape)])
@@ -121,6 +129,10 @@ def reduce_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
     value = convert(x.value, accumulator(grad.dtype))
     if operator == PROD:
         grad = multiply(broadcast(convert(grad, value.dtype), x.shape), _product_of_others(value, axes).conj())
+    elif operator == LOGSUMEXP:
+        grad = whole_gradient(
+            convert(grad, value.dtype), value, lambda t, op: reduce(t, op, axes, keepdims=True), lambda t: t
+        )
     else:
         grad = _shared_among_best(grad, value.detach(), "max" if operator == MAX else "min", axes)
     return convert(grad, x.dtype)

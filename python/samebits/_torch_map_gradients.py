@@ -8,11 +8,12 @@ from torch import Tensor
 
 from . import _steps as maps
 from ._expression import join
-from ._kind import Plan
-from ._lazy import Lazy, built_in, constant, converted
+from ._kind import Plan, defined_operator
+from ._lazy import Lazy, built_in, constant, converted, over_carrier
 from ._maps import Defined, apply_defined, evaluate, lazy, positions, rows, where
-from ._operations import INDEX_MODES
+from ._operations import INDEX_MODES, KEPT
 from ._reduce import reduce
+from ._structs import is_struct
 from ._torch_arithmetic import accumulator, convert
 from ._torch_launch import DTYPES
 from ._torch_places import add_rows, rows_named
@@ -25,14 +26,14 @@ def _carries_gradient(step: maps.Step, needs: Sequence[bool]) -> bool:
     """`needs` says which of its arguments do."""
     if step.function <= maps.FIRST_DEFINED and any(needs):
         raise RuntimeError(
-            "a Map has no gradient, but reads a tensor that needs one; detach the tensor, use torch.no_grad(), or "
-            "write the step with a Lazy's own operators"
+            "a Map or an Operator has no gradient, but reads a tensor that needs one; detach the tensor, use "
+            "torch.no_grad(), or write the step with what is built in"
         )
     return F16 <= step.code <= C128 and any(needs[1:] if step.function == maps.WHERE else needs)
 
 
-def refuse_defined_maps(plan: Plan) -> None:
-    """If a gradient would have to pass through one."""
+def refuse_defined(plan: Plan, outs: Sequence[Tensor]) -> None:
+    """If a gradient would have to pass through a Map or an Operator."""
     needs: list[bool] = []
     read = 0
     for step in maps.split(plan.steps):
@@ -41,6 +42,9 @@ def refuse_defined_maps(plan: Plan) -> None:
         else:
             first = len(needs) - step.arguments
             needs = [*needs[:first], _carries_gradient(step, needs[first:])]
+    if number := defined_operator(plan):
+        others = (*plan.inputs[read:], *(outs if KEPT in plan.starts else ()))
+        _carries_gradient(maps.Step(number, 0, 0, ()), needs + [x.requires_grad for x in others])
 
 
 @dataclass(eq=False)
@@ -67,7 +71,9 @@ def _value_of(step: maps.Step, arguments: list[Lazy], following: maps.Step, like
         return rows(arguments[1], arguments[0], _MODE_NAMES[numbers[0]])
     if function <= maps.FIRST_DEFINED:
         defined = Defined(function, tuple([x._code for x in arguments]), code, following.function == maps.SHAPE)
-        return apply_defined(defined, arguments, numbers)
+        return apply_defined(
+            defined, arguments, numbers, over=None if arguments else positions(following.numbers, like)
+        )
     return built_in(function, code, code, arguments)
 
 
@@ -80,7 +86,8 @@ def _read_inputs(steps: maps.Steps, arrays: Sequence[Tensor], needed: Sequence[b
     stack: list[_Node] = []
     for step, following in zip(listed, [*listed[1:], listed[0]], strict=True):
         if step.function == maps.READ:
-            stack.append(_Node(step, lazy(arrays[read]), [], needed[read], read))
+            value = over_carrier(arrays[read], step.code) if is_struct(step.code) else lazy(arrays[read])
+            stack.append(_Node(step, value, [], needed[read], read))
         if step.function in (maps.READ, maps.SKIP):
             read += 1
             continue

@@ -32,6 +32,10 @@ def _keeping(*numbers: int) -> Keeps:
 _keeps_places = _keeping(1)  # the indices, the mask or the offsets
 
 
+def _keeps_segments(plan: Plan, which: int) -> bool:
+    return _keeps_places(plan, which) or (which == 0 and plan.parameters[0] == ops.LOGSUMEXP)
+
+
 _define("scan", scan_gradient, slice(1), lambda plan, which: plan.parameters[1] != ops.SUM)
 _define("reduce", reduce_gradient, slice(1, None), lambda plan, which: plan.parameters[0] != ops.SUM)
 _define("argmin", axes=slice(None))
@@ -40,10 +44,10 @@ _define("add_n", add_n_gradient, slice(0))
 _define("copy", copy_gradient, slice(0))
 _define("gather", gather_gradient, slice(2), _keeps_places)
 _define("take_along_axis", take_along_axis_gradient, slice(1), _keeps_places)
-_define("segment_reduce", segment_reduce_gradient, keeps=_keeps_places)
+_define("segment_reduce", segment_reduce_gradient, keeps=_keeps_segments)
 _define("segment_argmin")
 _define("segment_argmax")
-_define("segment_scan", segment_scan_gradient, keeps=_keeps_places)
+_define("segment_scan", segment_scan_gradient, keeps=_keeps_segments)
 _define("select", selection_gradient, keeps=_keeps_places)
 _define("partition", selection_gradient, keeps=_keeps_places)
 _define("nonzero")

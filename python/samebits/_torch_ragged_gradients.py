@@ -1,5 +1,6 @@
-"""The gradients of selections and of segmented sums: gathers and scans of ours, at positions computed in integers."""
+"""The gradients of selections and of segments: gathers and scans of ours, at positions computed in integers."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -7,12 +8,13 @@ from torch import Tensor
 
 from ._gather import gather
 from ._kind import Plan
-from ._operations import EXCLUSIVE, FROM_INPUT, PARTITION, REVERSE, SUM
+from ._operations import EXCLUSIVE, FROM_INPUT, LOGSUMEXP, PARTITION, REVERSE, SUM
 from ._scan import cumsum
 from ._search import searchsorted
-from ._segments import segment_scan
-from ._torch_arithmetic import convert
+from ._segments import segment_reduce, segment_scan
+from ._torch_arithmetic import accumulator, convert
 from ._torch_gradients import missing_gradient, sum_type
+from ._torch_logsumexp import running_gradient, whole_gradient
 from ._torch_places import NOWHERE, length_of, numbered
 
 
@@ -49,23 +51,48 @@ def _segment_of_each_row(offsets: Tensor, rows: int, length: Tensor | None) -> T
     return segments if length is None else torch.where(segments < length, segments, NOWHERE)
 
 
+def _is_inside(segments: Tensor, offsets: Tensor) -> Tensor:
+    return (segments >= 0) & (segments < len(offsets) - (offsets.ndim == 1))
+
+
+def _rows_where(condition: Tensor, rows: Tensor, others: Tensor | float) -> Tensor:
+    return torch.where(condition.reshape(len(rows), *[1] * (rows.ndim - 1)), rows, others)
+
+
 def segment_reduce_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
-    if which or plan.parameters[0] != SUM:
+    if which or plan.parameters[0] not in (SUM, LOGSUMEXP):
         return missing_gradient(grads, plan, which)
-    x, offsets = plan.inputs[:2]
-    return _pick(convert(grads[0], x.dtype), _segment_of_each_row(offsets.value, x.shape[0], length_of(plan)))
+    (grad,), x, offsets, length = grads, plan.inputs[0], plan.inputs[1].value, length_of(plan)
+    segments = _segment_of_each_row(offsets, x.shape[0], length)
+    if plan.parameters[0] == SUM:
+        return _pick(convert(grad, x.dtype), segments)
+    grad, value = (convert(t, accumulator(grad.dtype)) for t in (grad, x.value))
+    value = _rows_where(_is_inside(segments, offsets), value, -math.inf)
+    grad = whole_gradient(
+        grad, value, lambda t, op: segment_reduce(t, offsets, op, length=length), lambda t: _pick(t, segments)
+    )
+    return convert(grad, x.dtype)
 
 
 def segment_scan_gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
-    (grad,), (x, offsets), (operator, flags) = grads, plan.inputs[:2], plan.parameters
-    if which or operator != SUM:
+    (grad,), x, offsets, (operator, flags) = grads, plan.inputs[0], plan.inputs[1].value, plan.parameters
+    if which or operator not in (SUM, LOGSUMEXP):
         return missing_gradient(grads, plan, which)
-    exclusive, reverse, length = bool(flags & EXCLUSIVE), not flags & REVERSE, length_of(plan)
-    sums = segment_scan(
-        grad, offsets.value, exclusive=exclusive, reverse=reverse, dtype=sum_type(grad, x), length=length
-    )
-    if plan.starts != (FROM_INPUT,):  # the rows in no segment came from `out`
-        segments = _segment_of_each_row(offsets.value, x.shape[0], length)
-        is_inside = (segments >= 0) & (segments < len(offsets.value) - (offsets.value.ndim == 1))
-        sums = torch.where(is_inside.reshape(-1, *[1] * (sums.ndim - 1)), sums, 0)
-    return convert(sums, x.dtype)
+    exclusive, reverse, length = bool(flags & EXCLUSIVE), bool(flags & REVERSE), length_of(plan)
+    passes_others = plan.starts == (FROM_INPUT,)  # or else the rows in no segment came from `out`
+    if operator == SUM:
+        dtype = sum_type(grad, x)
+        sums = segment_scan(grad, offsets, exclusive=exclusive, reverse=not reverse, dtype=dtype, length=length)
+        if not passes_others:
+            sums = _rows_where(_is_inside(_segment_of_each_row(offsets, x.shape[0], length), offsets), sums, 0)
+        return convert(sums, x.dtype)
+
+    def run(rows: Tensor, op: str, backwards: bool) -> Tensor:
+        result: Tensor = segment_scan(rows, offsets, op, reverse=backwards, length=length)
+        return result
+
+    segments = _segment_of_each_row(offsets, x.shape[0], length)
+    is_inside = _is_inside(segments, offsets)
+    grad, value = (convert(t, accumulator(grad.dtype)) for t in (grad, x.value))
+    found = running_gradient(grad, value, torch.where(is_inside, segments, NOWHERE), run, exclusive, reverse)
+    return convert(_rows_where(is_inside, found, grad if passes_others else 0), x.dtype)

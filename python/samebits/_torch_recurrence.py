@@ -29,7 +29,7 @@ def _kernel(plan: Plan) -> Sequence[Tensor]:
     return results
 
 
-def _solve_forward(a: Tensor, b: Tensor) -> Tensor:
+def solve_forward(a: Tensor, b: Tensor) -> Tensor:
     return _RECURRENCE(Plan(OWN_KERNEL, (a, b), (0,), ((tuple(b.shape), CODES[b.dtype]),)))[0]
 
 
@@ -38,7 +38,7 @@ def _gradient(grads: Sequence[Tensor], plan: Plan, which: int) -> Tensor:
     a, b, grad = (x.movedim(axis, 0) for x in (plan.inputs[0].value, plan.inputs[1].value, *grads))
     grad = solve_backward(a, grad)
     if which == 0:
-        before = _solve_forward(a, b)[:-1]
+        before = solve_forward(a, b)[:-1]
         grad = torch.cat([torch.zeros_like(grad[:1]), multiply(grad[1:], before.conj())])
     return grad.movedim(0, axis)
 
@@ -48,4 +48,4 @@ _RECURRENCE = define("recurrence", OWN_KERNEL, _kernel, _gradient, slice(1), lam
 
 def solve_backward(a: Tensor, b: Tensor) -> Tensor:
     """The adjoint: s[i] = b[i] + conj(a[i + 1]) * s[i + 1], along axis 0."""
-    return _solve_forward(a.conj().flip(0).roll(1, 0), b.flip(0)).flip(0)
+    return solve_forward(a.conj().flip(0).roll(1, 0), b.flip(0)).flip(0)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "structs.h"
+
 enum { MOST_ARGUMENTS = 4, PARAMETER_WORDS = 4, MOST_HEIGHT = 64 };
 
 typedef struct node {
@@ -13,6 +15,7 @@ typedef struct node {
   sb_tensor tensor;
   sb_map map;
   int64_t shape[MOST_AXES], strides[MOST_AXES];
+  structs read; /* if that is what its array carries */
 } node;
 
 /* The shape in which a node is evaluated. The node's own axes end `trailing` before those, as indices' do in rows. */
@@ -146,6 +149,10 @@ static bool take_step(machine *m, node *n, const int64_t *step) {
   if (m->depth < step[STEP_ARGUMENTS] || (reads && m->arrays == m->end_of_arrays)) return false;
   n->step = step;
   n->array = reads ? m->arrays++ : NULL;
+  if (function == STEP_READ && is_struct((sb_dtype)step[STEP_TYPE])) {
+    if (!find_structs(&n->read, n->array, (sb_dtype)step[STEP_TYPE])) return false;
+    n->array = &n->read.tensor;
+  }
   n->height = 0;
   m->depth -= step[STEP_ARGUMENTS];
   for (int k = 0; k < step[STEP_ARGUMENTS]; k++) {
@@ -154,6 +161,15 @@ static bool take_step(machine *m, node *n, const int64_t *step) {
   }
   if (function != STEP_SKIP) m->stack[m->depth++] = n;
   return n->height <= MOST_HEIGHT;
+}
+
+/* An operation that reads structs writes them too, to its first output. */
+static bool build_output(node *n, sb_tensor *output) {
+  sb_dtype type = (sb_dtype)n->step[STEP_TYPE];
+  if (n->step[STEP_FUNCTION] != STEP_INPUT || !is_struct(type) || output->dtype == type) return true;
+  if (!find_structs(&n->read, output, type)) return false;
+  *output = n->read.tensor;
+  return true;
 }
 
 static bool build_input(const node *n, sb_tensor *input) {
@@ -182,7 +198,7 @@ sb_status apply_steps(request *r, const int64_t *steps, int64_t word_count, void
     if (!take_step(&m, &nodes[i], steps)) return SB_ERROR_ARGUMENT;
   }
   for (int64_t i = 0; i < m.depth; i++) {
-    if (!build_input(m.stack[i], &inputs[i])) return SB_ERROR_ARGUMENT;
+    if (!build_input(m.stack[i], &inputs[i]) || !build_output(m.stack[i], r->outputs)) return SB_ERROR_ARGUMENT;
   }
   r->inputs = inputs;
   for (r->input_count = m.depth; m.arrays < m.end_of_arrays; m.arrays++) inputs[r->input_count++] = *m.arrays;

@@ -11,8 +11,8 @@ enum { STEP_FUNCTION, STEP_TYPE, STEP_ARGUMENTS, STEP_NUMBERS, STEP_WORDS };
 enum { STEP_READ = 0, STEP_NUMBER = -1, STEP_SHAPE = -2, STEP_INPUT = -3, STEP_SKIP = -4, FIRST_DEFINED = -16 };
 
 /* Replaces the request's inputs by the values that the steps leave, followed by the inputs that they did not read.
-   Those point into the steps, the old inputs and `*memory`, which is for free(), even after a failure. Gives
-   SB_ERROR_ARGUMENT for malformed steps or SB_ERROR_MEMORY, with no message. */
+   An output of structs replaces its carrier. All point into the steps, the old inputs and `*memory`, which is for
+   free(), even after a failure. Gives SB_ERROR_ARGUMENT for malformed steps or SB_ERROR_MEMORY, with no message. */
 sb_status apply_steps(request *r, const int64_t *steps, int64_t word_count, void **memory);
 
 #endif

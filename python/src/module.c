@@ -1,6 +1,7 @@
 /* samebits._core. samebits/_core.pyi says what its functions do. */
 #include "buffer.h"
 #include "contexts.h"
+#include "define.h"
 #include "errors.h"
 #include "loan.h"
 #include "repeat.h"
@@ -95,6 +96,7 @@ static PyObject *set_thread_limit(PyObject *module, PyObject *arguments) {
 static PyMethodDef functions[] = {
     {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL},
     {"repeat", (PyCFunction)(void (*)(void))repeat, METH_FASTCALL},
+    {"define", define, METH_VARARGS},
     {"describe_array", describe_array, METH_VARARGS},
     {"stream_of", stream_of, METH_VARARGS},
     {"allocate", allocate_buffer, METH_VARARGS},

@@ -19,7 +19,7 @@ static void read_reals(PyObject *tuple, request *r, plan_numbers *numbers) {
   }
 }
 
-/* A user's map has one value for the CPU and one for GPUs, and Python makes each on first use. */
+/* A user's map or operator has one value for the CPU and one for GPUs, and Python makes each on first use. */
 static int64_t value_of_defined(int64_t function, bool on_cpu) {
   static PyObject *module;
   if (!module) module = PyImport_ImportModule("samebits._steps");
@@ -58,6 +58,13 @@ static bool read_steps(PyObject *tuple, bool on_cpu, request *r, plan_numbers *n
   return status == SB_OK;
 }
 
+/* Where the request's sb_op is, as in samebits/_operations.py. */
+static int64_t *operator_in(const request *r, int64_t *parameters) {
+  int o = r->operation, place = o == SCAN ? 1 : 0;
+  bool combines = o == SCAN || o == REDUCE || o == SEGMENT_REDUCE || o == SEGMENT_SCAN || o == SCATTER;
+  return combines && place < r->parameter_count ? &parameters[place] : NULL;
+}
+
 void release_plan(plan_numbers *numbers) {
   PyMem_Free(numbers->reals);
   if (!numbers->steps) return;
@@ -79,6 +86,8 @@ bool read_plan(PyObject *plan, bool on_cpu, request *r, plan_numbers *numbers) {
   r->parameter_count = read_integers(PyTuple_GetItem(plan, PLAN_PARAMETERS), numbers->parameters, MOST_PARAMETERS);
   read_integers(PyTuple_GetItem(plan, PLAN_STARTS), r->starts, MOST_OUTPUTS);
   read_reals(PyTuple_GetItem(plan, PLAN_REALS), r, numbers);
+  int64_t *op = operator_in(r, numbers->parameters);
+  if (op && *op <= FIRST_DEFINED && !PyErr_Occurred()) *op = value_of_defined(*op, on_cpu);
   if (PyErr_Occurred() || !read_steps(PyTuple_GetItem(plan, PLAN_STEPS), on_cpu, r, numbers)) return false;
   if (is_well_formed(r)) return true;
   PyErr_Format(PyExc_ValueError, "operation %d does not take these %zd outputs, %zd inputs and the parameters %R",

@@ -46,6 +46,8 @@ def test_check_passes_with_numpy_alone(tmp_path: Path) -> None:
     path = os.pathsep.join([str(tmp_path), *sys.path])
     lines = report(run("check", PYTHONPATH=path, **NO_GPU))
     rows = [line for line in (PACKAGE / "digests.txt").read_text().splitlines() if not line.startswith("#")]
+    mapped = (PACKAGE / "maps.txt").read_text().splitlines()
+    rows += [line for line in mapped if not re.search("^#|compose|stir8", line)]  # bodies would need a compiler
     assert lines["cpu"].startswith(f"all {len(rows)} digests match")
     assert lines["cuda:0"].startswith("skipped: ")
 

@@ -7,7 +7,16 @@ import sys
 
 import pytest
 
-NAMES = ["reference", "reference_ragged", "reference_sorts", "sparse", "recorded", "known_faults", "devices"]
+NAMES = [
+    "reference",
+    "reference_ragged",
+    "reference_sorts",
+    "sparse",
+    "recorded",
+    "known_faults",
+    "devices",
+    "operators",
+]
 
 
 @pytest.mark.skipif(not os.environ.get("SAMEBITS_EMULATED_LIBRARY"), reason="SAMEBITS_EMULATED_LIBRARY is not set")

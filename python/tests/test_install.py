@@ -47,6 +47,7 @@ def evaluate(python: Path, expression: str) -> str:
 def assert_works(python: Path) -> None:
     assert evaluate(python, "sb.__file__").startswith(str(python.parents[1]))
     assert evaluate(python, "sb.cumsum([3, 1, 4]).tolist()") == "[3, 4, 8]"
+    assert evaluate(python, "sb.sum(sb.Map('return sb_expf(0) + position;', 'int32')(3))") == "6"  # by its own headers
     assert evaluate(python, "importlib.metadata.version('samebits') == sb.__version__") == "True"
     assert re.search(r"^cpu: all \d+ digests match", run(python, "-m", "samebits", "check"))
 

@@ -14,24 +14,9 @@ import pytest
 from operands import BF16
 from targets import Target
 
-import samebits as sb
-from samebits._operations import OPERATORS
-
 FOLDER = pathlib.Path(__file__).with_name("recorded")
 CASES = [line.split("\t") for line in (FOLDER / "cases.tsv").read_text().splitlines()]
 CASES_ON_GPU = 2  # of each operation, since nearly each compiles a kernel
-
-# The function or operator that an operation needs, where the names differ.
-NEEDS = {
-    "cumlogsumexp": "logsumexp",
-    **{f"reduce_{op}": op for op in OPERATORS},
-    "zeros": "fill",
-    "segment_sum": "segment_reduce",
-    "unsorted_segment_sum": "scatter",
-    "where": "argwhere",
-    "boolean_mask": "select",
-    "unique_with_counts": "unique_all",
-}
 
 
 def perform(call: Callable, op: str, p: dict[str, str], xs: list[np.ndarray], shape: tuple[int, ...]) -> object:
@@ -72,7 +57,7 @@ def perform(call: Callable, op: str, p: dict[str, str], xs: list[np.ndarray], sh
         case "unsorted_segment_sum":
             return call("scatter", np.zeros(shape, x.dtype), xs[1], x, mode="zero")
         case "where" | "boolean_mask":
-            return call(NEEDS[op], *xs)
+            return call("argwhere" if op == "where" else "select", *xs)
         case "unique_with_counts":
             values, _, inverse, counts = call("unique_all", x, sorted=False)
             return values, inverse, counts
@@ -106,9 +91,7 @@ def load(keys: str) -> list[np.ndarray]:
 
 @pytest.mark.parametrize("op", sorted({case[1] for case in CASES}))
 def test_recorded_results(target: Target, op: str) -> None:
-    cases, needed = [case for case in CASES if case[1] == op], NEEDS.get(op, op)
-    if needed not in sb.__all__ and needed not in OPERATORS:
-        pytest.skip(f"{len(cases)} of {len(CASES)} recorded cases are left until samebits has {needed}")
+    cases = [case for case in CASES if case[1] == op]
     if target.is_gpu:
         cases = [cases[(2 * i + 1) * len(cases) // (2 * CASES_ON_GPU)] for i in range(CASES_ON_GPU)]
     wrong = []

@@ -88,10 +88,10 @@ def test_gradients_are_the_cpus(name: str, device: str) -> None:
 
 
 def test_a_users_map_refuses_only_what_needs_a_gradient() -> None:
-    adding = Defined(add_definition(lambda on_cpu: 6), (F32, F32), F32, False)  # SB_MAP_ADD
+    adding = Defined(add_definition(lambda on_cpu: 6, 0), (F32, F32), F32, False)  # SB_MAP_ADD
     x, y, _, _ = tensors()
     x.requires_grad_()
-    with pytest.raises(RuntimeError, match="a Map has no gradient"):
+    with pytest.raises(RuntimeError, match="a Map or an Operator has no gradient"):
         sb.sum(apply_defined(adding, (y, -sb.lazy(x))))
     sb.sum(apply_defined(adding, (y, sb.lazy(x) > 0)) * x).backward()
     assert_same(x.grad, y + (x > 0))
