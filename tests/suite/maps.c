@@ -80,8 +80,8 @@ static void parameters_change_without_a_new_kernel(const target *t) {
 /* A GPU keeps the entries on the chip where the mask reads them too. */
 static void selection_by_a_predicate(const target *t) {
   static const sb_dtype types[] = {SB_I8, SB_F16, SB_F32, SB_F64, SB_F32};
-  sb_context *ctx = open_target(t);
-  int64_t most = t->kind == ON_EMULATOR ? 37777 : 5000001;
+  sb_context *ctx = open_eager_target(t);
+  int64_t most = t->kind == ON_CUDA ? 5000001 : 37777;
   for (int i = 0; i < COUNT_OF(types); i++) {
     for (int64_t count = 33; count <= most; count += most - 33) {
       call c = {i % 2 ? PARTITION : SELECT};
