@@ -57,9 +57,7 @@ def _run_recurrence(report: Report, torch: Library, jax: Library) -> None:
     own = _waiting(torch)(partial(ours, *tensors)), Contender(partial(jax.jit(ours), *arrays), jax.block_until_ready)
     for name, contender, least in zip(RECURRENCES, own, (2, 0), strict=True):
         if report.wants(name):
-            results = [
-                x if torch.is_tensor(x) else torch.from_dlpack(jax.block_until_ready(x)) for x in contender.call()
-            ]  # type: ignore[attr-defined]
+            results = map(torch.from_dlpack, jax.block_until_ready(contender.call()))
             correct = all(map(partial(_is_close, torch), results, wanted))
             report.row(name, time_all({"samebits": contender, "JAX": peer}), correct, least)
 
