@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "suite/groups.h"
+#include "support/operators.h"
 
 enum { HALVES = 1 << 16 };
 
@@ -70,10 +71,10 @@ static void every_pair_of_types(const target *t) {
   sb_context *ctx = open_eager_target(t);
   dice d = {1};
   for (operation o = 0; o < OPERATIONS; o++) {
-    uint8_t pairs[SB_ASSIGN + 1][SB_C128 + 1][SB_C128 + 1] = {0}, seconds[SB_C128 + 1] = {0};
+    uint8_t pairs[SB_LOGSUMEXP + 1][SB_C128 + 1][SB_C128 + 1] = {0}, seconds[SB_C128 + 1] = {0};
     for (int k = 0; k < DRAWS; k++) {
       family f = draw_family(&d, o);
-      if (f.in_type > SB_C128 || f.out_type > SB_C128) continue;
+      if (f.in_type > SB_C128 || f.out_type > SB_C128 || is_own_op(f.op)) continue;
       uint8_t *pair = &pairs[f.op][f.out_type][f.in_type], *second = &seconds[f.second_type];
       if (*pair >= 3 && *second >= 3) continue;
       *pair += *pair < 3;
