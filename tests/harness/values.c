@@ -32,7 +32,7 @@ static uint64_t special_float(dice *d, sb_dtype type) {
                                   7,    8,    15,   16,   31,  32,  63,  64,  127, 128};
   uint64_t unit = (uint64_t)1 << fraction_bits(type), infinity = sign_bit(type) - unit, fraction = roll(d) % unit;
   uint64_t power = 0; /* one at which a conversion to some type overflows, underflows or saturates */
-  store_value(type, &power, (exact){ldexpl(1, PICK(d, exponents))});
+  store_value(type, &power, (exact){ldexp(1, PICK(d, exponents))});
   uint64_t tie = make_tie(d, power | fraction, fraction_bits(type) - PICK(d, kept_bits));
   uint64_t tie_below = make_tie(d, power - 1, fraction_bits(type) - PICK(d, kept_bits));
   const uint64_t specials[] = {

@@ -54,7 +54,7 @@ typedef union real_bits {
 } real_bits;
 
 /* memcpy, with sizes that the compiler can see. */
-static void move_real(void *to, const void *from, sb_dtype type) {
+static inline void move_real(void *to, const void *from, sb_dtype type) {
   switch (bytes_of(type)) {
     case 1: memcpy(to, from, 1); break;
     case 2: memcpy(to, from, 2); break;
@@ -63,7 +63,7 @@ static void move_real(void *to, const void *from, sb_dtype type) {
   }
 }
 
-static long double real_at(sb_dtype type, const void *at) {
+static inline long double real_at(sb_dtype type, const void *at) {
   real_bits x = {.u64 = 0};
   move_real(&x, at, type);
   switch (type) {
@@ -88,12 +88,16 @@ exact value_at(sb_dtype type, const void *at) {
   return (exact){real_at(part, at), imaginary, type <= SB_U64};
 }
 
-static long double saturated(sb_dtype type, long double x) {
-  long double beyond = ldexpl(1, 8 * bytes_of(type) - is_signed_type(type));
-  return isnan(x) ? 0 : truncl(fmaxl(is_signed_type(type) ? -beyond : 0, fminl(x, beyond - 1)));
+/* Toward zero, and into the type's range. */
+static uint64_t saturated(sb_dtype type, long double x) {
+  uint64_t highest = UINT64_MAX >> (64 - 8 * bytes_of(type) + is_signed_type(type));
+  if (isnan(x)) return 0;
+  if (x >= 0) return x >= highest ? highest : (uint64_t)x;
+  if (!is_signed_type(type)) return 0;
+  return -x >= highest + 1 ? ~highest : (uint64_t)(int64_t)x;
 }
 
-static void store_real(sb_dtype type, void *at, long double x) {
+static inline void store_real(sb_dtype type, void *at, long double x, bool wraps) {
   real_bits bits = {.u64 = 0};
   switch (type) {
     case SB_BOOL: bits.u8 = x != 0; break;
@@ -101,21 +105,38 @@ static void store_real(sb_dtype type, void *at, long double x) {
     case SB_BF16: bits.u16 = nearest_half(format_of(type), (float)x); break;
     case SB_F32: bits.f32 = isnan(x) ? NAN : (float)x; break;
     case SB_F64: bits.f64 = isnan(x) ? NAN : (double)x; break;
-    default: bits.u64 = x < 0 ? (uint64_t)(int64_t)x : (uint64_t)x;
+    default: bits.u64 = !wraps ? saturated(type, x) : x < 0 ? (uint64_t)(int64_t)x : (uint64_t)x;
   }
   move_real(at, &bits, type);
 }
 
 void store_value(sb_dtype type, void *at, exact x) {
   sb_dtype part = part_type(type);
-  store_real(part, at, is_integer_type(type) && !x.wraps ? saturated(type, x.real) : x.real);
-  if (is_complex_type(type)) store_real(part, (char *)at + bytes_of(part), x.imaginary);
+  store_real(part, at, x.real, x.wraps);
+  if (is_complex_type(type)) store_real(part, (char *)at + bytes_of(part), x.imaginary, false);
+}
+
+/* Most conversions change nothing or only a width, and long doubles would be most of the tests' time. */
+static bool convert_plainly(sb_dtype to, void *out, sb_dtype from, const void *in) {
+  real_bits x = {.u64 = 0};
+  if (is_integer_type(to) && is_integer_type(from)) {
+    move_real(&x, in, from);
+    uint64_t sign = (uint64_t)is_signed_type(from) << (8 * bytes_of(from) - 1);
+    x.u64 = (x.u64 ^ sign) - sign;
+  } else if (to == from && (to == SB_F32 || to == SB_F64)) {
+    move_real(&x, in, from);
+    if (to == SB_F32 ? isnan(x.f32) : isnan(x.f64)) return false;
+  } else {
+    return false;
+  }
+  move_real(out, &x, to);
+  return true;
 }
 
 void convert_at(sb_dtype to, void *out, sb_dtype from, const void *in) {
   if (is_opaque_type(to)) {
     memmove(out, in, (size_t)bytes_of(to));
-  } else {
+  } else if (!convert_plainly(to, out, from, in)) {
     store_value(to, out, value_at(from, in));
   }
 }

@@ -1,5 +1,5 @@
 /* The contract's arithmetic on single elements. It shares no code with src/element/, but for the polynomials of exp,
-   log and logsumexp, and works another way: every conversion passes through a long double, which holds any real element
+   log and logsumexp, and works another way: a conversion passes through a long double, which holds any real element
    exactly. */
 #ifndef SB_REFERENCE_NUMBER_H
 #define SB_REFERENCE_NUMBER_H

@@ -12,10 +12,17 @@ static void sort_with(ranked *items, int64_t count, ranked *spare) {
   int64_t half = count / 2;
   sort_with(items, half, spare);
   sort_with(items + half, count - half, spare);
+  if (items[half - 1].key <= items[half].key) return;
   memcpy(spare, items, (size_t)half * sizeof *items);
-  for (int64_t left = 0, right = half, at = 0; left < half; at++) {
-    items[at] = right < count && items[right].key < spare[left].key ? items[right++] : spare[left++];
+  int64_t left = 0, right = half, at = 0;
+  for (; left < half && right < count; at++) { /* with no branch on the keys, which would be mispredicted */
+    bool takes_right = items[right].key < spare[left].key;
+    const ranked *heads[] = {&spare[left], &items[right]};
+    items[at] = *heads[takes_right];
+    right += takes_right;
+    left += !takes_right;
   }
+  memcpy(items + at, spare + left, (size_t)(half - left) * sizeof *items);
 }
 
 void merge_sort(ranked *items, int64_t count) {
