@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/times.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,6 +46,12 @@ static bool is_known(char *name, const test_group *groups, int group_count) {
   return false;
 }
 
+static double seconds_of_children(void) {
+  struct tms used;
+  times(&used);
+  return (double)(used.tms_cutime + used.tms_cstime) / (double)sysconf(_SC_CLK_TCK);
+}
+
 int run_tests(int count, char **words, const test_group *groups, int group_count) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   if (count < 2) STOP("usage: %s TARGET [GROUP | TEST]...", words[0]);
@@ -56,9 +63,11 @@ int run_tests(int count, char **words, const test_group *groups, int group_count
   for (const test_group *group = groups; group < groups + group_count; group++) {
     for (const test *t = group->tests; t->name; t++) {
       if (!(t->kinds & (int)where->kind) || !is_chosen(count - 2, words + 2, group, t)) continue;
+      double before = seconds_of_children();
       int code = wait_for_process(start_process(t->run, where));
       if (code == EXIT_SUCCESS || code == EXIT_SKIPPED) {
-        printf("%s %s: %s\n", code ? "skipped" : "passed ", group->name, t->name);
+        printf("%s %s: %s (%.1f CPU s)\n", code ? "skipped" : "passed ", group->name, t->name,
+               seconds_of_children() - before);
         ++*(code ? &skipped : &passed);
       } else {
         printf("FAILED  with exit code %d. To run it alone:\n  %s %s %s\n", code, words[0], words[1], t->name);
