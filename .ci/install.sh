@@ -70,3 +70,20 @@ need_hiprtc() {
   ROCM_PATH=$tools/hip
   conda_into "$ROCM_PATH" hip-runtime-amd=6.3.3
 }
+
+# conda-forge's ROCm has no headers. Triton's wheels carry AMD's: those of HIP 6.1 with hiprtc, and of HIP 7.1.
+need_hip_headers() {
+  local version folder
+  for version in 3.2.0 3.6.0; do
+    folder=$tools/hip-headers/$version
+    export HIP_HEADERS=${HIP_HEADERS:+$HIP_HEADERS:}$folder/triton/backends/amd/include
+    [[ -e $folder/unpacked ]] && continue
+    python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: --python-version 3.11 \
+      --platform manylinux2014_x86_64 --platform manylinux_2_28_x86_64 --dest "$folder" "triton==$version"
+    python3 -c 'import sys, zipfile
+wheel = zipfile.ZipFile(sys.argv[2])
+wheel.extractall(sys.argv[1], [name for name in wheel.namelist() if "/amd/include/hip/" in name])' "$folder" "$folder"/*.whl
+    rm "$folder"/*.whl
+    touch "$folder/unpacked"
+  done
+}

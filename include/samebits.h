@@ -158,7 +158,7 @@ typedef struct sb_map {
 /* A device, a stream and scratch memory. One thread at a time; separate contexts are independent. */
 typedef struct sb_context sb_context;
 
-sb_status sb_open(sb_context **ctx, const char *device); /* "cpu", "cuda", "cuda:1" */
+sb_status sb_open(sb_context **ctx, const char *device); /* "cpu", "cuda", "cuda:1", "hip", "hip:1" */
 void sb_close(sb_context *ctx);
 sb_status sb_set_stream(sb_context *ctx, void *stream); /* safe while work on the old stream still runs */
 sb_status sb_set_threads(sb_context *ctx, int threads); /* the most that a CPU call uses; 0 restores the default */

@@ -131,5 +131,6 @@ endif()
 
 add_subdirectory(define)
 add_subdirectory(demo)
+add_subdirectory(hip)
 add_subdirectory(install)
 add_subdirectory(toolchain)

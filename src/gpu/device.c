@@ -8,7 +8,7 @@
 
 enum { MOST_DRIVERS = 16 };
 
-static const gpu_driver *drivers[MOST_DRIVERS] = {&cuda_driver};
+static const gpu_driver *drivers[MOST_DRIVERS] = {&cuda_driver, &hip_driver};
 static gpu_device *devices;
 static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -26,7 +26,8 @@ static sb_status parse_name(const char *name, const gpu_driver **driver, int *or
     *driver = drivers[i];
     if (*driver && strlen(drivers[i]->name) == length && strncmp(drivers[i]->name, name, length) == 0) return SB_OK;
   }
-  return FAIL(SB_ERROR_DEVICE, "there is no device \"%.64s\"; the names are \"cpu\", \"cuda\" and \"cuda:N\"", name);
+  return FAIL(SB_ERROR_DEVICE,
+              "there is no device \"%.64s\"; the names are \"cpu\", \"cuda\", \"cuda:N\", \"hip\" and \"hip:N\"", name);
 }
 
 static sb_status find_device(const gpu_driver *driver, int ordinal, gpu_device **found) {

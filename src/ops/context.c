@@ -14,7 +14,8 @@ const char *sb_version(void) { return SAMEBITS_VERSION; }
 static sb_status open_context(sb_context **opened, const char *device) {
   if (!opened) return FAIL(SB_ERROR_ARGUMENT, "ctx is NULL, but must point to where the context goes");
   *opened = NULL;
-  if (!device) return FAIL(SB_ERROR_ARGUMENT, "device is NULL, but must be \"cpu\", \"cuda\" or \"cuda:N\"");
+  if (!device)
+    return FAIL(SB_ERROR_ARGUMENT, "device is NULL, but must be \"cpu\", \"cuda\", \"cuda:N\", \"hip\" or \"hip:N\"");
   sb_context *ctx = calloc(1, sizeof *ctx);
   if (!ctx) return FAIL(SB_ERROR_MEMORY, "out of memory for a context");
   sb_status status = strcmp(device, "cpu") == 0 ? cpu_open(ctx) : gpu_open(ctx, device);

@@ -132,7 +132,7 @@ static void total_rows(double totals[NARROW][2], const uint8_t *rows, int64_t co
 /* So many rows of u8 into c128 that a GPU makes its pieces deeper than usual, to have fewer partials. They are ones but
    for about 64 odd numbers a column, so that a product is finite, and its rounding shows the order. */
 static void check_narrow_rows(const target *t, watched_allocator *w, uint8_t *out) {
-  const int64_t rows = TWO_TO(t->kind == ON_CUDA ? 20 : 17) + 2345, cuts[] = {0, 5, rows - 1000, rows};
+  const int64_t rows = TWO_TO(t->kind & ON_HARDWARE ? 20 : 17) + 2345, cuts[] = {0, 5, rows - 1000, rows};
   uint8_t *values = memset(zeroed((size_t)rows, NARROW), 1, (size_t)rows * NARROW);
   dice d = dice_of(1, 1);
   for (int i = 0; i < 64 * NARROW; i++) {

@@ -124,7 +124,7 @@ static void sorts_take_one_copy_of_scratch(const target *t) {
   sb_context *sorter = open_target(t);
   watched_allocator *w = open_allocator(t);
   for (int k = 0; k < COUNT_OF(variants); k++) {
-    call c = call_of(variants[k], TWO_TO(t->kind == ON_CUDA ? 25 : 22));
+    call c = call_of(variants[k], TWO_TO(t->kind & ON_HARDWARE ? 25 : 22));
     check_scratch(sorter, w, &c);
   }
   close_allocator(w);
@@ -133,8 +133,8 @@ static void sorts_take_one_copy_of_scratch(const target *t) {
 
 const test sort_gigabyte_tests[] = {
     TEST(sort_more_than_2_32_keys, ON_ALL),
-    TEST(sort_more_than_2_32_pairs, ON_CUDA),
-    TEST(argsort_rows_that_together_pass_2_32, ON_CUDA),
+    TEST(sort_more_than_2_32_pairs, ON_HARDWARE),
+    TEST(argsort_rows_that_together_pass_2_32, ON_HARDWARE),
     TEST(top_k_finds_far_positions, ON_ALL),
     {0},
 };

@@ -132,7 +132,7 @@ static void a_fall_is_found_anywhere(const target *t) {
   upload_call(ctx, &c);
   int32_t *offsets = tensor_of(&c.arrays[OFFSETS]).data;
   for (int32_t position = 2; position <= PICKS; position++) {
-    if (t->kind == ON_EMULATOR && position % 256 > 1) continue;
+    if (t->kind & ON_EMULATED && position % 256 > 1) continue;
     char words[32];
     snprintf(words, sizeof words, "position %d", position);
     CHECK_OK(sb_upload(ctx, offsets + position, &(int32_t){position - 2}, sizeof position));

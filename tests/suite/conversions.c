@@ -28,7 +28,7 @@ static void from_every_half(const target *t) {
   sb_context *ctx = open_target(t);
   for (sb_dtype half = SB_F16; half <= SB_BF16; half++) {
     array all = every_half(half);
-    for (int k = 0; k < (t->kind == ON_EMULATOR ? 1 : COUNT_OF(results)); k++)
+    for (int k = 0; k < (t->kind & ON_EMULATED ? 1 : COUNT_OF(results)); k++)
       check_conversion_of(ctx, &all, results[k]);
     free_array(&all);
   }
@@ -56,7 +56,7 @@ static array every_boundary(sb_dtype half, sb_dtype wide) {
 static void to_every_half(const target *t) {
   sb_context *ctx = open_target(t);
   for (sb_dtype half = SB_F16; half <= SB_BF16; half++) {
-    for (sb_dtype wide = SB_F32; wide <= (t->kind == ON_EMULATOR ? SB_F32 : SB_F64); wide++) {
+    for (sb_dtype wide = SB_F32; wide <= (t->kind & ON_EMULATED ? SB_F32 : SB_F64); wide++) {
       array around = every_boundary(half, wide);
       check_conversion_of(ctx, &around, half);
       free_array(&around);

@@ -169,10 +169,10 @@ static void host_memory_is_refused(const target *t) {
 }
 
 const test cuda_tests[] = {
-    TEST(no_call_waits, ON_CUDA),
-    TEST(streams_do_not_race, ON_CUDA),
+    TEST(no_call_waits, ON_HARDWARE | ON_STAND_IN),
+    TEST(streams_do_not_race, ON_HARDWARE),
     TEST(the_current_context_is_kept, ON_CUDA),
-    TEST(graphs_with_own_scratch_clone_and_run_together, ON_CUDA),
+    TEST(graphs_with_own_scratch_clone_and_run_together, ON_HARDWARE),
     TEST(a_missing_compiler_is_named, ON_CUDA),
     TEST(host_memory_is_refused, ON_CUDA),
     {0},

@@ -19,7 +19,7 @@ static void check_lengths(const target *t, operation o) {
   static const int64_t widths[] = {1, 3, 32};
   sb_context *ctx = open_eager_target(t);
   dice d = {1};
-  int64_t most = (int64_t)1 << (t->kind == ON_CUDA ? t->size_bits : t->size_bits + 2);
+  int64_t most = (int64_t)1 << (t->kind & ON_HARDWARE ? t->size_bits : t->size_bits + 2);
   for (int w = 0; w < COUNT_OF(widths); w++) {
     int64_t longest = most / widths[w];
     /* Just short of a power of two of tiles, where the most subtrees are left to join at the end. */
@@ -69,7 +69,7 @@ static void top_k_of_long_rows(const target *t) {
   for (int i = 0; i < COUNT_OF(cases); i++) {
     bool is_far = cases[i].length > LEAST_FAR;
     if (is_far) queue_of(ctx)->tuning.near_limit = LEAST_FAR;
-    check_heads(ctx, cases[i], t->kind != ON_CUDA ? 1 : is_far ? 135 : 215);
+    check_heads(ctx, cases[i], !(t->kind & ON_HARDWARE) ? 1 : is_far ? 135 : 215);
   }
   sb_close(ctx);
 }

@@ -27,6 +27,7 @@ int main(int count, char **words) {
       {"streams", stream_tests},
       {"cuda", cuda_tests},
       {"cuda", cusparse_tests},
+      {"hip", hip_tests},
       {"cache", cache_tests},
       {"threads", thread_tests},
       {"fork", fork_tests},

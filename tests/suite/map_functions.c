@@ -94,7 +94,7 @@ static void results_that_c_leaves_open(const target *t) {
 
 /* Not on the emulator, where hundreds of kernels would take minutes. */
 const test map_function_tests[] = {
-    TEST(every_function_on_every_type, ON_CPU | ON_CUDA),
-    TEST(results_that_c_leaves_open, ON_CPU | ON_CUDA),
+    TEST(every_function_on_every_type, ON_CPU | ON_HARDWARE),
+    TEST(results_that_c_leaves_open, ON_CPU | ON_HARDWARE),
     {0},
 };

@@ -42,7 +42,7 @@ static void fused_operations_take_no_temporary(const target *t) {
   static const operation fused[] = {COPY, SCAN, REDUCE, SEGMENT_REDUCE, SEGMENT_SCAN, SELECT, PARTITION, HISTOGRAM};
   sb_context *ctx = open_target(t);
   watched_allocator *w = open_allocator(t);
-  int64_t count = t->kind == ON_EMULATOR ? 1 << 13 : 1 << 18;
+  int64_t count = t->kind & ON_EMULATED ? 1 << 13 : 1 << 18;
   if (t->kind == ON_CPU) CHECK_OK(sb_set_threads(ctx, 2));
   for (int i = 0; i < COUNT_OF(fused); i++) check_fused(ctx, w, large_call(fused[i], count));
 
@@ -81,7 +81,7 @@ static void parameters_change_without_a_new_kernel(const target *t) {
 static void selection_by_a_predicate(const target *t) {
   static const sb_dtype types[] = {SB_I8, SB_F16, SB_F32, SB_F64, SB_F32};
   sb_context *ctx = open_eager_target(t);
-  int64_t most = t->kind == ON_CUDA ? 5000001 : 37777;
+  int64_t most = t->kind & ON_HARDWARE ? 5000001 : 37777;
   for (int i = 0; i < COUNT_OF(types); i++) {
     for (int64_t count = 33; count <= most; count += most - 33) {
       call c = {i % 2 ? PARTITION : SELECT};

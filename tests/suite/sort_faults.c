@@ -9,7 +9,7 @@
 /* A list is used once, and then repeated to just below and just above each length at which a sort changes its method.
  */
 static const int64_t thresholds[] = {32, 128, 512, 1024, 2048, 16384, 44032};
-static int rounds_on(const target *t) { return 1 + 2 * (COUNT_OF(thresholds) - (t->kind == ON_EMULATOR)); }
+static int rounds_on(const target *t) { return 1 + 2 * (COUNT_OF(thresholds) - !!(t->kind & ON_EMULATED)); }
 static int64_t copies_in_round(int k, int count) { return k ? thresholds[(k - 1) / 2] / count + (k - 1) % 2 : 1; }
 
 /* Keys, their stable order, and the sizes of the groups of equal keys in that order. */

@@ -39,7 +39,7 @@ static void each_operation_replays(const target *t) {
     sb_context *ctx = open_target(t);
     side_stream stream = open_stream(t, ctx);
     if (o == SCAN || o == REDUCE) check_replays(ctx, &stream, harmonic_call(o, 40000));
-    for (uint64_t k = 0; k < (t->kind == ON_CUDA ? 8 : 4); k++) {
+    for (uint64_t k = 0; k < (t->kind & ON_HARDWARE ? 8 : 4); k++) {
       check_replays(ctx, &stream, usual_call(o, k, k % 2 ? 500 : 10000));
     }
     sb_close(ctx);
@@ -55,7 +55,7 @@ static void maps_replay(const target *t) {
   add_weights(&gather.arrays[IN]);
   check_replays(ctx, &stream, gather);
   check_replays(ctx, &stream, bag_call(3000, SB_INDEX_ERROR));
-  for (operation o = 0; t->kind == ON_CUDA && o < OPERATIONS; o++) {
+  for (operation o = 0; t->kind & ON_HARDWARE && o < OPERATIONS; o++) {
     check_replays(ctx, &stream, usual_mapped_call(o, 1 + o, 0, 10000));
   }
   sb_close(ctx);

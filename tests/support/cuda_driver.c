@@ -2,9 +2,14 @@
 
 #include "gpu/drivers/symbols.h"
 
+static const users_cuda *replacement;
+
+void replace_cuda(const users_cuda *other) { replacement = other; }
+
 const users_cuda *real_cuda(void) {
   static users_cuda cuda;
   static void *library;
+  if (replacement) return replacement;
   if (library) return &cuda;
   const char *missing = NULL;
   void *primary = NULL;

@@ -32,6 +32,7 @@ typedef struct users_cuda {
 
 /* Call it after open_target. The first call also makes the primary context current, as the CUDA runtime would. */
 const users_cuda *real_cuda(void);
+void replace_cuda(const users_cuda *other);
 
 #define CHECK_CUDA(function, ...) CHECK_EQUAL(real_cuda()->function(__VA_ARGS__), 0)
 

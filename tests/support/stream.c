@@ -6,7 +6,7 @@
 enum { NON_BLOCKING = 1, CAPTURE_GLOBAL = 0 };
 
 side_stream open_stream(const target *t, sb_context *ctx) {
-  side_stream s = {t->kind == ON_CUDA};
+  side_stream s = {t->kind != ON_EMULATOR};
   if (s.is_real) {
     CHECK_CUDA(cuStreamCreate, &s.handle, NON_BLOCKING);
   } else {
