@@ -147,10 +147,10 @@ static void run_device(sb_context *ctx, comparison *all) {
   release(ctx, &w);
 }
 
-static void run_gpus(comparison *all) {
+static void run_gpus(const char *driver, comparison *all) {
   for (int ordinal = 0;; ordinal++) {
     char name[32];
-    snprintf(name, sizeof name, "cuda:%d", ordinal);
+    snprintf(name, sizeof name, "%s:%d", driver, ordinal);
     sb_context *gpu = NULL;
     if (sb_open(&gpu, name) != SB_OK) {
       printf("\n%s: not run: %s\n", name, sb_last_error());
@@ -188,7 +188,8 @@ int main(int argc, char **argv) {
   for (int i = 0; i < OPERATION_COUNT; i++) all.plain[i] = measure(&operations[i], NULL, &all.host, &all.host);
 
   run_device(cpu, &all);
-  run_gpus(&all);
+  run_gpus("cuda", &all);
+  run_gpus("hip", &all);
   print_verdict(&all);
   release(cpu, &all.host);
   sb_close(cpu);

@@ -1,4 +1,4 @@
-"""The C extension. A type is an sb_dtype, and a device is -1 for the CPU or the number of a GPU.
+"""The C extension. A type is an sb_dtype, and a device is a number, as in _places.py.
 
 An array is an object with `__dlpack__` or an exchange table, a DLPack capsule, or a pair of such an object and the
 type that its elements really have.

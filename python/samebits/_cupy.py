@@ -8,12 +8,14 @@ import cupy
 import numpy as np
 
 from . import _core
-from ._dlpack import CPU, refuse_other_devices
+from ._dlpack import refuse_other_devices
 from ._kind import Kind, Plan, cannot_wait, compute_edges
 from ._numpy import NUMPY, as_host_array, dtype_of
+from ._places import CPU, gpu_number, ordinals_among
 from ._transfer import _open_capsule
 from ._types import BF16, Array
 
+_IS_HIP = bool(cupy.cuda.runtime.is_hip)
 _NO_ORDERING = -1  # for __dlpack__: we work on the stream that CuPy itself would use
 _STRIDES_OFFSET = 32  # in DLPack's tensor, after the data, device, rank, type and shape
 
@@ -39,7 +41,12 @@ def _exported(x: Array) -> object:
 
 def _is_capturing() -> bool:
     stream = cupy.cuda.get_current_stream()
-    return bool(stream.ptr and stream.is_capturing())
+    try:
+        return bool(stream.ptr and stream.is_capturing())
+    except RuntimeError:
+        if not _IS_HIP:
+            raise
+        return False  # a ROCm build that cannot capture does not answer either
 
 
 class CuPy(Kind):
@@ -49,7 +56,7 @@ class CuPy(Kind):
         if isinstance(x, cupy.ndarray):
             return x
         if isinstance(x, np.ndarray):
-            refuse_other_devices(like.device.id, [CPU])
+            refuse_other_devices(gpu_number(like.device.id, _IS_HIP), [CPU])
         with like.device:
             return cupy.asarray(as_host_array(x))
 
@@ -79,7 +86,7 @@ class CuPy(Kind):
         return results
 
     def wait(self, gpus: Sequence[int]) -> None:
-        for gpu in gpus:
+        for gpu in ordinals_among(gpus, _IS_HIP):
             cupy.cuda.Device(gpu).synchronize()
 
 

@@ -6,12 +6,8 @@ from typing import Any
 from . import _core, _types
 from ._kind import Kind, Plan, plan_copy
 from ._operations import FLATTEN, GATHER, INDEX_MODES
+from ._places import CPU, default_stream, device_name, from_dl_device, to_dl_device
 from ._types import I64, Array, Shape
-
-CPU = -1
-_DL_CPU, _DL_CUDA = 1, 2
-_DL_GPUS = (_DL_CUDA, 13)  # the second is managed memory
-_LEGACY_STREAM = 1  # DLPack's name for CUDA's default stream
 
 
 class Buffer:
@@ -19,7 +15,7 @@ class Buffer:
 
     def __init__(self, shape: Shape, code: int, device: int) -> None:
         self._handle = _core.allocate(shape, code, device)
-        self._device = (_DL_CPU, 0) if device == CPU else (_DL_CUDA, device)
+        self._device = to_dl_device(device)
         self.shape = shape
         self.dtype = _types.NAMES[code]
 
@@ -39,16 +35,11 @@ class Buffer:
         return _core.export(self._handle, max_version is not None and max_version[0] >= 1)
 
 
-def _device_of(x: Array) -> int:
-    kind, number = x.__dlpack_device__()
-    return int(number) if kind in _DL_GPUS else CPU
-
-
 def _uploaded(x: Array, gpu: int) -> Buffer:
     from ._transfer import Transfers
 
     buffer = Buffer(x.shape, _types.code_of(x.dtype), gpu)
-    with Transfers(f"cuda:{gpu}") as transfers:
+    with Transfers(device_name(gpu)) as transfers:
         transfers.upload(buffer, x.tobytes())
     return buffer
 
@@ -99,7 +90,7 @@ class DLPack(Kind):
         return home.from_dlpack(result) if hasattr(home, "from_dlpack") else result
 
     def device_of(self, x: Array) -> int:
-        return _device_of(x)
+        return from_dl_device(*x.__dlpack_device__())
 
     def _describe(self, x: Array) -> tuple[Shape, int, int]:
         return _core.describe_array(self.export(x), None if self.device_of(x) == CPU else -1)
@@ -136,7 +127,7 @@ class DLPack(Kind):
             return host.tolist()
         dense = Buffer(shape, code, device)
         self._run(plan, x, (dense,))
-        with Transfers(f"cuda:{device}") as transfers:
+        with Transfers(device_name(device)) as transfers:
             return np.frombuffer(transfers.download(dense, host.nbytes), host.dtype).reshape(shape).tolist()
 
     def _run(self, plan: Plan, like: Array, outputs: tuple[Array, ...]) -> None:
@@ -145,7 +136,7 @@ class DLPack(Kind):
             _core.run(plan, outputs, inputs)
         else:
             stream = _core.stream_of(like, device) or 0
-            _core.run(plan, outputs, inputs, stream, stream or _LEGACY_STREAM, None, True)
+            _core.run(plan, outputs, inputs, stream, stream or default_stream(device), None, True)
 
     def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
         like = _first_of_library(like, plan.inputs)
@@ -159,7 +150,7 @@ class DLPack(Kind):
 def refuse_other_devices(device: int, others: list[int]) -> None:
     for other in others:
         if other != device:
-            names = " and ".join("cpu" if d == CPU else f"cuda:{d}" for d in (device, other))
+            names = " and ".join(map(device_name, (device, other)))
             raise ValueError(f"the arrays are on different devices: {names}")
 
 

@@ -3,10 +3,13 @@
 import tensorflow as tf
 
 from . import _types
-from ._dlpack import CPU, Buffer, DLPack
+from ._dlpack import Buffer, DLPack
 from ._kind import Kind
 from ._numpy import as_host_array
+from ._places import CPU, gpu_number
 from ._types import Array, DType, Shape
+
+_IS_HIP = bool(tf.test.is_built_with_rocm())
 
 
 class TensorFlow(DLPack):
@@ -29,7 +32,7 @@ class TensorFlow(DLPack):
 
     def device_of(self, x: Array) -> int:
         place = tf.DeviceSpec.from_string(getattr(x, "backing_device", x.device))
-        return int(place.device_index) if place.device_type == "GPU" else CPU
+        return gpu_number(int(place.device_index), _IS_HIP) if place.device_type == "GPU" else CPU
 
     def type_of(self, x: Array) -> int:
         return _types.code_of(x.dtype)

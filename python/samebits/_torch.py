@@ -12,6 +12,7 @@ from . import _types
 from ._kind import Kind, Plan, cannot_wait, plan_copy
 from ._operations import COPY, FROM_INPUT, KEPT
 from ._steps import count_inputs
+from ._places import ordinals_among
 from ._torch_host import from_host, from_number, refuse_other_device
 from ._torch_launch import CODES, DTYPES, allocate_results, launch
 from ._torch_map_gradients import refuse_defined
@@ -52,7 +53,7 @@ def _check_devices(like: Tensor, tensors: Sequence[Tensor]) -> None:
     for x in tensors:
         refuse_other_device(like.device, x.device)
     if like.device.type not in ("cpu", "cuda", "meta"):
-        raise ValueError(f"the tensors are on {like.device}, but samebits runs on CPUs and CUDA GPUs")
+        raise ValueError(f"the tensors are on {like.device}, but samebits runs on CPUs and on CUDA and ROCm GPUs")
 
 
 def _base_of(x: Tensor) -> Tensor:
@@ -184,7 +185,7 @@ class Torch(Kind):
         return plan_copy(from_number(value, like.device), shape, code)
 
     def wait(self, gpus: Sequence[int]) -> None:
-        for gpu in gpus if torch.cuda.is_initialized() else ():
+        for gpu in ordinals_among(gpus, bool(torch.version.hip)) if torch.cuda.is_initialized() else ():
             torch.cuda.synchronize(gpu)
 
 

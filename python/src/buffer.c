@@ -69,7 +69,7 @@ PyObject *allocate_buffer(PyObject *module, PyObject *arguments) {
   if (!b) return PyErr_NoMemory();
   atomic_init(&b->users, 1);
   b->device = device;
-  dl_device place = device == CPU ? (dl_device){DL_CPU, 0} : (dl_device){DL_CUDA, device};
+  dl_device place = dl_device_of(device);
   b->tensor = (dl_tensor){NULL, place, (int32_t)PyTuple_Size(shape), dl_type_of(type), b->shape, b->strides};
   int64_t bytes = 0;
   PyObject *capsule =

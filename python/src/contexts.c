@@ -19,11 +19,19 @@ static void close_contexts(void *table) {
 
 static void make_closer(void) { has_closer = pthread_key_create(&closer, close_contexts) == 0; }
 
-sb_status open_device(int device, sb_context **ctx) {
-  char name[32] = "cpu";
-  if (device != CPU) snprintf(name, sizeof name, "cuda:%d", device);
-  return sb_open(ctx, name);
+dl_device dl_device_of(int device) {
+  if (device == CPU) return (dl_device){DL_CPU, 0};
+  return device < FIRST_HIP ? (dl_device){DL_CUDA, device} : (dl_device){DL_ROCM, device - FIRST_HIP};
 }
+
+device_name name_of_device(int device) {
+  device_name name = {"cpu"};
+  dl_device place = dl_device_of(device);
+  if (device != CPU) snprintf(name.text, sizeof name.text, "%s:%d", place.type == DL_ROCM ? "hip" : "cuda", place.id);
+  return name;
+}
+
+sb_status open_device(int device, sb_context **ctx) { return sb_open(ctx, name_of_device(device).text); }
 
 static sb_status open_context(int device, sb_context **ctx) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

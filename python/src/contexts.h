@@ -4,8 +4,18 @@
 
 #include <samebits.h>
 
-/* A device is CPU, or the number of a GPU. */
-enum { CPU = -1, MOST_GPUS = 64 };
+#include "dlpack.h"
+
+/* A device is CPU, or a GPU: the number of one of CUDA's, or FIRST_HIP plus that of one of HIP's. */
+enum { CPU = -1, GPUS_PER_VENDOR = 64, FIRST_HIP = GPUS_PER_VENDOR, MOST_GPUS = 2 * GPUS_PER_VENDOR };
+
+/* As sb_open takes it. */
+typedef struct device_name {
+  char text[32];
+} device_name;
+
+device_name name_of_device(int device);
+dl_device dl_device_of(int device);
 
 /* A new context, which belongs to the caller and to no thread. */
 sb_status open_device(int device, sb_context **ctx);

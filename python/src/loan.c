@@ -44,7 +44,8 @@ PyObject *current_stream(PyObject *array, int gpu) {
   const dl_exchange *table = table_of(array);
   void *stream = NULL;
   if (!table) Py_RETURN_NONE;
-  return table->current_stream(DL_CUDA, gpu, &stream) == 0 ? PyLong_FromVoidPtr(stream) : NULL;
+  dl_device place = dl_device_of(gpu);
+  return table->current_stream(place.type, place.id, &stream) == 0 ? PyLong_FromVoidPtr(stream) : NULL;
 }
 
 static PyObject *call_with(PyObject *method, PyObject *keywords, PyObject *stream) {
@@ -92,6 +93,20 @@ static const dl_tensor *open_array(PyObject *array, PyObject *stream, loan *l) {
   return NULL;
 }
 
+static bool read_device(dl_device place, int *device) {
+  *device = CPU;
+  if (place.type == DL_CPU || place.type == DL_CUDA_HOST || place.type == DL_ROCM_HOST) return true;
+  bool is_gpu = place.type == DL_CUDA || place.type == DL_CUDA_MANAGED || place.type == DL_ROCM;
+  if (is_gpu && place.id >= 0 && place.id < GPUS_PER_VENDOR) {
+    *device = place.type == DL_ROCM ? FIRST_HIP + place.id : place.id;
+    return true;
+  }
+  PyErr_Format(PyExc_ValueError,
+               "the array is on DLPack's device (%d, %d), but samebits runs on CPUs and on CUDA and ROCm GPUs 0 to %d",
+               place.type, place.id, GPUS_PER_VENDOR - 1);
+  return false;
+}
+
 static bool read_tensor(const dl_tensor *t, loan *l, sb_tensor *tensor) {
   sb_dtype type = SB_C128;
   while (type && memcmp(&types[type], &t->type, sizeof t->type) != 0) type--;
@@ -100,15 +115,7 @@ static bool read_tensor(const dl_tensor *t, loan *l, sb_tensor *tensor) {
                  t->type.bits, t->type.lanes);
     return false;
   }
-  if (t->device.type == DL_CPU || t->device.type == DL_CUDA_HOST) {
-    l->device = CPU;
-  } else if ((t->device.type == DL_CUDA || t->device.type == DL_CUDA_MANAGED) && t->device.id >= 0) {
-    l->device = t->device.id;
-  } else {
-    PyErr_Format(PyExc_ValueError, "the array is on DLPack's device (%d, %d), but samebits runs on CPUs and CUDA GPUs",
-                 t->device.type, t->device.id);
-    return false;
-  }
+  if (!read_device(t->device, &l->device)) return false;
   *tensor = (sb_tensor){t->data ? (char *)t->data + t->byte_offset : NULL, type, t->rank, t->shape, t->strides};
   return true;
 }

@@ -70,7 +70,8 @@ static PyObject *capsule_of(xla_error *(*handler)(xla_frame *)) {
 
 static PyObject *xla_handlers(PyObject *module, PyObject *unused) {
   (void)module, (void)unused;
-  return Py_BuildValue("{sNsN}", "cpu", capsule_of(handle_on_cpu), "CUDA", capsule_of(handle_on_gpu));
+  return Py_BuildValue("{sNsNsN}", "cpu", capsule_of(handle_on_cpu), "CUDA", capsule_of(handle_on_cuda), "ROCM",
+                       capsule_of(handle_on_rocm));
 }
 
 static PyObject *gpus_in_use(PyObject *module, PyObject *unused) {

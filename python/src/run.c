@@ -64,18 +64,12 @@ static sb_status perform_on(int device, const request *r, void *stream, python_s
   return status;
 }
 
-static PyObject *name_device(int device) {
-  return device == CPU ? PyUnicode_FromString("cpu") : PyUnicode_FromFormat("cuda:%d", device);
-}
-
 /* The outputs' come first. */
 static bool check_loans(const loan *loans, Py_ssize_t outputs, Py_ssize_t count) {
   for (Py_ssize_t i = 1; i < count; i++) {
     if (loans[i].device == loans[0].device) continue;
-    PyObject *one = name_device(loans[0].device), *other = name_device(loans[i].device);
-    if (one && other) PyErr_Format(PyExc_ValueError, "the arrays are on different devices: %U and %U", one, other);
-    Py_XDECREF(one);
-    Py_XDECREF(other);
+    device_name one = name_of_device(loans[0].device), other = name_of_device(loans[i].device);
+    PyErr_Format(PyExc_ValueError, "the arrays are on different devices: %s and %s", one.text, other.text);
     return false;
   }
   for (Py_ssize_t i = 0; i < outputs; i++) {

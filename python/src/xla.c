@@ -84,7 +84,7 @@ static xla_error *run_on_cpu(const xla_frame *frame, const request *r, bool fail
 
 /* Scratch comes from the library's own pool. XLA's allocator frees at once, which is in order only with its main
    stream, and a handler may be given another; it also refuses to promise more than 16 bytes of alignment. */
-static xla_error *run_on_gpu(const xla_frame *frame, const request *r) {
+static xla_error *run_on_gpu(const xla_frame *frame, const request *r, int first_device) {
   if (frame->api->struct_size < sizeof(xla_api)) {
     return fail(frame, XLA_INTERNAL, "samebits: this jaxlib does not say which GPU a call is for; upgrade JAX");
   }
@@ -93,9 +93,10 @@ static xla_error *run_on_gpu(const xla_frame *frame, const request *r) {
   xla_error *error = frame->api->get_stream(&stream);
   if (!error) error = frame->api->get_device(&device);
   if (error) return error;
-  int gpu = device.device_ordinal;
-  if (gpu < 0 || gpu >= MOST_GPUS) return fail(frame, XLA_INTERNAL, "samebits: the GPU's number is out of range");
+  if (device.device_ordinal < 0 || device.device_ordinal >= GPUS_PER_VENDOR)
+    return fail(frame, XLA_INTERNAL, "samebits: the GPU's number is out of range");
 
+  int gpu = first_device + device.device_ordinal;
   lock_gpu(gpu);
   sb_status status = gpus[gpu].ctx ? SB_OK : open_device(gpu, &gpus[gpu].ctx);
   if (status == SB_OK) {
@@ -153,7 +154,8 @@ static void describe_handler(const xla_api *api, xla_metadata *metadata) {
   metadata->traits = 0;
 }
 
-static xla_error *handle(const xla_frame *frame, bool on_gpu) {
+/* `first_device` is the platform's. */
+static xla_error *handle(const xla_frame *frame, int first_device) {
   for (xla_extension *e = frame->extension_start; e; e = e->next) {
     if (e->type != XLA_METADATA) continue;
     describe_handler(frame->api, ((xla_metadata_extension *)e)->metadata);
@@ -168,14 +170,16 @@ static xla_error *handle(const xla_frame *frame, bool on_gpu) {
   bool fails_at_once = false;
   void *maps = NULL;
   bool is_ours = read_request(frame, tensors, &r, &fails_at_once, &maps);
-  xla_error *error = !is_ours ? fail(frame, XLA_INVALID_ARGUMENT, foreign)
-                     : on_gpu ? run_on_gpu(frame, &r)
-                              : run_on_cpu(frame, &r, fails_at_once);
+  xla_error *error = !is_ours              ? fail(frame, XLA_INVALID_ARGUMENT, foreign)
+                     : first_device != CPU ? run_on_gpu(frame, &r, first_device)
+                                           : run_on_cpu(frame, &r, fails_at_once);
   free(maps);
   free(tensors);
   return error;
 }
 
-xla_error *handle_on_cpu(xla_frame *frame) { return handle(frame, false); }
+xla_error *handle_on_cpu(xla_frame *frame) { return handle(frame, CPU); }
 
-xla_error *handle_on_gpu(xla_frame *frame) { return handle(frame, true); }
+xla_error *handle_on_cuda(xla_frame *frame) { return handle(frame, 0); }
+
+xla_error *handle_on_rocm(xla_frame *frame) { return handle(frame, FIRST_HIP); }

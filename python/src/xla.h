@@ -11,7 +11,8 @@
 #include "xla_api.h"
 
 xla_error *handle_on_cpu(xla_frame *frame);
-xla_error *handle_on_gpu(xla_frame *frame);
+xla_error *handle_on_cuda(xla_frame *frame);
+xla_error *handle_on_rocm(xla_frame *frame);
 
 enum { MESSAGE_BYTES = 512 };
 

@@ -4,11 +4,13 @@ import ctypes
 import weakref
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
+from typing import ClassVar
 
 import ml_dtypes
 import numpy as np
 
 CPU, CUDA = (1, 0), (2, 0)
+ROCM, ROCM_HOST = 10, 11  # kinds of device
 READ_ONLY, IS_COPIED = 1, 2
 OLD, VERSIONED, USED, TABLE = b"dltensor", b"dltensor_versioned", b"used_dltensor_versioned", b"dlpack_exchange_api"
 TYPE_CODES = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}  # bfloat16 is of NumPy's kind V
@@ -168,7 +170,8 @@ def _borrow(array: Foreign, out: ctypes.Array) -> int:
 
 
 @Table.CurrentStream
-def _default_stream(_type: int, _number: int, out: ctypes.Array) -> int:
+def _default_stream(kind: int, number: int, out: ctypes.Array) -> int:
+    WithTable.asked.append((kind, number))
     out[0] = None
     return 0
 
@@ -179,6 +182,7 @@ _future_table_alone = Table((2, 0))
 
 
 class WithTable(Foreign):
+    asked: ClassVar[list[tuple[int, int]]] = []  # the devices whose stream was wanted
     __dlpack_c_exchange_api__ = _new_capsule(ctypes.addressof(_table), TABLE, Release())
 
 

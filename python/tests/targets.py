@@ -8,11 +8,13 @@ import weakref
 
 import numpy as np
 import pytest
-from foreign import CUDA, Foreign
+from foreign import CUDA, ROCM, Foreign
 from operands import BF16, Operand
 
 import samebits as sb
 from samebits import _core
+from samebits._devices import devices
+from samebits._places import FIRST_HIP
 
 
 def leaves(x: object) -> list:
@@ -75,7 +77,7 @@ class Gpu(Target):
 
 
 class Emulator(Gpu):
-    kind = Foreign
+    kind, device = Foreign, CUDA
 
     def __init__(self) -> None:
         self.library = ctypes.CDLL(os.environ["SAMEBITS_EMULATED_LIBRARY"])
@@ -88,7 +90,7 @@ class Emulator(Gpu):
         assert self.library.sb_alloc(self.context, ctypes.byref(memory), size) == 0
         assert self.library.sb_upload(self.context, memory, x.base.tobytes(), size) == 0
         offset = x.host.ctypes.data - x.base.ctypes.data if x.host.size else 0
-        array = Foreign(x.host, (memory.value or 0) + offset, CUDA, None)
+        array = Foreign(x.host, (memory.value or 0) + offset, self.device, None)
         weakref.finalize(array, self.library.sb_free, self.context, memory)
         return array
 
@@ -98,8 +100,20 @@ class Emulator(Gpu):
         return data.raw
 
     def get(self, x: Foreign) -> np.ndarray:
-        assert x.device == CUDA
+        assert x.device == self.device
         return x.to_numpy(self._read)
+
+
+class StandIn(Emulator):
+    """The package's own library and its HIP driver, on the second chip of the stand-in for ROCm."""
+
+    device = (ROCM, 1)
+
+    def __init__(self) -> None:
+        self.library = ctypes.CDLL(_core.__file__)
+        self.context = ctypes.c_void_p()
+        assert self.library.sb_open(ctypes.byref(self.context), b"hip:1") == 0
+        assert "Stand-in" in _core.describe_device(FIRST_HIP + 1)
 
 
 class CuPy(Gpu):
@@ -138,19 +152,18 @@ class PyTorch(Gpu):
 
 
 def need_gpu() -> None:
-    try:
-        _core.describe_device(0)
-    except RuntimeError as error:
-        pytest.skip(f"no usable GPU: {error}")
+    _, *gpus = devices()
+    if not any(gpu.usable for gpu in gpus):
+        pytest.skip("no usable GPU: " + "; ".join(gpu.description for gpu in gpus))
 
 
 @functools.cache
 def open_target(name: str) -> Target:
     if name != "gpu":
-        return {"numpy": Target, "dlpack": ForeignOnCpu, "emulator": Emulator}[name]()
+        return {"numpy": Target, "dlpack": ForeignOnCpu, "emulator": Emulator, "stand_in": StandIn}[name]()
     need_gpu()
     if importlib.util.find_spec("cupy"):
         return CuPy()
     if importlib.util.find_spec("torch") and importlib.import_module("torch").cuda.is_available():
         return PyTorch()
-    pytest.skip("arrays on a GPU need CuPy, or PyTorch with CUDA")
+    pytest.skip("arrays on a GPU need CuPy, or PyTorch with CUDA or ROCm")

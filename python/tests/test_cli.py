@@ -12,7 +12,7 @@ import pytest
 import samebits as sb
 
 PACKAGE = Path(sb.__file__).parent
-NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": "-1"}
 
 
 def run(*arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
@@ -36,7 +36,8 @@ def test_info_names_the_instruction_set_and_the_cache(tmp_path: Path) -> None:
 def test_info_says_why_there_is_no_gpu_or_compiler(tmp_path: Path) -> None:
     lines = report(run("info", SAMEBITS_NVRTC=str(tmp_path / "absent.so"), **NO_GPU))
     assert re.match("unusable: .*no CUDA GPU", lines["cuda:0"])
-    assert "cuda:1" not in lines
+    assert re.match("unusable: .*no AMD GPU", lines["hip:0"])
+    assert "cuda:1" not in lines and "hip:1" not in lines
     assert re.match("none: .*absent.so", lines["compiler"])
 
 
@@ -71,11 +72,12 @@ def test_check_passes_on_an_emulated_gpu() -> None:
 
 
 @pytest.mark.gpu
-def test_check_passes_on_a_gpu() -> None:
-    gpu = report(run("info"))["cuda:0"]
+@pytest.mark.parametrize("name", ["cuda:0", "hip:0"])
+def test_check_passes_on_a_gpu(name: str) -> None:
+    gpu = report(run("info"))[name]
     if gpu.startswith("unusable"):
         pytest.skip(gpu)
-    assert re.match(r"all \d+ digests match", report(run("check"))["cuda:0"])
+    assert re.match(r"all \d+ digests match", report(run("check"))[name])
 
 
 @pytest.mark.parametrize("arguments", [(), ("nonsense",)])
@@ -91,7 +93,7 @@ def test_importing_starts_no_thread_and_loads_no_driver_or_framework() -> None:
         assert len(os.listdir("/proc/self/task")) == 1
         assert not {"torch", "jax", "cupy", "tensorflow", "ml_dtypes"} & set(sys.modules)
         loaded = open("/proc/self/maps").read()
-        assert "libcuda" not in loaded and "libnvrtc" not in loaded
+        assert "libcuda" not in loaded and "libnvrtc" not in loaded and "libamdhip" not in loaded
     """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr

@@ -177,7 +177,7 @@ def test_a_bad_index_is_raised_once_and_names_its_call(stream: object) -> None:
 
 
 def test_arrays_on_the_host_are_refused() -> None:
-    with pytest.raises(ValueError, match="different devices: cuda:0 and cpu"):
+    with pytest.raises(ValueError, match=r"different devices: (cuda|hip):0 and cpu"):
         sb.add_n([cupy.ones(2), np.ones(2)])
     with pytest.raises(TypeError, match="out is a NumPy array, but an input is a CuPy one"):
         sb.cumsum(cupy.ones(2), out=np.ones(2))
@@ -190,7 +190,7 @@ def test_two_gpus() -> None:
         other = cupy.ones(2)
     total = sb.sum(other)
     assert (total.device.id, total.item()) == (1, 2)
-    with pytest.raises(ValueError, match="different devices: cuda:0 and cuda:1"):
+    with pytest.raises(ValueError, match=r"different devices: (cuda|hip):0 and (cuda|hip):1"):
         sb.add_n([cupy.ones(2), other])
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from foreign import Foreign
+from foreign import CPU, CUDA, ROCM, Foreign
 from operands import Operand
 from targets import Target
 
@@ -33,7 +33,7 @@ def test_a_list_goes_to_the_device_of_the_arrays(target: Target) -> None:
 def test_numpy_arrays_join_only_those_on_the_cpu(target: Target) -> None:
     x = target.put(np.array([10, 20, 30]))
     if target.is_gpu:
-        with pytest.raises(ValueError, match=r"different devices: (cuda:0 and cpu|cpu and cuda:0)"):
+        with pytest.raises(ValueError, match=r"different devices: ((cuda|hip):\d and cpu|cpu and (cuda|hip):\d)"):
             sb.gather(x, np.array([2, 0]))
     else:
         assert target.get(target.run("gather", x, np.array([2, 0]))).tolist() == [30, 10]
@@ -50,5 +50,5 @@ def test_a_producer_on_a_gpu_is_told_the_stream(target: Target) -> None:
         pytest.skip("only the tests' own arrays record their streams")
     x = target.put(np.arange(3))
     target.run("cumsum", x)
-    assert x.streams[-1] == (1 if target.is_gpu else None)
+    assert x.streams[-1] == {CPU[0]: None, CUDA[0]: 1, ROCM: 0}[x.device[0]]
     assert x.lent == x.returned

@@ -320,3 +320,8 @@ def test_large_unsigned_indices_keep_their_value_without_int64() -> None:
         assert got.tolist() == sb.gather(params, indices, mode=mode).tolist()
     with pytest.raises(IndexError):
         sb.take_along_axis(*on_cpu)
+
+
+def test_a_call_lowers_for_rocm() -> None:
+    traced = jax.jit(sb.cumsum).trace(np.arange(3, dtype=np.float32))
+    assert "custom_call @samebits" in traced.lower(lowering_platforms=("rocm",)).as_text()

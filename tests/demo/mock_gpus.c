@@ -16,7 +16,7 @@ sb_status mock_open(sb_context **ctx, const char *device) {
   const char *gpus = getenv("MOCK_GPUS"), *colon = strchr(device, ':');
   if (!colon) return real_open(ctx, device);
   size_t ordinal = strtoul(colon + 1, NULL, 10);
-  if (!gpus || ordinal >= strlen(gpus)) return real_open(ctx, "absent");
+  if (!gpus || strncmp(device, "cuda", 4) != 0 || ordinal >= strlen(gpus)) return real_open(ctx, "absent");
   latest_is_bad = gpus[ordinal] == 'b';
   return real_open(ctx, "cpu");
 }
