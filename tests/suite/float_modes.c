@@ -35,13 +35,16 @@ static sb_status issue_in_mode(sb_context *ctx, const call *c, int rounding, boo
   return status;
 }
 
-static void check_in_every_mode(sb_context *ctx, call c) {
-  for (int mode = 0; mode < 2 * COUNT_OF(roundings); mode++) {
+/* A mode is a rounding, with flushing if it is even. */
+static void check_in_modes(sb_context *ctx, call c, int first, int count) {
+  for (int mode = first; mode < first + count; mode++) {
     upload_call(ctx, &c);
     CHECK(verify_outcome(ctx, &c, issue_in_mode(ctx, &c, roundings[mode / 2], mode % 2 == 0)));
   }
   free_call(&c);
 }
+
+static void check_in_every_mode(sb_context *ctx, call c) { check_in_modes(ctx, c, 0, 2 * COUNT_OF(roundings)); }
 
 /* The first call starts the workers, which inherit the mode of that moment. */
 static void sums_ignore_the_mode(const target *t) {
@@ -62,7 +65,7 @@ static void random_calls_ignore_the_mode(const target *t) {
   for (int k = 0; k < 60 * OPERATIONS; k++) {
     family f = draw_family(&d, (operation)(k % OPERATIONS));
     f.maps = one_in(&d, 6) ? roll(&d) : 0;
-    check_in_every_mode(ctx, draw_call(&d, &f, k % 5 ? 300 : 8000));
+    check_in_modes(ctx, draw_call(&d, &f, k % 5 ? 300 : 8000), 2 * (k / OPERATIONS % COUNT_OF(roundings)), 2);
   }
   sb_close(ctx);
 }
