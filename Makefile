@@ -3,13 +3,14 @@
 #   make                 the shared and the static library
 #   make demo            the five operations on every device; NPY=file.npy runs them on your own array
 #   make test            the tests, on the GPU too if there is one; ARGS go to ctest
+#   make test-long       more cases, and the other emulators
 #   make test-big        sizes past 2^32, which take much memory and time
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
 #   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
 #   make python          the Python package, for PYTHONPATH=build/python/site; PYTHON names the interpreter
 #   make bench           the benchmarks from C and from Python; with ARGS, only the first, to which they go
 #   make bench-python    the benchmark from Python; ARGS go to it
-#   make lint            formatting and static analysis; ARGS may name files or folders
+#   make lint            formatting and static analysis; ARGS may name files or folders, and --deep analyses longer
 #   make install         into PREFIX, under DESTDIR if that is set
 #   make clean           removes the build folder
 
@@ -38,7 +39,8 @@ $(call provide,cmake)
 @$(with_tools) cmake -S . -B "$(BUILD)" --log-level=NOTICE -DPython3_EXECUTABLE="$$(command -v "$(PYTHON)")" \
   $(foreach part,TESTS BENCH EXAMPLES PYTHON,-DSAMEBITS_$(part)=$(if $(filter $(part),$1),ON,OFF)) $(CMAKE_ARGS)
 endef
-build = @$(with_tools) MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS) --target $1
+# With one job to spare, the three large files of CPU kernels end together on two processors.
+build = @$(with_tools) MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $$(($(JOBS) + 1)) --target $1
 ctest = @export $(with_tools) && cd "$(BUILD)" && ctest --output-on-failure --no-tests=error $1 $(ARGS)
 
 define build_python
@@ -54,7 +56,7 @@ $(call provide,numpy ml_dtypes)
   PYTHONPATH="$(BUILD)/python/site:$$PYTHONPATH" "$(PYTHON)" bench/python/main.py $(ARGS); fi
 endef
 
-.PHONY: library python demo tests test test-big test-toolchain test-packaging
+.PHONY: library python demo tests test test-long test-big test-toolchain test-packaging
 .PHONY: bench-program bench bench-python lint install clean
 
 library:
@@ -75,7 +77,10 @@ tests:
 
 test: tests
 	$(call provide,numpy ml_dtypes pytest hypothesis scipy)
-	$(call ctest,--parallel $(JOBS) --label-exclude 'big|toolchain|packaging')
+	$(call ctest,--parallel $(JOBS) --label-exclude 'long|big|toolchain|packaging')
+
+test-long: tests
+	$(call ctest,--parallel $(JOBS) --label-regex long)
 
 test-big: tests
 	$(call ctest,--label-regex big)

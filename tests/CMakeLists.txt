@@ -2,8 +2,19 @@
 #   cpu, emulator, gpu   where the test runs
 #   reference            the C reference against reference.py
 #   threads              what to run under ThreadSanitizer
-#   quick                what to run under qemu
+#   quick                what to run on an emulated processor without AVX
+#   long                 what CI runs besides `make test`: more cases, and a second emulator for what has run on one
 #   big                  sizes past 2^32, which need 9 GB, or 22 GB of a GPU, and long emulated runs; not part of `make test`
+
+# Builds that agree on both of these share the emulator's kernels, whose compilation is most of its time.
+set(SAMEBITS_TEST_CACHE ${CMAKE_CURRENT_BINARY_DIR}/kernel-cache CACHE PATH "Where the tests keep compiled kernels")
+set(SAMEBITS_EMULATOR_COMPILER ${CMAKE_C_COMPILER} CACHE FILEPATH "What compiles the emulator's kernels")
+
+# Making cases and their expected results takes far longer than the library's work, which is what sanitizers are for.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+  file(GLOB arithmetic_sources harness/*.c reference/*.c support/array.c)
+  set_source_files_properties(${arithmetic_sources} PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O2")
+endif()
 
 # Sanitizers cannot follow the emulator's switches between stacks.
 set_source_files_properties(emulator/fiber.c emulator/grid.c emulator/memory.c PROPERTIES
@@ -20,7 +31,8 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC samebits_objects)
 target_compile_definitions(test_support PUBLIC
   TESTS_SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" TESTS_BUILD_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
-  PRIVATE EMULATOR_COMPILER="${CMAKE_C_COMPILER}" EMULATOR_PRELUDE="${CMAKE_CURRENT_SOURCE_DIR}/emulator/device.h")
+  PRIVATE EMULATOR_COMPILER="${SAMEBITS_EMULATOR_COMPILER}"
+  EMULATOR_PRELUDE="${CMAKE_CURRENT_SOURCE_DIR}/emulator/device.h")
 set_target_properties(test_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # The library with the emulator as its "cuda", for the Python tests.
@@ -37,11 +49,12 @@ foreach(program suite harness digests big)
   target_link_libraries(${program} PRIVATE test_support)
 endforeach()
 
-# samebits_test(NAME "LABEL;..." COMMAND...) runs with a kernel cache in the build folder, and may skip itself. The time
+# samebits_test(NAME "LABEL;..." COMMAND...) runs with its caches in the build folder, and may skip itself. The time
 # limit only ends a hang.
 function(samebits_test name labels)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set(settings SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/tests/kernel-cache PYTHONDONTWRITEBYTECODE=1)
+  set(settings SAMEBITS_CACHE=${SAMEBITS_TEST_CACHE} PYTHONDONTWRITEBYTECODE=
+               PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/tests/bytecode)
   set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "${settings}")
 endfunction()
 
@@ -82,25 +95,33 @@ foreach(operation IN LISTS operations)
   samebits_test(harness_cuda_${operation} gpu harness --target cuda --operation ${operation} --cases 64)
 endforeach()
 samebits_test(harness_emu32_own_operators emulator harness --target emu32 --operator own --maps 0 --cases 2 --family 1)
-samebits_test(harness_cuda_own_operators gpu harness --target cuda --operator own --cases 24 --family 4)
-samebits_test(harness_cuda_maps gpu harness --target cuda --maps 100 --cases 6 --family 3 --seed 3)
-samebits_test(harness_emu90 emulator harness --target emu90 --cases 4)
+# A process compiles one kernel at a time, so these are in parts.
+foreach(part RANGE 5)
+  samebits_test(harness_cuda_own_operators_${part} gpu
+                harness --target cuda --operator own --cases 24 --family 4 --shard ${part}/6)
+  samebits_test(harness_cuda_maps_${part} gpu
+                harness --target cuda --maps 100 --cases 6 --family 3 --seed 3 --shard ${part}/6)
+  samebits_test(digests_cuda_${part} gpu digests cuda ${part}/6)
+endforeach()
+samebits_test(harness_emu90 "emulator;long" harness --target emu90 --cases 4)
 samebits_test(suite_emu32 emulator suite emu32)
-samebits_test(suite_emu64 emulator suite emu64 emulator known_faults lengths long_lines)
+set_tests_properties(suite_emu32 PROPERTIES COST 20)
+samebits_test(suite_emu64 "emulator;long" suite emu64 emulator known_faults lengths long_lines)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures
               streams cuda cache threads maps map_functions)
   samebits_test(suite_cuda_${group} gpu suite cuda ${group})
 endforeach()
 samebits_test(digests_emu32 emulator digests emu32)
-samebits_test(digests_emu64 emulator digests emu64 ${CMAKE_CURRENT_SOURCE_DIR}/digests/digests.txt)
-samebits_test(digests_cuda gpu digests cuda)
+samebits_test(digests_emu64 "emulator;long" digests emu64 ${CMAKE_CURRENT_SOURCE_DIR}/digests/digests.txt)
 
 set(seed 0)
 foreach(target IN LISTS instruction_sets)
   math(EXPR seed "${seed} + 1")
-  samebits_test(harness_${target} cpu harness --target ${target} --cases 100 --seed ${seed})
+  samebits_test(harness_${target} cpu harness --target ${target} --cases 40 --seed ${seed})
+  samebits_test(harness_${target}_more "cpu;long" harness --target ${target} --cases 60 --seed 3${seed})
   samebits_test(harness_${target}_small "cpu;quick" harness --target ${target} --cases 200 --seed 1${seed} --size-bits 14)
-  samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults lengths conversions float_modes map_functions)
+  samebits_test(suite_${target} "cpu;quick" suite ${target} known_faults lengths float_modes map_functions)
+  samebits_test(conversions_${target} cpu suite ${target} conversions)
   samebits_test(digests_${target} "cpu;quick" digests ${target})
 endforeach()
 samebits_test(harness_wide cpu harness --target wide --cases 150 --seed 4)

@@ -59,13 +59,15 @@ static bool check_row(sb_context *ctx, const char *line) {
   return same;
 }
 
+static int shard, shards = 1;
+
 static bool check_table(sb_context *ctx, const char *path) {
   size_t size = 0;
   char *table = read_file(path, &size), *rest = NULL;
   if (!table) STOP("cannot read %s", path);
-  int rows = 0, right = 0;
+  int seen = 0, rows = 0, right = 0;
   for (char *line = strtok_r(table, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-    if (*line == '#') continue;
+    if (*line == '#' || seen++ % shards != shard) continue;
     rows++;
     right += check_row(ctx, line);
   }
@@ -74,8 +76,19 @@ static bool check_table(sb_context *ctx, const char *path) {
   return rows && right == rows;
 }
 
+static bool parse_shard(const char *word) {
+  char *end = NULL;
+  long number = strtol(word, &end, 10);
+  if (end == word || *end != '/') return false;
+  shard = (int)number;
+  shards = (int)strtol(end + 1, NULL, 10);
+  CHECK(shard >= 0 && shard < shards);
+  return true;
+}
+
 int main(int count, char **words) {
-  if (count < 2 || count > 3) STOP("usage: %s TARGET|reference [TABLE]", words[0]);
+  if (count < 2 || count > 3) STOP("usage: %s TARGET|reference [TABLE | SHARD/SHARDS]", words[0]);
+  if (count == 3 && parse_shard(words[2])) count--;
   sb_context *ctx = strcmp(words[1], "reference") == 0 ? NULL : open_eager_target(find_target(words[1]));
   bool right = check_table(ctx, count > 2 ? words[2] : TESTS_SOURCE_FOLDER "/digests/digests.txt");
   if (count == 2) right &= check_table(ctx, TESTS_SOURCE_FOLDER "/digests/maps.txt");

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,12 +35,15 @@ static sb_status make_temporary(temporary *file, const void *data, size_t size) 
 }
 
 sb_status identify_c_compiler(char *text, size_t size) {
-  static const char *const options[] = {EMULATOR_COMPILER, __VERSION__, OPTIONS};
+  static const char *const options[] = {EMULATOR_COMPILER, OPTIONS};
   size_t length = 0;
   char *prelude = read_file(EMULATOR_PRELUDE, &length);
   if (!prelude) return FAIL(SB_ERROR_COMPILE, "the emulator cannot read %s", EMULATOR_PRELUDE);
   uint64_t hash = hash_bytes(EMPTY_HASH, prelude, length);
   free(prelude);
+  struct stat compiler;
+  if (stat(EMULATOR_COMPILER, &compiler)) return FAIL(SB_ERROR_COMPILE, "the emulator lacks %s", EMULATOR_COMPILER);
+  hash = hash_bytes(hash, &compiler.st_mtime, sizeof compiler.st_mtime);
   for (size_t i = 0; i < sizeof options / sizeof *options; i++) hash = hash_bytes(hash, options[i], strlen(options[i]));
   snprintf(text, size, "emulator %016" PRIx64, hash);
   return SB_OK;
