@@ -3,7 +3,7 @@
 #   make                 the shared and the static library
 #   make demo            the five operations on every device; NPY=file.npy runs them on your own array
 #   make test            the tests, on the GPU too if there is one; ARGS go to ctest
-#   make test-long       more cases, and the other emulators
+#   make test-long       more cases, and more of them on the emulator
 #   make test-big        sizes past 2^32, which take much memory and time
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
 #   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
@@ -80,6 +80,7 @@ test: tests
 	$(call ctest,--parallel $(JOBS) --label-exclude 'long|big|toolchain|packaging')
 
 test-long: tests
+	$(call provide,numpy ml_dtypes pytest hypothesis scipy)
 	$(call ctest,--parallel $(JOBS) --label-regex long)
 
 test-big: tests

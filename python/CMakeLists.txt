@@ -64,6 +64,8 @@ if(SAMEBITS_TESTS)
     set_tests_properties(${name} PROPERTIES COST 10) # long, so started early
     if(name STREQUAL python_install)
       set_tests_properties(${name} PROPERTIES LABELS packaging)
+    elseif(name STREQUAL python_emulator)
+      set_tests_properties(${name} PROPERTIES LABELS "python;long" COST 30)
     endif()
   endforeach()
 endif()
