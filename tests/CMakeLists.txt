@@ -106,6 +106,12 @@ foreach(part RANGE 5)
   samebits_test(digests_cuda_${part} gpu digests cuda ${part}/6)
 endforeach()
 samebits_test(harness_emu90 "emulator;long" harness --target emu90 --cases 4)
+foreach(operation scan reduce segment_scan select argsort) # whose shapes differ most in AMD's rows
+  samebits_test(harness_emu942_${operation} "emulator;long"
+                harness --target emu942 --operation ${operation} --cases 3)
+  samebits_test(harness_emu1100_${operation} "emulator;long"
+                harness --target emu1100 --operation ${operation} --cases 3 --seed 2)
+endforeach()
 samebits_test(suite_emu32 emulator suite emu32)
 set_tests_properties(suite_emu32 PROPERTIES COST 20)
 samebits_test(suite_emu64 "emulator;long" suite emu64 emulator known_faults lengths long_lines)

@@ -76,6 +76,26 @@ static const gpu_tuning hopper = {
     .gather_hint = 1,
 };
 
+/* AMD's rows are not measured. They follow from the chips' sizes, and the toolchain's tests hold them to those. With 64
+   lanes, all the blocks on a processor share 64 KiB, and 512 registers for each of 256 threads. */
+static void fit_amd_64(gpu_tuning *t) {
+  t->tile_items = 16;
+  t->tile_bytes = 64; /* so that three parked tiles fit */
+  t->select_blocks = t->holding_blocks = t->runs_blocks = 3;
+  t->segment_warps = 8;
+  t->table_bytes = 32 << 10;
+  t->sort_threads = 512;
+  t->least_threads = 256;
+  t->starts_early = t->keys_ahead = t->pairs_ahead = 0; /* HIP has neither */
+}
+
+/* With 32 lanes, HIP counts two compute units as one processor. That has 128 KiB, of which a block gets 64 at most. */
+static void fit_amd_32(gpu_tuning *t) {
+  fit_amd_64(t);
+  t->scan_blocks = t->select_blocks = t->holding_blocks = t->runs_blocks = 4;
+  t->segment_warps = 32;
+}
+
 /* Tiny tiles, so that the tests' small inputs reach every level. */
 static void shrink_for_emulator(gpu_tuning *t) {
   t->tile_threads = t->walk_threads = t->segment_threads = t->sift_threads = t->table_threads = 64;
@@ -107,6 +127,7 @@ static void shrink_for_emulator(gpu_tuning *t) {
 gpu_tuning tuning_for(const gpu_properties *properties) {
   gpu_tuning t = hopper;
   if (strcmp(properties->architecture, "emulator") == 0) shrink_for_emulator(&t);
+  if (strncmp(properties->architecture, "gfx", 3) == 0) (properties->lanes == 64 ? fit_amd_64 : fit_amd_32)(&t);
   if (t.tile_threads < 2 * properties->lanes) t.tile_threads = 2 * properties->lanes;
   while (t.table_bytes + t.table_bytes / 16 > properties->shared_bytes) t.table_bytes /= 2;
   if (properties->shared_bytes < 96 << 10 && t.sort_threads > 512) t.sort_threads = 512;

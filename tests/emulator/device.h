@@ -16,6 +16,7 @@ typedef struct emulator_services {
   void (*yield)(int wrote); /* lets others run; `wrote` says that someone's wait may be over */
   void (*pause)(void);
   void (*check)(const char *access, const void *at, int bytes, int only_global);
+  uintptr_t *site; /* NULL, or gets a hash of the calls that led to the next shuffle or vote */
 } emulator_services;
 
 /* The one symbol that a compiled kernel exports, as `emulated`. */
@@ -28,12 +29,16 @@ typedef struct emulated_kernel {
 
 #ifndef EMULATOR_HOST
 static const emulator_services *emulator;
+static const void *outermost_call;
 
 enum { SHARED_BYTES = 48 << 10 }; /* unless the kernel's settings have a macro of this name */
 
 #define KERNEL(type, blocks)                                                                            \
   static void kernel(const type args);                                                                  \
-  static void run_thread(const void *arguments) { kernel(*(const type *)arguments); }                   \
+  static void run_thread(const void *arguments) {                                                       \
+    outermost_call = __builtin_return_address(0);                                                       \
+    kernel(*(const type *)arguments);                                                                   \
+  }                                                                                                     \
   const emulated_kernel emulated = {run_thread, sizeof(type), SHARED_BYTES, THREADS, LANES, &emulator}; \
   static void kernel(const type args)
 
@@ -48,10 +53,24 @@ enum { SHARED_BYTES = 48 << 10 }; /* unless the kernel's settings have a macro o
 static inline uint32_t thread_index(void) { return emulator->thread; }
 static inline uint32_t block_index(void) { return emulator->block; }
 static inline uint32_t block_count(void) { return emulator->blocks; }
-static inline uint32_t shuffle(uint32_t x, int lane) { return emulator->shuffle(x, (uint32_t)lane); }
-static inline uint32_t shuffle_xor(uint32_t x, int mask) { return emulator->shuffle(x, emulator->thread ^ mask); }
-static inline uint64_t vote(int x) { return emulator->vote(x); }
-static inline void sync_warp(void) { emulator->shuffle(0, 0); }
+
+/* AMD's lanes run in lockstep, so only those that came by the same calls can meet. Unoptimised code keeps its frames.
+ */
+static inline const emulator_services *from_here(void) {
+#ifdef __x86_64__
+  if (!emulator->site) return emulator;
+  uintptr_t site = 0;
+  for (void **frame = __builtin_frame_address(0); frame[1] != outermost_call; frame = frame[0])
+    site = site * 1000003 + (uintptr_t)frame[1];
+  *emulator->site = site;
+#endif
+  return emulator;
+}
+
+static inline uint32_t shuffle(uint32_t x, int lane) { return from_here()->shuffle(x, (uint32_t)lane); }
+static inline uint32_t shuffle_xor(uint32_t x, int mask) { return from_here()->shuffle(x, emulator->thread ^ mask); }
+static inline uint64_t vote(int x) { return from_here()->vote(x); }
+static inline void sync_warp(void) { from_here()->shuffle(0, 0); }
 static inline void sync_block(void) { emulator->sync_block(0); }
 static inline int sync_block_or(int x) { return emulator->sync_block(x); }
 static inline void pause_spin(void) { emulator->pause(); }
@@ -62,6 +81,7 @@ static inline uint64_t multiply_high(uint64_t a, uint64_t b) { return (uint64_t)
 /* Every write is seen at once, so a fence that is missing goes unnoticed here. */
 static inline void fence_device(void) {}
 static inline void fence_system(void) {}
+static inline void finish_stores(void) {}
 
 static inline uint32_t atomic_add(uint32_t *at, uint32_t x) {
   emulator->check("atomic_add", at, 4, 0);

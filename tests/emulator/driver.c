@@ -7,12 +7,12 @@
 #include "emulator/memory.h"
 #include "emulator/stream.h"
 
-enum { MODELS = 3, MAX_ARGUMENT_BYTES = 4096 };
+enum { MODELS = 5, MAX_ARGUMENT_BYTES = 4096 };
 
 static gpu_properties models[MODELS] = {
-    {"emu32", "emulator", 32, 4, 48 << 10},
-    {"emu64", "emulator", 64, 4, 48 << 10},
-    {"emu90", "sm_90", 32, 132, 227 << 10},
+    {"emu32", "emulator", 32, 4, 48 << 10},   {"emu64", "emulator", 64, 4, 48 << 10},
+    {"emu90", "sm_90", 32, 132, 227 << 10},   {"emu942", "gfx942", 64, 304, 64 << 10},
+    {"emu1100", "gfx1100", 32, 48, 64 << 10},
 };
 
 static atomic_int_fast64_t counts[DRIVER_CALLS], failing_count[DRIVER_CALLS];
@@ -40,6 +40,8 @@ static sb_status open_model(int model, int ordinal, void **device, gpu_propertie
 static sb_status open_32(int ordinal, void **device, gpu_properties *p) { return open_model(0, ordinal, device, p); }
 static sb_status open_64(int ordinal, void **device, gpu_properties *p) { return open_model(1, ordinal, device, p); }
 static sb_status open_90(int ordinal, void **device, gpu_properties *p) { return open_model(2, ordinal, device, p); }
+static sb_status open_942(int ordinal, void **device, gpu_properties *p) { return open_model(3, ordinal, device, p); }
+static sb_status open_1100(int ordinal, void **device, gpu_properties *p) { return open_model(4, ordinal, device, p); }
 
 static sb_status identify_compiler(void *device, char *text, size_t size) {
   (void)device;
@@ -164,7 +166,8 @@ static sb_status wait_for(void *device, void *stream) { return admit_waiting(dev
     .alloc = alloc, .free = free_memory, .alloc_on_stream = alloc_on_stream, .free_on_stream = free_on_stream,    \
     .alloc_mapped = alloc, .upload = upload, .download = download, .wait = wait_for, .reaches = reaches           \
   }
-static const gpu_driver drivers[MODELS] = {DRIVER(0, open_32), DRIVER(1, open_64), DRIVER(2, open_90)};
+static const gpu_driver drivers[MODELS] = {DRIVER(0, open_32), DRIVER(1, open_64), DRIVER(2, open_90),
+                                           DRIVER(3, open_942), DRIVER(4, open_1100)};
 
 static void add_drivers(void) {
   for (int i = 0; i < MODELS; i++) gpu_add_driver(&drivers[i]);

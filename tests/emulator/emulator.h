@@ -2,13 +2,15 @@
    by the time a launch returns, and a kernel's fault (a bad address, a deadlock) is that launch's SB_ERROR_DEVICE.
 
    emu32, emu64   32 and 64 lanes, with tiles so small that small inputs reach every level
-   emu90          the tiles and the processor count of an H100 */
+   emu90          the tiles and the processor count of an H100
+   emu942         those of an MI300X, with 64 lanes
+   emu1100        those of a Radeon RX 7900 XTX, with 32 */
 #ifndef SB_EMULATOR_EMULATOR_H
 #define SB_EMULATOR_EMULATOR_H
 
 #include "gpu/driver.h"
 
-/* Lets sb_open find the three. Any number of calls, the first before any sb_open. */
+/* Lets sb_open find them. Any number of calls, the first before any sb_open. */
 void emulator_install(void);
 
 /* For tests of the emulator itself. */

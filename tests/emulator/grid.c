@@ -24,6 +24,7 @@ typedef struct warp {
   uint64_t live, ready, arrived, at_barrier; /* sets of lanes; `arrived` wait at a shuffle */
   /* Shuffles take the two rows in turn, so that a quick lane cannot overwrite what a slow one has yet to read. */
   uint32_t round, offered[2][MAX_LANES];
+  uintptr_t site; /* of those that have arrived */
   struct block *block;
   uint32_t first_thread;
 } warp;
@@ -52,6 +53,7 @@ static struct {
   fiber launcher;
   warp *warp; /* the one that runs */
   uint32_t lane;
+  uintptr_t site;
   int64_t turns_left, idle_polls;
   char fault[256];
 } grid;
@@ -131,6 +133,8 @@ static uint32_t shuffle(uint32_t x, uint32_t lane) {
   warp *w = grid.warp;
   uint32_t *offered = w->offered[w->round & 1];
   offered[grid.lane] = x;
+  if (w->arrived && w->site != grid.site) fault("lanes that run in lockstep wait at different shuffles");
+  w->site = grid.site;
   wait_in(&w->arrived);
   release_shuffle(w);
   pass_turn();
@@ -259,6 +263,8 @@ const char *run_grid(const emulated_kernel *kernel, uint32_t blocks, const void 
   grid.kernel = kernel;
   grid.arguments = arguments;
   grid.services = (emulator_services){0, 0, blocks, shared, shuffle, vote, sync_block, yield, pause_spin, check};
+  if (kernel->lanes == 64) grid.services.site = &grid.site;
+  grid.site = 0;
   *kernel->services = &grid.services;
   grid.block_warps = kernel->threads / kernel->lanes;
   grid.resident = (uint32_t)between(&grid.dice, 1, blocks < MAX_RESIDENT ? blocks : MAX_RESIDENT);

@@ -18,8 +18,8 @@
 
 static const char usage[] =
     "usage: harness [options]\n"
-    "  --target NAME     cpu (default), sse2, avx2, avx512, neon, wide, emu32, emu64, emu90, cuda, hip,\n"
-    "                    hip64 or hip32\n"
+    "  --target NAME     cpu (default), sse2, avx2, avx512, neon, wide, emu32, emu64, emu90, emu942, emu1100, cuda,\n"
+    "                    hip, hip64 or hip32\n"
     "  --operation NAME  a function less its sb_, such as segment_scan (default: all)\n"
     "  --operator NAME   only sum, prod, min, max, and, or, xor, logsumexp; own, for any of the next; or plus, blend,\n"
     "                    stir8, stir16, stir64, or on structs colors, tags, compose, triples, pads, wides\n"

@@ -13,7 +13,7 @@ enum { WARPS = 3, BLOCKS = 20 };
 
 /* clang-format off */
 AS_CODE_AND_TEXT(declarations,
-  enum { SUM, SUM_WITHOUT_BARRIER, CHAIN_BY_TICKET, CHAIN_BY_INDEX, LOAD, HALF_SHUFFLE, READ_SHARED };
+  enum { SUM, SUM_WITHOUT_BARRIER, CHAIN_BY_TICKET, CHAIN_BY_INDEX, LOAD, HALF_SHUFFLE, TWO_SHUFFLES, READ_SHARED };
   typedef struct probe_memory {
     uint64_t results[32];
     uint32_t ticket, padding[3];
@@ -46,6 +46,7 @@ AS_TEXT(kernel_text,
     }
     if (args.what == LOAD) load_global(words, (const char *)args.memory + args.offset, 16, 0);
     if (args.what == HALF_SHUFFLE) me % 2 ? sync_warp() : sync_block();
+    if (args.what == TWO_SHUFFLES) me % 2 ? shuffle(me, 0) : shuffle_xor(me, 1);
     if (args.what == READ_SHARED) results[block_index()] = warps->of[0];
   }
 )
@@ -112,6 +113,9 @@ static void exposes_wrong_kernels(const target *t) {
   CHECK_FAILS(run_probe(&r, LOAD, sizeof *r.memory), SB_ERROR_DEVICE, "emulator", "outside");
   CHECK_FAILS(run_probe(&r, LOAD, -16), SB_ERROR_DEVICE, "emulator", "outside");
   CHECK_FAILS(run_probe(&r, HALF_SHUFFLE, 0), SB_ERROR_DEVICE, "emulator", "deadlock|barrier");
+#ifdef __x86_64__
+  if (r.lanes == 64) CHECK_FAILS(run_probe(&r, TWO_SHUFFLES, 0), SB_ERROR_DEVICE, "emulator", "lockstep");
+#endif
   CHECK_FAILS(run_probe(&r, CHAIN_BY_INDEX, 0), SB_ERROR_DEVICE, "emulator", "deadlock|spins");
   CHECK_EQUAL(count_wrong_sums(&r, SUM), 0);
 }

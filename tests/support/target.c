@@ -13,10 +13,10 @@
 extern const kernels wide_kernels;
 
 static const target targets[] = {
-    {"cpu", ON_CPU, 19},        {"sse2", ON_CPU, 19},       {"avx2", ON_CPU, 19},       {"avx512", ON_CPU, 19},
-    {"neon", ON_CPU, 19},       {"emu32", ON_EMULATOR, 17}, {"emu64", ON_EMULATOR, 17}, {"emu90", ON_EMULATOR, 19},
-    {"cuda", ON_CUDA, 24},      {"wide", ON_CPU, 15},       {"hip", ON_HIP, 24},        {"hip64", ON_STAND_IN, 17},
-    {"hip32", ON_STAND_IN, 17},
+    {"cpu", ON_CPU, 19},         {"sse2", ON_CPU, 19},         {"avx2", ON_CPU, 19},       {"avx512", ON_CPU, 19},
+    {"neon", ON_CPU, 19},        {"emu32", ON_EMULATOR, 17},   {"emu64", ON_EMULATOR, 17}, {"emu90", ON_EMULATOR, 19},
+    {"emu942", ON_EMULATOR, 19}, {"emu1100", ON_EMULATOR, 19}, {"cuda", ON_CUDA, 24},      {"wide", ON_CPU, 15},
+    {"hip", ON_HIP, 24},         {"hip64", ON_STAND_IN, 17},   {"hip32", ON_STAND_IN, 17},
 };
 
 static bool is_named(const target *t, const char *name) { return strcmp(t->name, name) == 0; }
@@ -64,8 +64,8 @@ const target *find_target(const char *name) {
     return t;
   }
   STOP(
-      "there is no target \"%s\", only cpu, sse2, avx2, avx512, neon, wide, emu32, emu64, emu90, cuda, hip, hip64 and "
-      "hip32",
+      "there is no target \"%s\", only cpu, sse2, avx2, avx512, neon, wide, emu32, emu64, emu90, emu942, emu1100, "
+      "cuda, hip, hip64 and hip32",
       name);
 }
 

@@ -1,5 +1,5 @@
 /* Where a test runs: cpu (the best instruction set), sse2, avx2, avx512, neon, wide (wide_kernels.c), emu32, emu64,
- * emu90, cuda, hip, or hip64 and hip32, which are the HIP driver on the stand-in of tests/hip. */
+ * emu90, emu942, emu1100, cuda, hip, or hip64 and hip32, which are the HIP driver on the stand-in of tests/hip. */
 #ifndef SB_TESTS_TARGET_H
 #define SB_TESTS_TARGET_H
 

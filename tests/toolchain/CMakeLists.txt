@@ -1,6 +1,6 @@
 # The vendors' compilers and headers, with no GPU. `make test-toolchain` runs these; `make test` does not.
-add_executable(compile_kernels calls.c compile_kernels.c coverage.c dry_driver.c imagined.c mapped_calls.c
-  ragged_calls.c sorting_calls.c)
+add_executable(compile_kernels amd_checks.c amd_code.c amd_faults.c calls.c compile_kernels.c coverage.c dry_driver.c
+  imagined.c mapped_calls.c ragged_calls.c sorting_calls.c)
 target_link_libraries(compile_kernels PRIVATE test_support)
 target_compile_definitions(compile_kernels PRIVATE KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/src/gpu/kernels")
 
@@ -10,6 +10,8 @@ foreach(architecture lanes IN ZIP_LISTS architectures lane_counts)
   set(extent few)
   if(architecture MATCHES "gfx942|sm_90")
     set(extent "")
+  elseif(architecture STREQUAL gfx90a) # which has the tuning row of gfx942
+    set(extent firsts)
   endif()
   samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes} ${extent})
 endforeach()

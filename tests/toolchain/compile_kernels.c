@@ -1,5 +1,7 @@
-/* usage: compile_kernels ARCHITECTURE LANES    compiles every kind of kernel, with NVRTC for sm_* and hiprtc for gfx*
+/* usage: compile_kernels ARCHITECTURE LANES    compiles every kind of kernel, with NVRTC for sm_* and hiprtc for gfx*,
+                                                whose code it then checks
           compile_kernels ARCHITECTURE LANES few   the same, less those that reach no new code of their file
+          compile_kernels ARCHITECTURE LANES firsts   only the first of each file
           compile_kernels --settings FOLDER     saves the settings of some of them, as FILE.NUMBER.h, for tools/lint.py
  */
 #include <limits.h>
@@ -10,13 +12,14 @@
 #include "gpu/drivers/hiprtc.h"
 #include "gpu/drivers/nvrtc.h"
 #include "support/check.h"
+#include "toolchain/amd_checks.h"
 #include "toolchain/calls.h"
 #include "toolchain/coverage.h"
 #include "toolchain/dry_driver.h"
 
 static const char *architecture, *settings_folder;
-static int kernels, compiled, refusals;
-static bool takes_few;
+static int kernels, compiled, refusals, most_scalar_spills, lanes = 32;
+static bool takes_few, takes_firsts;
 
 static bool is_nvidia(void) { return strncmp(architecture, "sm_", 3) == 0; }
 
@@ -29,18 +32,44 @@ static void save_settings(const char *source, const kernel_text *text) {
   CHECK_EQUAL(fclose(file), 0);
 }
 
+static bool has_setting(const char *source, const kernel_text *text, const char *setting) {
+  char line[64];
+  int length = snprintf(line, sizeof line, "#define %s\n", setting);
+  return memmem(source, (size_t)text->settings_length, line, (size_t)length);
+}
+
+static kernel_intent intent_of(const char *source, const kernel_text *text) {
+  char file[64];
+  snprintf(file, sizeof file, " %s ", text->file);
+  bool is_long = !has_setting(source, text, "SHORT 1");
+  return (kernel_intent){lanes, .waits = is_long && strstr(" count_ties.c runs.c scan.c select.c sort_pass.c ", file),
+                         .hands_in = is_long && strstr(" reduce.c segment_reduce.c ", file),
+                         .fuses = has_setting(source, text, "OP 9")};
+}
+_Static_assert(SB_LOGSUMEXP == 9, "intent_of names it by number");
+
+static const char *breach_in(const blob *binary, kernel_intent intent) {
+  amd_code code = read_amd_code(architecture, binary);
+  const char *breach = find_breach(&code, intent);
+  if (code.scalar_spills > most_scalar_spills) most_scalar_spills = code.scalar_spills;
+  free(code.instructions);
+  return breach;
+}
+
 static void try_compiler(const char *source, const kernel_text *text) {
   blob binary = {0};
   compiled++;
   sb_status status = is_nvidia() ? nvrtc_compile(NEWEST_NVRTC, architecture, source, &binary)
                                  : hiprtc_compile(architecture, source, &binary);
+  const char *refusal = status == SB_OK ? NULL : sb_last_error();
   if (status == SB_OK) {
     CHECK(binary.size > 4 && memcmp(binary.data, "\177ELF", 4) == 0);
+    if (!is_nvidia()) refusal = breach_in(&binary, intent_of(source, text));
     free(binary.data);
-  } else {
-    fprintf(stderr, "%s\nThat was %s with:\n%.*s\n", sb_last_error(), text->file, text->settings_length, source);
-    refusals++;
   }
+  if (!refusal) return;
+  fprintf(stderr, "%s\nThat was %s with:\n%.*s\n", refusal, text->file, text->settings_length, source);
+  refusals++;
 }
 
 /* Succeeds either way, so that one run shows every refusal. */
@@ -48,7 +77,7 @@ static sb_status take_kernel(void *device, const char *source, blob *binary) {
   (void)device;
   kernel_text text = note_kernel(source);
   kernels++;
-  if (!settings_folder && (text.is_new || !takes_few)) try_compiler(source, &text);
+  if (!settings_folder && (takes_firsts ? text.is_first : text.is_new || !takes_few)) try_compiler(source, &text);
   if (settings_folder && text.is_new) save_settings(source, &text);
   *binary = (blob){zeroed(1, 1), 1};
   return SB_OK;
@@ -62,10 +91,10 @@ static void skip_without_compiler(void) {
 }
 
 int main(int argc, char **argv) {
-  takes_few = argc == 4 && strcmp(argv[3], "few") == 0;
+  takes_firsts = argc == 4 && strcmp(argv[3], "firsts") == 0;
+  takes_few = takes_firsts || (argc == 4 && strcmp(argv[3], "few") == 0);
   if (argc != 3 + takes_few)
-    STOP("usage: compile_kernels ARCHITECTURE LANES [few], or compile_kernels --settings FOLDER");
-  int lanes = 32;
+    STOP("usage: compile_kernels ARCHITECTURE LANES [few|firsts], or compile_kernels --settings FOLDER");
   if (strcmp(argv[1], "--settings") == 0) {
     architecture = "sm_90";
     settings_folder = argv[2];
@@ -73,6 +102,7 @@ int main(int argc, char **argv) {
     architecture = argv[1];
     lanes = (int)strtol(argv[2], NULL, 10);
     skip_without_compiler();
+    if (!is_nvidia() && !takes_few) check_that_breaches_show(architecture, lanes);
   }
 
   sb_context *ctx = open_dry_device(architecture, lanes, take_kernel);
@@ -80,5 +110,6 @@ int main(int argc, char **argv) {
   sb_close(ctx);
   check_coverage();
   if (!settings_folder) printf("%s: %d passed, %d failed\n", architecture, compiled - refusals, refusals);
+  if (!is_nvidia()) printf("at most %d scalar registers lie in vector registers\n", most_scalar_spills);
   return refusals != 0;
 }

@@ -125,7 +125,7 @@ kernel_text note_kernel(const char *source) {
   const char *body = strstr(source, "#define LANES "); /* after any text of users' */
   CHECK(body != NULL);
   while (strncmp(body, "#define ", strlen("#define ")) == 0) body += strcspn(body, "\n") + 1;
-  kernel_text text = {file_name(file), (int)(body - source), !file_reached[file]};
+  kernel_text text = {file_name(file), (int)(body - source), !file_reached[file], !file_reached[file]};
   file_reached[file] = true;
   for (int i = 0; i < CLASSES; i++) text.is_new |= note_class(i, source, &text);
   return text;

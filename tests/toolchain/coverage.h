@@ -8,6 +8,7 @@ typedef struct kernel_text {
   const char *file;    /* "scan.c" */
   int settings_length; /* of the #define lines that the text begins with */
   bool is_new;         /* it is the first to reach its file or one of the classes */
+  bool is_first;       /* to reach its file */
 } kernel_text;
 
 kernel_text note_kernel(const char *source);

@@ -64,6 +64,9 @@ INLINE u32 load_published_word(const u32 *at) {
 INLINE void publish_word(u32 *at, u32 x) { __hip_atomic_store(at, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
 INLINE void prefetch(const char *at, u32 bytes) {}
 INLINE void pause_spin(void) { __builtin_amdgcn_s_sleep(1); }
+/* After stores that another warp's fence_device is to cover. Here a barrier need not wait for them, and a fence waits
+   only for its own warp's. */
+INLINE void finish_stores(void) { __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent"); }
 INLINE void admit_next_kernel(void) {}
 INLINE void await_last_kernel(void) {}
 
@@ -87,6 +90,7 @@ INLINE u32 load_published_word(const u32 *at) {
 }
 INLINE void publish_word(u32 *at, u32 x) { asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(at), "r"(x) : "memory"); }
 INLINE void pause_spin(void) {}
+INLINE void finish_stores(void) {}
 
 /* Into the cache that blocks share. Both are multiples of 16. */
 INLINE void prefetch(const char *at, u32 bytes) {

@@ -95,6 +95,7 @@ INLINE bool hand_in(const line_arguments *a, tile chunk, shared_memory *shared, 
   if (thread_index() < COLUMNS) {
     accumulator_words total = {total_of_steps(shared, steps)};
     store_pack(partial_of(a, chunk.strip, chunk.down, thread_index()), total.words, sizeof total, 4, HINT_NONE);
+    finish_stores();
   }
   sync_block();
   if (thread_index() == 0) {
