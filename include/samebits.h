@@ -182,6 +182,14 @@ typedef struct sb_allocator {
 } sb_allocator;
 sb_status sb_set_allocator(sb_context *ctx, const sb_allocator *allocator); /* NULL restores the default */
 
+/* While `on` is not 0, an operation checks its arguments, compiles and loads its kernels and counts its scratch, but
+   allocates, launches and writes nothing. See docs/shipping.md. */
+sb_status sb_set_dry_run(sb_context *ctx, int on);
+
+/* The most scratch that the latest operation held at once. After a dry run: what it would hold, or on the CPU an upper
+   bound where that depends on the data. */
+size_t sb_scratch_bytes(const sb_context *ctx);
+
 /* For callers that have no GPU runtime of their own. */
 sb_status sb_alloc(sb_context *ctx, void **data, size_t bytes);
 void sb_free(sb_context *ctx, void *data);

@@ -60,6 +60,11 @@ struct sb_context {
   void *stream;           /* NULL is the default stream */
   int threads;            /* the caller's limit, or 0 for the default */
   sb_allocator allocator; /* all NULL unless the caller gave one */
+  bool dry;               /* calls plan their work, and do none */
+  sb_context *rehearsal;  /* NULL, or the first of the dry contexts that make each call before this one does */
+  sb_context *then;       /* in those: the next to make it */
+  struct reserve *reserve;
+  size_t live_bytes, peak_bytes; /* of the scratch that an allocator has given, or would have */
   int scratch_count;
   struct {
     void *data;
@@ -73,6 +78,12 @@ struct sb_context {
 
 /* Device memory that lasts until the public call returns: 256-byte aligned, with any content. bytes > 0. */
 sb_status take_scratch(sb_context *ctx, size_t bytes, void **data);
+
+/* In a dry run, scratch has addresses that lead nowhere. */
+enum { IMAGINED_BITS = 59 };
+static inline bool is_imagined(const sb_context *ctx, const void *address) {
+  return ctx->dry && (uintptr_t)address >> IMAGINED_BITS == 1;
+}
 
 /* Releases all but the first `kept` blocks, in stream order. */
 void release_scratch(sb_context *ctx, int kept);
@@ -99,6 +110,7 @@ static inline sb_status check_context(const sb_context *ctx) {
 static inline sb_status begin_call(sb_context *ctx, const char *function) {
   TRY(check_context(ctx));
   ctx->call = function;
+  ctx->peak_bytes = 0;
   return ctx->backend->enter(ctx);
 }
 
@@ -109,9 +121,42 @@ static inline sb_status end_call(sb_context *ctx, sb_status status) {
   return ctx->bad_index.text[0] ? give_bad_index(ctx, status) : status;
 }
 
-/* The body of a public function: evaluates `work` inside the back end, and names the function in any failure. */
-#define RETURN_CALL(ctx, work)                  \
-  sb_status begun_ = begin_call(ctx, __func__); \
-  return from_function(__func__, begun_ == SB_OK ? end_call(ctx, work) : begun_)
+/* The body of a public operation: evaluates `work` inside the back end, and names the function in any failure. While
+   kernels are recorded for other GPUs, `ctx` is each of those first. */
+#define RETURN_CALL(ctx, work)                                           \
+  if ((ctx) && (ctx)->rehearsal) (ctx) = (ctx)->rehearsal;               \
+  for (;; (ctx) = (ctx)->then) {                                         \
+    sb_status done_ = begin_call(ctx, __func__);                         \
+    if (done_ == SB_OK) done_ = end_call(ctx, work);                     \
+    if (done_ != SB_OK || !(ctx)->then) return from_function(__func__, done_); \
+  }
+
+/* What a function that is no operation leaves as it was. */
+typedef struct paused_run {
+  bool dry;
+  size_t peak_bytes;
+} paused_run;
+
+static inline sb_status begin_service(sb_context *ctx, const char *function, paused_run *paused) {
+  TRY(check_context(ctx));
+  *paused = (paused_run){ctx->dry, ctx->peak_bytes};
+  ctx->call = function;
+  TRY(ctx->backend->enter(ctx));
+  ctx->dry = false;
+  return SB_OK;
+}
+
+static inline sb_status end_service(sb_context *ctx, const paused_run *paused, sb_status status) {
+  status = end_call(ctx, status);
+  ctx->dry = paused->dry;
+  ctx->peak_bytes = paused->peak_bytes;
+  return status;
+}
+
+/* As RETURN_CALL for waiting and for the caller's own memory, which are real in a dry run too. */
+#define RETURN_SERVICE(ctx, work)                            \
+  paused_run paused_;                                        \
+  sb_status begun_ = begin_service(ctx, __func__, &paused_); \
+  return from_function(__func__, begun_ == SB_OK ? end_service(ctx, &paused_, work) : begun_)
 
 #endif

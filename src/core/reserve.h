@@ -7,7 +7,7 @@
 
 typedef struct reserve {
   sb_context *ctx;
-  sb_allocator callers; /* all NULL unless there is one */
+  struct reserve *outer; /* the one that was open before it */
   char *data;
   size_t bytes, used;
   int kept; /* the blocks of scratch before it */
@@ -19,7 +19,8 @@ sb_status open_reserve(sb_context *ctx, size_t bytes, reserve *r);
 /* Releases it, and all that was taken since. */
 void close_reserve(const reserve *r);
 
-/* Whether scratch comes from the caller's allocator, through a reserve or not. */
-bool has_callers_scratch(const sb_context *ctx);
+/* For take_scratch and release_scratch. False if it does not fit in `r` or an outer one, or is not theirs. */
+bool draw_on_reserve(reserve *r, size_t bytes, void **data);
+bool return_to_reserve(reserve *r, const void *data);
 
 #endif

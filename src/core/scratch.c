@@ -1,7 +1,7 @@
 /* What the call in progress holds until it ends. */
 #include <stdlib.h>
 
-#include "core/context.h"
+#include "core/reserve.h"
 
 static sb_status ask_caller(sb_context *ctx, size_t bytes, void **data) {
   *data = ctx->allocator.allocate(ctx->allocator.user, bytes, ctx->stream);
@@ -13,11 +13,38 @@ static sb_status ask_caller(sb_context *ctx, size_t bytes, void **data) {
               SCRATCH_ALIGNMENT);
 }
 
+static sb_status imagine(const sb_context *ctx, size_t bytes, void **data) {
+  const size_t first = (size_t)1 << IMAGINED_BITS, most = first / 2;
+  if (bytes > most - ctx->live_bytes) return FAIL(SB_ERROR_MEMORY, "out of memory: the scratch is over 2^58 bytes");
+  size_t past_others = ctx->live_bytes + (size_t)ctx->scratch_count * SCRATCH_ALIGNMENT;
+  *data = (void *)((first + past_others) & -(size_t)SCRATCH_ALIGNMENT);
+  return SB_OK;
+}
+
+static sb_status allocate(sb_context *ctx, size_t bytes, void **data) {
+  TRY(ctx->dry                  ? imagine(ctx, bytes, data)
+      : ctx->allocator.allocate ? ask_caller(ctx, bytes, data)
+                                : ctx->backend->alloc_scratch(ctx, data, bytes));
+  ctx->live_bytes += bytes;
+  if (ctx->live_bytes > ctx->peak_bytes) ctx->peak_bytes = ctx->live_bytes;
+  return SB_OK;
+}
+
+static void release(sb_context *ctx, void *data, size_t bytes) {
+  ctx->live_bytes -= bytes;
+  if (ctx->dry) return;
+  if (ctx->allocator.allocate) {
+    ctx->allocator.release(ctx->allocator.user, data, bytes, ctx->stream);
+  } else {
+    ctx->backend->free_scratch(ctx, data, bytes);
+  }
+}
+
 sb_status take_scratch(sb_context *ctx, size_t bytes, void **data) {
   if (ctx->scratch_count == MAX_SCRATCH_BLOCKS) {
     return FAIL(SB_ERROR_MEMORY, "one call needs more than %d blocks of scratch", MAX_SCRATCH_BLOCKS);
   }
-  TRY(ctx->allocator.allocate ? ask_caller(ctx, bytes, data) : ctx->backend->alloc_scratch(ctx, data, bytes));
+  if (!ctx->reserve || !draw_on_reserve(ctx->reserve, bytes, data)) TRY(allocate(ctx, bytes, data));
   ctx->scratch[ctx->scratch_count].data = *data;
   ctx->scratch[ctx->scratch_count++].bytes = bytes;
   return SB_OK;
@@ -26,12 +53,7 @@ sb_status take_scratch(sb_context *ctx, size_t bytes, void **data) {
 void release_scratch(sb_context *ctx, int kept) {
   while (ctx->scratch_count > kept) {
     void *data = ctx->scratch[--ctx->scratch_count].data;
-    size_t bytes = ctx->scratch[ctx->scratch_count].bytes;
-    if (ctx->allocator.allocate) {
-      ctx->allocator.release(ctx->allocator.user, data, bytes, ctx->stream);
-    } else {
-      ctx->backend->free_scratch(ctx, data, bytes);
-    }
+    if (!ctx->reserve || !return_to_reserve(ctx->reserve, data)) release(ctx, data, ctx->scratch[ctx->scratch_count].bytes);
   }
 }
 

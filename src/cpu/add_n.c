@@ -73,6 +73,7 @@ static bool add_small_group(const cpu_device *cpu, const add_n_task *task) {
 }
 
 sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
+  if (ctx->dry) return SB_OK;
   const cpu_device *cpu = cpu_of(ctx);
   if (add_small_group(cpu, task)) return SB_OK;
   add_job job; /* mostly the tiling, which would take too long to clear */

@@ -72,6 +72,7 @@ static bool reads_at(const mapping *m, const char *address) {
 }
 
 sb_status cpu_copy(sb_context *ctx, const copy_task *task) {
+  if (ctx->dry) return SB_OK;
   if (task->out == task->in && !task->host_bytes) return SB_OK;
   const cpu_device *cpu = cpu_of(ctx);
   copy_job job; /* mostly the tiling, which would take too long to clear */

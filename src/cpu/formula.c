@@ -31,6 +31,7 @@ static void evaluate_share(void *argument, i64 begin, i64 end) {
 }
 
 sb_status cpu_formula(sb_context *ctx, const formula_task *task) {
+  if (ctx->dry) return SB_OK;
   formula_job job = {task, (u64)-1};
   i64 count = limited(task->count, &task->limit);
   double traffic = (double)count * (INDEX_TRAFFIC + 2 * task->formula.width);

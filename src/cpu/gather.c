@@ -168,6 +168,7 @@ static bool should_stream(const gather_task *task, i64 stream_run) {
 }
 
 sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
+  if (ctx->dry) return SB_OK;
   const cpu_device *cpu = cpu_of(ctx);
   gather_job job; /* mostly the tiling, which would take too long to clear */
   job.task = task;

@@ -64,7 +64,9 @@ sb_status cpu_histogram(sb_context *ctx, const histogram_task *task) {
 
   TRY(clear_counts(ctx, task)); /* without memory for tables, the count goes straight into the output */
   bool wants_tables = by_pattern || tables_pay(&job, samples / job.grid.samples_each, task->bins.count);
-  if (!wants_tables || !count_in_tables(ctx, &job, by_pattern)) count_directly(&job);
+  bool has_tables = wants_tables && count_in_tables(ctx, &job, by_pattern);
+  if (ctx->dry) return SB_OK;
+  if (!has_tables) count_directly(&job);
   if (task->count) *task->count = lesser(atomic_load(&job.binner.largest), INT64_MAX - 1) + 1;
   i64 first_negative = atomic_load(&job.binner.first_negative);
   return first_negative == NO_NEGATIVE ? SB_OK : task->explain(first_negative, task->rows);

@@ -186,6 +186,6 @@ bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
   }
   i64 blocks = h->grid.groups * h->grid.blocks_each, share = blocks_in_share(&job, blocks);
   job.shares_groups = share % h->grid.blocks_each != 0;
-  run_seats(h->threads, &job.blocks, blocks, share, count_shares, &job);
+  if (!ctx->dry) run_seats(h->threads, &job.blocks, blocks, share, count_shares, &job);
   return true;
 }

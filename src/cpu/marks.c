@@ -101,11 +101,13 @@ sb_status mark_in_chunks(sb_context *ctx, const marking *m, mark_total *total) {
   i64 chunks = divide_up(m->in.length, job.chunk_length);
   int threads = (int)lesser(threads_for(ctx, traffic_of(m)), chunks);
   if (threads <= 1) {
-    *total = mark_alone(&job);
+    *total = ctx->dry ? (mark_total){0} : mark_alone(&job);
     return SB_OK;
   }
   void *scratch = NULL;
   TRY(take_scratch(ctx, (size_t)chunks * sizeof(chunk_total), &scratch));
+  *total = (mark_total){0};
+  if (ctx->dry) return SB_OK;
   job.totals = scratch;
   for (i64 i = 0; i < chunks; i++) atomic_init(&job.totals[i].count, UNPUBLISHED);
   run_seats(threads, &job.chunks, chunks, 1, mark_shared_chunks, &job);

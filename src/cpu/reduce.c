@@ -132,11 +132,12 @@ static sb_status reduce_by_sweep(sb_context *ctx, const reduce_task *task) {
   plan_reduce(ctx, task, &job);
   i64 rows = piece_rows(ctx, s);
   if (rows >= task->lines.length) {
-    run_items(s->threads, s->bundles, reduce_share, &job);
+    if (!ctx->dry) run_items(s->threads, s->bundles, reduce_share, &job);
     return SB_OK;
   }
   void *scratch = NULL;
   TRY(take_scratch(ctx, share_reduce(&job, rows), &scratch));
+  if (ctx->dry) return SB_OK;
   give_reduce_scratch(&job, scratch);
   run_items(s->threads, s->pieces.count, reduce_share, &job);
   finish_reduce(&job);
@@ -147,6 +148,7 @@ sb_status cpu_reduce(sb_context *ctx, const reduce_task *task) {
   const lines *l = &task->lines;
   const combiner *small = kernels_for_small_line(ctx, l, task->op);
   if (!small) return reduce_by_sweep(ctx, task);
+  if (ctx->dry) return SB_OK;
   alignas(CACHE_LINE) char total[WIDEST_VECTOR];
   block tile = line_as_tile(l);
   small->reduce(total, &tile, 0);

@@ -61,11 +61,13 @@ sb_status cpu_runs(sb_context *ctx, const runs_task *task) {
     job.stream_run = stream_run_for(ctx, traffic_of(&m), false);
     mark_total changes;
     TRY(mark_in_chunks(ctx, &m, &changes));
+    if (ctx->dry) return SB_OK;
     runs = changes.count + 1;
     if (task->values.length) move_bytes(task->values.data, in->data, SIZE_OF(in->type));
     set_entry(&task->offsets, runs, in->length);
     set_entry(&task->lengths, runs - 1, in->length - 1 - changes.last);
   }
+  if (ctx->dry) return SB_OK;
   set_entry(&task->offsets, 0, 0);
   if (task->count) *task->count = runs;
   return SB_OK;

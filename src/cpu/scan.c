@@ -178,11 +178,12 @@ static sb_status scan_by_sweep(sb_context *ctx, const scan_task *task) {
   const sweep *s = &job.sweep;
   plan_scan(ctx, task, &job);
   if (!should_share_lines(ctx, s)) {
-    run_items(s->threads, s->bundles, scan_share, &job);
+    if (!ctx->dry) run_items(s->threads, s->bundles, scan_share, &job);
     return SB_OK;
   }
   void *scratch = NULL;
   TRY(take_scratch(ctx, share_scan(ctx, &job), &scratch));
+  if (ctx->dry) return SB_OK;
   give_scan_scratch(&job, scratch);
   run_in_shares(s->threads, s->pieces.count, 1, scan_share, &job);
   return SB_OK;
@@ -192,6 +193,7 @@ sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
   const lines *l = &task->lines;
   const combiner *small = kernels_for_small_line(ctx, l, task->op);
   if (!small || task->exclusive || l->out.axis != l->in.axis) return scan_by_sweep(ctx, task);
+  if (ctx->dry) return SB_OK;
   block tile = line_as_tile(l);
   small->scan(&(scan_target){l->out.data, .finish = JOINED, .left = NO_SUBTREES}, &tile, 0);
   return SB_OK;

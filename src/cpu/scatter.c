@@ -88,6 +88,7 @@ static void write_keys(void *argument, i64 begin, i64 end) {
 }
 
 static void run_keys(scatter_job *job) {
+  if (job->ctx->dry) return;
   i64 count = job->task->indices.length;
   run_items(threads_for(job->ctx, (double)count * INDEX_COST), divide_up(count, BATCH_INDICES), write_keys, job);
 }
@@ -164,6 +165,7 @@ static void apply_batches(void *argument, i64 begin, i64 end) {
 }
 
 static void run_batches(scatter_job *job, int threads) {
+  if (job->ctx->dry) return;
   const scatter_task *task = job->task;
   const cpu_device *cpu = cpu_of(job->ctx);
   i64 size = task->column_bytes;
@@ -182,6 +184,7 @@ static void run_batches(scatter_job *job, int threads) {
 static sb_status reduce_runs(sb_context *ctx, const scatter_job *job) {
   segment_task reduction;
   TRY(segment_updates(ctx, job->task, &job->order, &reduction));
+  if (ctx->dry) return scatter_segments(ctx, &reduction);
   segments *s = &reduction.segments;
   s->count = *s->count_limit.at;
   s->count_limit.at = NULL;
@@ -213,6 +216,6 @@ sb_status cpu_scatter(sb_context *ctx, const scatter_task *task) {
   } else if (reports_indices(task->mode)) {
     run_keys(&job);
   }
-  if (task->count) *task->count = job.most_bins;
+  if (task->count && !ctx->dry) *task->count = job.most_bins;
   return job.lowest_bad == INT64_MAX ? SB_OK : explanation_of(task)(job.lowest_bad, task->rows);
 }

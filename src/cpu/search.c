@@ -97,6 +97,6 @@ sb_status cpu_search(sb_context *ctx, const search_task *task) {
   threads = (int)greater(lesser(threads, batches), 1);
   i64 share = threads == 1 ? batches : divide_up(batches, (i64)threads * SHARES_PER_THREAD);
   if (job.batch_rows == 1) TRY(plan_trees(ctx, &job, threads, share));
-  run_seats(threads, &job.batches, batches, share, search_batches, &job);
+  if (!ctx->dry) run_seats(threads, &job.batches, batches, share, search_batches, &job);
   return SB_OK;
 }

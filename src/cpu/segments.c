@@ -52,11 +52,11 @@ static void plan_shares(const sb_context *ctx, schedule *s) {
   double out_bytes = (double)job->columns * dtype_size(task->out.type);
   s->row_cost = (double)job->columns * dtype_size(task->in.type) + (job->method->scans ? out_bytes : 0);
   s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : task->scatter ? 2 * out_bytes : out_bytes);
-  s->first_cost = cost_at(s, 0, begin_of(&job->offsets, 0));
+  s->first_cost = ctx->dry ? 0 : cost_at(s, 0, begin_of(&job->offsets, 0));
   s->strips = (task->width - 1) / job->columns + 1;
 
   i64 count = task->segments.count;
-  double cost = cost_at(s, count, end_of(&job->offsets, count - 1)) - s->first_cost;
+  double cost = cost_at(s, count, ctx->dry ? task->rows : end_of(&job->offsets, count - 1)) - s->first_cost;
   s->threads = threads_for(ctx, cost * (double)s->strips);
   s->stream_run = stream_run_for(ctx, cost * (double)s->strips, task->out.data == task->in.data);
   s->shares =
@@ -143,6 +143,20 @@ static sb_status plan_long_segments(sb_context *ctx, schedule *s, i64 *items) {
   return SB_OK;
 }
 
+/* For a dry run, which reads no offsets: the most that plan_long_segments can take. A scan's pieces are chunks. The
+   others' have at least half a share, but for the last of each segment. Strips at most double a piece's width. */
+static sb_status take_most_for_long_segments(sb_context *ctx, const schedule *s) {
+  const segment_task *task = s->job.task;
+  if (s->shares == 1) return SB_OK;
+  i64 size = dtype_size(s->job.arithmetic.type);
+  i64 least_rows = least_chunk_rows(ctx, task->width, dtype_size(task->in.type), size);
+  i64 pieces = s->job.method->scans ? task->rows / least_rows + s->shares : 4 * s->shares;
+  size_t piece_bytes = 2 * (size_t)(task->width * (size + (is_locating(task->op) ? (i64)sizeof(i64) : 1)));
+  void *scratch = NULL;
+  return take_scratch(ctx, (size_t)s->shares * (sizeof(swept_segment) + CACHE_LINE) + (size_t)pieces * piece_bytes,
+                      &scratch);
+}
+
 static const swept_segment *long_segment_of(const schedule *s, i64 item) {
   i64 low = 0;
   for (i64 count = s->long_count; count > 1; count -= count / 2) {
@@ -181,11 +195,13 @@ sb_status run_segments(sb_context *ctx, const segment_task *task, const segment_
   s.job = (segment_job){ctx, task, method, list_offsets(&task->segments, task->rows, method->scans && task->reverse)};
   read_offset_maps(ctx, &s.job.offsets);
   if (task->width == 0) {
+    if (ctx->dry) return SB_OK;
     i64 bad = find_bad_offset(&s.job.offsets, 0, s.job.offsets.count);
     return bad < s.job.offsets.count ? fail_bad_offset(bad, task->rows) : SB_OK;
   }
   plan_windows(ctx, task, &s.job);
   plan_shares(ctx, &s);
+  if (ctx->dry) return take_most_for_long_segments(ctx, &s);
   TRY(survey(&s));
   i64 items = s.shares * s.strips;
   if (s.long_count) TRY(plan_long_segments(ctx, &s, &items));

@@ -104,6 +104,6 @@ sb_status cpu_select(sb_context *ctx, const select_task *task) {
     job.stream_run = stream_run_for(ctx, traffic_of(&m), false);
     TRY(mark_in_chunks(ctx, &m, &total));
   }
-  if (task->count) *task->count = total.count;
+  if (task->count && !ctx->dry) *task->count = total.count;
   return SB_OK;
 }

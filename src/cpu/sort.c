@@ -4,7 +4,6 @@
 
 #include <sys/mman.h>
 
-#include "core/reserve.h"
 #include "cpu/offsets.h"
 #include "cpu/tickets.h"
 #include "element/key.h"
@@ -103,14 +102,26 @@ static bool needs_passes(const sort_plan *p) {
   return p->longest > p->job.leaf || is_shared(&p->job, p->threads, p->longest, p->fair_total);
 }
 
+static i64 seat_budget(const sort_plan *p) {
+  return FREE_SEAT_BYTES + p->total / 8 * (p->job.code.size + p->job.value_size);
+}
+
+static i64 least_seat_bytes(const sort_job *job) {
+  return job->counts ? greater(count_bytes(job), split_bytes()) : split_bytes();
+}
+
+static int sorting_threads(const sb_context *ctx, const sort_plan *p) {
+  return threads_for(ctx, (double)p->total * SORTED_KEY_COST + (double)p->count * SEGMENT_COST);
+}
+
 static void size_seats(const sb_context *ctx, sort_plan *p) {
   sort_job *job = &p->job;
-  const i64 budget = FREE_SEAT_BYTES + p->total / 8 * (job->code.size + job->value_size);
-  p->threads = threads_for(ctx, (double)p->total * SORTED_KEY_COST + (double)p->count * SEGMENT_COST);
+  const i64 budget = seat_budget(p);
+  p->threads = sorting_threads(ctx, p);
   if (!needs_passes(p)) p->threads = (int)lesser(p->threads, p->count);
   job->seat_bytes = leaf_bytes(lesser(p->longest, job->leaf));
   if (!needs_passes(p) && job->seat_bytes * p->threads <= budget) return;
-  const i64 least = job->counts ? greater(count_bytes(job), split_bytes()) : split_bytes();
+  const i64 least = least_seat_bytes(job);
   p->threads = (int)lesser(p->threads, budget / least);
   job->leaf = lesser(job->leaf, (budget / p->threads - leaf_bytes(8)) / 16);
   job->seat_bytes = greater(leaf_bytes(job->leaf), least);
@@ -123,7 +134,7 @@ static sb_status take_spare(sb_context *ctx, i64 bytes, char **spare) {
   *spare = data;
 #ifdef MADV_HUGEPAGE
   i64 lead = (i64)(-(uintptr_t)data % HUGE_PAGE);
-  if (bytes >= 2 * HUGE_PAGE && !has_callers_scratch(ctx))
+  if (bytes >= 2 * HUGE_PAGE && !ctx->allocator.allocate && !ctx->dry)
     madvise(*spare + lead, (size_t)((bytes - lead) & -HUGE_PAGE), MADV_HUGEPAGE);
 #endif
   return SB_OK;
@@ -261,10 +272,21 @@ static void sort_each_row(sort_plan *p) {
   }
 }
 
+/* A dry run reads no offsets. Whatever they are, the seats keep to their budget, and the spares to all the keys. */
+static sb_status take_most_for_segments(sb_context *ctx, sort_plan *p) {
+  p->count = p->task->segments->count;
+  p->threads = sorting_threads(ctx, p);
+  i64 seat_bytes = greater(leaf_bytes(p->job.leaf), least_seat_bytes(&p->job));
+  void *seats = NULL;
+  TRY(take_scratch(ctx, (size_t)lesser(seat_budget(p), seat_bytes * p->threads), &seats));
+  return take_spares(ctx, p);
+}
+
 sb_status sort_rows(sb_context *ctx, const sort_task *task, i64 wanted) {
   sort_plan p = {
       .job = start_sort_job(ctx, task), .task = task, .count = task->rows, .longest = task->length, .wanted = wanted};
   p.total = p.fair_total = task->rows * task->length;
+  if (task->segments && ctx->dry) return p.total ? take_most_for_segments(ctx, &p) : SB_OK;
   if (task->segments) TRY(measure_segments(ctx, &p));
   if (!p.longest || !p.total) return SB_OK;
   size_seats(ctx, &p);
@@ -274,6 +296,7 @@ sb_status sort_rows(sb_context *ctx, const sort_task *task, i64 wanted) {
     TRY(take_scratch(ctx, (size_t)(p.job.seat_bytes * p.threads), &seats));
   p.job.seats = seats;
   if (needs_passes(&p)) TRY(take_spares(ctx, &p));
+  if (ctx->dry) return SB_OK;
   if (task->segments) {
     sort_segments(&p);
   } else {

@@ -89,10 +89,14 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
   s->stream_run = stream_run_for(ctx, traffic, l->out.data == l->in.data);
 }
 
+i64 least_chunk_rows(const sb_context *ctx, i64 columns, i64 in_size, i64 total_size) {
+  i64 rows = power_that_fits(cpu_of(ctx)->thresholds.chunk, columns * in_size);
+  return greater(rows, INPUT_PER_TOTAL * total_size / in_size);
+}
+
 i64 chunk_rows(const sb_context *ctx, const sweep *s) {
-  i64 in_size = dtype_size(s->lines->in.type);
-  i64 rows = power_that_fits(cpu_of(ctx)->thresholds.chunk, s->columns * in_size);
-  return greater(greater(rows, s->tile_rows), INPUT_PER_TOTAL * dtype_size(s->arithmetic.type) / in_size);
+  i64 rows = least_chunk_rows(ctx, s->columns, dtype_size(s->lines->in.type), dtype_size(s->arithmetic.type));
+  return greater(rows, s->tile_rows);
 }
 
 /* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */

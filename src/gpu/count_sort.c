@@ -50,7 +50,7 @@ static sb_status get_kernels(sb_context *ctx, const sort_task *task, count_kerne
 static sb_status find_starts(sb_context *ctx, kernel k, const count_arguments *a) {
   int64_t windows = PATTERNS / counters_of(&queue_of(ctx)->tuning);
   int64_t shares = greater(properties_of(ctx)->processors / windows, divide_up(a->sift.source.length, BLOCK_KEYS));
-  TRY(DRIVER(ctx, clear, a->starts, (PATTERNS + 1) * sizeof(u64), ctx->stream));
+  TRY(clear_bytes(ctx, a->starts, (PATTERNS + 1) * sizeof(u64)));
   TRY(launch(ctx, k, shares * windows, a, sizeof *a));
   side starts = {.data = (char *)a->starts, .type = SB_I64, .axis = sizeof(u64)};
   return gpu_scan(ctx, &(scan_task){{1, PATTERNS + 1, 1, starts, starts}, OP_SUM, .out_length = PATTERNS + 1});

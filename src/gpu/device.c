@@ -104,8 +104,8 @@ static void free_scratch(sb_context *ctx, void *data, size_t bytes) {
 }
 
 sb_status check_reach(sb_context *ctx, const char *name, const void *address) {
-  if (!address || mapping_at(ctx, address) || !queue_of(ctx)->device->driver->reaches || DRIVER(ctx, reaches, address))
-    return SB_OK;
+  if (!address || mapping_at(ctx, address) || is_imagined(ctx, address)) return SB_OK;
+  if (!queue_of(ctx)->device->driver->reaches || DRIVER(ctx, reaches, address)) return SB_OK;
   gpu_stream_info stream;
   TRY(DRIVER(ctx, query_stream, ctx->stream, &stream));
   if (stream.capturing) return SB_OK; /* a graph's own memory is not mapped until it runs */

@@ -117,6 +117,7 @@ static sb_status start(sb_context *ctx, const kernel *k, bool early, int64_t blo
                        size_t size) {
   const gpu_queue *queue = queue_of(ctx);
   TRY(check_blocks(blocks));
+  if (ctx->dry) return SB_OK;
   if (early && queue->device->driver->launch_early && queue->tuning.starts_early) {
     return DRIVER(ctx, launch_early, k->function, (uint32_t)blocks, k->threads, arguments, size, ctx->stream);
   }

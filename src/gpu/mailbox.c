@@ -20,6 +20,7 @@ static sb_status take_unused(sb_context *ctx, gpu_device *device, mailbox **box)
 }
 
 sb_status address_report(sb_context *ctx, explanation *explain, report_arguments *a) {
+  if (ctx->dry) return SB_OK;
   gpu_queue *queue = queue_of(ctx);
   if (!queue->box) {
     pthread_mutex_lock(&queue->device->lock);

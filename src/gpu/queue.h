@@ -51,6 +51,10 @@ static inline const gpu_properties *properties_of(const sb_context *ctx) { retur
 /* Calls a function of the context's driver. */
 #define DRIVER(ctx, function, ...) queue_of(ctx)->device->driver->function(queue_of(ctx)->device->handle, __VA_ARGS__)
 
+static inline sb_status clear_bytes(sb_context *ctx, void *data, size_t bytes) {
+  return ctx->dry ? SB_OK : DRIVER(ctx, clear, data, bytes, ctx->stream);
+}
+
 /* Refuses memory that a kernel would fault on, which would end all of the process's work on the GPU. NULL passes. */
 sb_status check_reach(sb_context *ctx, const char *name, const void *address);
 

@@ -132,7 +132,7 @@ static sb_status prepare_findings(sb_context *ctx, const scatter_task *task, sca
   f->most_bins = task->count ? (u64 *)words + 1 : NULL;
   f->count = task->count;
   TRY(address_report(ctx, explanation_of(task), &f->report));
-  return DRIVER(ctx, clear, words, 2 * sizeof(u64), ctx->stream);
+  return clear_bytes(ctx, words, 2 * sizeof(u64));
 }
 
 /* An `order` of zeros asks only for the findings. */

@@ -124,7 +124,7 @@ static size_t scratch_of(const sb_context *ctx, sort_plan *p) {
 static sb_status take_memory(sb_context *ctx, sort_plan *p) {
   void *data = NULL;
   TRY(take_scratch(ctx, scratch_of(ctx, p), &data));
-  return DRIVER(ctx, clear, data, take_parts(ctx, p, &(arena){data}), ctx->stream);
+  return clear_bytes(ctx, data, take_parts(ctx, p, &(arena){data}));
 }
 
 static sb_status sort_rows(sb_context *ctx, sort_plan *p) {

@@ -47,7 +47,7 @@ static launch_state lay_out(char *memory, state_sizes sizes, uint32_t epoch) {
 
 static sb_status take_from_stream(sb_context *ctx, stream_state *held, launch_state *state) {
   if (held->epoch == 0 || held->epoch == UINT32_MAX) {
-    TRY(DRIVER(ctx, clear, held->memory, stream_sizes.counters + stream_sizes.slots, ctx->stream));
+    TRY(clear_bytes(ctx, held->memory, stream_sizes.counters + stream_sizes.slots));
     held->epoch = 0;
   }
   *state = lay_out(held->memory, stream_sizes, ++held->epoch);
@@ -62,12 +62,24 @@ static sb_status take_from_scratch(sb_context *ctx, state_sizes sizes, launch_st
   sizes.slots = aligned(sizes.slots);
   TRY(take_scratch(ctx, sizes.counters + sizes.slots + sizes.plain, &memory));
   *state = lay_out(memory, sizes, 1);
-  return DRIVER(ctx, clear, memory, sizes.counters + sizes.slots, ctx->stream);
+  return clear_bytes(ctx, memory, sizes.counters + sizes.slots);
+}
+
+/* Decides as take_state would, but leaves the streams' states alone. */
+static sb_status imagine_state(sb_context *ctx, state_sizes sizes, launch_state *state) {
+  gpu_device *device = queue_of(ctx)->device;
+  gpu_stream_info stream;
+  TRY(DRIVER(ctx, query_stream, ctx->stream, &stream));
+  bool has_room = atomic_load(&device->state_count) < MOST_STREAM_STATES || find_state(device, stream.id);
+  if (stream.capturing || !stream.has_id || !has_room) return take_from_scratch(ctx, sizes, state);
+  *state = lay_out((char *)((uintptr_t)1 << IMAGINED_BITS), stream_sizes, 1);
+  return SB_OK;
 }
 
 sb_status take_state(sb_context *ctx, state_sizes sizes, launch_state *state) {
   bool fits =
       sizes.counters <= stream_sizes.counters && sizes.slots <= stream_sizes.slots && sizes.plain <= stream_sizes.plain;
+  if (fits && ctx->dry) return imagine_state(ctx, sizes, state);
   if (fits) TRY(hold_stream_state(ctx));
   if (!queue_of(ctx)->held) return take_from_scratch(ctx, sizes, state);
   sb_status status = take_from_stream(ctx, queue_of(ctx)->held, state);

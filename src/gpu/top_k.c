@@ -187,7 +187,7 @@ static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
   if (!a.values) TRY(take_scratch(ctx, (size_t)(task->rows * task->k * size), (void **)&a.values));
   TRY(take_scratch(ctx, counts + tallies, (void **)&a.counts));
   a.tallies = a.counts + counts;
-  TRY(DRIVER(ctx, clear, a.counts, counts, ctx->stream));
+  TRY(clear_bytes(ctx, a.counts, counts));
   for (; a.pass < (u32)size + 2; a.pass++)
     TRY((a.pass ? launch_early : launch)(ctx, k, task->rows * chunks, &a, sizeof a));
 

@@ -64,6 +64,12 @@ static sb_status set_allocator(sb_context *ctx, const sb_allocator *allocator) {
   return SB_OK;
 }
 
+static sb_status set_dry_run(sb_context *ctx, int on) {
+  TRY(check_context(ctx));
+  ctx->dry = on;
+  return SB_OK;
+}
+
 static sb_status wait_and_poll(sb_context *ctx) {
   TRY(ctx->backend->wait(ctx));
   return ctx->backend->poll(ctx);
@@ -77,6 +83,10 @@ sb_status sb_set_allocator(sb_context *ctx, const sb_allocator *allocator) {
   return from_function(__func__, set_allocator(ctx, allocator));
 }
 
-sb_status sb_sync(sb_context *ctx) { RETURN_CALL(ctx, wait_and_poll(ctx)); }
+sb_status sb_set_dry_run(sb_context *ctx, int on) { return from_function(__func__, set_dry_run(ctx, on)); }
 
-sb_status sb_poll(sb_context *ctx) { RETURN_CALL(ctx, ctx->backend->poll(ctx)); }
+size_t sb_scratch_bytes(const sb_context *ctx) { return ctx ? ctx->peak_bytes : 0; }
+
+sb_status sb_sync(sb_context *ctx) { RETURN_SERVICE(ctx, wait_and_poll(ctx)); }
+
+sb_status sb_poll(sb_context *ctx) { RETURN_SERVICE(ctx, ctx->backend->poll(ctx)); }

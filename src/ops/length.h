@@ -31,7 +31,7 @@ static inline sb_status drop_output_length(view *out, const int64_t *governing, 
 /* Afterwards `v` has a length only on a GPU, and only if there is something to cut. */
 static inline void settle_length(const sb_context *ctx, view *v) {
   if (!v->length) return;
-  if (runs_on_host(ctx)) cut_axis(v, 0, capped_length(*v->length, v->shape[0]));
+  if (runs_on_host(ctx) && !is_imagined(ctx, v->length)) cut_axis(v, 0, capped_length(*v->length, v->shape[0]));
   if (runs_on_host(ctx) || !v->shape[0]) v->length = NULL;
 }
 

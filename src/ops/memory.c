@@ -20,18 +20,19 @@ static sb_status transfer(sb_context *ctx, void *to, const void *from, size_t by
   return (to_device ? ctx->backend->upload : ctx->backend->download)(ctx, to, from, bytes);
 }
 
-sb_status sb_alloc(sb_context *ctx, void **data, size_t bytes) { RETURN_CALL(ctx, allocate(ctx, data, bytes)); }
+sb_status sb_alloc(sb_context *ctx, void **data, size_t bytes) { RETURN_SERVICE(ctx, allocate(ctx, data, bytes)); }
 
 void sb_free(sb_context *ctx, void *data) {
-  if (!ctx || !data || begin_call(ctx, __func__) != SB_OK) return;
+  paused_run paused;
+  if (!ctx || !data || begin_service(ctx, __func__, &paused) != SB_OK) return;
   ctx->backend->free(ctx, data);
-  end_call(ctx, SB_OK);
+  end_service(ctx, &paused, SB_OK);
 }
 
 sb_status sb_upload(sb_context *ctx, void *device, const void *host, size_t bytes) {
-  RETURN_CALL(ctx, transfer(ctx, device, host, bytes, true));
+  RETURN_SERVICE(ctx, transfer(ctx, device, host, bytes, true));
 }
 
 sb_status sb_download(sb_context *ctx, void *host, const void *device, size_t bytes) {
-  RETURN_CALL(ctx, transfer(ctx, host, device, bytes, false));
+  RETURN_SERVICE(ctx, transfer(ctx, host, device, bytes, false));
 }

@@ -26,7 +26,7 @@ segments settle_segments(const sb_context *ctx, const view *offsets) {
   bool paired = offsets->rank == 2;
   segments found = {offsets->data, offsets->data + offsets->strides[paired], offsets->strides[0], offsets->type, paired,
                     count};
-  if (offsets->length && runs_on_host(ctx)) found.count = capped_length(*offsets->length, count);
+  if (offsets->length && runs_on_host(ctx) && !ctx->dry) found.count = capped_length(*offsets->length, count);
   if (offsets->length && !runs_on_host(ctx)) found.count_limit = (size_limit){offsets->length, count, 1};
   return found;
 }

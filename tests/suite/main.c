@@ -23,6 +23,7 @@ int main(int count, char **words) {
       {"map_functions", map_function_tests},
       {"float_modes", float_mode_tests},
       {"failures", failure_tests},
+      {"dry_runs", dry_run_tests},
       {"footprint", footprint_tests},
       {"streams", stream_tests},
       {"cuda", cuda_tests},
