@@ -25,7 +25,7 @@ endif()
 add_compile_definitions(_GNU_SOURCE)
 
 # The whole library as object files. Tests link these to reach its internals; cmake/libraries.cmake packages them.
-file(GLOB portable_sources CONFIGURE_DEPENDS src/core/*.c src/ops/*.c src/gpu/*.c src/gpu/drivers/*.c)
+file(GLOB portable_sources CONFIGURE_DEPENDS src/core/*.c src/ops/*.c src/gpu/*.c src/gpu/drivers/*.c src/gpu/packs/*.c)
 add_library(samebits_objects OBJECT ${portable_sources})
 set_target_properties(samebits_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(samebits_objects PUBLIC include src)

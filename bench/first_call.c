@@ -13,6 +13,10 @@
 int time_first_call(const char *which) {
   const int64_t length = P2(24); /* long enough for the largest kind of kernel */
   double most = strcmp(which, "cold") == 0 ? 1000 : 10;
+  if (strcmp(which, "packed") == 0) {
+    setenv("SAMEBITS_CACHE", "/dev/null", 1);
+    setenv("SAMEBITS_NVRTC", "/dev/null/absent", 1);
+  }
   sb_context *ctx = NULL;
   void *data = NULL;
   must(sb_open(&ctx, "cuda"));
@@ -22,7 +26,8 @@ int time_first_call(const char *which) {
   must(sb_scan(ctx, &vector, &vector, 0, SB_SUM, 0));
   must(sb_sync(ctx));
   double milliseconds = (now() - start) * 1e3;
-  printf("first scan, cache %s: %.1f ms, at most %.0f ms", which, milliseconds, most);
+  const char *source = strcmp(which, "packed") == 0 ? "no NVRTC," : "cache";
+  printf("first scan, %s %s: %.1f ms, at most %.0f ms", source, which, milliseconds, most);
   return milliseconds > most;
 }
 
@@ -48,7 +53,16 @@ void measure_first_calls(void) {
   }
   setenv("SAMEBITS_CACHE", folder, 1);
   setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC has a cache of its own */
+  char record[sizeof folder + 8], pack[sizeof folder + 8];
+  snprintf(record, sizeof record, "%s/record", folder);
+  snprintf(pack, sizeof pack, "%s/pack", folder);
+  setenv("SAMEBITS_RECORD", record, 1);
   run_child("cold");
+  unsetenv("SAMEBITS_RECORD");
   run_child("warm");
+  if (sb_write_pack(pack, (const char *[]){record}, 1, NULL, NULL) != SB_OK) puts(sb_last_error());
+  setenv("SAMEBITS_PACK", pack, 1);
+  run_child("packed");
+  unsetenv("SAMEBITS_PACK");
   nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 }

@@ -56,3 +56,10 @@ target_include_directories(samebits_static INTERFACE $<BUILD_INTERFACE:${PROJECT
 add_library(samebits::samebits ALIAS samebits)
 add_library(samebits::static ALIAS samebits_static)
 samebits_install("samebits;samebits_static" ${CMAKE_INSTALL_LIBDIR} ${CMAKE_INSTALL_INCLUDEDIR})
+
+# It finds the library from its own folder, so an installed tree can be moved.
+add_executable(samebits-pack src/command/pack.c)
+target_link_libraries(samebits-pack PRIVATE samebits)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(samebits-pack PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS samebits-pack DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -170,9 +170,19 @@ const char *sb_version(void);
 /* The device in one line for people, not for parsing. Valid until the next call on `ctx`. */
 const char *sb_describe(sb_context *ctx);
 
-/* The compiler of GPU kernels and their disk cache, or why there is none, in two lines for people. Valid until this
-   thread's next call of it. Needs no GPU. */
+/* The compiler of GPU kernels, their disk cache and their packs, or why there is none, in lines for people. Valid until
+   this thread's next call of it. Needs no GPU. */
 const char *sb_describe_kernels(void);
+
+/* Lets all GPU contexts of the process take kernels from a pack, and so do without a compiler. One that is damaged or
+   from another version is refused. See docs/shipping.md. */
+sb_status sb_load_pack(const char *path);
+
+/* Compiles the kernels that programs recorded under SAMEBITS_RECORD into a pack. Needs no GPU. `gpus` is NULL for all
+   that were recorded, or a choice of those such as "sm_80,sm_90:132". `summary` may be NULL; it gets a line for people
+   about each GPU, valid until this thread's next call of this function. */
+sb_status sb_write_pack(const char *path, const char *const *records, int record_count, const char *gpus,
+                        const char **summary);
 
 /* Where scratch comes from. A block is released, in stream order, before the call that took it returns. */
 typedef struct sb_allocator {

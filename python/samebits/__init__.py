@@ -23,6 +23,7 @@ from ._search import searchsorted
 from ._segment_sort import segment_argsort, segment_sort, segment_sort_pairs
 from ._segments import segment_argmax, segment_argmin, segment_reduce, segment_scan
 from ._select import argwhere, flatnonzero, nonzero, partition, select
+from ._shipping import dry_run, load_pack
 from ._sort import argsort, sort, sort_pairs, top_k
 from ._sparse import coo_to_csr, csr_to_coo, csr_transpose
 from ._unique import unique, unique_all
@@ -45,6 +46,7 @@ __all__ = [
     "csr_transpose",
     "cumprod",
     "cumsum",
+    "dry_run",
     "evaluate",
     "exp",
     "fill",
@@ -55,6 +57,7 @@ __all__ = [
     "get_library_dir",
     "histogram",
     "lazy",
+    "load_pack",
     "log",
     "logcumsumexp",
     "logsumexp",

@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import os
 import sys
 
 from . import __version__, _core, get_include, get_library_dir
@@ -37,15 +38,31 @@ def _check() -> bool:
     return all(verdicts)
 
 
+def _pack(output: str, records: list[str], gpus: str | None) -> bool:
+    try:
+        print(_core.write_pack(os.fsencode(output), tuple(map(os.fsencode, records)), gpus))
+    except (ValueError, RuntimeError, MemoryError) as error:
+        print(error, file=sys.stderr)
+        return False
+    return True
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m samebits", description="Describes and verifies this installation.")
-    commands = parser.add_subparsers(required=True, metavar="{info,check}")
+    parser = argparse.ArgumentParser(prog="python -m samebits", description="The tools of this installation.")
+    commands = parser.add_subparsers(required=True, metavar="{info,check,pack}")
     for name, command, purpose in (
         ("info", _info, "list the devices, instruction set, GPU compiler and cache, and why a GPU is unusable"),
         ("check", _check, "compare results on every device with the committed digests; exit with 1 if any differs"),
     ):
         commands.add_parser(name, help=purpose, description=purpose).set_defaults(command=command)
-    return 0 if parser.parse_args().command() else 1
+    purpose = "compile the kernels that programs recorded under SAMEBITS_RECORD into one pack; needs no GPU"
+    pack = commands.add_parser("pack", help=purpose, description=purpose)
+    pack.add_argument("-o", "--output", required=True, metavar="PACK", help="the file to write")
+    pack.add_argument("--for", dest="gpus", metavar="GPU,...", help="only these recorded GPUs, as in sm_80,sm_90:132")
+    pack.add_argument("records", nargs="+", metavar="RECORD")
+    pack.set_defaults(command=_pack)
+    options = vars(parser.parse_args())
+    return 0 if options.pop("command")(**options) else 1
 
 
 if __name__ == "__main__":

@@ -71,3 +71,10 @@ def gpus_in_use() -> list[int]:
     """By this thread."""
 
 def limit_threads(threads: int, /) -> None: ...
+
+def swap_dry_run(peak: int, /) -> int:
+    """Sets the most scratch that this thread's dry run has met, and returns what it was. -1 is no dry run."""
+
+def load_pack(path: bytes, /) -> None: ...
+def write_pack(path: bytes, records: tuple[bytes, ...], gpus: str | None, /) -> str:
+    """Returns a line about each GPU."""

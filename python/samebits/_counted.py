@@ -9,6 +9,7 @@ from ._fill import check_host_value
 from ._kind import Kind, Plan
 from ._operations import FROM_INPUT, KEPT, UNSET, ZEROS
 from ._planning import Outs, perform
+from ._shipping import refuse_dry_run
 from ._types import I64, Array
 
 
@@ -39,7 +40,9 @@ ONLY_COUNT = Sizing(0, True, None, True)
 
 
 def read_count(results: tuple[Array, ...]) -> int:
-    return int(kind_of(results[-1]).read(results[-1], "pass size= to fix the result's shape"))
+    remedy = "pass size= to fix the result's shape"
+    refuse_dry_run(remedy)
+    return int(kind_of(results[-1]).read(results[-1], remedy))
 
 
 def perform_counted(

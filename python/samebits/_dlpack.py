@@ -7,6 +7,7 @@ from . import _core, _types
 from ._kind import Kind, Plan, plan_copy
 from ._operations import FLATTEN, GATHER, INDEX_MODES
 from ._places import CPU, default_stream, device_name, from_dl_device, to_dl_device
+from ._shipping import real_run
 from ._types import I64, Array, Shape
 
 
@@ -123,10 +124,12 @@ class DLPack(Kind):
         shape, code, device = self._describe(x)
         host, plan = np.empty(shape, dtype_of(code)), plan_copy(x, shape, code)
         if device == CPU:
-            _core.run(plan, (exported(host),), (self.export(x),))
+            with real_run():
+                _core.run(plan, (exported(host),), (self.export(x),))
             return host.tolist()
         dense = Buffer(shape, code, device)
-        self._run(plan, x, (dense,))
+        with real_run():
+            self._run(plan, x, (dense,))
         with Transfers(device_name(device)) as transfers:
             return np.frombuffer(transfers.download(dense, host.nbytes), host.dtype).reshape(shape).tolist()
 

@@ -13,6 +13,7 @@ from ._kind import Kind, Plan, cannot_wait
 from ._operations import BINCOUNT, BINCOUNT_WEIGHTED, CLAMP, HISTOGRAM, HISTOGRAM_EDGES, UNSET
 from ._operators import combined_type
 from ._planning import perform
+from ._shipping import refuse_dry_run
 from ._types import F64, I64, LIMITS, Array
 
 _GIVE_EDGES = "pass the edges as a list of numbers"
@@ -41,6 +42,7 @@ def _as_reals(name: str, given: Any, remedy: str) -> tuple[float, ...]:
 
 
 def _find_range(x: Array, length: Array | None) -> tuple[float, ...]:
+    refuse_dry_run(_GIVE_RANGE)
     ends = [_reduce.reduce(x, op, length=length) for op in ("min", "max")]
     least, most = [kind_of(end).read(end, _GIVE_RANGE) for end in ends]
     if least > most:  # the empty results

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 static _Thread_local sb_context *contexts[1 + MOST_GPUS];
+static _Thread_local int64_t dry_peak = -1;
 static pthread_key_t closer;
 static int has_closer;
 static atomic_int thread_limit;
@@ -75,3 +76,16 @@ sb_status poll_contexts(void) {
 int has_context(int gpu) { return slot_of(gpu) && *slot_of(gpu); }
 
 void limit_threads(int threads) { atomic_store(&thread_limit, threads); }
+
+int64_t swap_dry_peak(int64_t peak) {
+  int64_t old = dry_peak;
+  dry_peak = peak;
+  return old;
+}
+
+int is_dry(void) { return dry_peak >= 0; }
+
+sb_status noted(const sb_context *ctx, sb_status status) {
+  if (is_dry() && (int64_t)sb_scratch_bytes(ctx) > dry_peak) dry_peak = (int64_t)sb_scratch_bytes(ctx);
+  return status;
+}

@@ -34,4 +34,11 @@ int has_context(int gpu);
 /* For CPU calls from all threads; 0 is the default. */
 void limit_threads(int threads);
 
+/* In a dry run, a thread keeps the most scratch that any of its calls has reported. Otherwise that peak is -1. */
+int64_t swap_dry_peak(int64_t peak);
+int is_dry(void);
+
+/* Adds the context's latest operation to the peak, and returns that operation's status. */
+sb_status noted(const sb_context *ctx, sb_status status);
+
 #endif

@@ -6,6 +6,7 @@
 #include "loan.h"
 #include "repeat.h"
 #include "run.h"
+#include "shipping.h"
 #include "xla.h"
 
 static PyObject *describe_array(PyObject *module, PyObject *arguments) {
@@ -109,6 +110,9 @@ static PyMethodDef functions[] = {
     {"xla_handlers", xla_handlers, METH_NOARGS},
     {"gpus_in_use", gpus_in_use, METH_NOARGS},
     {"limit_threads", set_thread_limit, METH_VARARGS},
+    {"swap_dry_run", swap_dry_run, METH_VARARGS},
+    {"load_pack", load_pack, METH_VARARGS},
+    {"write_pack", write_pack, METH_VARARGS},
     {NULL},
 };
 

@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <string.h>
 
+#include "contexts.h"
+
 enum { ANY = -1 };
 
 static const struct form {
@@ -145,7 +147,8 @@ static sb_status start_outputs(sb_context *ctx, const request *r) {
   sb_status status = SB_OK;
   for (int64_t i = 0; i < r->output_count && status == SB_OK; i++) {
     if (r->starts[i] == ZEROS) status = sb_fill(ctx, &r->outputs[i], NULL);
-    if (r->starts[i] >= FROM_INPUT) status = sb_copy(ctx, &r->outputs[i], &r->inputs[r->starts[i] - FROM_INPUT]);
+    if (r->starts[i] >= FROM_INPUT)
+      status = noted(ctx, sb_copy(ctx, &r->outputs[i], &r->inputs[r->starts[i] - FROM_INPUT]));
   }
   return status;
 }
@@ -156,7 +159,7 @@ static sb_status find_runs(sb_context *ctx, const sb_tensor *out, int64_t *count
   bool pads = p[1] && in->rank == 1;
   int64_t last[2] = {pads && !in->length ? in->shape[0] : 0}; /* little-endian, so an i32 too */
   sb_status status = pads ? sb_fill(ctx, offsets, last) : SB_OK;
-  if (status == SB_OK) status = sb_runs(ctx, out, offsets, lengths, count, in);
+  if (status == SB_OK) status = noted(ctx, sb_runs(ctx, out, offsets, lengths, count, in));
   return status == SB_OK && pads && in->length ? sb_scan(ctx, offsets, offsets, 0, SB_MAX, 0) : status;
 }
 

@@ -48,6 +48,13 @@ static void release_block(void *user, void *data, size_t bytes, void *stream) {
   s->thread = PyEval_SaveThread();
 }
 
+static sb_status perform_dry(sb_context *ctx, const request *r, bool on_cpu) {
+  sb_set_dry_run(ctx, 1);
+  sb_status status = noted(ctx, perform(ctx, r, on_cpu));
+  sb_set_dry_run(ctx, 0);
+  return status;
+}
+
 /* `scratch` is NULL on the CPU. */
 static sb_status perform_on(int device, const request *r, void *stream, python_scratch *scratch, bool waits) {
   sb_context *ctx = NULL;
@@ -58,7 +65,7 @@ static sb_status perform_on(int device, const request *r, void *stream, python_s
     if (scratch->allocate != Py_None) sb_set_allocator(ctx, &(sb_allocator){allocate_block, release_block, scratch});
     status = sb_poll(ctx);
   }
-  if (status == SB_OK) status = perform(ctx, r, device == CPU);
+  if (status == SB_OK) status = (is_dry() ? perform_dry : perform)(ctx, r, device == CPU);
   if (status == SB_OK && waits) status = sb_sync(ctx);
   return_context(device, ctx);
   return status;

@@ -123,11 +123,11 @@ static inline sb_status end_call(sb_context *ctx, sb_status status) {
 
 /* The body of a public operation: evaluates `work` inside the back end, and names the function in any failure. While
    kernels are recorded for other GPUs, `ctx` is each of those first. */
-#define RETURN_CALL(ctx, work)                                           \
-  if ((ctx) && (ctx)->rehearsal) (ctx) = (ctx)->rehearsal;               \
-  for (;; (ctx) = (ctx)->then) {                                         \
-    sb_status done_ = begin_call(ctx, __func__);                         \
-    if (done_ == SB_OK) done_ = end_call(ctx, work);                     \
+#define RETURN_CALL(ctx, work)                                                 \
+  if ((ctx) && (ctx)->rehearsal) (ctx) = (ctx)->rehearsal;                     \
+  for (;; (ctx) = (ctx)->then) {                                               \
+    sb_status done_ = begin_call(ctx, __func__);                               \
+    if (done_ == SB_OK) done_ = end_call(ctx, work);                           \
     if (done_ != SB_OK || !(ctx)->then) return from_function(__func__, done_); \
   }
 

@@ -53,7 +53,8 @@ sb_status take_scratch(sb_context *ctx, size_t bytes, void **data) {
 void release_scratch(sb_context *ctx, int kept) {
   while (ctx->scratch_count > kept) {
     void *data = ctx->scratch[--ctx->scratch_count].data;
-    if (!ctx->reserve || !return_to_reserve(ctx->reserve, data)) release(ctx, data, ctx->scratch[ctx->scratch_count].bytes);
+    if (!ctx->reserve || !return_to_reserve(ctx->reserve, data))
+      release(ctx, data, ctx->scratch[ctx->scratch_count].bytes);
   }
 }
 

@@ -48,7 +48,8 @@ INLINE block line_as_tile(const lines *l) { return dense_block(l->in.data, l->in
 
 /* The fewest rows that a piece should have: a power of two, and enough that one total a piece is little memory. */
 i64 chunk_rows(const sb_context *ctx, const sweep *s);
-i64 least_chunk_rows(const sb_context *ctx, i64 columns, i64 in_size, i64 total_size); /* with up to that many columns */
+i64 least_chunk_rows(const sb_context *ctx, i64 columns, i64 in_size,
+                     i64 total_size); /* with up to that many columns */
 
 /* `rows` is a power of two, and at least tile_rows. */
 INLINE void cut_bundles(sweep *s, i64 rows) {

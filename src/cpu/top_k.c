@@ -80,7 +80,8 @@ static int threads_for_round(const sb_context *ctx, const top_k_round *r) {
 static void run_round(const sb_context *ctx, top_k_round *r, int seats) {
   int threads = (int)lesser(threads_for_round(ctx, r), seats);
   i64 items = r->task.rows * r->pieces;
-  if (!ctx->dry) run_seats(threads, &r->tickets, items, divide_up(items, (i64)threads * SHARES_PER_THREAD), take_pieces, r);
+  if (!ctx->dry)
+    run_seats(threads, &r->tickets, items, divide_up(items, (i64)threads * SHARES_PER_THREAD), take_pieces, r);
 }
 
 /* Only the last round writes to the outputs. */

@@ -39,6 +39,8 @@ cache_key cache_key_of(const char *const *texts) {
   return key;
 }
 
+cache_key checksum_of(const void *data, size_t size) { return absorb((cache_key){{1, 2}}, data, size); }
+
 static header header_of(cache_key key, const blob *binary) {
   return (header){key, absorb(key, binary->data, binary->size)};
 }

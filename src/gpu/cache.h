@@ -14,6 +14,12 @@ typedef struct cache_key {
 /* Of all the texts before the NULL. */
 cache_key cache_key_of(const char *const *texts);
 
+cache_key checksum_of(const void *data, size_t size);
+
+static inline bool are_same_keys(cache_key a, cache_key b) {
+  return a.words[0] == b.words[0] && a.words[1] == b.words[1];
+}
+
 /* The folder, and why it is not used if so. */
 void cache_describe(char *text, size_t size);
 

@@ -2,14 +2,17 @@
 
 #include "gpu/cache.h"
 #include "gpu/drivers/nvrtc.h"
+#include "gpu/packs/packs.h"
 
 const char *sb_describe_kernels(void) {
   enum { LINE = 1024 };
-  static _Thread_local char text[2 * LINE + 32];
-  char compiler[LINE], cache[LINE];
+  static _Thread_local char text[3 * LINE + 32];
+  char compiler[LINE], cache[LINE], packs[LINE];
   if (nvrtc_describe(compiler, sizeof compiler) != SB_OK)
     snprintf(compiler, sizeof compiler, "none: %s", sb_last_error());
   cache_describe(cache, sizeof cache);
-  snprintf(text, sizeof text, "compiler: %s\ncache: %s", compiler, cache);
+  load_named_packs();
+  describe_packs(packs, sizeof packs);
+  snprintf(text, sizeof text, "compiler: %s\ncache: %s\npacks: %s", compiler, cache, packs);
   return text;
 }

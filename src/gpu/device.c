@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/drivers/described.h"
 #include "gpu/gpu.h"
 #include "gpu/mailbox.h"
+#include "gpu/packs/packs.h"
+#include "gpu/packs/record.h"
 
 enum { MOST_DRIVERS = 16 };
 
@@ -144,11 +147,8 @@ static const backend gpu_backend = {
     .formula = gpu_formula,
 };
 
-sb_status gpu_open(sb_context *ctx, const char *name) {
-  const gpu_driver *driver = NULL;
+static sb_status open_queue(sb_context *ctx, const gpu_driver *driver, int ordinal) {
   gpu_device *device = NULL;
-  int ordinal = 0;
-  TRY(parse_name(name, &driver, &ordinal));
   pthread_mutex_lock(&devices_lock);
   sb_status status = find_device(driver, ordinal, &device);
   pthread_mutex_unlock(&devices_lock);
@@ -161,5 +161,33 @@ sb_status gpu_open(sb_context *ctx, const char *name) {
   ctx->backend = &gpu_backend;
   ctx->device = queue;
   ctx->has_streams = true;
+  return SB_OK;
+}
+
+sb_status gpu_open(sb_context *ctx, const char *name) {
+  const gpu_driver *driver = NULL;
+  int ordinal = 0;
+  TRY(parse_name(name, &driver, &ordinal));
+  TRY(open_queue(ctx, driver, ordinal));
+  load_named_packs(); /* now, so that no operation waits for the disk */
+  return SB_OK;
+}
+
+sb_status gpu_add_rehearsals(sb_context *ctx) {
+  int count = count_described_gpus();
+  if (!is_recording() && count)
+    return FAIL(SB_ERROR_ARGUMENT, "SAMEBITS_RECORD_FOR is set, but SAMEBITS_RECORD names no file");
+  while (count--) {
+    sb_context *described = calloc(1, sizeof *described);
+    sb_status status = described ? open_queue(described, &described_driver, count)
+                                 : FAIL(SB_ERROR_MEMORY, "out of memory for a context");
+    if (status != SB_OK) {
+      free(described);
+      return status;
+    }
+    described->dry = true;
+    described->then = ctx->rehearsal ? ctx->rehearsal : ctx;
+    ctx->rehearsal = described;
+  }
   return SB_OK;
 }

@@ -2,11 +2,15 @@
 
 #include <fenv.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "gpu/cache.h"
+#include "gpu/drivers/described.h"
 #include "gpu/kernel_text.h"
+#include "gpu/packs/packs.h"
+#include "gpu/packs/record.h"
 
 enum { MOST_ARGUMENT_BYTES = 4096 };
 
@@ -41,13 +45,37 @@ static sb_status find_or_compile(sb_context *ctx, const char *text, void **funct
   return status;
 }
 
+/* A driver refuses what a newer compiler made; another pack, or our own compiler, may still serve. */
+static sb_status unpack_or_compile(sb_context *ctx, const kernel_source *source, const char *text, void **function) {
+  cache_key key = pack_key_of(properties_of(ctx)->architecture, text);
+  phrase reason = {"no pack has it"};
+  blob binary;
+  for (int tried = 0; find_in_packs(key, tried, &binary); tried++) {
+    if (DRIVER(ctx, load, &binary, function) == SB_OK) return SB_OK;
+    snprintf(reason.text, sizeof reason.text,
+             "the packed one does not load, as when its compiler is newer than the driver: %.150s", sb_last_error());
+  }
+  sb_status status = find_or_compile(ctx, text, function);
+  if (status != SB_ERROR_COMPILE) return status;
+  char packs[400], words[1024];
+  describe_packs(packs, sizeof packs);
+  snprintf(words, sizeof words,
+           "%s needs a %s kernel, but %s (packs: %s); to make a new pack, " HOW_TO_PACK "; compiling failed too",
+           name_gpu(properties_of(ctx)).text, source->name, reason.text, packs);
+  prefix_error(words);
+  return status;
+}
+
 /* Compilers do float arithmetic, which the caller's rounding mode could change and its unmasked exceptions could end.
  */
-static sb_status load_text(sb_context *ctx, const char *text, void **function) {
+static sb_status load_text(sb_context *ctx, const kernel_source *source, const char *text, void **function) {
+  if (is_recording()) TRY(record_kernel(properties_of(ctx), source, text));
+  if (!queue_of(ctx)->device->driver->load) return SB_OK; /* a described GPU */
   fenv_t callers;
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
-  sb_status status = find_or_compile(ctx, text, function);
+  sb_status status =
+      wants_packs() ? unpack_or_compile(ctx, source, text, function) : find_or_compile(ctx, text, function);
   fesetenv(&callers);
   return status;
 }
@@ -64,8 +92,8 @@ static sb_status add_kernel(sb_context *ctx, const variant *v, const setting *se
   size_t map_bytes = strlen(map_text) + 1;
   loaded_kernel *loaded = malloc(sizeof *loaded + map_bytes);
   char *text = kernel_text_of(ctx, v->source, found, settings, map_text);
-  sb_status status =
-      loaded && text ? load_text(ctx, text, &found->function) : FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
+  sb_status status = loaded && text ? load_text(ctx, v->source, text, &found->function)
+                                    : FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
   free(text);
   if (status == SB_OK) status = grant_shared(ctx, settings, found->function);
   if (status != SB_OK) {

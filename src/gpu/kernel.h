@@ -11,6 +11,10 @@ typedef struct kernel_source {
   const char *name, *text;
 } kernel_source;
 
+/* All of them up to a NULL, and 64 hexadecimal digits that change with any of their text. */
+extern const kernel_source *const kernel_sources[];
+extern const char kernel_sources_digest[];
+
 /* Becomes `#define name value`. A source always gets the same names in the same order. A kernel that may need
    more than 48 KiB of shared memory says how much in one named SHARED_BYTES. One named OP brings a user's
    operator with it. */
@@ -27,8 +31,8 @@ typedef struct kernel {
   kernel_maps maps;
 } kernel;
 
-/* From memory, else from the disk cache, else from the compiler. The settings end at a NULL name. `input` and `guide`
-   are NULL, or addresses that it reads through kernels/input.h, and that may be mapped. */
+/* From memory, else from a pack or the disk cache, else from the compiler. The settings end at a NULL name. `input` and
+   `guide` are NULL, or addresses that it reads through kernels/input.h, and that may be mapped. */
 sb_status get_reading_kernel(sb_context *ctx, const kernel_source *source, int threads, const setting *settings,
                              const void *input, const void *guide, kernel *found);
 

@@ -19,10 +19,15 @@ static sb_status open_context(sb_context **opened, const char *device) {
   sb_context *ctx = calloc(1, sizeof *ctx);
   if (!ctx) return FAIL(SB_ERROR_MEMORY, "out of memory for a context");
   sb_status status = strcmp(device, "cpu") == 0 ? cpu_open(ctx) : gpu_open(ctx, device);
+  if (status != SB_OK) {
+    free(ctx);
+    return status;
+  }
+  status = gpu_add_rehearsals(ctx);
   if (status == SB_OK) {
     *opened = ctx;
   } else {
-    free(ctx);
+    sb_close(ctx);
   }
   return status;
 }
@@ -30,8 +35,13 @@ static sb_status open_context(sb_context **opened, const char *device) {
 sb_status sb_open(sb_context **ctx, const char *device) { return from_function(__func__, open_context(ctx, device)); }
 
 void sb_close(sb_context *ctx) {
-  if (ctx) ctx->backend->close(ctx);
-  free(ctx);
+  if (ctx && ctx->rehearsal) ctx = ctx->rehearsal;
+  while (ctx) {
+    sb_context *next = ctx->then;
+    ctx->backend->close(ctx);
+    free(ctx);
+    ctx = next;
+  }
 }
 
 const char *sb_describe(sb_context *ctx) {

@@ -30,6 +30,7 @@ int main(int count, char **words) {
       {"cuda", cusparse_tests},
       {"hip", hip_tests},
       {"cache", cache_tests},
+      {"packs", pack_tests},
       {"threads", thread_tests},
       {"fork", fork_tests},
   };

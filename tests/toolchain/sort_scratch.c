@@ -9,7 +9,7 @@
 #include "toolchain/imagined.h"
 
 typedef struct account {
-  size_t live, peak;
+  const sb_context *ctx;
   int calls;
 } account;
 
@@ -19,25 +19,6 @@ typedef struct variant {
   enum { APART, IN_PLACE, NO_KEYS_OUT, FORMS } form;
 } variant;
 
-static void *allocate(void *user, size_t bytes, void *stream) {
-  (void)stream;
-  account *a = user;
-  a->live += bytes;
-  if (a->live > a->peak) a->peak = a->live;
-  return DENSE_OF(SB_U8, 1)->data;
-}
-
-static void release(void *user, void *data, size_t bytes, void *stream) {
-  (void)data, (void)stream;
-  ((account *)user)->live -= bytes;
-}
-
-static sb_status compile_nothing(void *device, const char *source, blob *binary) {
-  (void)device, (void)source;
-  *binary = (blob){zeroed(1, 1), 1};
-  return SB_OK;
-}
-
 static int moved_bytes(variant v) { return v.moved ? SIZE_OF(v.moved) : 0; }
 static bool has_positions(variant v) { return v.moved == SB_I32 || v.moved == SB_I64; }
 
@@ -45,12 +26,13 @@ static bool has_positions(variant v) { return v.moved == SB_I32 || v.moved == SB
 static void check_peak(account *a, const char *name, variant v, int key_copies, const int64_t *shape, int64_t part) {
   int64_t copies = shape[0] * shape[1] * (key_copies * SIZE_OF(v.keys) + moved_bytes(v));
   size_t promised = (size_t)(copies * 115 / 100) + (2 << 20);
-  if (a->peak > promised) {
+  size_t peak = sb_scratch_bytes(a->ctx);
+  if (peak > promised) {
     STOP("%s of %" PRId64 " x %" PRId64 " keys of %d bytes with %d more, form %d and part %" PRId64
          ": %zu bytes of scratch, but only %zu are promised",
-         name, shape[0], shape[1], (int)SIZE_OF(v.keys), moved_bytes(v), (int)v.form, part, a->peak, promised);
+         name, shape[0], shape[1], (int)SIZE_OF(v.keys), moved_bytes(v), (int)v.form, part, peak, promised);
   }
-  *a = (account){.calls = a->calls + (a->peak > 0)};
+  a->calls += peak > 0;
 }
 
 /* With `parts`, which are segments, there is one row. */
@@ -101,9 +83,8 @@ static void check_count(sb_context *ctx, account *a, variant v, int64_t count) {
 
 int main(void) {
   static const sb_dtype keys[] = {SB_U8, SB_BF16, SB_F32, SB_I64}, moved[] = {0, SB_U8, SB_F32, SB_F64, SB_I32, SB_I64};
-  account a = {0};
-  sb_context *ctx = open_dry_device("sm_90", 32, compile_nothing);
-  CHECK_OK(sb_set_allocator(ctx, &(sb_allocator){.allocate = allocate, .release = release, .user = &a}));
+  sb_context *ctx = open_dry_device("sm_90", 32, NULL);
+  account a = {ctx};
   for (int i = 0; i < COUNT_OF(keys) * COUNT_OF(moved) * FORMS; i++) {
     variant v = {keys[i % COUNT_OF(keys)], moved[i / COUNT_OF(keys) % COUNT_OF(moved)],
                  i / COUNT_OF(keys) / COUNT_OF(moved)};

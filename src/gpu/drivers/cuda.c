@@ -6,7 +6,7 @@
 #include "gpu/drivers/nvrtc.h"
 #include "gpu/drivers/symbols.h"
 
-enum { OLDEST_CAPABILITY = 70, OLDEST_FOR_NVRTC_13 = 75 };
+enum { OLDEST_CAPABILITY = 70 };
 enum { POOL_SHARE = 32 }; /* this part of the memory may be idle scratch, to spare the next call a mapping */
 
 static struct {

@@ -5,6 +5,7 @@
 #include "gpu/driver.h"
 
 enum { OLDEST_NVRTC = 12, NEWEST_NVRTC = 13 };
+enum { OLDEST_FOR_NVRTC_13 = 75 }; /* a compute capability */
 
 /* `newest` is the highest major version that will do. These two are the gpu_driver's functions of the same names. */
 sb_status nvrtc_identify(int newest, char *text, size_t size);
