@@ -64,6 +64,13 @@ need_nvrtc() {
   export LD_LIBRARY_PATH=$CUDA_HOME/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
+# The oldest NVRTC that we support, and the next major version, as pip installs them.
+need_both_nvrtcs() {
+  export NVRTC_12_LIB=$tools/cuda12/nvidia/cuda_nvrtc/lib NVRTC_13_LIB=$tools/cuda/nvidia/cu13/lib
+  [[ -e $NVRTC_12_LIB/libnvrtc.so.12 ]] || pip_into "$tools/cuda12" --no-deps 'nvidia-cuda-nvrtc-cu12==12.0.*'
+  [[ -e $NVRTC_13_LIB/libnvrtc.so.13 ]] || pip_into "$tools/cuda" 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*'
+}
+
 need_hiprtc() {
   export ROCM_PATH=${ROCM_PATH:-$tools/hip}
   [[ -e $ROCM_PATH/lib/libhiprtc.so ]] && return

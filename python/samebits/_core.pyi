@@ -71,7 +71,6 @@ def gpus_in_use() -> list[int]:
     """By this thread."""
 
 def limit_threads(threads: int, /) -> None: ...
-
 def swap_dry_run(peak: int, /) -> int:
     """Sets the most scratch that this thread's dry run has met, and returns what it was. -1 is no dry run."""
 

@@ -84,7 +84,7 @@ def test_check_passes_on_a_gpu(name: str) -> None:
 def test_a_wrong_command_gets_the_usage(arguments: tuple[str, ...]) -> None:
     result = run(*arguments)
     assert result.returncode == 2
-    assert "{info,check}" in result.stderr
+    assert "{info,check,pack}" in result.stderr
 
 
 def test_importing_starts_no_thread_and_loads_no_driver_or_framework() -> None:

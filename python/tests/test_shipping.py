@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,12 +15,12 @@ KEYS = np.arange(1 << 18, dtype=np.float32)[::-1].copy()
 PROGRAM = "import numpy, samebits; print(samebits.cumsum(numpy.arange(4)))"
 
 
-def python(*arguments, **variables):
+def python(*arguments: object, **variables: str) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
 
 
-def test_a_dry_run_counts_scratch_and_writes_nothing():
+def test_a_dry_run_counts_scratch_and_writes_nothing() -> None:
     out = np.zeros(KEYS.shape, np.int64)
     with sb.dry_run() as whole:
         with sb.dry_run() as sort:
@@ -31,9 +32,9 @@ def test_a_dry_run_counts_scratch_and_writes_nothing():
     assert sb.argsort(KEYS, out=out)[0] == KEYS.size - 1
 
 
-def test_a_dry_run_is_one_threads_and_ends_with_its_block():
+def test_a_dry_run_is_one_threads_and_ends_with_its_block() -> None:
     out = np.zeros(3, np.int64)
-    with pytest.raises(ValueError, match="axis"), sb.dry_run():  # noqa: PT012
+    with pytest.raises(ValueError, match="axis"), sb.dry_run():
         other = threading.Thread(target=lambda: sb.cumsum(np.arange(3), out=out))
         other.start()
         other.join()
@@ -41,7 +42,7 @@ def test_a_dry_run_is_one_threads_and_ends_with_its_block():
     assert sb.cumsum(out).tolist() == [0, 1, 4]
 
 
-def test_a_dry_run_refuses_to_read_its_own_results():
+def test_a_dry_run_refuses_to_read_its_own_results() -> None:
     with sb.dry_run():
         with pytest.raises(RuntimeError, match=r"dry run.*size="):
             sb.unique(KEYS)
@@ -51,7 +52,7 @@ def test_a_dry_run_refuses_to_read_its_own_results():
         sb.histogram(KEYS, np.array([0.0, 1.0, 2.0]))
 
 
-def test_a_program_on_the_cpu_records_for_gpus(tmp_path):
+def test_a_program_on_the_cpu_records_for_gpus(tmp_path: Path) -> None:
     record, pack = tmp_path / "record", tmp_path / "pack"
     ran = python("-c", PROGRAM, SAMEBITS_RECORD=str(record), SAMEBITS_RECORD_FOR="sm_90:132")
     assert ran.stdout == "[0 1 3 6]\n", ran.stderr
@@ -61,7 +62,7 @@ def test_a_program_on_the_cpu_records_for_gpus(tmp_path):
     assert "only for sm_90:132" in other.stderr
 
 
-def test_the_command_makes_a_pack_that_loads(tmp_path):
+def test_the_command_makes_a_pack_that_loads(tmp_path: Path) -> None:
     record, pack = tmp_path / "record", tmp_path / "pack"
     if "compiler: none" in sb._core.describe_kernels():
         pytest.skip("NVRTC is not installed")
@@ -72,7 +73,7 @@ def test_the_command_makes_a_pack_that_loads(tmp_path):
     assert f"{pack} has 1 kernel for sm_90:132" in sb._core.describe_kernels()
 
 
-def test_a_damaged_pack_is_refused(tmp_path):
+def test_a_damaged_pack_is_refused(tmp_path: Path) -> None:
     (tmp_path / "pack").write_bytes(b"sb-pack\n" + bytes(20))
     with pytest.raises(ValueError, match=r"damaged.*samebits-pack"):
         sb.load_pack(tmp_path / "pack")

@@ -5,9 +5,9 @@ if(CMAKE_CROSSCOMPILING OR CMAKE_C_FLAGS MATCHES "-fsanitize")
 endif()
 set(settings CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR}
              WORK=${CMAKE_CURRENT_BINARY_DIR}/work LIBDIR=${CMAKE_INSTALL_LIBDIR} VERSION=${PROJECT_VERSION}
-             NOT_APPLICABLE=${not_applicable})
+             BINDIR=${CMAKE_INSTALL_BINDIR} NOT_APPLICABLE=${not_applicable})
 
-set(parts exports dependencies cmake_c cmake_cxx pkg_config_c pkg_config_cxx)
+set(parts exports dependencies pack_command cmake_c cmake_cxx pkg_config_c pkg_config_cxx)
 foreach(part copy ${parts})
   samebits_test(install_${part} install sh ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${part})
   set_property(TEST install_${part} APPEND PROPERTY ENVIRONMENT ${settings})

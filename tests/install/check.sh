@@ -37,6 +37,11 @@ dependencies() {
   if grep NEEDED dynamic | grep -Ev '\[(lib(c|m|dl|pthread)\.so|ld-linux)'; then fail "it needs more than libc"; fi
 }
 
+pack_command() {
+  "$prefix/$BINDIR/samebits-pack" --output pack absent 2>said && fail "samebits-pack took a record that is not there"
+  grep -q 'cannot read absent' said || fail "samebits-pack said: $(cat said)"
+}
+
 # The static program runs where it cannot find the shared library.
 run_programs() {
   expected='3 4 8 9 14'
@@ -72,7 +77,7 @@ by_pkg_config() {
 [ -z "$NOT_APPLICABLE" ] || skip "$NOT_APPLICABLE"
 [ "$part" = copy ] || { mkdir -p "$WORK/$part" && cd "$WORK/$part"; }
 case $part in
-  copy | exports | dependencies) $part ;;
+  copy | exports | dependencies | pack_command) $part ;;
   cmake_c) by_cmake "$CC" C c ;;
   cmake_cxx) by_cmake "$CXX" CXX cpp ;;
   pkg_config_c) by_pkg_config "$CC" -std=c99 ;;

@@ -63,15 +63,22 @@ static size_t compare_with_real_call(sb_context *ctx, watched_allocator *w, call
   return w->peak_bytes;
 }
 
+static call random_call(operation o, uint64_t seed, int64_t elements) {
+  dice d = dice_of(seed, o);
+  family f = draw_family(&d, o);
+  return draw_call(&d, &f, elements);
+}
+
 static void every_operation_is_foreseen(const target *t) {
   sb_context *ctx = open_eager_target(t);
   watched_allocator *w = open_allocator(t);
   size_t scratch = 0;
   for (operation o = 0; o < OPERATIONS; o++) {
-    for (uint64_t k = 0; k < (t->kind == ON_CPU ? 40 : 2); k++) {
+    for (uint64_t k = 0; k < (t->kind == ON_CPU ? 12 : 2); k++) {
       uint64_t maps = t->kind == ON_CPU && k % 4 == 1 ? k : 0;
       scratch += compare_with_real_call(ctx, w, usual_mapped_call(o, maps, k, k % 2 ? 500 : 10000));
     }
+    for (uint64_t k = 0; t->kind == ON_CPU && k < 8; k++) compare_with_real_call(ctx, w, random_call(o, k, 5000));
     if (t->kind == ON_CUDA) compare_with_real_call(ctx, w, usual_call(o, 0, 1 << 20));
   }
   CHECK(scratch > 0);

@@ -16,6 +16,13 @@ foreach(architecture lanes IN ZIP_LISTS architectures lane_counts)
   samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes} ${extent})
 endforeach()
 
+add_executable(shipped shipped.c)
+target_link_libraries(shipped PRIVATE test_support)
+foreach(compiler 12 13 hiprtc)
+  samebits_test(toolchain_pack_${compiler} toolchain sh ${CMAKE_CURRENT_SOURCE_DIR}/shipped.sh $<TARGET_FILE:shipped>
+                $<TARGET_FILE:samebits-pack> ${compiler})
+endforeach()
+
 # This one needs no compiler, so `make test` runs it.
 add_executable(sort_scratch dry_driver.c imagined.c sort_scratch.c)
 target_link_libraries(sort_scratch PRIVATE test_support)
