@@ -79,7 +79,7 @@ static void every_operation_is_foreseen(const target *t) {
       scratch += compare_with_real_call(ctx, w, usual_mapped_call(o, maps, k, k % 2 ? 500 : 10000));
     }
     for (uint64_t k = 0; t->kind == ON_CPU && k < 8; k++) compare_with_real_call(ctx, w, random_call(o, k, 5000));
-    if (t->kind == ON_CUDA) compare_with_real_call(ctx, w, usual_call(o, 0, 1 << 20));
+    if (t->kind & ON_HARDWARE) compare_with_real_call(ctx, w, usual_call(o, 0, 1 << 20));
   }
   CHECK(scratch > 0);
   close_allocator(w);

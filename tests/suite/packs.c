@@ -42,6 +42,7 @@ static void run_recorded(const target *t) {
 static void take_compiler_away(void) {
   setenv("SAMEBITS_CACHE", "/dev/null", 1);
   setenv("SAMEBITS_NVRTC", "/dev/null/absent", 1);
+  setenv("SAMEBITS_HIPRTC", "/dev/null/absent", 1);
   emulator_fail(DRIVER_COMPILE, 0);
 }
 
@@ -64,8 +65,8 @@ static sb_status compile_junk(const char *architecture, const char *source, blob
 
 static void make_pack(const target *t) {
   const char *summary = NULL;
-  CHECK_OK(t->kind == ON_CUDA ? sb_write_pack(pack, records, 1, NULL, &summary)
-                              : write_pack(pack, records, 1, NULL, compile_for_emulator, &summary));
+  CHECK_OK(t->kind != ON_EMULATOR ? sb_write_pack(pack, records, 1, NULL, &summary)
+                                  : write_pack(pack, records, 1, NULL, compile_for_emulator, &summary));
   CHECK(strstr(summary, ": 2 kernels") && !strstr(summary, "warning"));
 }
 
@@ -80,11 +81,11 @@ static void a_pack_replaces_the_compiler(const target *t) {
   remove_temporary_cache();
 }
 
-/* Where the GPU is NVIDIA's, by the short name that a user would give. */
+/* A real architecture goes by the short name that a user would give. */
 static void write_name(const target *t) {
   sb_context *ctx = open_target(t);
   gpu_name name = name_gpu(properties_of(ctx));
-  if (t->kind == ON_CUDA) CHECK(strchr(name.text, ':') == strrchr(name.text, ':'));
+  if (t->kind != ON_EMULATOR) CHECK(strchr(name.text, ':') == strrchr(name.text, ':'));
   FILE *file = fopen(pack, "w");
   CHECK(file && fputs(name.text, file) >= 0 && fclose(file) == 0);
   sb_close(ctx);

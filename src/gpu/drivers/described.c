@@ -5,15 +5,14 @@
 
 enum { MOST_PROCESSORS = 1 << 16, LEAST_SHARED = 48 << 10, MOST_SHARED = 1 << 20 };
 
-/* The first that an architecture begins with counts. */
+/* AMD's are prefixes, and have the shared memory that hip.c keeps to. */
 static const struct {
   const char *prefix;
   int lanes, shared_kib;
 } families[] = {
-    {"sm_70", 32, 96},   {"sm_72", 32, 96},   {"sm_75", 32, 64},   {"sm_80", 32, 163},
-    {"sm_86", 32, 99},   {"sm_87", 32, 163},  {"sm_89", 32, 99},   {"sm_90", 32, 227},
-    {"sm_100", 32, 227}, {"sm_103", 32, 227}, {"sm_110", 32, 227}, {"sm_120", 32, 99},
-    {"sm_121", 32, 99},  {"gfx950", 64, 160}, {"gfx9", 64, 64},    {"gfx1", 32, 64},
+    {"sm_70", 32, 96},   {"sm_72", 32, 96},  {"sm_75", 32, 64},  {"sm_80", 32, 163},  {"sm_86", 32, 99},
+    {"sm_87", 32, 163},  {"sm_89", 32, 99},  {"sm_90", 32, 227}, {"sm_100", 32, 227}, {"sm_103", 32, 227},
+    {"sm_110", 32, 227}, {"sm_120", 32, 99}, {"sm_121", 32, 99}, {"gfx9", 64, 64},    {"gfx1", 32, 64},
 };
 
 static void imply_by_architecture(gpu_properties *gpu) {
