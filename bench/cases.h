@@ -102,7 +102,7 @@ typedef struct family {
 /* clang-format off */
 #define FAMILIES(X) \
   X(tensors) X(segments) X(selection) X(runs) X(histograms) X(search) X(lengths) X(sorts) X(segment_sorts) X(top) \
-  X(scatter) X(unique) X(sparse) X(maps)
+  X(scatter) X(unique) X(sparse) X(maps) X(blocks)
 /* clang-format on */
 
 #define DECLARE_FAMILY(name) extern const family name##_family;

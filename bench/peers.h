@@ -19,7 +19,10 @@ bool cuda_equal(const void *a, const void *b, int64_t bytes);
 int cub_version(void); /* 100000 * major + 100 * minor + patch */
 
 gpu_peer tensors_peer, segments_peer, selection_peer, runs_peer, histograms_peer, sorts_peer, segment_sorts_peer,
-    maps_peer;
+    maps_peer, blocks_peer;
+
+/* Not a peer: the example of samebits/device.h. Returns NULL, or CUDA's message. */
+const char *launch_row_scan(const workload *w, const buffers *b);
 
 /* On the CPU, if there is Highway. */
 void vqsort_peer(const workload *w, const buffers *b);

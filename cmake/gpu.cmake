@@ -1,6 +1,7 @@
 # Kernels are compiled at run time, so the library carries their text.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/gpu/kernels/*.c)
-file(GLOB kernel_headers CONFIGURE_DEPENDS src/gpu/kernels/*.h src/element/*.h include/samebits/*.h)
+file(GLOB kernel_headers CONFIGURE_DEPENDS src/gpu/kernels/*.h src/element/*.h include/samebits/*.h
+  include/samebits/detail/*.h)
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/generated/kernel_sources.c")
 add_custom_command(
   OUTPUT "${embedded}"

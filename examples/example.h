@@ -1,4 +1,4 @@
-/* What softmax.c, rms_norm.c and recurrence.c share. Each takes the name of a device: "cpu" if there is none. */
+/* What the examples share. Those in C take the name of a device: "cpu" if there is none. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 

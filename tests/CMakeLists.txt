@@ -162,6 +162,7 @@ endif()
 
 add_subdirectory(define)
 add_subdirectory(demo)
+add_subdirectory(device)
 add_subdirectory(hip)
 add_subdirectory(install)
 add_subdirectory(toolchain)

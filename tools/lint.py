@@ -54,7 +54,8 @@ def tidy_kernels(build: Path, files: list[Path], scratch: Path) -> list[Command]
         return []
     if not passes([f"{build}/tests/toolchain/compile_kernels", "--settings", str(scratch)]):
         sys.exit(1)
-    options = ["-std=gnu11", f"-I{ROOT}/src", "-include", f"{ROOT}/tests/emulator/device.h", "-include"]
+    folders = [f"-I{ROOT}/src", f"-I{ROOT}/include"]
+    options = ["-std=gnu11", *folders, "-include", f"{ROOT}/tests/emulator/device.h", "-include"]
     return [
         ["clang-tidy", "--quiet", str(file), "--", *options, str(settings)]
         for file in files

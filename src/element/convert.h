@@ -4,50 +4,12 @@
 
 #include "element/types.h"
 
-/* The bits of x, with every NaN as the positive quiet one. */
-INLINE u32 canonical_f32(f32 x) { return x == x ? bits_of_f32(x) : 0x7fc00000u; }
-INLINE u64 canonical_f64(f64 x) { return x == x ? bits_of_f64(x) : 0x7ff8000000000000ull; }
-
-INLINE f32 f32_of_bf16(u32 bits) { return f32_of_bits(bits << 16); }
-
-INLINE u32 bf16_of_f32(f32 x) {
-  u32 bits = canonical_f32(x);
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  u16 rounded;
-  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(rounded) : "f"(x));
-  return x == x ? rounded : 0x7fc0u;
-#else
-  return (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
-#endif
-}
-
-INLINE f32 f32_of_f16(u32 bits) {
-#ifdef __CUDA_ARCH__
-  f32 x;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"((u16)bits));
-  return x;
-#else
-  u32 magnitude = bits & 0x7fffu;
-  u32 normal = (magnitude << 13) + (magnitude >= 0x7c00u ? 224u << 23 : 112u << 23);
-  u32 subnormal = bits_of_f32((f32)(i32)magnitude * 5.9604644775390625e-8f); /* 2^-24 */
-  return f32_of_bits((bits & 0x8000u) << 16 | (magnitude < 0x400u ? subnormal : normal));
-#endif
-}
-
-INLINE u32 f16_of_f32(f32 x) {
-#ifdef __CUDA_ARCH__
-  u16 rounded;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded) : "f"(x));
-  return x == x ? rounded : 0x7e00u;
-#else
-  u32 magnitude = bits_of_f32(x) & 0x7fffffffu;
-  u32 normal = (magnitude - (112u << 23) + 0xfffu + (magnitude >> 13 & 1)) >> 13;
-  /* The last place of 0.5 is 2^-24, the step of f16's subnormals, so this addition does their rounding. */
-  u32 subnormal = bits_of_f32(f32_of_bits(magnitude) + 0.5f) - 0x3f000000u;
-  u32 rounded = magnitude < 113u << 23 ? subnormal : normal < 0x7c00u ? normal : 0x7c00u;
-  return magnitude > 0x7f800000u ? 0x7e00u : (bits_of_f32(x) >> 16 & 0x8000u) | rounded;
-#endif
-}
+#define canonical_f32 sb_canonical_f32_
+#define canonical_f64 sb_canonical_f64_
+#define f32_of_bf16 sb_f32_of_bf16_
+#define bf16_of_f32 sb_bf16_of_f32_
+#define f32_of_f16 sb_f32_of_f16_
+#define f16_of_f32 sb_f16_of_f32_
 
 /* A bool or an integer, extended to 64 bits. Any byte other than zero is a true bool. */
 INLINE u64 integer_of(int type, element x) {

@@ -9,11 +9,8 @@ INLINE u64 sign_bit_of(int type) { return (mask_of(type) >> 1) + 1; }
 /* The greater key belongs to the greater value, or to the lesser if `least`. NaN has the greatest key either way, and
    -0 is below +0 unless `equal_zeros`. `type` is an accumulator type, and x comes from convert(). */
 INLINE u64 best_key(int type, element x, bool least, bool equal_zeros) {
-  u64 sign = sign_bit_of(type), all = mask_of(type), turn = least ? all : 0;
-  if (!IS_FLOAT(type)) return x.low ^ (IS_SIGNED(type) ? sign : 0) ^ turn;
-  u64 nan = type == TYPE_F32 ? 0x7fc00000u : 0x7ff8000000000000ull;
-  u64 bits = equal_zeros && x.low == sign ? 0 : x.low;
-  return bits == nan ? all : bits ^ (bits & sign ? all : sign) ^ turn;
+  u64 bits = IS_FLOAT(type) && equal_zeros && x.low == sign_bit_of(type) ? 0 : x.low;
+  return sb_key_(bits, mask_of(type), IS_FLOAT(type), IS_SIGNED(type), least);
 }
 
 /* The one ordering, for an element of any real type: NaN is greatest, and -0 equals +0. */
@@ -34,8 +31,7 @@ INLINE u64 sort_key(int type, u64 bits) {
 
 /* The inverse of best_key; the greatest key of a float gives some NaN. */
 INLINE element element_of_key(int type, u64 key, bool least) {
-  u64 sign = sign_bit_of(type), all = mask_of(type), bits = key ^ (least ? all : 0);
-  return element_of(bits ^ (IS_FLOAT(type) ? (bits & sign ? sign : all) : IS_SIGNED(type) ? sign : 0), 0);
+  return element_of(sb_bits_of_key_(key, mask_of(type), IS_FLOAT(type), IS_SIGNED(type), least), 0);
 }
 
 #endif

@@ -20,7 +20,8 @@ typedef int64_t i64;
 typedef uint64_t u64;
 #endif
 
-#define SB_OWN_INLINE_ INLINE /* for samebits/math.h */
+#define SB_OWN_INLINE_ INLINE /* for the headers that users share */
+#include "samebits/detail/numbers.h"
 
 typedef signed char i8;
 typedef short i16;
@@ -88,22 +89,9 @@ INLINE element element_of(u64 low, u64 high) {
   return x;
 }
 
-#ifdef __CUDACC__
-INLINE u32 bits_of_f32(f32 x) { return __float_as_uint(x); }
-INLINE f32 f32_of_bits(u32 bits) { return __uint_as_float(bits); }
-INLINE u64 bits_of_f64(f64 x) { return (u64)__double_as_longlong(x); }
-INLINE f64 f64_of_bits(u64 bits) { return __longlong_as_double((i64)bits); }
-#else
-#define REINTERPRET(name, from, to)        \
-  INLINE to name(from x) {                 \
-    to same;                               \
-    __builtin_memcpy(&same, &x, sizeof x); \
-    return same;                           \
-  }
-REINTERPRET(bits_of_f32, f32, u32)
-REINTERPRET(f32_of_bits, u32, f32)
-REINTERPRET(bits_of_f64, f64, u64)
-REINTERPRET(f64_of_bits, u64, f64)
-#endif
+#define bits_of_f32 sb_bits_of_f32_
+#define f32_of_bits sb_f32_of_bits_
+#define bits_of_f64 sb_bits_of_f64_
+#define f64_of_bits sb_f64_of_bits_
 
 #endif

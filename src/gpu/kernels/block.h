@@ -9,20 +9,7 @@ typedef struct warp_totals {
   accumulator of[WARPS][COLUMNS];
 } warp_totals;
 
-INLINE accumulator of_other_lane(accumulator x, int distance) {
-  accumulator_words other = {x};
-  EACH (i, ACCUMULATOR_WORDS) other.words[i] = shuffle_xor(other.words[i], distance);
-  return other.value;
-}
-
-/* Joins `total` with that of the lane `distance` away, and returns the other's. */
-INLINE accumulator join_lanes(accumulator *total, int distance) {
-  accumulator other = of_other_lane(*total, distance);
-  *total = lane_index() & distance ? combine(other, *total) : combine(*total, other);
-  return other;
-}
-
-/* The same where only the left lane needs the result, and the right one's total `exists` or not. */
+/* As join_lanes, where only the left lane needs the result, and the right one's total `exists` or not. */
 INLINE void join_right_lane(accumulator *total, int distance, bool exists) {
   if (PADS && OP != OP_LOGSUMEXP) {
     join_lanes(total, distance);
@@ -57,25 +44,9 @@ INLINE void reduce_in_warp(const line_arguments *a, accumulator *x, const int *r
 }
 
 /* Puts `left` before the first `count` positions of line w, which may go on through further runs. */
-INLINE void prepend(accumulator *x, accumulator left, int count, int w) {
-  EACH (k, count) x[ITEM(0, k, w)] = combine(left, x[ITEM(0, k, w)]);
-}
+INLINE void prepend(accumulator *x, accumulator left, int count, int w) { sb_prepend_(x + w, count, WIDE, left); }
 
-/* The prefix of a position is the fold of its left siblings, from the lowest level up. So each level prepends one
-   total to the right half of each pair, and an exclusive scan only has to begin each run one place later. */
-INLINE accumulator scan_run(accumulator *x, int w, bool exclusive) {
-  EACH_LEVEL (half, 1, RUN) {
-    EACH (k, RUN) {
-      if (k & half) prepend(x + ITEM(0, k, 0), x[ITEM(0, (k & -half) - 1, w)], 1, w);
-    }
-  }
-  accumulator total = x[ITEM(0, RUN - 1, w)];
-  if (exclusive) {
-    EACH (k, RUN - 1) x[ITEM(0, RUN - 1 - k, w)] = x[ITEM(0, RUN - 2 - k, w)];
-    x[ITEM(0, 0, w)] = identity();
-  }
-  return total;
-}
+INLINE accumulator scan_run(accumulator *x, int w, bool exclusive) { return sb_scan_run_(x + w, RUN, WIDE, exclusive); }
 
 /* Scans the warp's rows, and leaves totals as reduce_in_warp does. */
 INLINE void scan_in_warp(const line_arguments *a, accumulator *x, accumulator *totals, bool exclusive) {
@@ -107,12 +78,8 @@ INLINE void share_totals(warp_totals *shared, const accumulator *totals) {
   sync_block();
 }
 
-/* The tree of `count` warps from `first`, where the constant `most` is a power of two. A constant count leaves no
-   trace of the padding. */
 INLINE accumulator tree_of_warps(const warp_totals *shared, u32 first, u32 count, int most, u32 column) {
-  accumulator x[WARPS];
-  EACH (i, most) x[i] = (u32)i < count ? shared->of[first + i][column] : identity();
-  return tree_of_first(x, most, 1, (int)count);
+  return sb_tree_of_warps_(&shared->of[first][column], count, COLUMNS, most);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define SB_KERNELS_DIALECT_H
 
 #include "element/types.h"
+#include "samebits/detail/lanes.h"
 
 #if LANES == 64
 typedef u64 lane_set;
@@ -33,6 +34,8 @@ extern __shared__ uint4 granted_memory[];
 INLINE u32 thread_index(void) { return threadIdx.x; }
 INLINE u32 block_index(void) { return blockIdx.x; }
 INLINE u32 block_count(void) { return gridDim.x; }
+#define shuffle sb_shuffle_
+#define shuffle_xor sb_shuffle_xor_
 INLINE void sync_block(void) { __syncthreads(); }
 INLINE void fence_device(void) { __threadfence(); }
 INLINE void fence_system(void) { __threadfence_system(); }
@@ -48,8 +51,6 @@ INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 #if defined(__HIPCC_RTC__)
 /* `blocks` is how many should fit on a processor at once; HIP counts that otherwise, and is left to choose. */
 #define KERNEL(arguments, blocks) extern "C" __global__ void __launch_bounds__(THREADS) kernel(const arguments args)
-INLINE u32 shuffle(u32 x, int lane) { return __shfl(x, lane); }
-INLINE u32 shuffle_xor(u32 x, int mask) { return __shfl_xor(x, mask); }
 INLINE lane_set vote(bool x) { return (lane_set)__ballot(x); }
 INLINE void sync_warp(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
@@ -73,8 +74,6 @@ INLINE void await_last_kernel(void) {}
 #elif defined(__CUDACC__)
 #define KERNEL(arguments, blocks) \
   extern "C" __global__ void __launch_bounds__(THREADS, blocks) kernel(const __grid_constant__ arguments args)
-INLINE u32 shuffle(u32 x, int lane) { return __shfl_sync(~0u, x, lane); }
-INLINE u32 shuffle_xor(u32 x, int mask) { return __shfl_xor_sync(~0u, x, mask); }
 INLINE lane_set vote(bool x) { return __ballot_sync(~0u, x); }
 INLINE void sync_warp(void) { __syncwarp(); }
 INLINE u64 load_published(const u64 *at) {
@@ -116,12 +115,9 @@ INLINE void await_last_kernel(void) {
 /* The emulator puts definitions of all the above before the kernel's text: tests/emulator/device.h. */
 #endif
 
-/* Loops that unroll completely, so that arrays stay in registers. For that, no count may depend on an outer loop.
-   EACH_LEVEL takes the powers of two from `from` up to, but not including, `to`. */
-#define EACH(i, count) UNROLL for (int i = 0; i < (int)(count); i++)
-#define EACH_LEVEL(size, from, to) \
-  UNROLL for (int size##_log = 0, size = (from); size##_log < LOG_OF((to) / (from)); size##_log++, size *= 2)
-#define LOG_OF(n) (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32) + ((n) > 64))
+#define EACH SB_EACH_
+#define EACH_LEVEL SB_EACH_LEVEL_
+#define LOG_OF SB_LOG_OF_
 
 /* Makes the compiler work a pointer out once, and not again for each use. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
@@ -220,25 +216,8 @@ INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
 
 #if defined(__CUDACC__) || defined(__HIPCC_RTC__)
 /* The same without a hint, for shared memory too. */
-INLINE void load_plain(u32 *words, const char *at, int bytes) {
-  if (bytes == 16) {
-    uint4 x = *(const uint4 *)at;
-    words[0] = x.x, words[1] = x.y, words[2] = x.z, words[3] = x.w;
-  } else if (bytes == 8) {
-    uint2 x = *(const uint2 *)at;
-    words[0] = x.x, words[1] = x.y;
-  } else {
-    words[0] = bytes == 4 ? *(const u32 *)at : bytes == 2 ? *(const u16 *)at : *(const u8 *)at;
-  }
-}
-
-INLINE void store_plain(char *at, const u32 *words, int bytes) {
-  if (bytes == 16) *(uint4 *)at = make_uint4(words[0], words[1], words[2], words[3]);
-  if (bytes == 8) *(uint2 *)at = make_uint2(words[0], words[1]);
-  if (bytes == 4) *(u32 *)at = words[0];
-  if (bytes == 2) *(u16 *)at = (u16)words[0];
-  if (bytes == 1) *(u8 *)at = (u8)words[0];
-}
+#define load_plain sb_load_plain_
+#define store_plain sb_store_plain_
 #endif
 
 #endif

@@ -25,20 +25,19 @@ INLINE accumulator shuffle_accumulator(accumulator x, int lane) {
   return moved.value;
 }
 
-/* If the kernel PADS, a `right` that does not exist must be identity(). */
-INLINE accumulator combine_if(accumulator left, accumulator right, bool exists) {
-  return PADS || exists ? combine(left, right) : left;
-}
+#define SB_TREE_ INLINE
+#define SB_VALUE_ accumulator
+#define SB_COMBINE_ combine
+#define SB_PADDING_ identity()
+#define SB_PADS_ PADS
+#define SB_LANE_ lane_index()
+#define SB_SHUFFLE_XOR_ shuffle_xor
+#include "samebits/detail/tree.h"
 
-/* The tree of the first `present` of x[0], x[step], ...; `count` is a constant power of two. Uses x as its room. */
-INLINE accumulator tree_of_first(accumulator *x, int count, int step, int present) {
-  EACH_LEVEL (half, 1, count) {
-    EACH (i, count) {
-      if (i % (2 * half) == 0) x[i * step] = combine_if(x[i * step], x[(i + half) * step], i + half < present);
-    }
-  }
-  return x[0];
-}
+#define combine_if sb_combine_if_
+#define tree_of_first sb_tree_of_first_
+#define of_other_lane sb_of_other_lane_
+#define join_lanes sb_join_lanes_
 
 INLINE accumulator tree_of(accumulator *x, int count, int step) { return tree_of_first(x, count, step, count); }
 
