@@ -13,6 +13,10 @@ FOLDERS = ["bench", "examples", "include", "python", "src", "tests", "tools"]
 KERNELS = Path("src/gpu/kernels")
 PACKAGE = Path("python/samebits")
 
+# The analyser follows paths through a function until it has met this many states. Loops use up any number, and the
+# time is in proportion. The second is clang's own.
+USUAL_STATES, DEEP_STATES = 20_000, 225_000
+
 Command = list[str]
 
 
@@ -38,17 +42,21 @@ def python_checks(files: list[Path]) -> list[Command]:
     ]
 
 
-def tidy_host_code(build: Path, files: list[Path]) -> list[Command]:
+def tidy_command(states: int) -> Command:
+    options = ["-Wno-unknown-warning-option", "-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={states}"]
+    return ["clang-tidy", "--quiet", *(f"--extra-arg={option}" for option in options)]
+
+
+def tidy_host_code(tidy: Command, build: Path, files: list[Path]) -> list[Command]:
     entries = json.loads((build / "compile_commands.json").read_text())
     compiled = {Path(entry["file"]).resolve() for entry in entries}
     for file in files:
         if ROOT / file not in compiled:
             print(f"skipped: clang-tidy on {file}, which this configuration does not build")
-    tidy = ["clang-tidy", "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option"]
-    return [[*tidy, str(file)] for file in files if ROOT / file in compiled]
+    return [[*tidy, "-p", str(build), str(file)] for file in files if ROOT / file in compiled]
 
 
-def tidy_kernels(build: Path, files: list[Path], scratch: Path) -> list[Command]:
+def tidy_kernels(tidy: Command, build: Path, files: list[Path], scratch: Path) -> list[Command]:
     """A kernel is whole only with its settings, so each is checked as the emulator compiles it, with several."""
     if not files:
         return []
@@ -57,7 +65,7 @@ def tidy_kernels(build: Path, files: list[Path], scratch: Path) -> list[Command]
     folders = [f"-I{ROOT}/src", f"-I{ROOT}/include"]
     options = ["-std=gnu11", *folders, "-include", f"{ROOT}/tests/emulator/device.h", "-include"]
     return [
-        ["clang-tidy", "--quiet", str(file), "--", *options, str(settings)]
+        [*tidy, str(file), "--", *options, str(settings)]
         for file in files
         for settings in sorted(scratch.glob(f"{file.name}.*.h"))
     ]
@@ -65,26 +73,32 @@ def tidy_kernels(build: Path, files: list[Path], scratch: Path) -> list[Command]
 
 def passes(command: Command) -> bool:
     run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    usual = tidy_command(USUAL_STATES)
+    if run.returncode and command[: len(usual)] == usual and "[clang-analyzer-" in run.stdout:
+        # A function that a short analysis never reached is checked alone, without what its callers rule out.
+        return passes([*tidy_command(DEEP_STATES), *command[len(usual) :]])
     if run.returncode:
-        print(f"FAILED: {' '.join(command)[:200]}\n{run.stdout}", flush=True)
+        print(f"FAILED: {' '.join(command)[:400]}\n{run.stdout}", flush=True)
     return run.returncode == 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--deep", action="store_true", help="analyse longer paths, in several times the time")
     parser.add_argument("build", type=Path, help="a folder that CMake has configured")
     parser.add_argument("scope", nargs="*", default=FOLDERS, help="files or folders, from the repository's root")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     build, scope = arguments.build.resolve(), arguments.scope
     c_files = sources(scope, ".c")
+    tidy = tidy_command(DEEP_STATES if arguments.deep else USUAL_STATES)
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
         commands = [
             *on_files("clang-format --dry-run --Werror", sources(scope, ".c", ".h", ".cc", ".cu", ".cuh")),
             *python_checks(sources(scope, ".py", ".pyi")),
-            *tidy_host_code(build, [file for file in c_files if file.parent != KERNELS]),
-            *tidy_kernels(build, [file for file in c_files if file.parent == KERNELS], Path(scratch)),
+            *tidy_host_code(tidy, build, [file for file in c_files if file.parent != KERNELS]),
+            *tidy_kernels(tidy, build, [file for file in c_files if file.parent == KERNELS], Path(scratch)),
         ]
         results = list(pool.map(passes, commands))
     print(f"lint: {results.count(True)} passed, {results.count(False)} failed")
