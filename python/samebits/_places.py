@@ -21,7 +21,9 @@ def device_name(device: int) -> str:
 
 
 def to_dl_device(device: int) -> tuple[int, int]:
-    return (_DL_CPU, 0) if device == CPU else (_DL_CUDA, device) if device < FIRST_HIP else (_DL_ROCM, device - FIRST_HIP)
+    return (
+        (_DL_CPU, 0) if device == CPU else (_DL_CUDA, device) if device < FIRST_HIP else (_DL_ROCM, device - FIRST_HIP)
+    )
 
 
 def from_dl_device(kind: int, ordinal: int) -> int:

@@ -11,8 +11,8 @@ from torch.compiler import is_dynamo_compiling
 from . import _types
 from ._kind import Kind, Plan, cannot_wait, plan_copy
 from ._operations import COPY, FROM_INPUT, KEPT
-from ._steps import count_inputs
 from ._places import ordinals_among
+from ._steps import count_inputs
 from ._torch_host import from_host, from_number, refuse_other_device
 from ._torch_launch import CODES, DTYPES, allocate_results, launch
 from ._torch_map_gradients import refuse_defined

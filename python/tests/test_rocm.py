@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import shutil
 import subprocess
 import sys
 
@@ -16,11 +17,11 @@ from samebits._places import FIRST_HIP, ordinals_among
 HERE = pathlib.Path(__file__).parent
 
 
-def run_on_stand_in(*arguments: str) -> str:
+def run_on_stand_in(*arguments: str, **settings: str) -> str:
     folder = os.environ.get("SAMEBITS_STAND_IN_ROCM")
     if not folder:
         pytest.skip("SAMEBITS_STAND_IN_ROCM is not set")
-    variables = {k: v for k, v in os.environ.items() if k not in ("HIP_VISIBLE_DEVICES", "SAMEBITS_HIPRTC")}
+    variables = {k: v for k, v in os.environ.items() if k not in ("HIP_VISIBLE_DEVICES", "SAMEBITS_HIPRTC")} | settings
     command = [sys.executable, *arguments]
     result = subprocess.run(command, env=variables | {"ROCM_PATH": folder}, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
@@ -36,6 +37,13 @@ def test_info_lists_both_chips() -> None:
     said = run_on_stand_in("-m", "samebits", "info")
     assert "hip:0: Stand-in of 64 lanes, gfx942" in said and "hip:1: Stand-in of 32 lanes, gfx1100" in said
     assert "hip:2" not in said
+
+
+def test_check_passes_on_both_chips(tmp_path: pathlib.Path) -> None:
+    table = pathlib.Path(shutil.copytree(pathlib.Path(sb.__file__).parent, tmp_path / "samebits"), "digests.txt")
+    table.write_text("\n".join([row for row in table.read_text().splitlines() if row.startswith("scan ")][:1]))
+    said = run_on_stand_in("-m", "samebits", "check", PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path]))
+    assert "hip:0: all 1 digests match" in said and "hip:1: all 1 digests match" in said
 
 
 def test_pinned_memory_is_the_cpus() -> None:

@@ -19,7 +19,8 @@ foreach(target hip64 hip32)
   samebits_test(big_harness_${target} big harness --target ${target} --cases 8 --family 4)
   samebits_test(big_digests_${target} big digests ${target})
 endforeach()
-samebits_test(harness_hip64 emulator harness --target hip64 --cases 2 --family 2 --maps 0 --size-bits 13)
+samebits_test(harness_hip64 emulator harness --target hip64 --cases 2 --family 2 --maps 0 --size-bits 13 --shard 0/3)
+samebits_test(digests_hip32 emulator digests hip32 0/12)
 
 foreach(operation IN LISTS operations)
   samebits_test(harness_hip_${operation} "gpu;amd" harness --target hip --operation ${operation} --cases 64)
@@ -35,6 +36,8 @@ samebits_test(define_hip "gpu;amd" definitions hip devices examples manual)
 samebits_test(megabytes_hip "gpu;amd" big hip megabytes)
 samebits_test(big_hip big big hip gigabytes)
 set_tests_properties(big_hip PROPERTIES RUN_SERIAL ON)
+
+samebits_test(toolchain_hip_runtime toolchain suite cpu hip)
 
 # HIP_HEADERS may list more folders to check, as PATH does.
 string(REPLACE ":" ";" header_folders "$ENV{HIP_HEADERS}:$ENV{ROCM_PATH}/include:/opt/rocm/include")

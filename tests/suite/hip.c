@@ -1,7 +1,9 @@
 /* What is the HIP driver's own: finding ROCm, the caller's state, and HIP's limits. */
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 
+#include "gpu/drivers/rocm_locate.h"
 #include "gpu/queue.h"
 #include "suite/groups.h"
 #include "suite/temporary_cache.h"
@@ -113,7 +115,19 @@ static void requests_past_hips_limits_are_refused(const target *t) {
   sb_close(ctx);
 }
 
+/* It needs no GPU to load, and to say that it has none. */
+static void the_installed_runtime_has_every_function(const target *t) {
+  char path[PATH_MAX];
+  sb_context *ctx = NULL;
+  (void)t;
+  if (!rocm_locate(HIP_RUNTIME, path)) skip_test("there is no libamdhip64.so under ROCM_PATH");
+  setenv("HIP_VISIBLE_DEVICES", "-1", 1);
+  CHECK_FAILS(sb_open(&ctx, "hip"), SB_ERROR_DEVICE, "sb_open", "no AMD GPU|hipGetDeviceCount");
+  CHECK(loaded_hip());
+}
+
 const test hip_tests[] = {
+    TEST(the_installed_runtime_has_every_function, ON_CPU),
     TEST(the_threads_device_mode_and_last_error_are_kept, ON_HIP | ON_STAND_IN),
     TEST(both_chips_serve_one_process, ON_STAND_IN),
     TEST(the_cache_tells_features_apart, ON_STAND_IN),
