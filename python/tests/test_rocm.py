@@ -36,12 +36,13 @@ def test_arrays_on_the_stand_in() -> None:
 def test_info_lists_both_chips() -> None:
     said = run_on_stand_in("-m", "samebits", "info")
     assert "hip:0: Stand-in of 64 lanes, gfx942" in said and "hip:1: Stand-in of 32 lanes, gfx1100" in said
-    assert "hip:2" not in said
+    assert "hip:2" not in said and "\nhiprtc: /" in said
 
 
 def test_check_passes_on_both_chips(tmp_path: pathlib.Path) -> None:
     table = pathlib.Path(shutil.copytree(pathlib.Path(sb.__file__).parent, tmp_path / "samebits"), "digests.txt")
     table.write_text("\n".join([row for row in table.read_text().splitlines() if row.startswith("scan ")][:1]))
+    table.with_name("maps.txt").write_text("")
     said = run_on_stand_in("-m", "samebits", "check", PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path]))
     assert "hip:0: all 1 digests match" in said and "hip:1: all 1 digests match" in said
 

@@ -78,9 +78,9 @@ static bool check_table(sb_context *ctx, const char *path) {
 
 static bool parse_shard(const char *word) {
   char *end = NULL;
-  long number = strtol(word, &end, 10);
+  long part = strtol(word, &end, 10);
   if (end == word || *end != '/') return false;
-  shard = (int)number;
+  shard = (int)part;
   shards = (int)strtol(end + 1, NULL, 10);
   CHECK(shard >= 0 && shard < shards);
   return true;

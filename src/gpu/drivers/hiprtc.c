@@ -66,7 +66,7 @@ sb_status hiprtc_identify(char *text, size_t size) {
 
 sb_status hiprtc_describe(char *text, size_t size) {
   TRY(get_compiler(true));
-  snprintf(text, size, "hiprtc, %s", rtc.path);
+  snprintf(text, size, "%s", rtc.path);
   return SB_OK;
 }
 
