@@ -37,14 +37,14 @@ typedef struct map_source {
 
 /* Steps run on a stack: each takes its arguments, the first of them deepest, and leaves a value of `type`.
 
-     MAP_READ, MAP_POSITION   no arguments; from `source`, and an i64 for the second
-     MAP_CONSTANT             no arguments; `constant`, followed by zeros
-     MAP_CONVERT              convert() from the type `from`, which may be `type`
-     MAP_ROWS                 an i32 or i64 `from` names one of `rows`, `row_stride` bytes apart from `source`, in
-   `mode`. SB_INDEX_ERROR does not come here. With no rows, the mode is SB_INDEX_ZERO. MAP_WHERE                a bool
-   that is 0 or 1, and two of `type`, which may be opaque a user's function        the arguments that it takes, and then
-   an i64 if it sees the position; tidy_words() follows the others               one or two of the type `from`, as
-   element/functions.h defines them */
+   - MAP_READ, MAP_POSITION: no arguments; from `source`, and an i64 for the second
+   - MAP_CONSTANT: no arguments; `constant`, followed by zeros
+   - MAP_CONVERT: convert() from the type `from`, which may be `type`
+   - MAP_ROWS: an i32, i64 or u64 `from` names one of `rows`, `row_stride` bytes apart from `source`, in `mode`.
+     SB_INDEX_ERROR does not come here. With no rows, the mode is SB_INDEX_ZERO.
+   - MAP_WHERE: a bool that is 0 or 1, and two of `type`, which may be opaque
+   - a user's function: the arguments that it takes, and then an i64 if it sees the position; tidy_words() follows
+   - the others: one or two of the type `from`, as element/functions.h defines them */
 typedef struct map_step {
   sb_function function;
   sb_dtype type, from;

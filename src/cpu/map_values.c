@@ -6,7 +6,7 @@
 const _Alignas(CACHE_LINE) char zero_row[MAP_SLOT_BYTES] = {0};
 
 const char *row_for_bad_index(const map_step *lookup, const char *table, i64 index) {
-  i64 row = row_of_bad_index(lookup->mode, index, lookup->rows);
+  i64 row = row_of_bad_bits(lookup->mode, lookup->from, index, lookup->rows);
   return row < 0 ? zero_row : table + row * lookup->row_stride;
 }
 

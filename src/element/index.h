@@ -20,4 +20,10 @@ INLINE i64 row_of_bad_index(int mode, i64 index, i64 rows) {
   return rest < 0 ? rest + rows : rest;
 }
 
+/* The same for the bits of an index of `type`. A u64 from 2^63 on only looks negative. */
+INLINE i64 row_of_bad_bits(int mode, int type, i64 bits, i64 rows) {
+  if (type != TYPE_U64) return row_of_bad_index(mode, bits, rows);
+  return mode == INDEX_CLAMP ? rows - 1 : mode == INDEX_WRAP ? (i64)((u64)bits % (u64)rows) : -1;
+}
+
 #endif

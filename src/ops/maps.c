@@ -188,7 +188,7 @@ static sb_status push_rows(const application *m) {
     return REFUSE(m, SB_ERROR_TYPE, "whose indices have type %s, but must be integers",
                   dtype_text(top_type(m->l)).text);
   }
-  convert_top(m->l, widened(top_type(m->l)) == SB_I32 ? SB_I32 : SB_I64);
+  convert_top(m->l, top_type(m->l) == SB_U32 ? SB_I64 : widened(top_type(m->l)));
   TRY(check_table(m, &table));
   int end = e->mapping.step_count;
   for (const map_step *s = e->mapping.steps + first; s < e->mapping.steps + end; s++) {

@@ -9,8 +9,10 @@ int64_t named_row(const array *indices, int64_t position, int64_t rows, sb_index
   int64_t index = (int64_t)load_number(SB_I64, indices, position).integer;
   if (index >= 0 && index < rows) return index;
   if (rows == 0) return -1;
-  if (mode == SB_INDEX_CLAMP) return index < 0 ? 0 : rows - 1;
-  return mode == SB_INDEX_WRAP ? (index % rows + rows) % rows : -1;
+  bool is_negative = index < 0 && indices->type != SB_U64;
+  if (mode == SB_INDEX_CLAMP) return is_negative ? 0 : rows - 1;
+  if (mode != SB_INDEX_WRAP) return -1;
+  return is_negative ? (index % rows + rows) % rows : (int64_t)((uint64_t)index % (uint64_t)rows);
 }
 
 static void update_row(const array *out, const array *updates, sb_op op, const ranked *mine, int64_t count, number *x) {

@@ -1,5 +1,8 @@
 /* What maps promise besides their values: no temporary, no new kernel for new parameters, and a bad row's position. */
 #include "reference/maps.h"
+
+#include <string.h>
+
 #include "emulator/emulator.h"
 #include "suite/mapped.h"
 #include "support/allocator.h"
@@ -135,6 +138,29 @@ static void a_bad_row_is_reported_by_its_position(const target *t) {
   sb_close(ctx);
 }
 
+/* As for a table of hashes. */
+static void the_highest_u64_indices_are_not_negative(const target *t) {
+  static const uint64_t indices[] = {2, UINT64_MAX, UINT64_C(1) << 63, 11};
+  static const int rows[][4] = {
+      [SB_INDEX_ZERO] = {2, -1, -1, -1}, [SB_INDEX_CLAMP] = {2, 9, 9, 9}, [SB_INDEX_WRAP] = {2, 5, 8, 1}};
+  sb_context *ctx = open_target(t);
+  for (sb_index_mode mode = SB_INDEX_ZERO; mode <= SB_INDEX_WRAP; mode++) {
+    call c = {COPY};
+    put_dense(&c, OUT, SB_F32, SHAPE(4));
+    array *in = put_dense(&c, IN, SB_U64, SHAPE(4));
+    memcpy(element_at(in, 0), indices, sizeof indices);
+    map *m = add_map(in, SB_MAP_ROWS, SB_F32);
+    m->given.mode = mode;
+    m->operands[0] = random_array(2, SB_F32, SHAPE(10));
+    CHECK(verify_call(ctx, &c));
+    for (int i = 0; i < 4; i++) {
+      CHECK(number_at(&c.arrays[OUT], i) == (rows[mode][i] < 0 ? 0 : number_at(&m->operands[0], rows[mode][i])));
+    }
+    free_call(&c);
+  }
+  sb_close(ctx);
+}
+
 /* Of 12 axes, no two of which fold in any of the three. */
 static void sources_that_need_many_loops(const target *t) {
   sb_context *ctx = open_target(t);
@@ -189,6 +215,7 @@ const test map_tests[] = {
     TEST(selection_by_a_predicate, ON_ALL),
     TEST(a_length_leaves_the_last_mapped_offset, ON_ALL),
     TEST(a_bad_row_is_reported_by_its_position, ON_ALL),
+    TEST(the_highest_u64_indices_are_not_negative, ON_ALL),
     TEST(sources_that_need_many_loops, ON_ALL),
     TEST(sums_of_squares_and_products, ON_CPU),
     TEST(a_copy_with_a_transposed_operand, ON_CPU),

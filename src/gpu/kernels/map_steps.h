@@ -102,7 +102,7 @@ INLINE void read_rows(const map_chunk *c, map_values *v, const map_values *indic
     if (i % together) continue;
     i64 row = (i64)integer_of(index_type, number_in(indices->of[i]));
     bool exists = !is_bad_index(row, own[0]) || mode != INDEX_ZERO;
-    if (mode != INDEX_ZERO && is_bad_index(row, own[0])) row = row_of_bad_index(mode, row, own[0]);
+    if (mode != INDEX_ZERO && is_bad_index(row, own[0])) row = row_of_bad_bits(mode, index_type, row, own[0]);
     i64 at = (i64)((u64)source_at(c, word, walk, size, i) + (u64)row * (u64)own[1]);
     load_values(c->wanted && exists, v, i, together, at, size, alignment, HINT_NONE);
   }
