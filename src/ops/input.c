@@ -25,7 +25,7 @@ static void choose_order(const expression *e, const view *mapped, folding *order
   order_axes(order, mapped->shape, all_axes(mapped->rank), NULL);
 }
 
-/* Hands a finished expression to the context, and gives it a view in the shape of `like`. */
+/* Hands a finished expression to the context, and gives it a view in the shape of `like`, still to be laid out. */
 static sb_status adopt(sb_context *ctx, expression *e, const view *like, view *mapped) {
   e->mapping.origin = mapped_origin(ctx->mapping_count);
   ctx->mappings[ctx->mapping_count++] = &e->mapping;
@@ -33,13 +33,17 @@ static sb_status adopt(sb_context *ctx, expression *e, const view *like, view *m
   TRY(check_input(like->name, &(sb_tensor){e->mapping.origin, e->mapping.type, like->rank, like->shape}, mapped));
   mapped->length = length;
   mapped->expression = e;
-  if (!mapped->count) return SB_OK;
-  for (int k = 0; !runs_on_host(ctx) && k < e->mapping.source_count; k++) {
+  for (int k = 0; mapped->count && !runs_on_host(ctx) && k < e->mapping.source_count; k++) {
     const view *stored = &e->sources[k].stored;
     if (stored->count) TRY(ctx->backend->reach(ctx, stored->name, stored->data));
   }
+  return SB_OK;
+}
+
+static sb_status lay_out(sb_context *ctx, view *mapped) {
+  if (!mapped->count) return SB_OK;
   folding order;
-  choose_order(e, mapped, &order);
+  choose_order(mapped->expression, mapped, &order);
   return lay_out_mapped(ctx, mapped, &order);
 }
 
@@ -78,6 +82,7 @@ static sb_status check_indices(sb_context *ctx, const view *mapped, const checke
   TRY(new_expression(&l.e));
   make_index_test(mapped, indices, &l, &like);
   TRY(adopt(ctx, l.e, &like, &tested));
+  TRY(lay_out(ctx, &tested));
   settle_length(ctx, &tested);
   if (!tested.count) return SB_OK;
   TRY(fold_to_strand(ctx, &tested, &values));
@@ -119,7 +124,7 @@ static sb_status map_counted(sb_context *ctx, const char *name, const sb_tensor 
     TRY(check_indices(ctx, mapped, &l.e->checked[i]));
     release_mappings(ctx, kept);
   }
-  return SB_OK;
+  return lay_out(ctx, mapped); /* last, since a source that it packs no longer shows where it was broadcast */
 }
 
 sb_status map_input(sb_context *ctx, const char *name, const sb_tensor *tensor, view *mapped) {
@@ -162,5 +167,6 @@ sb_status spread_input(sb_context *ctx, view *v, const view *wider) {
   for (int k = 0; k < l.e->mapping.source_count; k++) {
     for (int a = v->rank; a < wider->rank; a++) l.e->sources[k].strides[a] = 0;
   }
-  return adopt(ctx, l.e, wider, v);
+  TRY(adopt(ctx, l.e, wider, v));
+  return lay_out(ctx, v);
 }

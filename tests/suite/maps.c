@@ -176,6 +176,22 @@ static void sources_that_need_many_loops(const target *t) {
   sb_close(ctx);
 }
 
+/* They are packed with their broadcast axes in full, which a position still does not count. */
+static void a_bad_row_among_indices_that_need_many_loops(const target *t) {
+  sb_context *ctx = open_target(t);
+  call c = {COPY};
+  extents shape = SHAPE(2, 2, 2, 2, 2, 2, 2, 2, 2, 2);
+  put_dense(&c, OUT, SB_F32, shape);
+  array *in = put_dense(&c, IN, SB_I32, SHAPE(2, 1, 2, 1, 2, 1, 2, 1, 2, 1));
+  for (int i = 0; i < 32; i++) set_number(in, i, i);
+  *in = broadcast_to(in, &shape);
+  add_map(in, SB_MAP_ROWS, SB_F32)->operands[0] = random_array(2, SB_F32, SHAPE(21));
+  CHECK(verify_call(ctx, &c));
+  CHECK_EQUAL(run_reference(&c), 21);
+  free_call(&c);
+  sb_close(ctx);
+}
+
 /* The CPU has a kernel for these, which takes whole groups of vectors along or across the lines. */
 static void sums_of_squares_and_products(const target *t) {
   static const int64_t shapes[][2] = {{1, 9000}, {37, 128}, {70, 24}, {72, 48}, {19, 1040}};
@@ -217,6 +233,7 @@ const test map_tests[] = {
     TEST(a_bad_row_is_reported_by_its_position, ON_ALL),
     TEST(the_highest_u64_indices_are_not_negative, ON_ALL),
     TEST(sources_that_need_many_loops, ON_ALL),
+    TEST(a_bad_row_among_indices_that_need_many_loops, ON_CPU),
     TEST(sums_of_squares_and_products, ON_CPU),
     TEST(a_copy_with_a_transposed_operand, ON_CPU),
     {0},
