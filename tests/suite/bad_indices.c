@@ -93,6 +93,25 @@ static void take_along_axis_counts_from_the_end(const target *t) {
   sb_close(ctx);
 }
 
+/* Every row of the squares is read backwards: by -1, -2 and -3, which take no memory. */
+static void take_along_axis_takes_maps(const target *t) {
+  struct {
+    int32_t in[6], out[6];
+  } host = {{1, 2, 3, 4, 5, 6}}, *device = NULL;
+  sb_context *ctx = open_target(t);
+  CHECK_OK(sb_alloc(ctx, (void **)&device, sizeof host));
+  CHECK_OK(sb_upload(ctx, device, &host, sizeof host));
+  sb_map backwards = {SB_MAP_NOT, SB_I32, .first = &(sb_map){SB_MAP_POSITION, SB_I32}};
+  sb_tensor in = {device->in, SB_I32, 2, (int64_t[]){2, 3}, .map = &(sb_map){SB_MAP_SQUARE, SB_I32}};
+  sb_tensor indices = {NULL, SB_I32, 2, (int64_t[]){1, 3}, .map = &backwards}, out = {device->out, SB_I32, 2, in.shape};
+  CHECK_OK(sb_take_along_axis(ctx, &out, &in, &indices, 1));
+  CHECK_OK(sb_sync(ctx));
+  CHECK_OK(sb_download(ctx, &host, device, sizeof host));
+  CHECK(memcmp(host.out, (int32_t[]){9, 4, 1, 36, 25, 16}, sizeof host.out) == 0);
+  sb_free(ctx, device);
+  sb_close(ctx);
+}
+
 /* Two values are bad, and the message names the first. After bad offsets, the reference has written nothing. */
 static void check_report(const target *t, sb_context *ctx, operation o, int64_t position, long double bad) {
   call c = example_call(o, PICKS), good = example_call(o, PICKS);
@@ -154,13 +173,9 @@ static void negative_values_are_reported(const target *t) {
 }
 
 const test bad_index_tests[] = {
-    TEST(bad_offsets_are_reported, ON_ALL),
-    TEST(a_fall_is_found_anywhere, ON_ALL),
-    TEST(negative_values_are_reported, ON_ALL),
-    TEST(take_along_axis_counts_from_the_end, ON_ALL),
-    TEST(poll_reports_once, ON_GPU),
-    TEST(report_outlasts_later_work, ON_GPU),
-    TEST(report_stays_with_its_context, ON_GPU),
-    TEST(cpu_reports_at_once, ON_CPU),
-    {0},
+    TEST(bad_offsets_are_reported, ON_ALL),     TEST(a_fall_is_found_anywhere, ON_ALL),
+    TEST(negative_values_are_reported, ON_ALL), TEST(take_along_axis_counts_from_the_end, ON_ALL),
+    TEST(take_along_axis_takes_maps, ON_ALL),   TEST(poll_reports_once, ON_GPU),
+    TEST(report_outlasts_later_work, ON_GPU),   TEST(report_stays_with_its_context, ON_GPU),
+    TEST(cpu_reports_at_once, ON_CPU),          {0},
 };
