@@ -8,6 +8,8 @@
 const field *fields_of(sb_dtype type) {
   static const field none[1];
   static const field of_size[sizeof(number) + 1][7] = {
+      [sizeof(tiny)] = {FIELD(SB_U8, tiny, n)},
+      [sizeof(couple)] = {FIELD(SB_I8, couple, p), FIELD(SB_I8, couple, q)},
       [sizeof(color)] = {FIELD(SB_U8, color, r), FIELD(SB_U8, color, g), FIELD(SB_U8, color, b)},
       [sizeof(tagged)] = {FIELD(SB_I8, tagged, tag), FIELD(SB_U16, tagged, n)},
       [sizeof(affine)] = {{SB_F32, offsetof(affine, a), SB_PROD}, FIELD(SB_F32, affine, b)},

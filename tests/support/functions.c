@@ -22,12 +22,14 @@ SB_MAP(pack, padded, (double, uint8_t), padded p = {a, x + (double)position}; re
 SB_MAP(tag, tagged, (uint16_t), tagged t = {(int8_t)position, x}; return t;)
 SB_MAP(paint, color, (color, tagged), x.g = (uint8_t)(x.r + a.n); x.b ^= (uint8_t)a.tag; return x;)
 SB_MAP(grow, wide, (wide, color, affine, float), x.n += a.b; x.v[1] = b.a * c + b.b; return x;)
+SB_MAP(split, couple, (int16_t, tiny), return (couple){(int8_t)(x >> 8), (int8_t)(x + a.n)};)
+SB_MAP(squeeze, tiny, (couple), return (tiny){(uint8_t)(x.p * 3 + x.q)};)
 /* clang-format on */
 
 static const sb_map_definition *const maps[OWN_FUNCTIONS] = {
-    [SCALE] = &scale,   [NUMBERED] = &numbered, [SOFTEN] = &soften, [CHOOSE] = &choose,
-    [IS_ODD] = &is_odd, [PAIR] = &pair,         [UNPACK] = &unpack, [PACK] = &pack,
-    [TAG] = &tag,       [PAINT] = &paint,       [GROW] = &grow,
+    [SCALE] = &scale, [NUMBERED] = &numbered, [SOFTEN] = &soften,   [CHOOSE] = &choose, [IS_ODD] = &is_odd,
+    [PAIR] = &pair,   [UNPACK] = &unpack,     [PACK] = &pack,       [TAG] = &tag,       [PAINT] = &paint,
+    [GROW] = &grow,   [SPLIT] = &split,       [SQUEEZE] = &squeeze,
 };
 
 static sb_function functions[OWN_FUNCTIONS];

@@ -6,7 +6,7 @@
 
 #include "samebits/define.h"
 
-enum { SCALE, NUMBERED, SOFTEN, CHOOSE, IS_ODD, PAIR, UNPACK, PACK, TAG, PAINT, GROW, OWN_FUNCTIONS };
+enum { SCALE, NUMBERED, SOFTEN, CHOOSE, IS_ODD, PAIR, UNPACK, PACK, TAG, PAINT, GROW, SPLIT, SQUEEZE, OWN_FUNCTIONS };
 
 sb_function own_function(int which);
 static inline bool is_own_function(sb_function function) { return function > SB_MAP_LOG; }

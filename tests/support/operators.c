@@ -34,6 +34,8 @@ SB_OPERATOR(wides, wide,
             left.n * 3 + right.n, left.x + right.x};
   for (int i = 0; i < 3; i++) w.v[i] = left.v[(i + 1) % 3] * 0.9f + right.v[i];
   return w;)
+SB_OPERATOR(tinies, tiny, return (tiny){(uint8_t)(left.n * 7 - right.n * 3 + 2)};)
+SB_OPERATOR(couples, couple, return (couple){(int8_t)(left.q * 3 + right.p), (int8_t)(left.p - right.q * 5 + 1)};)
 /* clang-format on */
 
 static const own_operator operators[OWN_OPERATORS] = {
@@ -48,6 +50,8 @@ static const own_operator operators[OWN_OPERATORS] = {
     [TRIPLES] = {&triples, &(const triple){6, 7, -8, 9}},
     [PADS] = {&pads, &(const padded){10, -0.0}},
     [WIDES] = {&wides, &(const wide){11, {12, 13, 14}, 15, 16}},
+    [TINIES] = {&tinies, &(const tiny){17}},
+    [COUPLES] = {&couples, &(const couple){-18, 19}},
 };
 
 static sb_op ops[OWN_OPERATORS];

@@ -6,7 +6,22 @@
 
 #include "samebits/define.h"
 
-enum { PLUS, BLEND, STIR8, STIR16, STIR64, COLORS, TAGS, COMPOSE, TRIPLES, PADS, WIDES, OWN_OPERATORS };
+enum {
+  PLUS,
+  BLEND,
+  STIR8,
+  STIR16,
+  STIR64,
+  COLORS,
+  TAGS,
+  COMPOSE,
+  TRIPLES,
+  PADS,
+  WIDES,
+  TINIES,
+  COUPLES,
+  OWN_OPERATORS
+};
 
 typedef struct own_operator {
   const sb_operator_definition *definition;

@@ -4,6 +4,8 @@
 
 #include "samebits/define.h"
 
+SB_STRUCT(tiny, uint8_t n;)
+SB_STRUCT(couple, int8_t p, q;)
 SB_STRUCT(color, uint8_t r, g, b;)
 SB_STRUCT(tagged, int8_t tag; uint16_t n;)
 SB_STRUCT(affine, float a, b;)
