@@ -1,14 +1,16 @@
 """What a Lazy holds: the steps of _steps.py that give its value, and the arrays that they read."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ._dispatch import common_kind
+from ._dispatch import common_kind, is_traced
 from ._kind import Kind
 from ._steps import MOST_MAPS, MOST_SOURCES, NUMBER, READ, Steps
 from ._types import I64, Array, Shape
 
 E = TypeVar("E", bound="Expression")
+_COMPARISONS = f"{__package__}._torch_comparisons"
 
 
 class Filled(NamedTuple):
@@ -40,6 +42,8 @@ class Expression:
     ) -> None:
         self._shape, self._code, self._steps, self._arrays = shape, code, steps, arrays
         self._kind, self._like, self._maps, self._sources = kind, like, maps, sources
+        if is_traced() or ("torch._dynamo" in sys.modules and _COMPARISONS not in sys.modules):
+            from . import _torch_comparisons  # noqa: F401  an import is all that a trace really runs
 
 
 def is_pending(x: Any) -> bool:

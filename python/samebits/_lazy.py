@@ -170,9 +170,12 @@ def _lacks(function: int, code: int) -> TypeError:
 
 
 def refuse_traced_bool(x: Any) -> None:
-    """torch.compile takes `lazy == n` for False if n is one of its symbols, and never asks the Lazy."""
+    """It may be what torch.compile made of `lazy == n`, where _torch_comparisons.py came too late or has no effect."""
     if isinstance(x, bool) and is_traced():
-        raise TypeError("under torch.compile, compare a Lazy with a number that varies as in `x == sb.lazy(n)`")
+        raise TypeError(
+            "under torch.compile a Lazy takes no bool of Python's here, since that may be what became of `x == n`; "
+            "write `x == sb.lazy(n)`, or `sb.lazy(flag)`"
+        )
 
 
 def constant(value: Any, code: int) -> Lazy:

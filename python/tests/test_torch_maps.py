@@ -155,16 +155,17 @@ def test_one_compiled_graph_serves_every_shape(device: str) -> None:
             assert_all_same(*(gradients(partial(f, width=width), given) for f in (function, bag)))
 
 
-def test_a_comparison_with_a_symbol_is_right_or_refused() -> None:
-    def pick(x: Tensor, k: int) -> Tensor:
-        return sb.sum(sb.where(sb.positions(len(x)) == k, x, 0))
+def test_comparisons_with_a_symbol() -> None:
+    def masked(x: Tensor, given: sb.Lazy, k: int) -> list[Tensor]:
+        at = sb.positions(len(x))
+        return [sb.evaluate(x * mask) for mask in (given == k, k != at, at < k, k <= at)]
 
     torch.compiler.reset()
-    x = sample(9)
-    try:
-        assert_same(torch.compile(pick, fullgraph=True, dynamic=True, backend="eager")(x, 5), x[5])
-    except RuntimeError as error:
-        assert "x == sb.lazy(n)" in str(error)
+    function = torch.compile(masked, fullgraph=True, dynamic=True, backend="eager")
+    x, at = sample(9), torch.arange(9)
+    for k, stance in ((5, "default"), (3, "fail_on_recompile")):
+        with torch.compiler.set_stance(stance):
+            assert_all_same(function(x, sb.lazy(at), k), [x * mask for mask in (at == k, k != at, at < k, k <= at)])
 
 
 @needs_gpu
