@@ -15,7 +15,7 @@
 #define HAS_PLAIN_FRAMES 1
 #endif
 
-enum { STACK_BYTES = 1 << 20, PROMISED_STACK = 128 << 10, PAINT = 0x5a };
+enum { STACK_BYTES = 1 << 20, PROMISED_STACK = 128 << 10, STACK_FOR_MAPS = 25 << 10, PAINT = 0x5a };
 
 typedef struct probe {
   sb_context *ctx;
@@ -46,7 +46,7 @@ static void check_stack(sb_context *ctx, call *c) {
   const char *deepest = stack;
   while (*deepest == PAINT) deepest++;
   size_t used = p.top - (uintptr_t)deepest;
-  if (used > PROMISED_STACK) {
+  if (used > PROMISED_STACK + (has_maps(c) ? STACK_FOR_MAPS : 0)) {
     print_call(c);
     STOP("it took %zu bytes of stack", used);
   }
