@@ -125,7 +125,7 @@ static int64_t draw_side(const workload *w, const buffers *host, int64_t begin, 
   for (int64_t i = begin; i < end; i++) {
     side[i] = c->operation == SHIFTED_EXP ? -INFINITY : (float)random_fraction(~i);
     for (int64_t k = 0; c->operation == SHIFTED_EXP && k < c->length; k++) {
-      side[i] = highest_f32(side[i], ((const float *)host->in)[i * c->length + k]);
+      side[i] = fmaxf(side[i], ((const float *)host->in)[i * c->length + k]);
     }
     if (has_table(c)) indices_in(c, host)[i] = (int32_t)(random_bits(~i) % TABLE_ROWS);
   }

@@ -88,8 +88,8 @@ static void drop_outside(u32 *restrict bins, const char *restrict samples, i64 c
 
 /* sample_of(). Each half of an integer is exact as an f64, and so is the error of their sum. */
 INLINE vec samples_of(long_vec x, u64 sign, f64 high) {
-  double_vec upper = (double_vec)((x ^ sign) >> 32 | bits_of_f64(0x1p84)) - (0x1p84 + (f64)sign);
-  double_vec lower = (double_vec)((x & 0xffffffffu) | bits_of_f64(0x1p52)) - 0x1p52;
+  double_vec upper = (double_vec)((x ^ sign) >> 32 | (u64)bits_of_f64(0x1p84)) - (0x1p84 + (f64)sign);
+  double_vec lower = (double_vec)((x & 0xffffffffu) | (u64)bits_of_f64(0x1p52)) - 0x1p52;
   double_vec near = upper + lower, error = lower - (near - upper);
   long_vec step_down = (long_vec)(near > 0) | 1;
   double_vec sample = (double_vec)((long_vec)near + (step_down & (long_vec)(error < 0)));

@@ -11,9 +11,10 @@
 enum { MOST_SHARED_BYTES = 64 << 10 }; /* every chip has this much, and the kernels are checked for no more */
 
 static struct {
-#define DECLARE_FUNCTION(name, parameters) hipError_t(*name) parameters;       /* NOLINT(bugprone-macro-parentheses) */
-#define DECLARE_TEXT_FUNCTION(name, parameters) const char *(*name)parameters; /* NOLINT(bugprone-macro-parentheses) \
-                                                                                */
+#define DECLARE_FUNCTION(name, parameters) hipError_t(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
+#define DECLARE_TEXT_FUNCTION(name, parameters)                        \
+  const char *(*name)parameters; /* NOLINT(bugprone-macro-parentheses) \
+                                  */
   HIP_FUNCTIONS(DECLARE_FUNCTION)
   HIP_TEXT_FUNCTIONS(DECLARE_TEXT_FUNCTION)
   bool started;
