@@ -1,6 +1,7 @@
 /* Top-k goes one of three ways. A small k is picked by one block for each row, through levels of cells if the row is
-   long. A large k of long rows is split off and then sorted. Otherwise the whole rows are sorted, and the
-   last step writes only their heads. */
+   long. A large k of long rows is split off and then sorted. Otherwise the whole rows are sorted, and the last step
+   writes only their heads. */
+#include "core/reserve.h"
 #include "element/key.h"
 #include "gpu/count_sort.h"
 #include "gpu/kernel.h"
@@ -163,6 +164,14 @@ static bool suits_split(const sb_context *ctx, const top_k_task *task) {
          task->length > MOST_TILES * largest_tile(&queue_of(ctx)->tuning) && is_large(ctx, task);
 }
 
+static sb_status launch_split_and_sort(sb_context *ctx, kernel k, top_split_arguments *a, const sort_task *sort) {
+  TRY(clear_bytes(ctx, a->counts, (size_t)(a->tallies - a->counts)));
+  for (; a->pass < (u32)SIZE_OF(sort->type) + 2; a->pass++)
+    TRY((a->pass ? launch_early : launch)(ctx, k, sort->rows * a->chunks, a, sizeof *a));
+  return sort_heads(ctx, sort, sort->length);
+}
+
+/* The split writes the outputs, so the sort's scratch is taken before it. */
 static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   int size = SIZE_OF(task->type), items = size == 8 ? t->top_items : 2 * t->top_items;
@@ -187,13 +196,16 @@ static sb_status split_and_sort(sb_context *ctx, const top_k_task *task) {
   if (!a.values) TRY(take_scratch(ctx, (size_t)(task->rows * task->k * size), (void **)&a.values));
   TRY(take_scratch(ctx, counts + tallies, (void **)&a.counts));
   a.tallies = a.counts + counts;
-  TRY(clear_bytes(ctx, a.counts, counts));
-  for (; a.pass < (u32)size + 2; a.pass++)
-    TRY((a.pass ? launch_early : launch)(ctx, k, task->rows * chunks, &a, sizeof a));
 
   sort_task sort = sort_of(task, task->k, a.values, a.values, a.positions);
   sort.values = a.positions;
-  return gpu_sort(ctx, &sort);
+  size_t bytes = scratch_for_heads(ctx, &sort, task->k);
+  if (!bytes) return launch_split_and_sort(ctx, k, &a, &sort);
+  reserve r;
+  TRY(open_reserve(ctx, bytes, &r));
+  sb_status status = launch_split_and_sort(ctx, k, &a, &sort);
+  close_reserve(&r);
+  return status;
 }
 
 /* Counting one row whole costs less than a split. */

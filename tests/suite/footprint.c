@@ -187,10 +187,13 @@ static void sorts_of_any_layout_take_one_copy(const target *t) {
 static void top_k_takes_two_copies_of_keys_and_one_of_positions(const target *t) {
   const sort_layout layouts[] = {
       {TOP_K, SB_F32, SB_I64, SHAPE(100000, 3), 0, APART, 1, 1, 90000},
+      {TOP_K, SB_I32, SB_I32, SHAPE(20000), 0, APART, 1, 1, 4500}, /* split off, and too long for a block to sort */
+
+      /* For the CPU alone. */
       {TOP_K, SB_I16, SB_I64, SHAPE(400000), 0, APART, 1, 1, 20000},
       {TOP_K, SB_I16, SB_I64, SHAPE(400000), 0, NO_KEYS_OUT, 1, 1, 399999},
   };
-  check_layouts(t, layouts, t->kind == ON_CPU ? COUNT_OF(layouts) : 1);
+  check_layouts(t, layouts, t->kind == ON_CPU ? COUNT_OF(layouts) : 2);
 }
 
 /* A few keys at each scale keep the crowd in one bucket, pass after pass, and k ends within it. That bucket has no
