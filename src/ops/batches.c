@@ -18,17 +18,6 @@ typedef struct slices {
   view views[BATCH_VIEWS];
 } slices;
 
-bool needs_packing(const row_order *order, const view *v) {
-  if (!v) return false;
-  int64_t size = dtype_size(v->type), length = v->shape[order->axis], step = 0;
-  if (length > 1 && v->strides[order->axis] != size) return true;
-  folding rows = order->rows;
-  admit(&rows, v->strides);
-  if (count_loops(&rows) != 1) return count_loops(&rows) > 1;
-  folded_strides(&rows, v->strides, &step);
-  return step != length * size;
-}
-
 bool are_short_rows(const sb_context *ctx, const batch *b, int64_t widest) {
   int64_t longest = runs_on_host(ctx) ? HOST_SHORT_KEYS : GPU_SHORT_BYTES / greater(widest, 4);
   return b->views[0]->shape[b->order.axis] <= longest;

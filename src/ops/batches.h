@@ -30,9 +30,6 @@ typedef struct batched_work {
   const void *argument;
 } batched_work;
 
-/* Whether a task cannot use `v` as it lies. It may be NULL. */
-bool needs_packing(const row_order *order, const view *v);
-
 /* Whether a back end sorts these rows within its caches. `widest` is the larger size of a key and its value. */
 bool are_short_rows(const sb_context *ctx, const batch *b, int64_t widest);
 

@@ -19,6 +19,8 @@ static char *start_of_rows(const row_order *order, const view *v) {
   return start;
 }
 
+bool needs_packing(const row_order *order, const view *v) { return v && !start_of_rows(order, v); }
+
 static void follow(row_order *order, const view *lead, bool has_length) {
   order_axes(&order->rows, lead->shape, all_axes(lead->rank) & ~((axis_set)1 << order->axis), lead->strides);
   if (has_length) put_axis_0_first(&order->rows);
@@ -45,11 +47,11 @@ sb_status make_rows(sb_context *ctx, const row_order *order, const view *like, s
 sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, const view *out, passage *p) {
   p->in = p->source = in;
   p->out = p->target = out;
-  if (out && !start_of_rows(order, out)) {
+  if (needs_packing(order, out)) {
     TRY(make_rows(ctx, order, out, out->type, &p->packed_out));
     p->target = &p->packed_out;
   }
-  if (in && !start_of_rows(order, in)) {
+  if (needs_packing(order, in)) {
     bool in_place = p->target != out && (!order->partial || is_same_view(in, out));
     if (!in_place) TRY(make_rows(ctx, order, in, in->type, &p->packed_in));
     p->source = in_place ? p->target : &p->packed_in;

@@ -16,6 +16,9 @@ typedef struct row_order {
    is minded. None is empty. */
 void choose_row_order(row_order *order, const view *const *views, int count, int axis);
 
+/* Whether a task cannot use `v` as it lies. It may be NULL. */
+bool needs_packing(const row_order *order, const view *v);
+
 /* Dense scratch in that order, with the shape and length of `like`. */
 sb_status make_rows(sb_context *ctx, const row_order *order, const view *like, sb_dtype type, view *made);
 

@@ -20,7 +20,7 @@ typedef u32 amount;
 #endif
 
 /* `at` is aligned to `bytes`, or to `alignment` if that is less. The words keep their values unless the pack is
-   `wanted`, */
+   `wanted`. */
 INLINE void load_pack(bool wanted, u32 *words, const char *at, int bytes, int alignment, int hint) {
   int access = LESSER(bytes, alignment);
   EACH (i, bytes / access) {

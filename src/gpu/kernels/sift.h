@@ -56,8 +56,8 @@ typedef struct sifted {
   i64 first, length; /* its first position, and the whole source's length */
   accumulator before;
   u32 count;
-  const listed
-      *list; /* the flagged positions, counted from `first`, or their results; then the others, if LISTS_OTHERS */
+  /* The flagged positions, counted from `first`, or their results; then the others, if LISTS_OTHERS. */
+  const listed *list;
 } sifted;
 
 /* This thread's flags, of which `rest` positions from the warp's `first` on exist. */

@@ -64,8 +64,7 @@ typedef struct sort_arguments {
   char *bases;  /* where each digit's keys begin: [line][digit][value], zero at first */
   char *states; /* what each tile tells those after it: [tile][value] */
 
-  /* An `out` that is too small to be the second spare still holds the places before `tail_begin`, where a tile begins.
-   */
+  /* An `out` that is too small to be the second spare still holds the places before `tail_begin`, a tile's first. */
   sort_arrays tail;
   i64 tail_begin;
 } sort_arguments;
