@@ -96,7 +96,11 @@ class block {
       return;
     }
     words bits;
-    SB_EACH_ (i, vectors) sb_load_plain_(bits.of + i * vector / 4, (const char *)from + i * vector, vector);
+#ifdef __HIP__ /* whose compiler takes words and elements for different memory */
+    __builtin_memcpy(&bits, __builtin_assume_aligned(from, vector), bytes);
+#else
+    SB_EACH_ (i, bytes / vector) sb_load_plain_(bits.of + i * vector / 4, (const char *)from + i * vector, vector);
+#endif
     run loaded = detail::same_bits<run>(bits);
     SB_EACH_ (i, Items) items[i] = loaded.of[i];
   }
@@ -112,7 +116,11 @@ class block {
     run stored;
     SB_EACH_ (i, Items) stored.of[i] = items[i];
     words bits = detail::same_bits<words>(stored);
-    SB_EACH_ (i, vectors) sb_store_plain_((char *)to + i * vector, bits.of + i * vector / 4, vector);
+#ifdef __HIP__
+    __builtin_memcpy(__builtin_assume_aligned(to, vector), &bits, bytes);
+#else
+    SB_EACH_ (i, bytes / vector) sb_store_plain_((char *)to + i * vector, bits.of + i * vector / 4, vector);
+#endif
   }
 
   /* Striped: item i of thread t is element i * Threads + t. */
@@ -153,7 +161,7 @@ class block {
 
  private:
   static constexpr int bytes = Items * (int)sizeof(Element);
-  static constexpr int vector = bytes % 16 ? bytes & -bytes : 16, vectors = bytes / vector;
+  static constexpr int vector = bytes % 16 ? bytes & -bytes : 16;
   using run = detail::array<Element, Items>;
   using words = detail::array<unsigned, (bytes + 3) / 4>;
 

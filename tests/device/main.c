@@ -39,14 +39,18 @@ static void example_builds(const target *t) {
   build_example("sm_90", false);
 }
 
-static bool fuses(const char *architecture, const char *setting) {
-  const char *unfused = architecture[0] == 's' ? "--fmad=false" : "-ffp-contract=off";
-  blob usual = compile_at_run_time("fusing.cu", architecture, OPTIONS(setting));
-  blob strict = compile_at_run_time("fusing.cu", architecture, OPTIONS(setting, unfused));
+static bool changes_code(const char *flag, const char *file, const char *architecture, const char *setting) {
+  blob usual = compile_at_run_time(file, architecture, OPTIONS(setting));
+  blob strict = compile_at_run_time(file, architecture, OPTIONS(setting, flag));
   bool differ = !has_same_code(usual, strict);
   free(usual.data);
   free(strict.data);
   return differ;
+}
+
+static bool fuses(const char *architecture, const char *setting) {
+  return changes_code(architecture[0] == 's' ? "--fmad=false" : "-ffp-contract=off", "fusing.cu", architecture,
+                      setting);
 }
 
 static void check_compiler(const char *architecture, const char *lanes) {
@@ -63,6 +67,7 @@ static void nvrtc_compiles(const target *t) {
 
 static void hiprtc_compiles(const target *t) {
   (void)t;
+  CHECK(!changes_code("-fno-strict-aliasing", "aliasing.cu", "gfx942", "-DLANES=64"));
   check_compiler("gfx942", "-DLANES=64");
   CHECK(!fuses("gfx1100", "-DLANES=32"));
 }
