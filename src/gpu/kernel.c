@@ -57,7 +57,7 @@ static sb_status unpack_or_compile(sb_context *ctx, const kernel_source *source,
   }
   sb_status status = find_or_compile(ctx, text, function);
   if (status != SB_ERROR_COMPILE) return status;
-  char packs[400], words[1024];
+  char packs[1024], words[2048];
   describe_packs(packs, sizeof packs);
   snprintf(words, sizeof words,
            "%s needs a %s kernel, but %s (packs: %s); to make a new pack, " HOW_TO_PACK "; compiling failed too",

@@ -224,6 +224,32 @@ static void any_damage_is_found(const target *t) {
   remove_temporary_cache();
 }
 
+static void a_pack_replaces_no_record(const target *t) {
+  begin();
+  record_for(t, "sm_90:132");
+  CHECK(rename(record, pack) == 0);
+  record_for(t, "sm_90:132");
+  CHECK_EQUAL(pack_junk(pack), SB_ERROR_ARGUMENT);
+  CHECK(strstr(sb_last_error(), "replace the record"));
+  CHECK_EQUAL(pack_junk(TESTS_BUILD_FOLDER), SB_ERROR_ARGUMENT);
+  CHECK(strstr(sb_last_error(), "not a plain file"));
+  remove_temporary_cache();
+}
+
+static void each_refusal_is_shown_until_it_is_mended(const target *t) {
+  begin();
+  record_for(t, "sm_90:132");
+  CHECK_FAILS(sb_load_pack(pack), SB_ERROR_ARGUMENT, "sb_load_pack", "cannot read|python -m samebits pack");
+  CHECK_FAILS(sb_load_pack(record), SB_ERROR_ARGUMENT, "sb_load_pack", "no pack");
+  const char *text = strstr(sb_describe_kernels(), "\npacks: ");
+  CHECK(strstr(text, "not used: cannot read") && strstr(text, "no pack"));
+  CHECK_OK(pack_junk(pack));
+  CHECK_OK(sb_load_pack(pack));
+  text = strstr(sb_describe_kernels(), "\npacks: ");
+  CHECK(!strstr(text, "cannot read") && strstr(text, "no pack") && strstr(text, "has 1 kernel"));
+  remove_temporary_cache();
+}
+
 static void a_pack_says_what_it_lacks(const target *t) {
   const char *summary = NULL;
   begin();
@@ -264,6 +290,8 @@ const test pack_tests[] = {
     TEST(a_pack_can_be_recorded_without_the_gpu, ON_GPU),
     TEST(a_bad_pack_is_never_run, ON_EMULATOR),
     TEST(any_damage_is_found, ON_CPU),
+    TEST(a_pack_replaces_no_record, ON_CPU),
+    TEST(each_refusal_is_shown_until_it_is_mended, ON_CPU),
     TEST(a_pack_says_what_it_lacks, ON_CPU),
     TEST(bad_settings_for_records_are_refused, ON_CPU),
     {0},

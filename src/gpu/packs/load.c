@@ -9,17 +9,17 @@
 #include "core/integers.h"
 #include "gpu/packs/packs.h"
 
+/* One that was refused has only its path and the reason. */
 typedef struct loaded_pack {
   struct loaded_pack *next;
   blob file;
   span gpus, kernels;
   int count;
-  char path[256];
+  char path[256], refusal[384];
 } loaded_pack;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static loaded_pack *packs;
-static phrase refusal;
 
 cache_key pack_key_of(const char *architecture, const char *text) {
   char chip[sizeof((gpu_properties *)NULL)->architecture];
@@ -50,15 +50,28 @@ static sb_status parse(const char *path, loaded_pack *p) {
   return FAIL(SB_ERROR_ARGUMENT, "%.200s is damaged: its parts do not add up to its size", path);
 }
 
-/* False if the same pack is there already. */
-static bool keep(loaded_pack *p) {
+static void discard(loaded_pack *p) {
+  free(p->file.data);
+  free(p);
+}
+
+/* A path's earlier refusal is forgotten, and the same content is kept only once. */
+static void keep(loaded_pack *p) {
+  bool is_new = true;
   pthread_mutex_lock(&lock);
   loaded_pack **place = &packs;
-  while (*place && memcmp((*place)->file.data, p->file.data, sizeof(seal)) != 0) place = &(*place)->next;
-  bool is_new = !*place;
+  for (loaded_pack *other = packs; other; other = *place) {
+    if (!other->file.data && strcmp(other->path, p->path) == 0) {
+      *place = other->next;
+      discard(other);
+      continue;
+    }
+    if (other->file.data && p->file.data && memcmp(other->file.data, p->file.data, sizeof(seal)) == 0) is_new = false;
+    place = &other->next;
+  }
   if (is_new) *place = p;
   pthread_mutex_unlock(&lock);
-  return is_new;
+  if (!is_new) discard(p);
 }
 
 static sb_status load_pack(const char *path) {
@@ -68,16 +81,14 @@ static sb_status load_pack(const char *path) {
   snprintf(p->path, sizeof p->path, "%s", path);
   sb_status status = read_whole_file(path, &p->file);
   if (status == SB_OK) status = parse(path, p);
-  if (status == SB_OK && keep(p)) return SB_OK;
-  free(p->file.data);
-  free(p);
-  if (status == SB_OK) return SB_OK;
-  phrase reason;
-  snprintf(reason.text, sizeof reason.text, "%s", sb_last_error());
-  pthread_mutex_lock(&lock);
-  refusal = reason;
-  pthread_mutex_unlock(&lock);
-  return FAIL(status, "%s; to make a new pack, " HOW_TO_PACK, reason.text);
+  if (status != SB_OK) {
+    free(p->file.data);
+    p->file = (blob){0};
+    p->kernels = (span){0};
+    snprintf(p->refusal, sizeof p->refusal, "%s", sb_last_error());
+  }
+  keep(p);
+  return status == SB_OK ? SB_OK : FAIL(status, "%s; to make a new pack, " HOW_TO_PACK, sb_last_error());
 }
 
 sb_status sb_load_pack(const char *path) { return from_function(__func__, load_pack(path)); }
@@ -99,7 +110,7 @@ void load_named_packs(void) {
 
 bool wants_packs(void) {
   pthread_mutex_lock(&lock);
-  bool wants = packs || refusal.text[0];
+  bool wants = packs != NULL;
   pthread_mutex_unlock(&lock);
   return wants;
 }
@@ -126,8 +137,11 @@ void describe_packs(char *text, size_t size) {
   size_t used = 0;
   snprintf(text, size, "none");
   pthread_mutex_lock(&lock);
-  if (refusal.text[0]) used = (size_t)snprintf(text, size, "not used: %s", refusal.text);
   for (const loaded_pack *p = packs; p && used < size; p = p->next) {
+    if (!p->file.data) {
+      used += (size_t)snprintf(text + used, size - used, "%snot used: %s", used ? "; " : "", p->refusal);
+      continue;
+    }
     used += (size_t)snprintf(text + used, size - used, "%s%s has %d kernel%s for %.*s", used ? "; " : "", p->path,
                              p->count, p->count == 1 ? "" : "s", (int)lesser((int64_t)p->gpus.size, 200), p->gpus.data);
   }

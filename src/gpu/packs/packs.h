@@ -4,7 +4,8 @@
 
 #include "gpu/packs/seal.h"
 
-#define HOW_TO_PACK "run the program with SAMEBITS_RECORD=FILE, and give that file to samebits-pack"
+#define HOW_TO_PACK \
+  "run the program with SAMEBITS_RECORD=FILE, and give that file to samebits-pack or to python -m samebits pack"
 
 /* `size` bytes follow, and then zeros up to a multiple of 8. */
 typedef struct pack_item {
@@ -26,7 +27,7 @@ bool wants_packs(void);
 /* The kernel in the `skipped` + 1-th pack that has it. It is the pack's memory, and lasts until the process ends. */
 bool find_in_packs(cache_key key, int skipped, blob *binary);
 
-/* One line: each pack with its GPUs, and why the latest that was refused is not used. */
+/* One line: each pack with its GPUs, or why it is not used. */
 void describe_packs(char *text, size_t size);
 
 typedef sb_status pack_compiler(const char *architecture, const char *source, blob *binary);

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "gpu/drivers/described.h"
@@ -37,9 +36,7 @@ static sb_status read_record(packer *p, const char *path, blob *file) {
       p->kernels = more;
     }
     if (take_recorded(path, &rest, &p->kernels[p->count]) == SB_OK) continue;
-    phrase reason;
-    snprintf(reason.text, sizeof reason.text, "%s", sb_last_error());
-    return FAIL(SB_ERROR_ARGUMENT, "%s; record the program again, in a new file", reason.text);
+    return FAIL(SB_ERROR_ARGUMENT, "%s; record the program again, in a new file", sb_last_error());
   }
   return SB_OK;
 }
@@ -151,8 +148,8 @@ static sb_status add_kernel(const packer *p, const recorded_kernel *k, FILE *pac
 /* GPUs of one architecture share most of their kernels. */
 static bool repeats_earlier(const packer *p, const recorded_kernel *k) {
   size_t length = strcspn(k->gpu, ":");
-  for (const recorded_kernel *other = k; other-- > p->kernels && stands_for(k->gpu, length, other->gpu);) {
-    if (by_text(other, k) == 0 && is_wanted(p, other->gpu)) return true;
+  for (const recorded_kernel *next = k; next > p->kernels && stands_for(k->gpu, length, next[-1].gpu); next--) {
+    if (by_text(next - 1, k) == 0 && is_wanted(p, next[-1].gpu)) return true;
   }
   return false;
 }
@@ -200,19 +197,19 @@ static sb_status compile_and_publish(const packer *p, const char *path) {
   return status;
 }
 
-static sb_status check_target(const char *path, const char *record) {
-  struct stat target, source;
-  if (stat(path, &target) != 0) return SB_OK;
-  if (!S_ISREG(target.st_mode)) return FAIL(SB_ERROR_ARGUMENT, "%.200s is not a plain file", path);
-  if (stat(record, &source) != 0 || source.st_dev != target.st_dev || source.st_ino != target.st_ino) return SB_OK;
-  return FAIL(SB_ERROR_ARGUMENT, "the pack would replace the record %.200s", record);
+/* With the pack's name forgotten, as in `-o *.record`, the first record would be lost. */
+static sb_status check_target(const char *path) {
+  if (access(path, F_OK) != 0) return SB_OK;
+  blob old = {0};
+  TRY(read_whole_file(path, &old));
+  bool is_record = old.size >= strlen(RECORD_MAGIC) && memcmp(old.data, RECORD_MAGIC, strlen(RECORD_MAGIC)) == 0;
+  free(old.data);
+  return is_record ? FAIL(SB_ERROR_ARGUMENT, "the pack would replace the record %.200s", path) : SB_OK;
 }
 
 static sb_status pack_records(packer *p, const char *path, const char *const *records, int count, char *summary) {
-  for (int i = 0; i < count; i++) {
-    TRY(read_record(p, records[i], &p->files[i]));
-    TRY(check_target(path, records[i]));
-  }
+  TRY(check_target(path));
+  for (int i = 0; i < count; i++) TRY(read_record(p, records[i], &p->files[i]));
   if (!p->count) return FAIL(SB_ERROR_ARGUMENT, "the records hold no kernels");
   size_t runs = count_distinct(p->kernels, p->count, by_run);
   qsort(p->kernels, p->count, sizeof *p->kernels, by_gpu_and_text);
