@@ -7,6 +7,7 @@ from ._dispatch import is_traced, kind_of
 from ._expression import Expression
 from ._kind import Kind, Plan, plan_copy
 from ._planning import perform
+from ._shipping import is_dry_run
 from ._types import BOOL, LIMITS, NAMES, Array, DType
 
 _LARGEST_FLOAT = int(sys.float_info.max)
@@ -50,7 +51,8 @@ def _check_array_fits(kind: Kind, value: Array, code: int) -> None:
             f"a value of type {NAMES[own]} may not fit in {NAMES[code]}, and this one cannot be read without waiting; "
             "convert it with astype first"
         )
-    _check_fits(number, code)
+    if not is_dry_run():  # where the value may be a result, with any content
+        _check_fits(number, code)
 
 
 def check_host_value(value: Array, code: int) -> None:

@@ -50,13 +50,17 @@ def real_run() -> Iterator[bool]:
         _core.swap_dry_run(outer)
 
 
+def is_dry_run() -> bool:
+    if is_traced():
+        return False
+    with real_run() as was_dry:
+        return was_dry
+
+
 def refuse_dry_run(remedy: str) -> None:
     """Before a result is read."""
-    if is_traced():
-        return
-    with real_run() as was_dry:
-        if was_dry:
-            raise cannot_wait("a dry run", remedy)
+    if is_dry_run():
+        raise cannot_wait("a dry run", remedy)
 
 
 def load_pack(path: str | os.PathLike[str]) -> None:

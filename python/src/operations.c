@@ -1,6 +1,8 @@
 #include "operations.h"
 
 #include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "contexts.h"
@@ -123,6 +125,20 @@ static bool covers(const sb_tensor *offsets, const sb_tensor *rows) {
   return offset_at(offsets, 0) == 0 && offset_at(offsets, offsets->shape[0] - 1) == rows->shape[0];
 }
 
+static bool records_for_gpus;
+
+static void read_environment(void) {
+  const char *gpus = getenv("SAMEBITS_RECORD_FOR");
+  records_for_gpus = gpus && *gpus;
+}
+
+/* Then the CPU must make every call that a GPU would, or a pack would lack their kernels. */
+static bool stands_in_for_gpus(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, read_environment);
+  return records_for_gpus;
+}
+
 /* The usual offsets leave no row out, and then the outputs need nothing to start from. */
 static bool writes_every_row(const request *r) {
   switch (r->operation) {
@@ -222,7 +238,7 @@ static sb_status call_library(sb_context *ctx, const request *r) {
 }
 
 sb_status perform(sb_context *ctx, const request *r, bool on_cpu) {
-  sb_status status = on_cpu && writes_every_row(r) ? SB_OK : start_outputs(ctx, r);
+  sb_status status = on_cpu && writes_every_row(r) && !stands_in_for_gpus() ? SB_OK : start_outputs(ctx, r);
   for (int i = 0; r->limited >> i; i++) {
     if (r->limited >> i & 1) r->inputs[i].length = r->inputs[r->input_count - 1].data;
   }

@@ -52,6 +52,22 @@ def test_a_dry_run_refuses_to_read_its_own_results() -> None:
         sb.histogram(KEYS, np.array([0.0, 1.0, 2.0]))
 
 
+def test_a_dry_run_does_not_judge_a_value_that_may_be_its_result() -> None:
+    out, total = np.zeros(3, np.int8), np.full((), 1000)
+    with sb.dry_run():
+        sb.fill(out, sb.sum(np.arange(3), out=total))
+    with pytest.raises(ValueError, match="cannot hold 1000"):
+        sb.fill(out, total)
+
+
+def test_a_record_on_the_cpu_has_the_kernels_that_only_a_gpu_needs(tmp_path: Path) -> None:
+    """A GPU cannot know that the offsets leave no row out, so it copies the rows first."""
+    program = "import numpy, samebits; samebits.segment_scan(numpy.arange(4), numpy.array([0, 1, 4]))"
+    ran = python("-c", program, SAMEBITS_RECORD=str(tmp_path / "record"), SAMEBITS_RECORD_FOR="sm_90:132")
+    assert ran.returncode == 0, ran.stderr
+    assert b"sm_90:132\0copy\0" in (tmp_path / "record").read_bytes()
+
+
 def test_a_program_on_the_cpu_records_for_gpus(tmp_path: Path) -> None:
     record, pack = tmp_path / "record", tmp_path / "pack"
     ran = python("-c", PROGRAM, SAMEBITS_RECORD=str(record), SAMEBITS_RECORD_FOR="sm_90:132")
