@@ -4,7 +4,7 @@
 
 #include <samebits/device.h>
 
-constexpr int row_threads = 256, row_items = 8;
+constexpr int row_threads = 256, row_items = 4;
 
 template <class T>
 __device__ void scan_row(T *out, const T *in, long long length) {

@@ -137,7 +137,7 @@ class block {
   }
 
   /* These take blocked items and a `count` of at least 1, and return the total to every thread. The whole block must
-     call, and may use `shared` again at once.
+     call, and may pass `shared` to the next of them at once.
 
      A longer row goes tile by tile, in order, with one `shared` that nothing else uses meanwhile. `start` is the tile's
      place in the row: 0, size, 2 * size and so on. Prefixes and totals then count from the row's first element. */

@@ -9,7 +9,7 @@
 #include "support/check.h"
 #include "support/operators.h"
 
-enum { EXAMPLE_TILE = 2048 };
+enum { EXAMPLE_TILE = 1024 };
 
 typedef struct trial {
   sb_context *ctx;

@@ -83,7 +83,8 @@ static sb_status fail_with_log(hiprtcProgram program, const char *architecture, 
 static sb_status build(hiprtcProgram program, const char *architecture, blob *binary) {
   char target[96];
   snprintf(target, sizeof target, "--offload-arch=%s", architecture);
-  const char *options[] = {target, "-O3", EXACT_ARITHMETIC, "-w"};
+  /* Constants hoisted out of loops fill the scalar registers, and on gfx90a logsumexp then takes private memory. */
+  const char *options[] = {target, "-O3", EXACT_ARITHMETIC, "-w", "-mllvm", "-disable-machine-licm"};
   hiprtcResult result = rtc.hiprtcCompileProgram(program, sizeof options / sizeof *options, options);
   if (result == HIPRTC_SUCCESS) result = rtc.hiprtcGetCodeSize(program, &binary->size);
   if (result != HIPRTC_SUCCESS) return fail_with_log(program, architecture, result);
