@@ -4,7 +4,7 @@
 #   make demo            the five operations on every device; NPY=file.npy runs them on your own array
 #   make test            the tests, on the GPU too if there is one; ARGS go to ctest
 #   make test-long       more cases, and more of them on the emulator
-#   make test-big        sizes past 2^32, which take much memory and time
+#   make test-big        sizes past 2^32, which take much memory and time, and the long checks for AMD
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
 #   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
 #   make python          the Python package, for PYTHONPATH=build/python/site; PYTHON names the interpreter
