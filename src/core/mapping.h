@@ -76,9 +76,4 @@ static inline bool reads_source(const map_step *s) {
 
 static inline char *mapped_origin(int number) { return (char *)((uintptr_t)(FIRST_MAPPED + number) << MAPPED_BITS); }
 
-/* The number of the element at a mapped address. */
-static inline int64_t mapped_element(const mapping *m, const void *address) {
-  return (int64_t)((uintptr_t)address - (uintptr_t)m->origin) / dtype_size(m->type);
-}
-
 #endif
