@@ -22,8 +22,9 @@ typedef enum sb_status {
   SB_ERROR_TYPE,     /* the operation is not defined for these element types */
   SB_ERROR_INDEX,    /* an index or offset in the data is out of range */
   SB_ERROR_MEMORY,
-  SB_ERROR_DEVICE,  /* no such device, or its driver failed */
-  SB_ERROR_COMPILE, /* no run-time compiler, or it refused a kernel */
+  SB_ERROR_DEVICE,   /* no such device, or its driver failed */
+  SB_ERROR_COMPILE,  /* no run-time compiler, or it refused a kernel */
+  SB_ERROR_EXCHANGE, /* the engine that links the ranks of a group failed */
 } sb_status;
 
 typedef int32_t sb_dtype;

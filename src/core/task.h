@@ -35,6 +35,11 @@ typedef struct scan_task {
   bool exclusive;     /* out[p] combines in[0..p), and out[0] is empty_result() */
   int64_t out_length; /* lines.length, or one more for an exclusive scan that also gives the total */
   bool reversed;      /* then a length_limit drops the first positions of both sides, not the last */
+  /* For lines that go on from others: the subtrees to their left, the nearest first, as a dense array on the device of
+     (carry_count, outer, inner) accumulators. Each result r becomes op(carry, r), for each carry in turn; an exclusive
+     scan's first result starts as the first carry. With carries, the lines have no limit. */
+  const char *carries;
+  int carry_count; /* 0 to 63 */
 } scan_task;
 
 /* lines.out.axis is 0. With OP_ARGMIN or OP_ARGMAX, out is i32 or i64 and gets p. Where a length_limit leaves

@@ -38,6 +38,7 @@ static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_ten
 
   scan_task task;
   task.op = op;
+  task.carry_count = 0;
   task.reversed = flags & SB_REVERSE;
   task.exclusive = flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
   task.out_length = out.shape[axis];
