@@ -16,7 +16,7 @@ typedef enum distribution {
   UNIFORM, /* floats in [-1, 1), and integers of random bits */
   NORMAL,  /* floats only */
   EQUAL,
-  ZIPF,       /* integers below ZIPF_VALUES, each about as likely as the inverse of its rank */
+  ZIPF,       /* integers below ZIPF_VALUES, or their share of it, each as likely as the inverse of its rank */
   RUNS_OF_16, /* integers in runs of geometric length */
   RISING,     /* over UNIFORM's range; floats and unsigned integers only, as is the next */
   FALLING,

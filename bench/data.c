@@ -42,6 +42,7 @@ static uint64_t draw_bits(const input *in, int64_t i) {
 
 static double draw_float(const input *in, int64_t i) {
   uint64_t bits = draw_bits(in, i);
+  if (in->values == ZIPF) return (double)random_zipf(i, ZIPF_VALUES) / ZIPF_VALUES;
   if (is_monotonic(in->values)) bits ^= (uint64_t)1 << 63;
   if (in->values != NORMAL) return (double)(int64_t)bits * 0x1p-63;
   float radius = sqrtf(-2 * logf((float)((bits >> 40) + 1) * 0x1p-24f)); /* Box and Muller */
@@ -57,6 +58,7 @@ static void draw_floats(void *shared, int64_t begin, int64_t end) {
     switch (in.type) {
       case SB_F64: ((double *)in.data)[i] = x; break;
       case SB_F32: ((float *)in.data)[i] = (float)x; break;
+      case SB_F16: ((uint16_t *)in.data)[i] = (uint16_t)f16_of_f32((float)x); break;
       default: ((uint16_t *)in.data)[i] = (uint16_t)bf16_of_f32((float)x);
     }
   }
@@ -77,9 +79,14 @@ static void draw_integers(void *shared, int64_t begin, int64_t end) {
     switch (SIZE_OF(in.type)) {
       case 8: ((uint64_t *)in.data)[i] = x; break;
       case 4: ((uint32_t *)in.data)[i] = (uint32_t)x; break;
+      case 2: ((uint16_t *)in.data)[i] = (uint16_t)x; break;
       default: ((uint8_t *)in.data)[i] = (uint8_t)x;
     }
   }
+}
+
+void draw_input(char *in, sb_dtype type, distribution values, int64_t count) {
+  share_out(count, IS_FLOAT(type) ? draw_floats : draw_integers, &(input){in, type, values, count});
 }
 
 bool make_input(char *in, sb_dtype type, distribution values, int64_t count) {
@@ -87,7 +94,7 @@ bool make_input(char *in, sb_dtype type, distribution values, int64_t count) {
   bool is_enough = is_monotonic(values) ? count == held.count : count <= held.count;
   if (type == held.type && values == held.values && is_enough) return false;
   held = (input){in, type, values, count};
-  share_out(count, IS_FLOAT(type) ? draw_floats : draw_integers, &held);
+  draw_input(in, type, values, count);
   return true;
 }
 

@@ -30,7 +30,9 @@ static inline element element_at(sb_dtype type, const char *data, int64_t i) {
   return x;
 }
 
-/* Makes `in` hold such values, and says whether it had to change. */
+void draw_input(char *in, sb_dtype type, distribution values, int64_t count);
+
+/* The same for one array that nothing else writes. Says whether that had to change. */
 bool make_input(char *in, sb_dtype type, distribution values, int64_t count);
 
 /* The sum of `count` > 0 elements in the contract's order, in their type. */

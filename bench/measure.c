@@ -2,25 +2,11 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 enum { BATCHES = 9, SLOW_BATCHES = 3 };
 #define VERY_SLOW_SECONDS 0.05
 
 static int targets, targets_short, faults;
-
-void must(sb_status status) {
-  if (status == SB_OK) return;
-  fprintf(stderr, "bench: %s\n", sb_last_error());
-  exit(EXIT_FAILURE);
-}
-
-double now(void) {
-  struct timespec t;
-  clock_gettime(CLOCK_MONOTONIC, &t);
-  return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
-}
 
 failure failure_of(sb_status status) { return status == SB_OK ? NULL : sb_last_error(); }
 
@@ -74,11 +60,6 @@ static failure size_batches(const stand *s, const workload *w, timing *t) {
   return NULL;
 }
 
-static int ascending(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
-
 /* Seconds a call, by the host's clock: the median over batches of calls made back to back. The contenders take turns,
    so that a machine whose speed drifts treats them alike. */
 static failure time_calls(const stand *s, const workload *w, timing *timings, int count) {
@@ -89,10 +70,7 @@ static failure time_calls(const stand *s, const workload *w, timing *timings, in
       if (i < t->batch_count) failed = time_batch(s, w, t, &t->batches[i]);
     }
   }
-  for (timing *t = timings; t < timings + count; t++) {
-    qsort(t->batches, (size_t)t->batch_count, sizeof(double), ascending);
-    t->seconds = t->batches[t->batch_count / 2];
-  }
+  for (timing *t = timings; t < timings + count; t++) t->seconds = median_of(t->batches, t->batch_count);
   return failed;
 }
 

@@ -3,6 +3,7 @@
 #define SB_BENCH_MEASURE_H
 
 #include "agenda.h"
+#include "clock.h"
 
 /* NULL, or what went wrong. */
 typedef const char *failure;
@@ -19,12 +20,7 @@ typedef struct stand {
   bool spares_slow_calls; /* its times are steady, so a call that outlasts a batch is repeated less */
 } stand;
 
-/* Ends the program on a failure. */
-void must(sb_status status);
-
 failure failure_of(sb_status status);
-
-double now(void);
 
 /* Measures the floor, and prints the heading of the table. */
 void begin_table(const stand *s);

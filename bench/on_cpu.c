@@ -1,23 +1,12 @@
 /* The CPU's table. Samples of its results are recomputed by the definition. */
 #include <stdio.h>
-#include <string.h>
 
 #include "data.h"
 #include "stands.h"
 #include "team.h"
 
-typedef struct copy_job {
-  char *to;
-  const char *from;
-} copy_job;
-
-static void copy_part(void *shared, int64_t begin, int64_t end) {
-  const copy_job *job = shared;
-  memcpy(job->to + begin, job->from + begin, (size_t)(end - begin));
-}
-
-static failure threaded_memcpy(void *to, const void *from, int64_t bytes) {
-  share_out(bytes, copy_part, &(copy_job){to, from});
+static failure copy_floor(void *to, const void *from, int64_t bytes) {
+  threaded_memcpy(to, from, bytes);
   return NULL;
 }
 
@@ -27,7 +16,7 @@ static failure run_peer(const workload *w, const buffers *b) {
 }
 
 stand open_cpu(void) {
-  stand cpu = {"cpu", .copy = threaded_memcpy, run_peer, P2(28), 0.012};
+  stand cpu = {"cpu", .copy = copy_floor, run_peer, P2(28), 0.012};
   must(sb_open(&cpu.ctx, cpu.name));
   must(sb_set_threads(cpu.ctx, team_size()));
   allocate_buffers(&cpu);

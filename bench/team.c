@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct {
   int size;
@@ -44,3 +45,15 @@ void share_out(int64_t count, void (*work)(void *shared, int64_t begin, int64_t 
   team.shared = shared;
   take_part(0);
 }
+
+typedef struct copy_job {
+  char *to;
+  const char *from;
+} copy_job;
+
+static void copy_part(void *shared, int64_t begin, int64_t end) {
+  const copy_job *job = shared;
+  memcpy(job->to + begin, job->from + begin, (size_t)(end - begin));
+}
+
+void threaded_memcpy(void *to, const void *from, int64_t bytes) { share_out(bytes, copy_part, &(copy_job){to, from}); }
