@@ -25,7 +25,8 @@ endif()
 add_compile_definitions(_GNU_SOURCE)
 
 # The whole library as object files. Tests link these to reach its internals; cmake/libraries.cmake packages them.
-file(GLOB portable_sources CONFIGURE_DEPENDS src/core/*.c src/ops/*.c src/gpu/*.c src/gpu/drivers/*.c src/gpu/packs/*.c)
+file(GLOB portable_sources CONFIGURE_DEPENDS src/core/*.c src/ops/*.c src/group/*.c src/gpu/*.c src/gpu/drivers/*.c
+     src/gpu/packs/*.c)
 add_library(samebits_objects OBJECT ${portable_sources})
 set_target_properties(samebits_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(samebits_objects PUBLIC include src)
@@ -34,6 +35,7 @@ target_link_libraries(samebits_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS
 include(cmake/cpu.cmake)
 include(cmake/gpu.cmake)
 include(cmake/libraries.cmake)
+include(cmake/mpi.cmake)
 
 if(SAMEBITS_TESTS)
   enable_testing()
