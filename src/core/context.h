@@ -22,6 +22,7 @@ typedef struct backend {
   void (*leave)(sb_context *ctx);
 
   sb_status (*wait)(sb_context *ctx);
+  sb_status (*refuse_capture)(sb_context *ctx); /* a GPU's */
   sb_status (*poll)(sb_context *ctx);
   sb_status (*reach)(sb_context *ctx, const char *name, const void *address); /* a GPU's check of the caller's memory */
   sb_status (*alloc)(sb_context *ctx, void **data, size_t bytes);             /* bytes > 0; 256-byte aligned */
@@ -102,6 +103,11 @@ static inline const mapping *mapping_at(const sb_context *ctx, const void *addre
 
 /* Then tensors are in the host's memory, and a task is done when the back end returns. */
 static inline bool runs_on_host(const sb_context *ctx) { return !ctx->has_streams; }
+
+/* For a call that will wait: refuses a stream that is being captured, before anything is queued on it. */
+static inline sb_status check_may_wait(sb_context *ctx) {
+  return runs_on_host(ctx) ? SB_OK : ctx->backend->refuse_capture(ctx);
+}
 
 static inline sb_status check_context(const sb_context *ctx) {
   return ctx ? SB_OK : FAIL(SB_ERROR_ARGUMENT, "ctx is NULL; get one from sb_open");

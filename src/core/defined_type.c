@@ -1,7 +1,5 @@
 #include "core/defined_type.h"
 
-#include "core/tokens.h"
-
 static const struct {
   const char *name;
   sb_dtype type;
@@ -18,7 +16,7 @@ const char *c_name_of(sb_dtype type) {
   return NULL;
 }
 
-static sb_dtype type_named(token t) {
+sb_dtype type_named(token t) {
   for (int i = 0; i < NUMBERS; i++) {
     if (token_is(t, numbers[i].name)) return numbers[i].type;
   }

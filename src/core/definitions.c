@@ -6,6 +6,7 @@
 #include "core/defined_type.h"
 #include "core/device_text.h"
 #include "core/float_state.h"
+#include "core/operator_hash.h"
 #include "core/tokens.h"
 
 typedef struct entry {
@@ -34,6 +35,17 @@ const defined_operator *find_operator(sb_op op) {
 const defined_map *find_map(sb_function function) {
   const entry *e = find_entry(function);
   return e && !e->is_operator ? &e->as_map : NULL;
+}
+
+sb_op operator_with_hash(uint64_t hash) {
+  sb_op found = 0;
+  const entry *e = NULL;
+  for (sb_op op = FIRST_DEFINED; (e = find_entry(op)); op++) {
+    if (!e->is_operator || e->as_operator.hash != hash) continue;
+    if (e->as_operator.loop) return op;
+    if (!found) found = op;
+  }
+  return found;
 }
 
 static bool are_same(const entry *a, const entry *b) {
@@ -142,6 +154,7 @@ static sb_status define_operator(sb_op *op, const sb_operator_definition *d, con
   enter_default_float_state(&callers);
   tidy_words(o.identity, STRUCT_WORDS, o.fields);
   restore_float_state(&callers);
+  TRY(hash_operator(d, o.identity, &o.hash));
 
   entry *e = NULL;
   TRY(make_entry(&(signature){&d->text, 1, {d->type}}, &e));

@@ -27,6 +27,7 @@ typedef struct defined_operator {
   _Alignas(8) u32 identity[STRUCT_WORDS]; /* tidied, and followed by zeros */
   device_text device;
   void (*loop)(void *out, const void *left, int64_t left_step, const void *right, int64_t right_step, int64_t count);
+  uint64_t hash; /* see core/operator_hash.h */
 } defined_operator;
 
 typedef struct defined_map {
@@ -42,5 +43,8 @@ typedef struct defined_map {
 /* NULL for a value that no definition gave, and so for a built-in one. Take no lock. */
 const defined_operator *find_operator(sb_op op);
 const defined_map *find_map(sb_function function);
+
+/* An operator with this hash, and if possible with a loop; or 0. */
+sb_op operator_with_hash(uint64_t hash);
 
 #endif

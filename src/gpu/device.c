@@ -122,6 +122,7 @@ static const backend gpu_backend = {
     .enter = enter,
     .leave = leave,
     .wait = wait_for_stream,
+    .refuse_capture = refuse_capture,
     .poll = poll_mailbox,
     .reach = check_reach,
     .alloc = allocate,

@@ -26,6 +26,8 @@ typedef struct partial_kind {
   int64_t row_bytes; /* of one value for each line, in row-major order of the kept axes */
 } partial_kind;
 
+static inline int cut_axis_of(const partial_kind *kind) { return lowest_bit(kind->along); }
+
 /* A partial after its checks. */
 typedef struct partial_view {
   const char *name; /* of the argument, for messages */
@@ -50,10 +52,26 @@ int list_subtrees(const partial_kind *kind, int64_t begin, int64_t end, subtree 
 /* Refuses a slice that would begin below 0, or end past the longest line. */
 sb_status check_position(const partial_kind *kind, int64_t position, int64_t entries);
 
-/* ---- the format ---- */
+/* ---- kinds ---- */
 
 /* The kind of the slices like `in`, for an operator that check_operator has passed. `along` is not empty. */
 sb_status describe_partials(const view *in, axis_set along, sb_dtype type, sb_op op, bool reversed, partial_kind *kind);
+
+/* Works out the fields that follow from the others. */
+sb_status complete_kind(partial_kind *kind);
+
+/* An aligned row as a reduction's output: of the input's rank, with length 1 along the reduced axes. */
+sb_status view_row(const partial_kind *kind, char *data, view *row);
+
+/* "the operator sum", and "(n, 3)". */
+phrase operator_text(const partial_kind *kind);
+phrase whole_shape_text(const partial_kind *kind);
+
+/* ---- the format ---- */
+
+static inline sb_status check_result(const sb_partial *result) {
+  return result ? SB_OK : FAIL(SB_ERROR_ARGUMENT, "result is NULL, but must point to an sb_partial");
+}
 
 static inline bool is_no_partial(const sb_partial *p) { return !p || (!p->data && !p->size); }
 

@@ -1,3 +1,5 @@
+#include "ops/reduce.h"
+
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
@@ -11,24 +13,31 @@ typedef struct reduction {
   int64_t kept_shape[MAX_RANK]; /* in's, with 1 on the reduced axes */
 } reduction;
 
-/* Gives `out` the reduced axes, with length 1, if it lacks them. */
-static sb_status align_output(reduction *r) {
-  int64_t short_shape[MAX_RANK];
+int drop_axes(const int64_t *shape, int rank, axis_set along, int64_t *short_shape) {
   int kept = 0;
-  for (int a = 0; a < r->in.rank; a++) {
-    r->kept_shape[a] = r->along >> a & 1 ? 1 : r->in.shape[a];
-    if (!(r->along >> a & 1)) short_shape[kept++] = r->in.shape[a];
+  for (int a = 0; a < rank; a++) {
+    if (!(along >> a & 1)) short_shape[kept++] = shape[a];
   }
-  if (has_shape(&r->out, r->kept_shape, r->in.rank)) return SB_OK;
-  if (!has_shape(&r->out, short_shape, kept)) {
-    return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but in %s and these axes give %s or %s", shape_text(&r->out).text,
-                shape_text(&r->in).text, tuple_text(short_shape, kept).text,
-                tuple_text(r->kept_shape, r->in.rank).text);
-  }
-  for (int a = r->in.rank - 1; a >= 0; a--) r->out.strides[a] = r->along >> a & 1 ? 0 : r->out.strides[--kept];
-  r->out.rank = r->in.rank;
-  r->out.shape = r->kept_shape;
-  return SB_OK;
+  return kept;
+}
+
+bool align_output(view *out, const int64_t *shape, int rank, axis_set along, int64_t *kept_shape) {
+  int64_t short_shape[MAX_RANK];
+  for (int a = 0; a < rank; a++) kept_shape[a] = along >> a & 1 ? 1 : shape[a];
+  if (has_shape(out, kept_shape, rank)) return true;
+  int kept = drop_axes(shape, rank, along, short_shape);
+  if (!has_shape(out, short_shape, kept)) return false;
+  for (int a = rank - 1; a >= 0; a--) out->strides[a] = along >> a & 1 ? 0 : out->strides[--kept];
+  out->rank = rank;
+  out->shape = kept_shape;
+  return true;
+}
+
+static sb_status refuse_output_shape(const reduction *r) {
+  int64_t short_shape[MAX_RANK];
+  int kept = drop_axes(r->in.shape, r->in.rank, r->along, short_shape);
+  return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but in %s and these axes give %s or %s", shape_text(&r->out).text,
+              shape_text(&r->in).text, tuple_text(short_shape, kept).text, tuple_text(r->kept_shape, r->in.rank).text);
 }
 
 static sb_status check_reduction(sb_context *ctx, reduction *r, const sb_tensor *out, const sb_tensor *in,
@@ -37,7 +46,7 @@ static sb_status check_reduction(sb_context *ctx, reduction *r, const sb_tensor 
   TRY(check_fused_input(ctx, "in", in, &r->in));
   TRY(check_axes(&r->in, axes, count, &r->along));
   TRY(drop_output_length(&r->out, r->along & 1 ? NULL : r->in.length, "in's length, if axis 0 is kept"));
-  TRY(align_output(r));
+  if (!align_output(&r->out, r->in.shape, r->in.rank, r->along, r->kept_shape)) return refuse_output_shape(r);
   return check_disjoint(&r->out, &r->in);
 }
 
@@ -48,20 +57,28 @@ static void settle(const sb_context *ctx, reduction *r) {
 }
 
 /* For operators to which an element's copies add nothing. A broadcast input might otherwise be packed in full. */
-static void skip_repeats(reduction *r) {
-  for (int a = 0; a < r->in.rank; a++) {
-    if (r->along >> a & 1 && !r->in.strides[a]) cut_axis(&r->in, a, 1);
+static void skip_repeats(view *in, axis_set along) {
+  for (int a = 0; a < in->rank; a++) {
+    if (along >> a & 1 && !in->strides[a]) cut_axis(in, a, 1);
   }
 }
 
-static sb_status run(sb_context *ctx, const reduction *r, int op, bool any_order) {
+static sb_status run(sb_context *ctx, const view *out, const view *in, axis_set along, int op, bool any_order) {
   reduce_task task;
   view packed_out;
   task.op = op;
-  line_request request = {.out = &r->out, .in = &r->in, .along = r->along, .any_order = any_order};
+  line_request request = {.out = out, .in = in, .along = along, .any_order = any_order};
   TRY(fold_lines(ctx, &request, &task.lines, &packed_out));
   TRY(ctx->backend->reduce(ctx, &task));
-  return unpack_lines(ctx, &r->out, &packed_out);
+  return unpack_lines(ctx, out, &packed_out);
+}
+
+sb_status reduce_view(sb_context *ctx, const view *out, view *in, axis_set along, sb_op op) {
+  if (!in->count) return fill_empty_lines(ctx, out, in, along, op);
+  if (!is_exact(op, out->type)) return run(ctx, out, in, along, op, false);
+  bool ignores_copies = op != SB_XOR && (out->type == SB_BOOL || (op != SB_SUM && op != SB_PROD));
+  if (ignores_copies) skip_repeats(in, along);
+  return run(ctx, out, in, along, op, true);
 }
 
 static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
@@ -70,12 +87,7 @@ static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *
   TRY(check_reduction(ctx, &r, out, in, axes, count));
   TRY(check_operator(ctx, &r.out, &r.in, op));
   settle(ctx, &r);
-  if (!r.in.count) return fill_empty_lines(ctx, &r.out, &r.in, r.along, op);
-  if (op >= FIRST_DEFINED) return run(ctx, &r, op, false);
-  bool is_bool = r.out.type == SB_BOOL;
-  bool ignores_copies = op == SB_MIN || op == SB_MAX || op == SB_AND || op == SB_OR || (is_bool && op != SB_XOR);
-  if (ignores_copies) skip_repeats(&r);
-  return run(ctx, &r, op, ignores_copies || is_bool || IS_INTEGER(r.out.type));
+  return reduce_view(ctx, &r.out, &r.in, r.along, op);
 }
 
 static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,
@@ -94,7 +106,7 @@ static sb_status find_best(sb_context *ctx, const sb_tensor *out, const sb_tenso
   TRY(check_index_range(&r.out, r.in.count / r.out.count - 1, "positions"));
   settle(ctx, &r);
   if (!r.in.count) return fill_view(ctx, &r.out, &(int64_t){-1}); /* which begins with the -1 of an i32 */
-  return run(ctx, &r, op, false);
+  return run(ctx, &r.out, &r.in, r.along, op, false);
 }
 
 sb_status sb_reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count, sb_op op) {

@@ -1,0 +1,23 @@
+/* A reduction on checked tensors, for partial results. */
+#ifndef SB_OPS_REDUCE_H
+#define SB_OPS_REDUCE_H
+
+#include "core/context.h"
+#include "core/fold.h"
+
+/* Whether no order of a line's elements changes a bit of its result, of `type`. Stored partials depend on this. */
+static inline bool is_exact(sb_op op, sb_dtype type) {
+  return op < FIRST_DEFINED && (op == SB_MIN || op == SB_MAX || type == SB_BOOL || IS_INTEGER(type));
+}
+
+/* Lists the lengths of the axes that are kept, and returns their number. */
+int drop_axes(const int64_t *shape, int rank, axis_set along, int64_t *short_shape);
+
+/* Gives `out` the reduced axes of an input of `shape`, with length 1, if it lacks them; false if it has neither form.
+   `kept_shape` gets the form with them, which `out` borrows. */
+bool align_output(view *out, const int64_t *shape, int rank, axis_set along, int64_t *kept_shape);
+
+/* `out` has in's rank, and length 1 along the reduced axes. in's length is settled, and `in` is used up. */
+sb_status reduce_view(sb_context *ctx, const view *out, view *in, axis_set along, sb_op op);
+
+#endif
