@@ -39,7 +39,7 @@ typedef struct scan_task {
      (carry_count, outer, inner) accumulators. Each result r becomes op(carry, r), for each carry in turn; an exclusive
      scan's first result starts as the first carry. With carries, the lines have no limit. */
   const char *carries;
-  int carry_count; /* 0 to 63 */
+  int carry_count; /* at most 64 less the bits of lines.length, as in any tree */
 } scan_task;
 
 /* lines.out.axis is 0. With OP_ARGMIN or OP_ARGMAX, out is i32 or i64 and gets p. Where a length_limit leaves

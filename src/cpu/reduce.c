@@ -97,7 +97,7 @@ void plan_reduce(const sb_context *ctx, const reduce_task *task, reduce_job *job
   job->locates = is_locating(task->op);
   job->origin = 0;
   job->totals = NULL;
-  plan_sweep(ctx, &task->lines, task->op, 1, &job->sweep);
+  plan_sweep(ctx, &task->lines, task->op, 1, 0, &job->sweep);
 }
 
 static size_t kept_elements(const sweep *s) { return (size_t)(s->pieces.count * s->columns); }

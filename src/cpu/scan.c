@@ -14,9 +14,29 @@ static i64 period_for(const sweep *s, i64 row_bytes) {
   return period;
 }
 
-static void start_scan(const sweep *s, carries *c, const piece *p) {
+static void start_scan(const scan_job *job, carries *c, const piece *p) {
+  const sweep *s = &job->sweep;
   i64 row_bytes = row_bytes_of(s, p->in.shape[COLUMN]);
-  start_carries(c, &s->arithmetic, row_bytes, s->lines->length > s->tile_rows ? period_for(s, row_bytes) : 0);
+  bool joins = s->lines->length > s->tile_rows || job->task->carry_count;
+  start_carries(c, &s->arithmetic, row_bytes, joins ? period_for(s, row_bytes) : 0);
+}
+
+/* The task's own carries become the levels above those that the count of a line's tiles can reach. */
+static void take_given_carries(const scan_job *job, stage *st, carries *c, i64 number) {
+  const sweep *s = &job->sweep;
+  const lines *l = s->lines;
+  const int type = ACCUMULATOR_OF(l->out.type), lowest = log_up(l->length) - lowest_bit(s->tile_rows);
+  const i64 size = dtype_size(type), strides[SWEEP_RANK] = {[OUTER] = l->inner * size, [INNER] = size};
+  place at;
+  find_place(&s->pieces, number, &at);
+  const block nearest = block_at(&s->pieces, &at, job->task->carries, type, strides);
+  for (int k = 0, level = (int)greater(lowest, 0); k < job->task->carry_count; k++, level++) {
+    block row = rows_of(&nearest, 0, 1);
+    row.data += k * l->outer * strides[OUTER];
+    load_block(st, &row, &s->arithmetic, true);
+    set_carry(c, level, row.data);
+    c->count |= (u64)1 << level;
+  }
 }
 
 /* An exclusive scan's results are moved down by a row. The first is then the total of all that came before. */
@@ -118,7 +138,7 @@ static void start_chunk(const scan_job *job, stage *st, carries *c, const piece 
     join_carries(c, subtree_of(job, number), total, c->row_bytes);
     atomic_store_explicit(&job->published[number], true, memory_order_release);
   }
-  start_scan(s, c, p);
+  start_scan(job, c, p);
   collect_subtrees(job, c, number, chunk, shift);
 }
 
@@ -131,8 +151,9 @@ void scan_pieces(const scan_job *job, stage *st, i64 begin, i64 end) {
     if (job->subtrees) {
       start_chunk(job, st, &c, &p, number);
     } else {
-      start_scan(s, &c, &p);
+      start_scan(job, &c, &p);
     }
+    if (job->task->carry_count) take_given_carries(job, st, &c, number);
     for (i64 first = 0; first < p.in.shape[ROW]; first += s->tile_rows) scan_tile(job, st, &c, &p, first);
   }
 }
@@ -148,7 +169,7 @@ static void scan_share(void *argument, i64 begin, i64 end) {
 void plan_scan(const sb_context *ctx, const scan_task *task, scan_job *job) {
   job->task = task;
   job->subtrees = NULL;
-  plan_sweep(ctx, &task->lines, task->op, task->out_length, &job->sweep);
+  plan_sweep(ctx, &task->lines, task->op, task->out_length, task->carry_count, &job->sweep);
   if (task->exclusive) job->empty = empty_in(&job->sweep.arithmetic, task->op, task->lines.out.type);
 }
 
@@ -192,7 +213,7 @@ static sb_status scan_by_sweep(sb_context *ctx, const scan_task *task) {
 sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
   const lines *l = &task->lines;
   const combiner *small = kernels_for_small_line(ctx, l, task->op);
-  if (!small || task->exclusive || l->out.axis != l->in.axis) return scan_by_sweep(ctx, task);
+  if (!small || task->exclusive || task->carry_count || l->out.axis != l->in.axis) return scan_by_sweep(ctx, task);
   if (ctx->dry) return SB_OK;
   block tile = line_as_tile(l);
   small->scan(&(scan_target){l->out.data, .finish = JOINED, .left = NO_SUBTREES}, &tile, 0);

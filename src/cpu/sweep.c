@@ -8,10 +8,10 @@ static bool closer_across(const lines *l, const i64 *strides, int axis) {
 }
 
 /* The axis whose lines lie side by side in a tile, a lane each. With none, vectors go along the lines. */
-static int choose_column_axis(const sweep *s, int op, i64 out_length) {
+static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_carried) {
   const lines *l = s->lines;
   if (l->outer * l->inner == 1) return NO_AXIS;
-  if (l->length * l->inner < TINY_LINE && l->outer >= TINY_RUN) {
+  if (l->length * l->inner < (is_carried ? TINY_CARRIED_LINE : TINY_LINE) && l->outer >= TINY_RUN) {
     bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length); /* see reduce.h */
     if (!merges_whole) return OUTER;
   }
@@ -31,17 +31,17 @@ i64 even_strip(i64 across, i64 most) {
   return lesser(most, divide_up(even, words) * words);
 }
 
-static i64 choose_columns(const sweep *s, int axis, i64 strip) {
+static i64 choose_columns(const sweep *s, int axis, i64 strip, bool is_carried) {
   i64 length = s->lines->length, most = strip;
   if (length < GROUP) {
-    most = power_that_fits(GROUP * strip, length + 1);
+    if (!is_carried) most = power_that_fits(GROUP * strip, length + 1);
   } else if (closer_along(s->in_strides, axis) || closer_along(s->out_strides, axis)) {
     most = lesser(strip, TRANSPOSE_SIDE);
   }
   return even_strip(s->pieces.cuts[axis].length, most);
 }
 
-static void choose_bundles(const thresholds *limits, int op, i64 out_length, int size_bits, sweep *s) {
+static void choose_bundles(const thresholds *limits, int op, i64 out_length, int carry_count, int size_bits, sweep *s) {
   const lines *l = s->lines;
   tiling *t = &s->pieces;
   t->rank = SWEEP_RANK;
@@ -50,18 +50,18 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   t->cuts[INNER].length = l->inner;
   t->cuts[OUTER].step = t->cuts[INNER].step = 1;
 
-  int column = choose_column_axis(s, op, out_length);
+  int column = choose_column_axis(s, op, out_length, carry_count);
   int batch = column != NO_AXIS ? OUTER + INNER - column : l->inner > 1 ? INNER : OUTER;
   t->axes[BATCH] = batch;
   t->axes[ROW] = ALONG;
   t->axes[COLUMN] = column;
 
   i64 tile = limits->tile >> size_bits;
-  s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic), l->length);
+  s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic), (i64)((u64)l->length << carry_count));
   s->columns = 1;
-  if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits);
+  if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, carry_count);
   s->tile_rows = greater(power_that_fits(tile, s->columns), GROUP);
-  if (l->length <= s->tile_rows)
+  if (l->length <= s->tile_rows && !carry_count)
     t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);
   count_blocks(t);
   s->bundles = t->count;
@@ -73,7 +73,7 @@ static void list_strides(const side *from, i64 *strides) {
   strides[INNER] = from->inner;
 }
 
-void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, sweep *s) {
+void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, int carry_count, sweep *s) {
   const cpu_device *cpu = cpu_of(ctx);
   s->lines = l;
   s->kernels = cpu->kernels;
@@ -81,7 +81,7 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, s
   s->arithmetic = arithmetic_between(cpu->kernels, op, l->out.type, l->in.type);
   list_strides(&l->in, s->in_strides);
   list_strides(&l->out, s->out_strides);
-  choose_bundles(&cpu->thresholds, op, out_length, tile_size_bits(l->in.type, &s->arithmetic), s);
+  choose_bundles(&cpu->thresholds, op, out_length, carry_count, tile_size_bits(l->in.type, &s->arithmetic), s);
 
   double line_bytes = (double)l->length * dtype_size(l->in.type) + (double)out_length * dtype_size(l->out.type);
   double traffic = (double)(l->outer * l->inner) * line_bytes;

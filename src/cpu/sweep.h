@@ -31,8 +31,8 @@ typedef struct piece {
 } piece;
 
 /* Plans with whole bundles as the pieces. `out_length` is 1 for a reduction, and `op` may then be an argmin or argmax.
- */
-void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, sweep *s);
+   With a `carry_count`, each bundle has one batch, and its rows leave room for that many more subtrees. */
+void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, int carry_count, sweep *s);
 
 /* The kernels for one line that is a tile as it lies, with results of its own type; else NULL. Planning a sweep would
    take longer than such a call. */

@@ -41,6 +41,9 @@ enum {
   TINY_LINE = 8,
   TINY_RUN = 32,
 
+  /* The same for lines with carries of their own, which otherwise take a tile each. */
+  TINY_CARRIED_LINE = 128,
+
   /* How much of its next rows a gather prefetches: several times the 1 KiB that one core has in flight. */
   PREFETCH_BYTES = 4 << 10,
 

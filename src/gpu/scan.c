@@ -6,6 +6,9 @@ sb_status gpu_scan(sb_context *ctx, const scan_task *task) {
   kernel k;
   line_arguments *a = &plan.arguments;
   TRY(plan_tiles(ctx, &task->lines, task->op, task->out_length, task->reversed, &plan));
+  plan.is_carried = task->carry_count > 0;
+  a->carries = plan.is_carried ? task->carries : NULL;
+  a->carry_count = (u32)task->carry_count;
   TRY(get_tile_kernel(ctx, &plan, task->exclusive, &k));
   if (plan.is_short) return launch(ctx, k, blocks_for(ctx, &plan, plan.tiles), a, sizeof *a);
 

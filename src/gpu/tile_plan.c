@@ -238,6 +238,7 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"COSTLY", p->is_costly},
       {"BLOCKS", p->blocks_each},
       {"EXCLUSIVE", exclusive},
+      {"CARRIED", p->is_carried},
       {"LOAD_HINT", t->load_hint},
       {"STORE_HINT", t->store_hint},
       {NULL},

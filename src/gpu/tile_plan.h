@@ -5,11 +5,11 @@
 #include "gpu/kernel.h"
 
 typedef struct tile_plan {
-  line_arguments arguments; /* all but the state and the chunks */
+  line_arguments arguments; /* all but the state, the chunks and the carries */
   int op, in_type, out_type, accumulator_bytes;
   int threads, side, wide, run, runs, numbering, in_move, out_move;
   int blocks_each; /* that should fit on a processor */
-  bool is_scan, is_short, is_limited, is_costly;
+  bool is_scan, is_short, is_limited, is_costly, is_carried;
   int64_t strips, tiles;
 } tile_plan;
 

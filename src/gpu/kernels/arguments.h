@@ -65,6 +65,8 @@ typedef struct line_arguments {
   u32 *counters;
   u64 *slots;
   char *partials;
+  const char *carries; /* scan: as in its task */
+  u32 carry_count;
 } line_arguments;
 
 /* Few enough chunks that one block joins them quickly, and enough to keep every processor busy. */

@@ -1,9 +1,11 @@
-/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, CARRIED, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE and those
+   of tile.h.
 
    A tile of a long line needs the totals of all tiles before it, and the slowest of those is still being loaded when
    it has itself arrived. So a block scans its tile, publishes the total, parks the tile in shared memory and goes on to
    another. When that one is published too, the parked tile's siblings are long there, and it is finished without a
    wait. Tiles are handed out by tickets, and a block waits only for lower numbers, whose blocks have started. */
+#include "gpu/kernels/carried.h"
 #include "gpu/kernels/cut.h"
 #include "gpu/kernels/lean_scan.h"
 #include "gpu/kernels/slots.h"
@@ -85,7 +87,7 @@ INLINE void carry_from_warps(const line_arguments *a, const shared_memory *share
 }
 
 INLINE void store_scanned(const line_arguments *a, tile t, shared_memory *shared, const accumulator *x) {
-  outcome scanned = {x, EXCLUSIVE, result_of_none()};
+  outcome scanned = {x, EXCLUSIVE && !CARRIED, result_of_none()};
   store_tile(a, t, &scanned, &shared->stage);
 }
 
@@ -95,6 +97,7 @@ INLINE void do_tile(const line_arguments *a, u32 number, shared_memory *shared) 
   tile t = tile_numbered(a, number);
   scan_warps(a, t, shared, x);
   carry_from_warps(a, shared, x);
+  if (CARRIED) prepend_given(a, t, 0, x);
   store_scanned(a, t, shared, x);
 }
 
@@ -134,9 +137,16 @@ INLINE void swap_with_parked(shared_memory *shared, accumulator *x) {
   }
 }
 
+/* The task's carries are further siblings, at the levels above the line's own, as far as there are rows for them. */
 INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shared, accumulator *x) {
   tile t = tile_numbered(a, number);
   u32 column = thread_index() % COLUMNS;
+  u32 above = CARRIED ? log_above(a->down) : 0, given = CARRIED ? LESSER(a->carry_count, MOST_CARRIES - above) : 0;
+  u32 levels = t.down | ((1u << given) - 1) << above;
+  NO_UNROLL
+  for (u32 k = (THREADS - 1 - thread_index()) / COLUMNS; k < given; k += THREADS / COLUMNS) {
+    shared->siblings[above + k][column] = given_carry(a, spot_of(a, t, 0, column), k, 0);
+  }
   NO_UNROLL
   for (u32 bit = thread_index() / COLUMNS; bit < MOST_CARRIES && t.down >> bit; bit += THREADS / COLUMNS) {
     if (t.down >> bit & 1) shared->siblings[bit][column] = await_sibling(place_of(a, number, t, column), bit);
@@ -145,11 +155,12 @@ INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shar
   accumulator pending[WIDE];
   begin_carries(pending);
   NO_UNROLL
-  for (u32 rest = t.down; rest; rest &= rest - 1) {
-    bool opens = thread_index() < SIDE && rest == t.down;
+  for (u32 rest = levels; rest; rest &= rest - 1) {
+    bool opens = thread_index() < SIDE && rest == levels;
     EACH (w, WIDE) carry(x, pending, shared->siblings[lowest_bit(rest)][first_column() + w], w, opens);
   }
   end_carries(x, pending);
+  if (CARRIED) prepend_given(a, t, given, x);
   store_scanned(a, t, shared, x);
 }
 
