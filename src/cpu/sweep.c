@@ -59,7 +59,8 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   i64 tile = limits->tile >> size_bits;
   s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic), (i64)((u64)l->length << carry_count));
   s->columns = 1;
-  if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, carry_count);
+  if (column != NO_AXIS)
+    s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, carry_count);
   s->tile_rows = greater(power_that_fits(tile, s->columns), GROUP);
   if (l->length <= s->tile_rows && !carry_count)
     t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);

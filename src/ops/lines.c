@@ -91,6 +91,7 @@ static void describe_lines(const line_request *r, const line_folding *f, lines *
   fold_side(f, r->in, is_inner, &l->in);
   fold_side(f, r->out, is_inner, &l->out);
   if (r->is_scan) l->out.axis = line_stride;
+  if (r->order) *r->order = f->across;
 }
 
 /* A packed tensor folds with any other that folds alone, if it numbers its lines in the same order. */
@@ -129,6 +130,7 @@ sb_status fold_lines(sb_context *ctx, const line_request *request, lines *folded
     *folded = (lines){
         1, in->shape[0], 1, {out->data, out->type, 0, out->strides[0]}, {in->data, in->type, 0, in->strides[0]}};
     folded->length_limit = limit_of(in, in->shape[0]);
+    if (request->order) request->order->count = 0;
     return SB_OK;
   }
   if (!try_folding(request, &f)) return fold_packed(ctx, *request, folded, packed_out);

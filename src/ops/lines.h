@@ -11,6 +11,7 @@ typedef struct line_request {
   axis_set along;
   bool is_scan;   /* one axis along, on which out has a stride too */
   bool any_order; /* the operator gives the same bits however a line's elements are ordered */
+  folding *order; /* NULL, or gets the walk of the other axes that numbers the lines as o * inner + i */
 } line_request;
 
 /* Whether the only loop that numbers lines, with stride `next_line`, is `inner` rather than `outer`. */

@@ -1,7 +1,8 @@
+#include "ops/scan.h"
+
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/input.h"
-#include "ops/lines.h"
 #include "ops/types.h"
 
 static sb_status check_shape(const view *out, const view *in, int axis, bool include_initial) {
@@ -17,39 +18,54 @@ static void flip(side *s, int64_t length) {
   s->axis = -s->axis;
 }
 
-static sb_status scan(sb_context *ctx, const sb_tensor *out_tensor, const sb_tensor *in_tensor, int axis, sb_op op,
-                      uint32_t flags) {
-  view out, in, packed_out;
-  TRY(check_limited_output("out", out_tensor, &out));
-  TRY(check_fused_input(ctx, "in", in_tensor, &in));
-  TRY(drop_output_length(&out, in.length, "in's length"));
-  TRY(check_operator(ctx, &out, &in, op));
-  TRY(check_flags(flags, SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL,
+sb_status check_scan(sb_context *ctx, scan_call *c, const sb_tensor *out, const sb_tensor *in) {
+  TRY(check_limited_output("out", out, &c->out));
+  TRY(check_fused_input(ctx, "in", in, &c->in));
+  TRY(drop_output_length(&c->out, c->in.length, "in's length"));
+  TRY(check_operator(ctx, &c->out, &c->in, c->op));
+  TRY(check_flags(c->flags, SB_EXCLUSIVE | SB_REVERSE | SB_INCLUDE_INITIAL,
                   "SB_EXCLUSIVE, SB_REVERSE and SB_INCLUDE_INITIAL"));
-  TRY(check_axis(&in, &axis));
-  TRY(check_shape(&out, &in, axis, flags & SB_INCLUDE_INITIAL));
-  TRY(check_same_or_disjoint(&out, &in));
-  if (in.length) {
-    settle_length(ctx, &in);
-    cut_axis(&out, 0, in.shape[0] + (!axis && flags & SB_INCLUDE_INITIAL));
-  }
-  axis_set along = (axis_set)1 << axis;
-  if (!in.count) return fill_empty_lines(ctx, &out, &in, along, op);
+  TRY(check_axis(&c->in, &c->axis));
+  TRY(check_shape(&c->out, &c->in, c->axis, c->flags & SB_INCLUDE_INITIAL));
+  return check_same_or_disjoint(&c->out, &c->in);
+}
 
-  scan_task task;
-  task.op = op;
-  task.carry_count = 0;
-  task.reversed = flags & SB_REVERSE;
-  task.exclusive = flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
-  task.out_length = out.shape[axis];
-  line_request request = {.out = &out, .in = &in, .along = along, .is_scan = true};
-  TRY(fold_lines(ctx, &request, &task.lines, &packed_out));
-  if (flags & SB_REVERSE) {
-    flip(&task.lines.in, task.lines.length);
-    flip(&task.lines.out, task.out_length);
+sb_status fold_scan(sb_context *ctx, scan_call *c, scan_task *task, folding *order) {
+  task->op = c->op;
+  task->carry_count = 0;
+  task->reversed = c->flags & SB_REVERSE;
+  task->exclusive = c->flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
+  task->out_length = c->out.shape[c->axis];
+  line_request request = {&c->out, &c->in, (axis_set)1 << c->axis, .is_scan = true, .order = order};
+  TRY(fold_lines(ctx, &request, &task->lines, &c->packed_out));
+  if (task->reversed) {
+    flip(&task->lines.in, task->lines.length);
+    flip(&task->lines.out, task->out_length);
   }
+  return SB_OK;
+}
+
+sb_status run_scan(sb_context *ctx, scan_call *c) {
+  if (c->in.length) {
+    settle_length(ctx, &c->in);
+    cut_axis(&c->out, 0, c->in.shape[0] + (!c->axis && c->flags & SB_INCLUDE_INITIAL));
+  }
+  if (!c->in.count) return fill_empty_lines(ctx, &c->out, &c->in, (axis_set)1 << c->axis, c->op);
+  scan_task task;
+  TRY(fold_scan(ctx, c, &task, NULL));
   TRY(ctx->backend->scan(ctx, &task));
-  return unpack_lines(ctx, &out, &packed_out);
+  return unpack_lines(ctx, &c->out, &c->packed_out);
+}
+
+/* Flattened, since a small call would notice the steps' own calls. */
+__attribute__((flatten)) static sb_status scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis,
+                                               sb_op op, uint32_t flags) {
+  scan_call c; /* mostly views, which would take too long to clear */
+  c.axis = axis;
+  c.op = op;
+  c.flags = flags;
+  TRY(check_scan(ctx, &c, out, in));
+  return run_scan(ctx, &c);
 }
 
 sb_status sb_scan(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, int axis, sb_op op, uint32_t flags) {

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "element/types.h"
+#include "samebits/partial.h"
 #include "support/check.h"
+#include "support/operators.h"
 #include "toolchain/imagined.h"
 
 typedef struct variety {
@@ -35,6 +37,26 @@ static void scan(sb_context *ctx) {
     const sb_tensor *out = TENSOR(v->out, shape, v->layout), *in = TENSOR(v->in, v->shape, v->layout);
     CHECK_OK(sb_scan(ctx, out, in, 1, v->choice, v->flags));
   }
+}
+
+/* Each slice follows as many entries as it has, and so takes one kernel. */
+static void scan_slices(sb_context *ctx) {
+  const variety scans[] = {
+      {SB_F32, SB_F32, {1, 1 << 16, 1}, DENSE, SB_SUM},
+      {SB_BYTES(12), SB_BYTES(12), {1000, 8, 1}, DENSE, own_op(TRIPLES), SB_EXCLUSIVE},
+  };
+  static int64_t zeros[3];
+  sb_context *cpu = NULL;
+  sb_partial before = {0};
+  CHECK_OK(sb_open(&cpu, "cpu"));
+  for (const variety *v = scans; v < END_OF(scans); v++) {
+    const sb_tensor earlier = {zeros, v->in, 3, v->shape, (const int64_t[]){0, 0, 0}};
+    CHECK_OK(sb_partial_reduce(cpu, &before, v->out, &earlier, (int[]){1}, 1, 0, v->choice, 0));
+    const sb_tensor *out = TENSOR(v->out, v->shape, v->layout), *in = TENSOR(v->in, v->shape, v->layout);
+    CHECK_OK(sb_partial_scan(ctx, out, in, 1, v->choice, v->flags, &before, NULL));
+  }
+  sb_partial_release(&before);
+  sb_close(cpu);
 }
 
 static void reduce(sb_context *ctx) {
@@ -124,6 +146,7 @@ static void scan_every_type(sb_context *ctx) {
 void make_every_kind_of_call(sb_context *ctx) {
   scan(ctx);
   scan_every_type(ctx);
+  scan_slices(ctx);
   reduce(ctx);
   add_n(ctx);
   copy_and_fill(ctx);

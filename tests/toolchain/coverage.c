@@ -25,6 +25,7 @@ static const setting_class classes[] = {
     {"scan.c", "LINES", LINES_FLAT, LINES_NARROW},
     {"scan.c", "SHORT", 0, 1},
     {"scan.c", "EXCLUSIVE", 0, 1},
+    {"scan.c", "CARRIED", 0, 1},
     {"reduce.c", "OP", OP_SUM, OP_MAX},
     {"reduce.c", "OP", OP_ARGMAX, OP_ARGMIN},
     {"reduce.c", "IN_MOVE", MOVE_EACH, MOVE_FORWARD},

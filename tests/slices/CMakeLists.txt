@@ -1,0 +1,15 @@
+# sb_partial_scan, and the carries of both back ends.
+add_executable(slices main.c slices.c)
+target_link_libraries(slices PRIVATE test_support)
+
+foreach(target IN LISTS instruction_sets ITEMS wide)
+  samebits_test(slices_${target} cpu slices ${target} few)
+endforeach()
+samebits_test(slices_threads "cpu;threads" slices cpu carries_in_each_layout lack_of_scratch_writes_nothing)
+samebits_test(slices_emu32 emulator slices emu32 few)
+samebits_test(slices_emu64 "emulator;long" slices emu64 carries_in_each_layout)
+samebits_test(slices_cuda gpu slices cuda few)
+samebits_test(slices_hip "gpu;amd" slices hip few)
+foreach(target cpu emu32 emu64 emu90)
+  samebits_test(big_slices_${target} big slices ${target} many)
+endforeach()
