@@ -1,4 +1,4 @@
-foreach(example cumsum recurrence rms_norm softmax)
+foreach(example cumsum in_pieces recurrence rms_norm softmax)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE samebits::samebits m)
 endforeach()

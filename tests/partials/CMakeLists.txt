@@ -1,0 +1,13 @@
+# Partial results: their bytes, merging and finishing.
+add_executable(partials cuts.c damage.c example.c format.c main.c operators.c refusals.c samples.c streams.c values.c)
+target_link_libraries(partials PRIVATE test_support)
+foreach(target IN LISTS instruction_sets ITEMS wide)
+  samebits_test(partials_${target} cpu partials ${target} cuts samples values)
+endforeach()
+samebits_test(partials_cpu cpu partials cpu damage example operators refusals streams)
+samebits_test(partials_emu32 emulator partials emu32 cuts operators streams values)
+samebits_test(partials_cuda gpu partials cuda cuts operators streams values)
+samebits_test(partials_samples_cuda gpu partials cuda samples)
+foreach(target cpu emu32 emu64)
+  samebits_test(big_partials_${target} big partials ${target} more_cuts)
+endforeach()
