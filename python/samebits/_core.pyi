@@ -71,6 +71,12 @@ def gpus_in_use() -> list[int]:
     """By this thread."""
 
 def limit_threads(threads: int, /) -> None: ...
+def open_xla_run() -> int:
+    """A new number. XLA's calls that carry it are dry until it is closed."""
+
+def close_xla_run(number: int, /) -> int:
+    """Returns the most scratch that one of the run's calls has met."""
+
 def swap_dry_run(peak: int, /) -> int:
     """Sets the most scratch that this thread's dry run has met, and returns what it was. -1 is no dry run."""
 

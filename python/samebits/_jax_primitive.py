@@ -16,10 +16,12 @@ from jax.interpreters import ad, batching, mlir
 from . import _core
 from . import _operations as ops
 from ._jax_batching import batch
+from ._jax_dry import number_for_call
 from ._jax_refusals import check
 from ._kind import Plan, defined_operator, with_operator
 from ._numpy import dtype_of
 from ._operations import INDEX_MODES, MOST_OUTPUTS, UNSET
+from ._shipping import is_dry_run, real_run
 from ._steps import FIRST_DEFINED, ROWS, joined, split, value_of
 from ._types import I32, LIMITS, Array
 
@@ -47,15 +49,17 @@ def _has_narrow_count(plan: Plan) -> bool:
 
 
 def bind(plan: Plan, *operands: Array, fails_at_once: bool = False) -> Sequence[Array]:
-    results: Sequence[Array] = _primitive.bind(*operands, plan=plan, fails_at_once=fails_at_once)
+    dry_run = number_for_call() if is_dry_run() else 0
+    results: Sequence[Array] = _primitive.bind(*operands, plan=plan, fails_at_once=fails_at_once, dry_run=dry_run)
     return results
 
 
 _compiled = jax.jit(bind, static_argnums=0, static_argnames="fails_at_once")
 
 
-def _infer(*operands: Array, plan: Plan, fails_at_once: bool) -> Any:
-    check(plan, operands[1:])
+def _infer(*operands: Array, plan: Plan, **_: int) -> Any:
+    with real_run():  # or a dry run would count this trial's scratch
+        check(plan, operands[1:])
 
     # JAX's own rules then say which mesh the results are on, and along which axes of a shard_map they vary.
     def stand_in(*arrays: Array) -> list[Array]:
@@ -66,7 +70,13 @@ def _infer(*operands: Array, plan: Plan, fails_at_once: bool) -> Any:
 
 
 def _lower(
-    context: mlir.LoweringRuleContext, like: Array, *inputs: Array, plan: Plan, fails_at_once: bool, on_cpu: bool
+    context: mlir.LoweringRuleContext,
+    like: Array,
+    *inputs: Array,
+    plan: Plan,
+    fails_at_once: bool,
+    dry_run: int,
+    on_cpu: bool,
 ) -> Any:
     if number := defined_operator(plan):
         plan = with_operator(plan, value_of(number, on_cpu))
@@ -77,7 +87,7 @@ def _lower(
         ]
     )
     starts = (plan.starts + (UNSET,) * MOST_OUTPUTS)[:MOST_OUTPUTS]
-    integers = [fails_at_once, plan.operation, plan.limited, *starts, len(plan.parameters), len(steps)]
+    integers = [fails_at_once, dry_run, plan.operation, plan.limited, *starts, len(plan.parameters), len(steps)]
     integers += [*plan.parameters, *steps]
     words = np.concatenate([np.array(integers, np.int64), np.array(plan.reals, np.float64).view(np.int64)])
     return jax.ffi.ffi_lowering(_TARGET)(context.replace(avals_in=context.avals_in[1:]), *inputs, call=words)
@@ -118,7 +128,7 @@ def run_eagerly(plan: Plan, *operands: Array) -> Any:
         raise
 
 
-def _differentiate(operands: Sequence[Array], tangents: Sequence[Any], *, plan: Plan, fails_at_once: bool) -> Any:
+def _differentiate(operands: Sequence[Array], tangents: Sequence[Any], *, plan: Plan, **_: int) -> Any:
     moving = any(type(t) is not ad.Zero and t.dtype != jax.dtypes.float0 for t in tangents[1:])
     if moving and any(code not in LIMITS for _, code in plan.results):
         raise NotImplementedError(
@@ -129,9 +139,9 @@ def _differentiate(operands: Sequence[Array], tangents: Sequence[Any], *, plan: 
     return results, [ad.Zero(jax.typeof(x).to_tangent_aval()) for x in results]
 
 
-_primitive.def_impl(lambda *operands, plan, fails_at_once: run_eagerly(plan, *operands))
+_primitive.def_impl(lambda *operands, plan, **_: run_eagerly(plan, *operands))
 _primitive.def_abstract_eval(_infer)
-batching.primitive_batchers[_primitive] = lambda operands, axes, plan, fails_at_once: batch(bind, plan, operands, axes)
+batching.primitive_batchers[_primitive] = lambda operands, axes, plan, **_: batch(bind, plan, operands, axes)
 ad.primitive_jvps[_primitive] = _differentiate
 for _platform, _handler in _core.xla_handlers().items():
     jax.ffi.register_ffi_target(_TARGET, _handler, _platform)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from . import _core
 from ._dispatch import is_traced
+from ._jax_dry import JaxRun, cover_jax
 from ._kind import cannot_wait
 
 _NO_DRY_RUN = -1
@@ -22,7 +23,7 @@ def dry_run() -> Iterator[DryRun]:
     """Lets this thread's calls check their arguments and compile their kernels, but compute nothing.
 
     Results have their shapes and types, and any content. After the block, `scratch_bytes` is the most scratch that one
-    of its calls would hold. Calls on JAX's arrays are not affected.
+    of its calls would hold. JAX traces its functions anew for the block, whose end waits for them.
 
     >>> x, out = np.arange(4), np.zeros(4, np.int64)
     >>> with sb.dry_run() as run:
@@ -30,12 +31,13 @@ def dry_run() -> Iterator[DryRun]:
     >>> out.tolist(), run.scratch_bytes
     ([0, 0, 0, 0], 0)
     """
-    run = DryRun()
+    run, in_jax = DryRun(), JaxRun()
     outer = _core.swap_dry_run(0)
     try:
-        yield run
+        with cover_jax(in_jax):
+            yield run
     finally:
-        run.scratch_bytes = _core.swap_dry_run(outer)
+        run.scratch_bytes = max(_core.swap_dry_run(outer), in_jax.scratch_bytes)
         if outer != _NO_DRY_RUN:
             _core.swap_dry_run(max(outer, run.scratch_bytes))
 

@@ -111,6 +111,8 @@ static PyMethodDef functions[] = {
     {"gpus_in_use", gpus_in_use, METH_NOARGS},
     {"limit_threads", set_thread_limit, METH_VARARGS},
     {"swap_dry_run", swap_dry_run, METH_VARARGS},
+    {"open_xla_run", open_xla_run, METH_NOARGS},
+    {"close_xla_run", close_xla_run, METH_VARARGS},
     {"load_pack", load_pack, METH_VARARGS},
     {"write_pack", write_pack, METH_VARARGS},
     {NULL},

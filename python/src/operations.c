@@ -244,3 +244,10 @@ sb_status perform(sb_context *ctx, const request *r, bool on_cpu) {
   }
   return status == SB_OK ? call_library(ctx, r) : status;
 }
+
+sb_status perform_dry(sb_context *ctx, const request *r, bool on_cpu) {
+  sb_set_dry_run(ctx, 1);
+  sb_status status = noted(ctx, perform(ctx, r, on_cpu));
+  sb_set_dry_run(ctx, 0);
+  return status;
+}

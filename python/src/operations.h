@@ -72,4 +72,7 @@ bool is_well_formed(const request *r);
 /* For a request that is well formed. `on_cpu` says that its tensors can be read here. */
 sb_status perform(sb_context *ctx, const request *r, bool on_cpu);
 
+/* The same as a dry run, which adds to the thread's peak (contexts.h). */
+sb_status perform_dry(sb_context *ctx, const request *r, bool on_cpu);
+
 #endif

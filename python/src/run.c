@@ -48,13 +48,6 @@ static void release_block(void *user, void *data, size_t bytes, void *stream) {
   s->thread = PyEval_SaveThread();
 }
 
-static sb_status perform_dry(sb_context *ctx, const request *r, bool on_cpu) {
-  sb_set_dry_run(ctx, 1);
-  sb_status status = noted(ctx, perform(ctx, r, on_cpu));
-  sb_set_dry_run(ctx, 0);
-  return status;
-}
-
 /* `scratch` is NULL on the CPU. */
 static sb_status perform_on(int device, const request *r, void *stream, python_scratch *scratch, bool waits) {
   sb_context *ctx = NULL;

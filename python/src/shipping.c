@@ -1,11 +1,24 @@
 #include "shipping.h"
 
 #include "contexts.h"
+#include "xla_dry.h"
 
 PyObject *swap_dry_run(PyObject *module, PyObject *arguments) {
   (void)module;
   long long peak = 0;
   return PyArg_ParseTuple(arguments, "L", &peak) ? PyLong_FromLongLong(swap_dry_peak(peak)) : NULL;
+}
+
+PyObject *open_xla_run(PyObject *module, PyObject *unused) {
+  (void)module, (void)unused;
+  int64_t number = open_dry_run();
+  return number ? PyLong_FromLongLong(number) : PyErr_NoMemory();
+}
+
+PyObject *close_xla_run(PyObject *module, PyObject *arguments) {
+  (void)module;
+  long long number = 0;
+  return PyArg_ParseTuple(arguments, "L", &number) ? PyLong_FromLongLong(close_dry_run(number)) : NULL;
 }
 
 PyObject *load_pack(PyObject *module, PyObject *arguments) {

@@ -9,9 +9,17 @@
 
 #include "contexts.h"
 #include "maps.h"
+#include "xla_dry.h"
 
 /* Places in the attribute. */
-enum { FAILS_AT_ONCE, OPERATION, LIMITED, STARTS, PARAMETER_COUNT = STARTS + MOST_OUTPUTS, STEP_COUNT, PARAMETERS };
+enum { FAILS_AT_ONCE, DRY_RUN, OPERATION, LIMITED, STARTS };
+enum { PARAMETER_COUNT = STARTS + MOST_OUTPUTS, STEP_COUNT, PARAMETERS };
+
+typedef struct custom_call {
+  request request;
+  bool fails_at_once;
+  int64_t dry_run;
+} custom_call;
 
 /* XLA picks the thread, and may end it, so a GPU's bad index has to stay in a context that all threads share. Each GPU
    has its own lock: loading a kernel can wait for a collective, which waits for the other GPUs' launches. */
@@ -71,20 +79,20 @@ static xla_error *error_of(const xla_frame *frame, sb_status status) {
   }
 }
 
-static xla_error *run_on_cpu(const xla_frame *frame, const request *r, bool fails_at_once) {
+static xla_error *run_on_cpu(const xla_frame *frame, const custom_call *call) {
   sb_context *ctx = NULL;
   sb_status status = take_context(CPU, &ctx);
   if (status != SB_OK) return error_of(frame, status);
-  status = perform(ctx, r, true);
+  status = perform_in(call->dry_run, ctx, &call->request, true);
   return_context(CPU, ctx);
-  if (status != SB_ERROR_INDEX || fails_at_once) return error_of(frame, status);
+  if (status != SB_ERROR_INDEX || call->fails_at_once) return error_of(frame, status);
   keep_bad_index();
   return NULL;
 }
 
 /* Scratch comes from the library's own pool. XLA's allocator frees at once, which is in order only with its main
    stream, and a handler may be given another; it also refuses to promise more than 16 bytes of alignment. */
-static xla_error *run_on_gpu(const xla_frame *frame, const request *r, int first_device) {
+static xla_error *run_on_gpu(const xla_frame *frame, const custom_call *call, int first_device) {
   if (frame->api->struct_size < sizeof(xla_api)) {
     return fail(frame, XLA_INTERNAL, "samebits: this jaxlib does not say which GPU a call is for; upgrade JAX");
   }
@@ -101,7 +109,7 @@ static xla_error *run_on_gpu(const xla_frame *frame, const request *r, int first
   sb_status status = gpus[gpu].ctx ? SB_OK : open_device(gpu, &gpus[gpu].ctx);
   if (status == SB_OK) {
     sb_set_stream(gpus[gpu].ctx, stream.stream);
-    status = perform(gpus[gpu].ctx, r, false);
+    status = perform_in(call->dry_run, gpus[gpu].ctx, &call->request, false);
     sb_set_stream(gpus[gpu].ctx, NULL);
   }
   pthread_mutex_unlock(&gpus[gpu].lock);
@@ -120,7 +128,7 @@ static sb_tensor tensor_of(const xla_operands *operands, int64_t i) {
   return (sb_tensor){b->data, types[b->dtype], (int32_t)b->rank, b->dims};
 }
 
-static bool read_request(const xla_frame *frame, sb_tensor *tensors, request *r, bool *fails_at_once, void **maps) {
+static bool read_call(const xla_frame *frame, sb_tensor *tensors, custom_call *call, void **maps) {
   if (frame->attrs.size != 1 || frame->attrs.types[0] != XLA_ARRAY) return false;
   const xla_array *attribute = frame->attrs.items[0];
   const int64_t *words = attribute->data, numbers = (int64_t)attribute->size - PARAMETERS;
@@ -128,7 +136,9 @@ static bool read_request(const xla_frame *frame, sb_tensor *tensors, request *r,
   if (words[PARAMETER_COUNT] < 0 || words[PARAMETER_COUNT] > numbers) return false;
   if (words[STEP_COUNT] < 0 || words[STEP_COUNT] > numbers - words[PARAMETER_COUNT]) return false;
   const int64_t *steps = words + PARAMETERS + words[PARAMETER_COUNT];
-  *fails_at_once = words[FAILS_AT_ONCE];
+  call->fails_at_once = words[FAILS_AT_ONCE];
+  call->dry_run = words[DRY_RUN];
+  request *r = &call->request;
   *r = (request){.operation = (int)words[OPERATION],
                  .outputs = tensors,
                  .inputs = tensors + frame->rets.size,
@@ -166,13 +176,12 @@ static xla_error *handle(const xla_frame *frame, int first_device) {
   if (frame->struct_size < sizeof *frame || frame->rets.size < 1) return fail(frame, XLA_INVALID_ARGUMENT, foreign);
   sb_tensor *tensors = malloc((size_t)(frame->rets.size + frame->args.size) * sizeof *tensors);
   if (!tensors) return fail(frame, XLA_RESOURCE_EXHAUSTED, "samebits: out of memory for the list of arrays");
-  request r;
-  bool fails_at_once = false;
+  custom_call call;
   void *maps = NULL;
-  bool is_ours = read_request(frame, tensors, &r, &fails_at_once, &maps);
+  bool is_ours = read_call(frame, tensors, &call, &maps);
   xla_error *error = !is_ours              ? fail(frame, XLA_INVALID_ARGUMENT, foreign)
-                     : first_device != CPU ? run_on_gpu(frame, &r, first_device)
-                                           : run_on_cpu(frame, &r, fails_at_once);
+                     : first_device != CPU ? run_on_gpu(frame, &call, first_device)
+                                           : run_on_cpu(frame, &call);
   free(maps);
   free(tensors);
   return error;

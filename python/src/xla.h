@@ -1,8 +1,9 @@
 /* The operations as handlers of XLA's custom calls. Needs no Python.
 
    A call has row-major operands and results, and one attribute. That is an array of i64: whether a bad index on the CPU
-   fails the call, and then a request's operation, limited, starts, parameter_count, how many words its steps (maps.h)
-   have, its parameters, those words and the bits of its reals. Any other bad index is kept for poll_xla. */
+   fails the call, the number of its dry run (xla_dry.h), and then a request's operation, limited, starts,
+   parameter_count, how many words its steps (maps.h) have, its parameters, those words and the bits of its reals. Any
+   other bad index is kept for poll_xla. */
 #ifndef SB_PYTHON_XLA_H
 #define SB_PYTHON_XLA_H
 
