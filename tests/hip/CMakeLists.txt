@@ -12,7 +12,7 @@ foreach(program suite harness digests)
 endforeach()
 
 set(lean hip large_host_arguments_replay a_chain_replays_after_its_context_is_closed waiting_under_capture_is_refused
-         poll_reports_once report_stays_with_its_context an_allocator_runs_under_no_lock)
+         poll_reports_once report_stays_with_its_context an_allocator_runs_under_no_lock a_missing_compiler_is_named)
 foreach(target hip64 hip32)
   samebits_test(suite_${target} emulator suite ${target} ${lean})
   samebits_test(big_suite_${target} big suite ${target})

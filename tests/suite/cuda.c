@@ -142,13 +142,15 @@ static void graphs_with_own_scratch_clone_and_run_together(const target *t) {
 }
 
 static void a_missing_compiler_is_named(const target *t) {
+  const char *variable = t->kind == ON_CUDA ? "SAMEBITS_NVRTC" : "SAMEBITS_HIPRTC";
   sb_context *ctx = open_target(t);
   call c = harmonic_call(SCAN, 100);
   upload_call(ctx, &c);
-  setenv("SAMEBITS_NVRTC", "/no such folder/libnvrtc.so", 1);
-  CHECK_FAILS(issue_call(ctx, &c), SB_ERROR_COMPILE, "sb_scan", "SAMEBITS_NVRTC|no such folder");
+  setenv(variable, "/no such folder/compiler.so", 1);
+  CHECK_FAILS(issue_call(ctx, &c), SB_ERROR_COMPILE, "sb_scan", "no such folder");
+  CHECK(strstr(sb_last_error(), variable));
   CHECK(verify_buffers(&c));
-  unsetenv("SAMEBITS_NVRTC");
+  unsetenv(variable);
   CHECK_CALL(ctx, &c);
   sb_close(ctx);
 }
@@ -173,7 +175,7 @@ const test cuda_tests[] = {
     TEST(streams_do_not_race, ON_HARDWARE),
     TEST(the_current_context_is_kept, ON_CUDA),
     TEST(graphs_with_own_scratch_clone_and_run_together, ON_HARDWARE),
-    TEST(a_missing_compiler_is_named, ON_CUDA),
+    TEST(a_missing_compiler_is_named, ON_HARDWARE | ON_STAND_IN),
     TEST(host_memory_is_refused, ON_CUDA),
     {0},
 };

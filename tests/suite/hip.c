@@ -6,7 +6,6 @@
 #include "gpu/drivers/rocm_locate.h"
 #include "gpu/queue.h"
 #include "suite/groups.h"
-#include "suite/temporary_cache.h"
 #include "support/hip_runtime.h"
 
 static void check_state(int device) {
@@ -78,20 +77,6 @@ static void a_loaded_runtime_and_the_compiler_beside_it_come_first(const target 
   sb_close(ctx);
 }
 
-static void a_missing_hiprtc_is_named(const target *t) {
-  use_temporary_cache();
-  sb_context *ctx = open_target(t);
-  call c = harmonic_call(SCAN, 100);
-  upload_call(ctx, &c);
-  setenv("SAMEBITS_HIPRTC", "/no such folder/libhiprtc.so", 1);
-  CHECK_FAILS(issue_call(ctx, &c), SB_ERROR_COMPILE, "sb_scan", "SAMEBITS_HIPRTC|no such folder");
-  CHECK(verify_buffers(&c));
-  unsetenv("SAMEBITS_HIPRTC");
-  CHECK_CALL(ctx, &c);
-  sb_close(ctx);
-  remove_temporary_cache();
-}
-
 static void the_hosts_memory_is_refused(const target *t) {
   sb_context *ctx = open_target(t);
   hipDeviceProp_tR0600 chip;
@@ -133,7 +118,6 @@ const test hip_tests[] = {
     TEST(the_cache_tells_features_apart, ON_STAND_IN),
     TEST(hidden_gpus_are_named, ON_STAND_IN),
     TEST(a_loaded_runtime_and_the_compiler_beside_it_come_first, ON_STAND_IN),
-    TEST(a_missing_hiprtc_is_named, ON_HIP | ON_STAND_IN),
     TEST(the_hosts_memory_is_refused, ON_HIP | ON_STAND_IN),
     TEST(requests_past_hips_limits_are_refused, ON_STAND_IN),
     {0},
