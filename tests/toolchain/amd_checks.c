@@ -7,8 +7,6 @@
 
 enum {
   MOST_SHARED_BYTES = 64 << 10,
-  /* A warp has about 100 scalar registers. Further ones lie in the lanes of vector registers, not in memory. */
-  MOST_SCALAR_SPILLS = 256,
   FLOAT_MODES_SHIFT = 12, /* two bits each: rounding of f32, of f16 and f64, then subnormals likewise */
   NEAREST_WITH_SUBNORMALS = 0xf0,
   IEEE_MODE = 1 << 23,
@@ -19,7 +17,7 @@ enum {
 static const char *breach_of_resources(const amd_code *code, int lanes) {
   const amd_descriptor *d = &code->descriptor;
   if (code->vector_spills) return "it spills vector registers";
-  if (code->scalar_spills > MOST_SCALAR_SPILLS) return "it spills too many scalar registers";
+  if (code->scalar_spills) return "it spills scalar registers";
   if (d->private_bytes || d->properties & HAS_DYNAMIC_STACK) return "it uses private memory";
   if (d->shared_bytes > MOST_SHARED_BYTES) return "it has too much shared memory";
   return lanes == (d->properties & HAS_32_LANES ? 32 : 64) ? NULL : "it has another number of lanes";

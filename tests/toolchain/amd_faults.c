@@ -45,6 +45,8 @@ void check_that_breaches_show(const char *architecture, int lanes) {
       {"volatile int a[99]; a[n[0]] = 1; n[1] = a[n[2]];", "private memory"},
       {"volatile double *v = d + threadIdx.x; double x[150];" EACH_X "x[i] = v[i];" EACH_X "v[i] = x[i];",
        "spills vector"},
+      {"int x[150];" EACH_X "asm volatile(\"\" : \"=s\"(x[i]));" EACH_X "asm volatile(\"\" :: \"s\"(x[i]));",
+       "spills scalar"},
       {"#pragma clang fp contract(fast)\nf[0] = f[1] * f[2] + f[3] / f[4];", "fuses"},
       {"#pragma clang fp contract(fast)\nd[0] = d[1] * d[2] + d[3];", "fuses"},
       {"f[0] = __builtin_amdgcn_sqrtf(f[1]);", "not correctly rounded"},

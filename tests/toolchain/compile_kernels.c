@@ -18,7 +18,7 @@
 #include "toolchain/dry_driver.h"
 
 static const char *architecture, *settings_folder;
-static int kernels, compiled, refusals, most_scalar_spills, lanes = 32;
+static int kernels, compiled, refusals, lanes = 32;
 static bool takes_few, takes_firsts;
 
 static bool is_nvidia(void) { return strncmp(architecture, "sm_", 3) == 0; }
@@ -51,7 +51,6 @@ _Static_assert(SB_LOGSUMEXP == 9, "intent_of names it by number");
 static const char *breach_in(const blob *binary, kernel_intent intent) {
   amd_code code = read_amd_code(architecture, binary);
   const char *breach = find_breach(&code, intent);
-  if (code.scalar_spills > most_scalar_spills) most_scalar_spills = code.scalar_spills;
   free(code.instructions);
   return breach;
 }
@@ -110,6 +109,5 @@ int main(int argc, char **argv) {
   sb_close(ctx);
   check_coverage();
   if (!settings_folder) printf("%s: %d passed, %d failed\n", architecture, compiled - refusals, refusals);
-  if (!is_nvidia()) printf("at most %d scalar registers lie in vector registers\n", most_scalar_spills);
   return refusals != 0;
 }

@@ -17,6 +17,19 @@ typedef u32 lane_set;
 #define HINT_ONCE 1  /* nobody will want these bytes again */
 #define HINT_AGAIN 2 /* another block will, so keep them in the cache that blocks share */
 
+/* The integer x. AMD's compiler takes it for a new one that differs by lane, and so keeps nothing that it derives from
+   it in scalar registers, of which a warp has only about 100. A test that it keeps takes up to two. */
+#if defined(__HIPCC_RTC__)
+#define ANEW(x)                     \
+  ({                                \
+    auto anew_ = +(x);              \
+    asm volatile("" : "+v"(anew_)); \
+    anew_;                          \
+  })
+#else
+#define ANEW(x) (x)
+#endif
+
 #if defined(__CUDACC__) || defined(__HIPCC_RTC__)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
@@ -31,7 +44,6 @@ extern __shared__ uint4 granted_memory[];
   __shared__ type name##_storage; \
   type *name = &name##_storage
 #endif
-INLINE u32 thread_index(void) { return threadIdx.x; }
 INLINE u32 block_index(void) { return blockIdx.x; }
 INLINE u32 block_count(void) { return gridDim.x; }
 #define shuffle sb_shuffle_
@@ -49,8 +61,22 @@ INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 #endif
 
 #if defined(__HIPCC_RTC__)
-/* `blocks` is how many should fit on a processor at once; HIP counts that otherwise, and is left to choose. */
-#define KERNEL(arguments, blocks) extern "C" __global__ void __launch_bounds__(THREADS) kernel(const arguments args)
+/* The compiler would fill the scalar registers at the start with every argument, and with every test of the thread's
+   number. With their origins hidden, it gets each where it is used.
+   `blocks` is how many should fit on a processor at once; HIP counts that otherwise, and is left to choose. */
+#define KERNEL(arguments, blocks)                                                 \
+  INLINE void run_kernel(const arguments &args);                                  \
+  extern "C" __global__ void __launch_bounds__(THREADS) kernel(const arguments) { \
+    auto given = __builtin_amdgcn_kernarg_segment_ptr();                          \
+    asm volatile("" : "+s"(given));                                               \
+    run_kernel(*(const arguments *)given);                                        \
+  }                                                                               \
+  INLINE void run_kernel(const arguments &args)
+INLINE u32 thread_index(void) {
+  u32 index = ANEW(threadIdx.x);
+  __builtin_assume(index < THREADS);
+  return index;
+}
 INLINE lane_set vote(bool x) { return (lane_set)__ballot(x); }
 INLINE void sync_warp(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
@@ -74,6 +100,7 @@ INLINE void await_last_kernel(void) {}
 #elif defined(__CUDACC__)
 #define KERNEL(arguments, blocks) \
   extern "C" __global__ void __launch_bounds__(THREADS, blocks) kernel(const __grid_constant__ arguments args)
+INLINE u32 thread_index(void) { return threadIdx.x; }
 INLINE lane_set vote(bool x) { return __ballot_sync(~0u, x); }
 INLINE void sync_warp(void) { __syncwarp(); }
 INLINE u64 load_published(const u64 *at) {

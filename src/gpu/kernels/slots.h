@@ -36,6 +36,7 @@ INLINE accumulator await_tree(const u64 *slot, u64 step, int count, int present,
   for (;; pause_spin()) {
     accumulator x[RADIX];
     u32 stale = 0;
+    step = ANEW(step);
     EACH (k, most) {
       accumulator_words value = {last};
       EACH (i, ACCUMULATOR_WORDS) {

@@ -26,7 +26,7 @@ typedef struct holding {
   EACH (i, ROWS)       \
     if (i < (h)->rows)
 
-INLINE bool holds(const holding *h, int i) { return h->first + i * LANES < h->length; }
+INLINE bool holds(const holding *h, int i) { return h->first + i * LANES < ANEW(h->length); }
 
 /* Turns the warps' counts into the places where their keys of each digit begin. */
 INLINE void place_digits(shared_memory *shared) {
