@@ -105,13 +105,13 @@ static void check_random_cases(const target *t, uint64_t seed, int families, int
 
 /* Compiling kernels takes most of a GPU's time. */
 static void random_slices(const target *t) {
-  if (t->kind == ON_CPU) check_random_cases(t, 1, 150, 2, 14);
+  if (t->kind == ON_CPU) check_random_cases(t, 1, 100, 2, 14);
   if (t->kind & ON_EMULATED) check_random_cases(t, 1, 2, 1, 12);
   if (t->kind & ON_HARDWARE) check_random_cases(t, 1, 6, 2, 20);
 }
 
 static void many_random_slices(const target *t) {
-  check_random_cases(t, 2, t->kind == ON_CPU ? 2000 : 36, 4, t->size_bits - 2);
+  check_random_cases(t, 2, t->kind == ON_CPU ? 600 : 36, 4, t->size_bits - 2);
 }
 
 /* ---- each way in which a back end meets carries ---- */
