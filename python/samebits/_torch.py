@@ -99,7 +99,7 @@ def _call_directly(
     for out in outs:
         _mark_written(out)
     results = (*outs, *allocate_results(plan, like, len(outs)))
-    launch(plan, results, inputs)
+    launch(plan, results, inputs, len(outs))
     return results
 
 

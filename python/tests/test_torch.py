@@ -1,6 +1,8 @@
 """PyTorch's tensors on the CPU: values, kinds of tensor, `out=` and refusals."""
 
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -191,3 +193,16 @@ def test_errors_keep_their_types(requires_grad: bool) -> None:
     with pytest.raises(TypeError, match="one kind"):
         sb.cumsum(x, out=np.empty(3, np.float32))
     sb.sync()
+
+
+@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="this system has no huge pages")
+def test_large_new_results_ask_for_huge_pages_and_out_does_not() -> None:
+    def is_advised(x: torch.Tensor) -> bool:
+        areas = re.findall(r"^(\w+)-(\w+) .*?^VmFlags:(.*?)$", Path("/proc/self/smaps").read_text(), re.M | re.S)
+        middle = x.data_ptr() + x.nbytes // 2
+        return any(int(low, 16) <= middle < int(high, 16) and "hg" in flags.split() for low, high, flags in areas)
+
+    out = torch.empty(9 << 20)
+    was_advised = is_advised(out)
+    assert is_advised(sb.full_like(out, 1))
+    assert is_advised(sb.fill(out, 1)) == was_advised
