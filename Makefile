@@ -1,7 +1,7 @@
 # Short commands over CMake. Tools that they need and do not find are installed into the build folder.
 #
 #   make                 the shared and the static library
-#   make demo            the five operations on every device; NPY=file.npy runs them on your own array
+#   make demo            samples tokens on every device; NPY=file.npy takes your own logits
 #   make test            the tests, on the GPU too if there is one; ARGS go to ctest
 #   make test-long       more cases, and more of them on the emulator
 #   make test-big        sizes past 2^32, which take much memory and time, and the long checks for AMD
@@ -69,7 +69,7 @@ python:
 demo:
 	$(call configure,EXAMPLES)
 	$(call build,demo)
-	@"$(BUILD)/examples/demo" "$${NPY:-examples/demo/probabilities.npy}"
+	@"$(BUILD)/examples/demo" "$${NPY:-examples/demo/logits.npy}"
 
 tests:
 	$(call configure,TESTS EXAMPLES PYTHON)

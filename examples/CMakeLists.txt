@@ -3,7 +3,7 @@ foreach(example cumsum in_pieces recurrence rms_norm softmax)
   target_link_libraries(${example} PRIVATE samebits::samebits m)
 endforeach()
 
-add_library(demo_objects OBJECT demo/exact_sum.c demo/main.c demo/npy.c demo/operations.c)
+add_library(demo_objects OBJECT demo/main.c demo/npy.c demo/sample.c)
 target_link_libraries(demo_objects PUBLIC samebits::static m)
 add_executable(demo)
 target_link_libraries(demo PRIVATE demo_objects)

@@ -1,4 +1,4 @@
-/* Runs five operations on an array from a .npy file, on every device, and checks that all give the same bits.
+/* Draws tokens from the logits in a .npy file, on every device, and checks that all draw the same.
    The exit status is 0 if they do, 1 if they do not, and 2 if the file was refused or a call failed. */
 #include <inttypes.h>
 #include <stdbool.h>
@@ -8,12 +8,34 @@
 #include <time.h>
 
 #include "npy.h"
-#include "operations.h"
+#include "sample.h"
 
-typedef struct result {
-  double seconds, error;
-  uint64_t digest;
-} result;
+enum { STYLE_COUNT = 4, DRAWS = 8, SHOWN_ROWS = 2 };
+
+static const struct {
+  const char *name;
+  request request;
+} styles[STYLE_COUNT] = {
+    {"greedy", {1, 1, 1}},
+    {"k = 50", {1, 50, 1}},
+    {"p = 0.9", {1, INT32_MAX, 0.9f}},
+    {"k = 50, p = 0.9, T = 1.5", {1.5f, 50, 0.9f}},
+};
+
+/* On the host, or on a device. */
+typedef struct batch {
+  int64_t shape[2];
+  float *logits;
+  request *requests; /* (DRAWS, rows), like the tokens */
+  int32_t *tokens;
+} batch;
+
+/* The first device's digests are what the others are compared with. */
+typedef struct comparison {
+  batch host;
+  uint64_t digests[STYLE_COUNT];
+  int devices, differences;
+} comparison;
 
 static _Noreturn void fail(const char *message) {
   fflush(stdout);
@@ -25,49 +47,57 @@ static void check(sb_status status) {
   if (status != SB_OK) fail(sb_last_error());
 }
 
-/* Never empty, so that the address is never NULL. */
 static void *allocate(sb_context *ctx, size_t bytes) {
   void *data = NULL;
-  check(sb_alloc(ctx, &data, bytes ? bytes : 1));
+  check(sb_alloc(ctx, &data, bytes));
   return data;
 }
 
-static workload allocate_like(sb_context *ctx, workload w) {
-  w.values = allocate(ctx, count_of(&w) * element_bytes(&w));
-  w.picks = allocate(ctx, count_of(&w) * sizeof *w.picks);
-  w.out = allocate(ctx, count_of(&w) * element_bytes(&w));
-  return w;
+static size_t logit_bytes(const batch *b) { return b->shape[0] * b->shape[1] * sizeof *b->logits; }
+
+static batch allocate_batch(sb_context *ctx, int64_t rows, int64_t vocabulary) {
+  batch b = {{rows, vocabulary}};
+  b.logits = allocate(ctx, logit_bytes(&b));
+  b.requests = allocate(ctx, DRAWS * rows * sizeof *b.requests);
+  b.tokens = allocate(ctx, DRAWS * rows * sizeof *b.tokens);
+  return b;
 }
 
-static void release(sb_context *ctx, const workload *w) {
-  sb_free(ctx, w->values);
-  sb_free(ctx, w->picks);
-  sb_free(ctx, w->out);
+static void release(sb_context *ctx, const batch *b) {
+  sb_free(ctx, b->logits);
+  sb_free(ctx, b->requests);
+  sb_free(ctx, b->tokens);
+}
+
+/* FNV-1a. */
+static uint64_t digest_of(const void *data, size_t bytes) {
+  uint64_t digest = 0xcbf29ce484222325u;
+  for (size_t i = 0; i < bytes; i++) digest = (digest ^ ((const unsigned char *)data)[i]) * 0x100000001b3u;
+  return digest;
 }
 
 /* The array as rows along its last axis. One sb_copy converts it and undoes Fortran order. */
-static workload prepare(sb_context *cpu, const npy_array *array) {
-  int64_t width = array->rank ? array->shape[array->rank - 1] : 1;
-  sb_dtype dtype = array->dtype == SB_F16 || array->dtype == SB_F32 ? SB_F32 : SB_F64;
-  workload w = allocate_like(cpu, (workload){dtype, {width ? array->count / width : 0, width}});
-  sb_tensor dense = {w.values, dtype, array->rank, array->shape};
+static batch prepare(sb_context *cpu, const char *path, const npy_array *array) {
+  int64_t vocabulary = array->rank ? array->shape[array->rank - 1] : 1;
+  batch b = allocate_batch(cpu, array->count / vocabulary, vocabulary);
   sb_tensor saved = {array->data, array->dtype, array->rank, array->shape, array->strides};
-  check(sb_copy(cpu, &dense, &saved));
+  check(sb_copy(cpu, &(sb_tensor){b.logits, SB_F32, array->rank, array->shape}, &saved));
 
-  uint64_t random = 0;
-  for (int64_t i = 0; width && i < array->count; i++) {
-    random = random * 6364136223846793005u + 1442695040888963407u; /* Knuth's generator */
-    w.picks[i] = (int64_t)(random >> 24) % width;
-  }
-  return w;
-}
-
-static void describe(const char *path, const npy_array *array, const workload *w) {
   printf("%s: %s, shape (", path, array->type_name);
   for (int i = 0; i < array->rank; i++) printf("%s%" PRId64, i ? ", " : "", array->shape[i]);
-  printf("), taken as %" PRId64 " x %" PRId64 " float%zu\n", w->shape[0], w->shape[1], 8 * element_bytes(w));
-  for (int i = 0; i < OPERATION_COUNT; i++) printf("  %-8s%s\n", operations[i].name, operations[i].meaning);
-  printf("An error is the largest distance from the exact result, where that is a finite number.\n");
+  printf("), taken as %" PRId64 " x %" PRId64 " float32 logits with the digest %016" PRIx64 "\n", b.shape[0],
+         vocabulary, digest_of(b.logits, logit_bytes(&b)));
+  printf("Each row draws %d tokens. The time is that of one draw for all rows.\n", DRAWS);
+  return b;
+}
+
+static void make_requests(const batch *host, request style) {
+  uint64_t random = 0;
+  for (int64_t i = 0; i < DRAWS * host->shape[0]; i++) {
+    random = random * 6364136223846793005u + 1442695040888963407u; /* Knuth's generator */
+    style.draw = (float)(random >> 40) * 0x1p-24f;
+    host->requests[i] = style;
+  }
 }
 
 static double now(void) {
@@ -76,75 +106,52 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* The seconds that `calls` calls take: of samebits, or of the plain loop if there is no context. */
-static double time_calls(const operation *op, sb_context *ctx, const workload *w, int calls) {
-  double start = now();
-  for (int i = 0; i < calls; i++) {
-    if (ctx) {
-      check(op->run(ctx, w));
-    } else {
-      (w->dtype == SB_F32 ? op->plain_f32 : op->plain_f64)(w);
-    }
+/* Returns the seconds for each draw after the first, which may compile kernels or start threads. */
+static double draw_all(sb_context *ctx, const batch *b, int32_t k) {
+  int64_t rows = b->shape[0];
+  sb_tensor logits = {b->logits, SB_F32, 2, b->shape};
+  void *workspace = allocate(ctx, sampling_bytes(rows, b->shape[1], k));
+  double start = 0;
+  for (int i = 0; i < DRAWS; i++) {
+    check(sample_tokens(ctx, b->tokens + i * rows, &logits, b->requests + i * rows, k, workspace));
+    if (i == 0 || i == DRAWS - 1) check(sb_sync(ctx));
+    if (i == 0) start = now();
   }
-  if (ctx) check(sb_sync(ctx));
-  return now() - start;
+  double seconds = (now() - start) / (DRAWS - 1);
+  sb_free(ctx, workspace);
+  return seconds;
 }
 
-/* The best of a few batches, each long enough to hide the clock and the wait for a GPU. */
-static double seconds_per_call(const operation *op, sb_context *ctx, const workload *w) {
-  double best = time_calls(op, ctx, w, 1); /* the first call may compile a kernel or start threads */
-  for (int calls = 1, batches = 0; batches < 3;) {
-    double seconds = time_calls(op, ctx, w, calls);
-    if (seconds / calls < best) best = seconds / calls;
-    if (seconds < 1e-3) {
-      calls *= 2;
-    } else {
-      batches++;
-    }
+static void print_tokens(const batch *host) {
+  for (int64_t row = 0; row < host->shape[0] && row < SHOWN_ROWS; row++) {
+    printf("    row %" PRId64 ":", row);
+    for (int i = 0; i < DRAWS; i++) printf(" %6" PRId32, host->tokens[i * host->shape[0] + row]);
+    printf("\n");
   }
-  return best;
 }
-
-/* FNV-1a. */
-static uint64_t digest_of(const unsigned char *bytes, size_t count) {
-  uint64_t digest = 0xcbf29ce484222325u;
-  for (size_t i = 0; i < count; i++) digest = (digest ^ bytes[i]) * 0x100000001b3u;
-  return digest;
-}
-
-static result measure(const operation *op, sb_context *ctx, const workload *w, const workload *host) {
-  double seconds = seconds_per_call(op, ctx, w);
-  size_t bytes = op->result_count(w) * element_bytes(w);
-  if (ctx) check(sb_download(ctx, host->out, w->out, bytes));
-  return (result){seconds, op->largest_error(host), digest_of(host->out, bytes)};
-}
-
-/* What the devices are compared with: the plain loops, and the first device's digests. */
-typedef struct comparison {
-  workload host;
-  result plain[OPERATION_COUNT];
-  uint64_t digests[OPERATION_COUNT];
-  int devices, differences;
-} comparison;
 
 static void run_device(sb_context *ctx, comparison *all) {
-  workload w = allocate_like(ctx, all->host);
-  check(sb_upload(ctx, w.values, all->host.values, count_of(&w) * element_bytes(&w)));
-  check(sb_upload(ctx, w.picks, all->host.picks, count_of(&w) * sizeof *w.picks));
-
+  const batch *host = &all->host;
+  size_t count = DRAWS * host->shape[0];
+  batch b = allocate_batch(ctx, host->shape[0], host->shape[1]);
+  check(sb_upload(ctx, b.logits, host->logits, logit_bytes(host)));
   printf("\n%s\n", sb_describe(ctx));
-  printf("  %-8s%13s%13s%9s%12s%13s  %s\n", "", "time", "plain loop", "speed", "error", "plain loop", "digest");
-  for (int i = 0; i < OPERATION_COUNT; i++) {
-    result ours = measure(&operations[i], ctx, &w, &all->host), plain = all->plain[i];
-    if (all->devices == 0) all->digests[i] = ours.digest;
-    bool differs = ours.digest != all->digests[i];
+  for (int i = 0; i < STYLE_COUNT; i++) {
+    make_requests(host, styles[i].request);
+    check(sb_upload(ctx, b.requests, host->requests, count * sizeof *b.requests));
+    double seconds = draw_all(ctx, &b, styles[i].request.k);
+    check(sb_download(ctx, host->tokens, b.tokens, count * sizeof *b.tokens));
+
+    uint64_t digest = digest_of(host->tokens, count * sizeof *b.tokens);
+    if (all->devices == 0) all->digests[i] = digest;
+    bool differs = digest != all->digests[i];
     all->differences += differs;
-    printf("  %-8s%10.1f us%10.1f us%8.1fx%12.2g%13.2g  %016" PRIx64 "%s\n", operations[i].name, 1e6 * ours.seconds,
-           1e6 * plain.seconds, plain.seconds / ours.seconds, ours.error, plain.error, ours.digest,
+    printf("  %-26s%10.1f us  digest %016" PRIx64 "%s\n", styles[i].name, 1e6 * seconds, digest,
            differs ? "  DIFFERS" : "");
+    if (all->devices == 0 || differs) print_tokens(host);
   }
   all->devices++;
-  release(ctx, &w);
+  release(ctx, &b);
 }
 
 static void run_gpus(const char *driver, comparison *all) {
@@ -172,9 +179,13 @@ static void print_verdict(const comparison *all) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 2 || strcmp(argv[1], "--help") == 0) fail("give one argument: a .npy file of floats or integers");
+  if (argc != 2 || strcmp(argv[1], "--help") == 0) fail("give one argument: a .npy file of logits");
   npy_array array;
   const char *problem = npy_read(argv[1], &array);
+  if (!problem && !array.count) {
+    problem = "it holds no logits, since an axis has length 0";
+    free(array.data);
+  }
   if (problem) {
     fprintf(stderr, "demo: cannot use %s: %s\n", argv[1], problem);
     return 2;
@@ -182,10 +193,8 @@ int main(int argc, char **argv) {
 
   sb_context *cpu = NULL;
   check(sb_open(&cpu, "cpu"));
-  comparison all = {prepare(cpu, &array)};
+  comparison all = {prepare(cpu, argv[1], &array)};
   free(array.data);
-  describe(argv[1], &array, &all.host);
-  for (int i = 0; i < OPERATION_COUNT; i++) all.plain[i] = measure(&operations[i], NULL, &all.host, &all.host);
 
   run_device(cpu, &all);
   run_gpus("cuda", &all);

@@ -10,10 +10,10 @@ from collections import namedtuple
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-OPERATIONS = ["scan", "reduce", "add_n", "fill", "gather"]
+STYLES = ["greedy", "k = 50", "p = 0.9", "k = 50, p = 0.9, T = 1.5"]
 STRUCT_CODES = dict(b1="?", i1="b", i2="h", i4="i", i8="q", u1="B", u2="H", u4="I", u8="Q", f2="e", f4="f", f8="d")
 
-Result = namedtuple("Result", "error plain_error digest")
+Result = namedtuple("Result", "digest rows")  # the tokens of the rows that are shown
 
 
 def pack(values, descr):
@@ -38,8 +38,11 @@ def npy(values, shape, descr="<f4", **options):
 
 def results_in(output):
     """The first device's table."""
-    rows = re.findall(r"^  (\w+) .*x +(\S+) +(\S+)  ([0-9a-f]{16})", output, re.MULTILINE)[: len(OPERATIONS)]
-    return {name: Result(float(error), float(plain), digest) for name, error, plain, digest in rows}
+    styles = re.findall(r"^  (\S.*?) +\S+ us  digest (\w+)\n((?:    row .*\n)+)", output, re.MULTILINE)
+    return {
+        name: Result(digest, [[int(word) for word in row.split()[2:]] for row in rows.splitlines()])
+        for name, digest, rows in styles
+    }
 
 
 class DemoCase(unittest.TestCase):
@@ -62,8 +65,8 @@ class DemoCase(unittest.TestCase):
     def results_of(self, run):
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
         results = results_in(run.stdout)
-        self.assertEqual(list(results), OPERATIONS)
-        return results
+        self.assertEqual(list(results), STYLES)
+        return {"logits": re.search(r"logits with the digest (\w+)", run.stdout)[1], **results}
 
     def results(self, content):
         return self.results_of(self.run_demo(self.save(content)))

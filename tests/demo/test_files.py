@@ -1,7 +1,6 @@
 """The demo reads what NumPy writes, and says why it refuses the rest."""
 
 import itertools
-import math
 import os
 import unittest
 import zipfile
@@ -27,7 +26,7 @@ class Accepted(DemoCase):
             bits = 8 * int(code[1])
             ends = {"b": [0, 1], "i": [-(2 ** (bits - 1)), -3], "u": [2**bits - 1, 3], "f": [-0.375, 2**-24]}[code[0]]
             values = [*ends, 1, 0, 1, 1]
-            expected = self.results(npy(values, (2, 3), "<f4" if code in ("f2", "f4") else "<f8"))
+            expected = self.results(npy(values, (2, 3), "<f4"))
             for order in "|" if bits == 8 else "<>":
                 with self.subTest(descr=order + code):
                     self.assertEqual(self.results(npy(values, (2, 3), order + code)), expected)
@@ -36,18 +35,6 @@ class Accepted(DemoCase):
         self.assertEqual(self.results(npy(VALUES, (6, 5))), self.results(npy(VALUES, (1,) * 61 + SHAPE)))
         self.assertEqual(self.results(npy(VALUES, (30,))), self.results(npy(VALUES, (1, 30))))
         self.assertEqual(self.results(npy([7], ())), self.results(npy([7], (1, 1))))
-
-    def test_empty_arrays(self):
-        for shape in [(0,), (0, 5), (5, 0), (2**40, 0), (0, 2**40), (3, 0, 2)]:
-            with self.subTest(shape=shape):
-                self.results(npy([], shape))
-
-    def test_nan_and_infinity_do_not_hide_the_error_of_other_rows(self):
-        values = [1, math.nan, 2, math.inf, 3, -math.inf, 1, 2**-30, 0]
-        results = self.results(npy(values, (3, 3)))
-        self.assertEqual(results, self.results(npy(values, (3, 3), ">f4")))
-        self.assertEqual(results["reduce"].error, float(f"{2**-30:.2g}"))
-        self.assertEqual(results["gather"].error, 0)
 
     def test_headers_from_other_writers(self):
         for header in [
@@ -97,6 +84,11 @@ class Refused(DemoCase):
         ]:
             with self.subTest(cause=cause, content=content[:80]):
                 self.assert_refused(self.save(content), cause)
+
+    def test_empty_arrays(self):
+        for shape in [(0,), (0, 5), (5, 0), (2**40, 0), (0, 2**40), (3, 0, 2)]:
+            with self.subTest(shape=shape):
+                self.assert_refused(self.save(npy([], shape)), "no logits")
 
     def test_what_is_not_one_array_in_a_file(self):
         with zipfile.ZipFile(self.folder / "arrays.npz", "w") as archive:

@@ -1,4 +1,6 @@
-"""Writes probabilities.npy: distilgpt2's probabilities for the token after each prompt, one float32 row a prompt.
+"""Writes logits.npy: distilgpt2's logits for the token after each prompt, one float16 row a prompt.
+
+Each row's greatest is subtracted, which changes no probability and keeps float16 precise where it matters.
 
 Needs `pip install numpy huggingface_hub safetensors 'tokenizers<1'`, and downloads the model (350 MB).
 """
@@ -50,24 +52,25 @@ class Gpt2:
         mixed = softmax(np.where(np.tri(len(x), dtype=bool), scores, -np.inf)) @ values
         return self.linear(f"{layer}.c_proj", mixed.transpose(1, 0, 2).reshape(x.shape))
 
-    def next_token_probabilities(self, tokens: list[int]) -> Array:
+    def next_token_logits(self, tokens: list[int]) -> Array:
         embeddings = self.weights["wte.weight"]
         x = embeddings[tokens].astype(np.float64) + self.weights["wpe.weight"][: len(tokens)]
         for block in (f"h.{i}" for i in range(self.config["n_layer"])):
             x = x + self.attend(f"{block}.attn", self.normalise(f"{block}.ln_1", x))
             hidden = gelu(self.linear(f"{block}.mlp.c_fc", self.normalise(f"{block}.ln_2", x)))
             x = x + self.linear(f"{block}.mlp.c_proj", hidden)
-        return softmax(embeddings @ self.normalise("ln_f", x[-1]))
+        logits = embeddings @ self.normalise("ln_f", x[-1])
+        return logits - logits.max()
 
 
 def main() -> None:
     model = Gpt2(MODEL)
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    rows = [model.next_token_probabilities(tokenizer.encode(prompt).ids) for prompt in PROMPTS]
+    rows = [model.next_token_logits(tokenizer.encode(prompt).ids) for prompt in PROMPTS]
     for prompt, row in zip(PROMPTS, rows):
-        likeliest = (f"{tokenizer.decode([int(token)])!r} {row[token]:.3f}" for token in np.argsort(-row)[:3])
+        likeliest = (f"{token} {tokenizer.decode([int(token)])!r}" for token in np.argsort(-row)[:3])
         print(f"{prompt}: {', '.join(likeliest)}")
-    np.save(Path(__file__).with_name("probabilities.npy"), np.array(rows, dtype=np.float32))
+    np.save(Path(__file__).with_name("logits.npy"), np.array(rows, dtype=np.float16))
 
 
 if __name__ == "__main__":
