@@ -1,6 +1,9 @@
 """Times the Python package beside PyTorch, JAX, CuPy and NumPy in one run, and checks our results.
 
-usage: main.py [cpu | gpu] [TEXT]    with TEXT, only the rows whose names contain it
+usage: main.py [cpu | gpu] [--kernels] [TEXT]
+
+TEXT       only the rows whose names contain it; "workload" gives the whole jobs of examples/
+--kernels  under each workload on a GPU, the time of each of our kernels
 """
 
 import importlib
@@ -22,6 +25,7 @@ from sorting import (
     run_top_and_unique,
 )
 from timing import Contender, Report, time_all
+from workloads import run_workloads
 
 import samebits as sb
 
@@ -150,6 +154,8 @@ def run_numpy(report: Report) -> None:
 
 
 def main(arguments: list[str]) -> int:
+    lists_kernels = "--kernels" in arguments
+    arguments = [word for word in arguments if word != "--kernels"]
     device = arguments[0] if arguments[:1] in (["cpu"], ["gpu"]) else None
     text = " ".join(arguments[1:] if device else arguments)
     if text.startswith("-"):
@@ -157,11 +163,13 @@ def main(arguments: list[str]) -> int:
     report, torch = Report(text), load("torch")
     if device != "cpu":
         if torch and torch.cuda.is_available():
+            run_workloads(report, "cuda", lists_kernels)
             run_gpu(report, torch)
         else:
             print("Skipped the GPU: PyTorch sees none")
     if device != "gpu":
         if torch:
+            run_workloads(report, "cpu")
             run_threads(report, torch)
         run_numpy(report)
         print(f"\nCPU; numpy {np.__version__} on one thread. Microseconds a call; sort with out=, argsort without.")

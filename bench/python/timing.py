@@ -42,10 +42,13 @@ def time_all(contenders: Mapping[str, Contender]) -> dict[str, float]:
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
+@dataclass
 class Report:
-    def __init__(self, text: str = "") -> None:
-        self.text = text
-        self.rows = self.targets = self.reached = self.wrong = 0
+    text: str = ""
+    rows: int = 0
+    targets: int = 0
+    reached: int = 0
+    wrong: int = 0
 
     def wants(self, case: str) -> bool:
         return self.text in case
@@ -53,7 +56,7 @@ class Report:
     def row(self, case: str, times: Mapping[str, float], correct: bool, least: float = 0, most_us: float = 0) -> None:
         """`least` is for the fastest peer's time over ours, and `most_us` for our time."""
         ours = times["samebits"]
-        ratio = min(seconds for name, seconds in times.items() if name != "samebits") / ours
+        ratio = min(seconds for name, seconds in times.items() if not name.startswith("samebits")) / ours
         reached = ratio >= least and (not most_us or ours * 1e6 <= most_us)
         cells = "  ".join(f"{name} {seconds * 1e6:9.1f}" for name, seconds in times.items())
         target = f"at most {most_us:g} us" if most_us else f"least {least:g}x" if least else "no target"
@@ -63,3 +66,13 @@ class Report:
         self.targets += bool(least or most_us)
         self.reached += bool(least or most_us) and reached
         self.wrong += not correct
+
+    def failure(self, case: str, cause: str) -> None:
+        print(f"{case:38} FAILED: {cause}", flush=True)
+        self.add(Report(rows=1, targets=1, wrong=1))
+
+    def add(self, other: "Report") -> None:
+        self.rows += other.rows
+        self.targets += other.targets
+        self.reached += other.reached
+        self.wrong += other.wrong
