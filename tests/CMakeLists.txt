@@ -116,7 +116,7 @@ samebits_test(suite_emu32 emulator suite emu32)
 set_tests_properties(suite_emu32 PROPERTIES COST 20)
 samebits_test(suite_emu64 "emulator;long" suite emu64 emulator known_faults lengths long_lines)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures
-              streams cuda cache threads maps map_functions)
+              streams cuda cache threads maps map_functions footprint)
   samebits_test(suite_cuda_${group} gpu suite cuda ${group})
 endforeach()
 samebits_test(digests_emu32 emulator digests emu32)

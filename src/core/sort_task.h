@@ -3,6 +3,15 @@
 #define SB_CORE_SORT_TASK_H
 
 #include "core/segment_task.h"
+#include "element/merge_task.h"
+
+/* Makes a task's row the entries from `first` on of a longer one, which is what the offsets refer to. Its segments are
+   then the parts of those that lie in it. */
+typedef struct segment_window {
+  int64_t first, rows;
+  size_limit rows_limit;
+  index_span *crossing; /* NULL, or on the device: gets the segment that has both `first` and the entry before it */
+} segment_window;
 
 /* Sorts `rows` rows of `length` keys each, or the segments of one row, stably by bits [low_bit, high_bit) of
    sort_key(). What a limit or the segments leave out is not written. With segments, `length` may be 0 and the arrays
@@ -11,6 +20,7 @@ typedef struct sort_task {
   int64_t rows, length;
   size_limit rows_limit, length_limit; /* at most one; the second cuts each row, and leaves them `length` apart */
   const segments *segments;            /* or NULL; see segment_task.h for their check */
+  const segment_window *window;        /* NULL, or for those segments, and then there is no limit */
   sb_dtype type;
   const char *keys;
   char *sorted; /* may be `keys`, or NULL if there is a `moved` */
@@ -32,6 +42,14 @@ typedef struct top_k_task {
   char *values, *positions; /* rows of k */
   int position_size;        /* 4 or 8 */
   bool descending;
+  int64_t spent; /* bytes that the caller has already taken of the scratch that top-k is promised */
 } top_k_task;
+
+/* What decides the scratch of these two tasks. They take their copies, 15% of those and 2 MiB, but: */
+typedef struct sort_traits {
+  int64_t longest_short;   /* rows of up to this many keys take no copy; */
+  int64_t longest_crowded; /* rows, or segments on average, of up to this many take 35%; */
+  int64_t slack;           /* and these bytes of the 2 MiB stay unused. */
+} sort_traits;
 
 #endif

@@ -75,6 +75,8 @@ static const backend cpu_backend = {
     .search = cpu_search,
     .sort = cpu_sort,
     .top_k = cpu_top_k,
+    .merge = cpu_merge,
+    .describe_sort = cpu_describe_sort,
     .scatter = cpu_scatter,
     .formula = cpu_formula,
 };

@@ -65,10 +65,33 @@ static void lower_to(_Atomic i64 *least, i64 value) {
   for (i64 seen = atomic_load(least); value < seen && !atomic_compare_exchange_weak(least, &seen, value);) continue;
 }
 
+/* An offset as a place in the task's row. */
+static i64 in_window(const sort_plan *p, i64 offset) {
+  return p->task->window ? capped_length(offset - p->task->window->first, p->task->length) : offset;
+}
+
+static i64 segment_begin(const sort_plan *p, i64 segment) { return in_window(p, begin_of(&p->offsets, segment)); }
+static i64 segment_end(const sort_plan *p, i64 segment) { return in_window(p, end_of(&p->offsets, segment)); }
+
+static void find_crossing(const sort_plan *p, const segment_window *w) {
+  i64 low = 0;
+  for (i64 high = p->count - 1; low < high;) {
+    i64 middle = low + (high - low) / 2;
+    if (end_of(&p->offsets, middle) <= w->first) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  const index_span s = {begin_of(&p->offsets, low), end_of(&p->offsets, low)};
+  if (s.begin < w->first && w->first < s.end) *w->crossing = s;
+}
+
 /* Segment `first` + i is from batch[i * per_segment] up to the next offset. Says how many there are. */
 static i64 read_batch(const sort_plan *p, i64 *batch, i64 first, i64 end) {
   i64 step = p->offsets.per_segment, count = lesser(end - first, p->job.cpu->thresholds.offsets / 16);
   read_offsets(&p->offsets, batch, first * step, (count - 1) * step + 2);
+  for (i64 i = 0; p->task->window && i < (count - 1) * step + 2; i++) batch[i] = in_window(p, batch[i]);
   return count;
 }
 
@@ -85,15 +108,17 @@ static void survey_segments(void *argument, i64 begin, i64 end) {
 }
 
 static sb_status measure_segments(const sb_context *ctx, sort_plan *p) {
-  p->offsets = list_offsets(p->task->segments, p->task->length, false);
+  const segment_window *window = p->task->window;
+  p->offsets = list_offsets(p->task->segments, window ? window->rows : p->task->length, false);
   p->count = p->task->segments->count;
   atomic_init(&p->bad_position, p->offsets.count);
   atomic_init(&p->longest_seen, 0);
   run_items(threads_for(ctx, (double)p->count * SEGMENT_COST), p->count, survey_segments, p);
   i64 bad = atomic_load(&p->bad_position);
-  if (bad < p->offsets.count) return fail_bad_offset(bad, p->task->length);
+  if (bad < p->offsets.count) return fail_bad_offset(bad, p->offsets.rows);
+  if (window && window->crossing) find_crossing(p, window);
   p->longest = atomic_load(&p->longest_seen);
-  p->total = end_of(&p->offsets, p->count - 1) - begin_of(&p->offsets, 0);
+  p->total = segment_end(p, p->count - 1) - segment_begin(p, 0);
   p->fair_total = p->total / 4;
   return SB_OK;
 }
@@ -220,10 +245,10 @@ static i64 sort_next_segments(const sort_plan *p, const i64 *offsets, i64 count,
 /* The first segment that begins at or after a share's part of the cost. */
 static i64 share_start(const sort_plan *p, i64 share) {
   if (share == 0 || share == p->tickets.count) return share ? p->count : 0;
-  i64 cost = begin_of(&p->offsets, 0) + divide_up(p->total + p->count, p->tickets.count) * share, low = 0;
+  i64 cost = segment_begin(p, 0) + divide_up(p->total + p->count, p->tickets.count) * share, low = 0;
   for (i64 high = p->count; low < high;) {
     i64 middle = low + (high - low) / 2;
-    if (begin_of(&p->offsets, middle) + middle < cost) {
+    if (segment_begin(p, middle) + middle < cost) {
       low = middle + 1;
     } else {
       high = middle;
@@ -255,7 +280,7 @@ static void sort_segments(sort_plan *p) {
     i64 end = share_start(p, share);
     if (end == first) continue;
     first = end;
-    sort_span span = segment_at(p, begin_of(&p->offsets, end - 1), end_of(&p->offsets, end - 1), 0);
+    sort_span span = segment_at(p, segment_begin(p, end - 1), segment_end(p, end - 1), 0);
     if (is_shared(&p->job, p->threads, span.count, p->fair_total)) sort_any(&p->job, &span, p->job.seats, p->threads);
   }
 }
@@ -306,3 +331,10 @@ sb_status sort_rows(sb_context *ctx, const sort_task *task, i64 wanted) {
 }
 
 sb_status cpu_sort(sb_context *ctx, const sort_task *task) { return sort_rows(ctx, task, task->length); }
+
+/* Many threads may cut a leaf to an eighth, and share a row of more than half of that. The seats leave the slack. */
+sort_traits cpu_describe_sort(const sb_context *ctx, int key_size, int value_size) {
+  (void)key_size, (void)value_size;
+  const i64 leaf_memory = cpu_of(ctx)->thresholds.leaf;
+  return (sort_traits){.longest_short = leaf_memory / 16 / 16, .slack = leaf_memory / 8};
+}

@@ -15,6 +15,7 @@
 #define FORMULA_DESCRIBE 6      /* of segment s = order[i]: its first position in out[i], length, rank and value */
 #define FORMULA_MOVE 7          /* values[i] = in[positions[i]], unless that position is negative */
 #define FORMULA_REPORT 8        /* has one index, and gives `first_bad` as the bad one */
+#define FORMULA_COUNT 9         /* out[i] = first_row + i, plus in[0] if that is given and positive */
 
 /* A vector. One that is not given has length 0: as `positions` or `order`, it maps each index to itself. */
 typedef struct formula_vector {
@@ -129,6 +130,11 @@ INLINE void move_from_position(const formula *f, i64 i) {
   if (from >= 0) move_value(f, to, from, (int)(i - (to << f->team_log)), 1 << f->team_log);
 }
 
+INLINE i64 first_number(const formula *f) {
+  i64 added = f->in.length ? load_entry(&f->in, 0) : 0;
+  return f->first_row + (added > 0 ? added : 0);
+}
+
 /* Does every `stride`-th index from `begin` up to `end`, and returns the lowest bad one, or -1. `kind` is a constant.
  */
 INLINE i64 evaluate_formula(int kind, const formula *f, i64 begin, i64 end, i64 stride) {
@@ -151,6 +157,7 @@ INLINE i64 evaluate_formula(int kind, const formula *f, i64 begin, i64 end, i64 
     if (kind == FORMULA_SPREAD) i = spread_segment(f, &c, i, end, stride);
     if (kind == FORMULA_DESCRIBE) describe_segment(f, i);
     if (kind == FORMULA_MOVE) move_from_position(f, i);
+    if (kind == FORMULA_COUNT) store_entry(&f->out, i, first_number(f) + i);
     if (bad && lowest_bad < 0) lowest_bad = i;
   }
   return lowest_bad;

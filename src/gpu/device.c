@@ -144,6 +144,8 @@ static const backend gpu_backend = {
     .search = gpu_search,
     .sort = gpu_sort,
     .top_k = gpu_top_k,
+    .merge = gpu_merge,
+    .describe_sort = gpu_describe_sort,
     .scatter = gpu_scatter,
     .formula = gpu_formula,
 };

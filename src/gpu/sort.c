@@ -8,8 +8,10 @@
 extern const kernel_source sort_tiny_source, sort_short_source;
 
 enum {
-  SHORT_FIELDS = 256,   /* bytes of shared memory, beside the arrays */
-  SHORT_THREADS = 1024, /* that should fit on a processor */
+  SHORT_FIELDS = 256,     /* bytes of shared memory, beside the arrays */
+  SHORT_THREADS = 1024,   /* that should fit on a processor */
+  ROOMY_LINE = 128 << 10, /* bytes of keys in a line, from which its tables are within 15% on any GPU */
+  CROWDED_TILES = 3,      /* the most that the shortest long line has */
 };
 
 typedef struct short_class {
@@ -28,12 +30,12 @@ typedef struct sort_plan {
 
 static int64_t longest_of(const short_class *c) { return (int64_t)c->threads * c->rows; }
 
-static short_class shape_class(const sb_context *ctx, const sort_task *task, int size) {
+static short_class shape_class(const sb_context *ctx, int key_size, int value_size, int size) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  int lanes = properties_of(ctx)->lanes, key_bytes = SIZE_OF(task->type) == 8 ? 8 : 4;
+  int lanes = properties_of(ctx)->lanes, key_bytes = key_size == 8 ? 8 : 4;
   short_class c = {size ? (int)greater(t->sort_threads >> 2 * (SHORT_CLASSES - 1 - size), lanes) : lanes,
                    t->short_rows};
-  if (key_bytes == 8 || (task->values && task->value_size == 8)) c.rows /= 2;
+  if (key_bytes == 8 || value_size == 8) c.rows /= 2;
   for (;; c.rows /= 2) {
     c.bytes = c.threads / lanes * DIGIT_VALUES * (int)sizeof(u16) +
               (int)longest_of(&c) * (key_bytes + (int)sizeof(u16)) + SHORT_FIELDS;
@@ -64,6 +66,7 @@ static sb_status get_tiny_kernel(sb_context *ctx, sort_plan *p) {
       {"VALUE_SIZE", task->moved ? task->value_size : 0},
       {"SEGMENTED", task->segments != NULL},
       {"INDEX", task->segments ? task->segments->type : TYPE_I32},
+      {"WINDOWED", task->window != NULL},
       {"FAR", (task->segments ? task->length : task->rows) >= t->near_limit},
       {"TINY", t->tiny_line},
       {"LONG_QUEUES", (int)greater(p->long_classes, 1)},
@@ -162,7 +165,10 @@ static sb_status launch_for_segments(sb_context *ctx, sort_plan *p) {
 static sb_status sort_segments(sb_context *ctx, sort_plan *p) {
   const sort_task *task = p->task;
   segment_arguments *s = &p->arguments.segments;
-  TRY(describe_offsets(ctx, task->segments, task->length, task->length_limit, s));
+  const segment_window *w = task->window;
+  TRY(describe_offsets(ctx, task->segments, w ? w->rows : task->length, w ? w->rows_limit : task->length_limit, s));
+  p->arguments.first = w ? w->first : 0;
+  p->arguments.crossing = w ? (i64 *)w->crossing : NULL;
   TRY(get_survey_kernel(ctx, task->segments, &p->survey));
   TRY(get_tiny_kernel(ctx, p));
   for (int size = 0; size < SHORT_CLASSES; size++) {
@@ -205,7 +211,8 @@ static void plan_sort(const sb_context *ctx, const sort_task *task, int64_t kept
       .mask = ~(u64)0 >> (64 - (task->high_bit - task->low_bit)),
       .low_bit = (u32)task->low_bit,
   };
-  for (int size = 0; size < SHORT_CLASSES; size++) p->classes[size] = shape_class(ctx, task, size);
+  for (int size = 0; size < SHORT_CLASSES; size++)
+    p->classes[size] = shape_class(ctx, SIZE_OF(task->type), task->values ? task->value_size : 0, size);
   p->long_classes =
       plan_long_lines(ctx, task, longest_of(&p->classes[SHORT_CLASSES - 1]), &p->arguments.sort, p->longs);
 }
@@ -225,4 +232,14 @@ sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept) {
 sb_status gpu_sort(sb_context *ctx, const sort_task *task) {
   TRY(check_arrays(ctx, task));
   return suits_count_sort(ctx, task) ? count_sort(ctx, task) : sort_heads(ctx, task, task->length);
+}
+
+/* A long line has a table for each digit and for each tile. */
+sort_traits gpu_describe_sort(const sb_context *ctx, int key_size, int value_size) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const short_class c = shape_class(ctx, key_size, value_size, SHORT_CLASSES - 1);
+  const int64_t tables = (int64_t)(key_size + CROWDED_TILES) * DIGIT_VALUES * (int64_t)sizeof(u32);
+  const bool is_crowded =
+      properties_of(ctx)->shared_bytes < t->roomy_shared && tables > longest_of(&c) * (key_size + value_size) / 20 * 3;
+  return (sort_traits){longest_of(&c), is_crowded ? ROOMY_LINE / key_size : 0, t->sort_slack};
 }

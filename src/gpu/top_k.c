@@ -229,6 +229,7 @@ sb_status gpu_top_k(sb_context *ctx, const top_k_task *task) {
   sort_task whole = sort_of(task, task->length, task->keys, task->values, task->positions);
   if (task->k == task->length) return gpu_sort(ctx, &whole);
   if (suits_count_sort(ctx, &whole)) return count_and_copy(ctx, task, &whole);
-  bool splits = suits_split(ctx, task) || scratch_for_heads(ctx, &whole, task->k) > promised_scratch(task);
+  bool splits =
+      suits_split(ctx, task) || scratch_for_heads(ctx, &whole, task->k) + (size_t)task->spent > promised_scratch(task);
   return splits ? split_and_sort(ctx, task) : sort_heads(ctx, &whole, task->k);
 }

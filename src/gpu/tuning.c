@@ -61,6 +61,8 @@ static const gpu_tuning hopper = {
     .short_rows = 16,
     .tiny_line = 64,
     .sort_waves = 16,
+    .sort_slack = 3 << 19,
+    .roomy_shared = 128 << 10,
     .count_sort_least = 1 << 22,
     .top_threads = 1024,
     .top_items = 8,
@@ -105,6 +107,8 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->top_threads = 64;
   t->top_items = 8;
   t->top_blocks = 1;
+  t->sort_slack = 32 << 10;
+  t->roomy_shared = 0; /* or dense lines would be cut before they are long */
   t->count_sort_least = 1 << 14;
   t->sort_threads = t->least_threads = 256;
   t->key_rows = t->pair_rows = t->wide_key_rows = t->wide_pair_rows = 7;

@@ -62,6 +62,8 @@
   X(short_rows)       /* 2^k: the most keys to a thread of a short line */                                       \
   X(tiny_line)        /* 2^k, at most 64: the longest tiny line */                                               \
   X(sort_waves)       /* blocks of tiny or short lines, for each that fits */                                    \
+  X(sort_slack)       /* bytes of the 2 MiB of scratch that a sort or a top-k leaves unused */                   \
+  X(roomy_shared)     /* bytes of shared memory, from which the tables of any long line are within 15% */        \
   X(count_sort_least) /* keys, from which those of 16 bits are counted */                                        \
   X(top_threads)      /* 2^k: in a block of top-k */                                                             \
   X(top_items)        /* 2^k, at most 16: keys that such a thread holds */                                       \

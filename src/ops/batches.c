@@ -5,28 +5,28 @@
 
 enum {
   ALLOWANCE = (2 << 20) - SCRATCH_ALIGNMENT, /* what the promise adds to the copies */
-  HOST_SLACK = 128 << 10,                    /* the part of it that a task leaves unused */
-  GPU_SLACK = 3 << 19,
-  PADDING = 8 * SCRATCH_ALIGNMENT, /* of blocks, beside a task that takes all of its own allowance */
-  FEW_KEYS = 1024,                 /* these stay within either slack */
-  HOST_SHORT_KEYS = 4096,          /* half of the smallest leaf */
-  GPU_SHORT_BYTES = 64 << 10,      /* what one block sorts on an H100, at 4 bytes a key or more */
+  PADDING = 16 * SCRATCH_ALIGNMENT,          /* of blocks, beside a task that takes all of its own allowance */
+  FEW_KEYS = 1024,                           /* these stay within the slack */
 };
 
-typedef struct slices {
-  batch batch;
-  view views[BATCH_VIEWS];
-} slices;
-
-bool are_short_rows(const sb_context *ctx, const batch *b, int64_t widest) {
-  int64_t longest = runs_on_host(ctx) ? HOST_SHORT_KEYS : GPU_SHORT_BYTES / greater(widest, 4);
-  return b->views[0]->shape[b->order.axis] <= longest;
+sb_status skip_in_length(sb_context *ctx, int64_t entries, const int64_t **length) {
+  if (!*length || !entries) return SB_OK;
+  int64_t *rest = NULL;
+  TRY(make_count(ctx, &rest));
+  const formula f = {{(char *)rest, 1, 0, SB_I64}, .in = {(char *)*length, 1, 0, SB_I64}, .first_row = -entries};
+  *length = rest;
+  return run_formula(ctx, &(formula_task){FORMULA_COUNT, 1, .formula = f});
 }
 
 static double bytes_for(const batch *b, int64_t percent) { return (double)b->views[0]->count * (double)percent / 100; }
 
-static double most_bytes(const batch *b, const batched_work *work) {
-  return bytes_for(b, work->need(b, ONE_COPY + OVERHEAD));
+static double most_bytes(const batch *b, const batched_work *work, int64_t copy) {
+  return bytes_for(b, work->need(b, copy, work->argument));
+}
+
+/* What a task takes for each byte that it copies of such lines. */
+static int64_t copy_cost(const sort_traits *traits, int64_t length) {
+  return ONE_COPY + (traits->longest_crowded && length <= traits->longest_crowded ? CROWDED_OVERHEAD : OVERHEAD);
 }
 
 /* Up to sizes[a] entries of each axis of the rows, from starts[a] on. */
@@ -47,21 +47,24 @@ static void slice(slices *s, const batch *whole, const int64_t *starts, const in
   s->batch.is_reserved = true;
 }
 
-/* Cuts the outermost axes, so that what was dense stays so, into as few parts as keep the promise. A length on the
-   device counts from the start of axis 0, which therefore stays whole. Leaves the first batch in `s`. */
-static void choose_sizes(slices *s, const batch *whole, const batched_work *work, int64_t *sizes) {
+/* Cuts the outermost axes, so that what was dense stays so, into as few parts as keep the promise, and
+   last of all the row. Leaves the first batch in `s`. */
+static void choose_sizes(slices *s, const batch *whole, const batched_work *work, int64_t copy, int64_t *sizes) {
   static const int64_t origin[MAX_RANK];
   const view *keys = whole->views[0];
   const double promised = bytes_for(whole, work->promised);
   for (int a = 0; a < keys->rank; a++) sizes[a] = keys->shape[a];
+  s->batch.piece = 0;
   slice(s, whole, origin, sizes);
   for (int i = 0; i < whole->order.rows.count; i++) {
     const int a = whole->order.rows.axes[i].axis;
-    if (a == 0 && keys->length) continue;
-    for (int64_t parts = 2; sizes[a] > 1 && most_bytes(&s->batch, work) > promised; parts++) {
+    for (int64_t parts = 2; sizes[a] > 1 && most_bytes(&s->batch, work, copy) > promised; parts++) {
       sizes[a] = divide_up(keys->shape[a], parts);
       slice(s, whole, origin, sizes);
     }
+  }
+  for (int64_t piece = s->views[0].count; piece > 1 && most_bytes(&s->batch, work, copy) > promised;) {
+    s->batch.piece = piece = divide_up(piece, 2);
   }
 }
 
@@ -71,6 +74,7 @@ static sb_status run_each(sb_context *ctx, slices *s, const batch *whole, const 
   const int kept = ctx->scratch_count;
   int64_t starts[MAX_RANK] = {0};
   for (;;) {
+    TRY(skip_in_length(ctx, starts[0], &s->views[0].length));
     TRY(work->run(ctx, &s->batch, work->argument));
     release_scratch(ctx, kept);
     int a = keys->rank - 1;
@@ -83,12 +87,12 @@ static sb_status run_each(sb_context *ctx, slices *s, const batch *whole, const 
 
 /* Not inlined, so that the usual call has none of this on its stack. */
 __attribute__((noinline)) static sb_status run_reserved(sb_context *ctx, const batch *whole, const batched_work *work,
-                                                        double plain_bytes) {
+                                                        int64_t copy) {
   slices s;
   int64_t sizes[MAX_RANK] = {0};
-  choose_sizes(&s, whole, work, sizes);
-  double bytes = most_bytes(&s.batch, work);
-  if (bytes >= plain_bytes || bytes >= (double)LARGEST_TENSOR) return work->run(ctx, whole, work->argument);
+  choose_sizes(&s, whole, work, copy, sizes);
+  double bytes = most_bytes(&s.batch, work, copy);
+  if (bytes >= (double)LARGEST_TENSOR) return work->run(ctx, whole, work->argument);
   TRY(check_all_in_reach(ctx, whole->views, BATCH_VIEWS));
   if (bytes + PADDING <= bytes_for(whole, work->promised)) bytes += PADDING;
   reserve r;
@@ -99,10 +103,14 @@ __attribute__((noinline)) static sb_status run_reserved(sb_context *ctx, const b
 }
 
 sb_status run_in_batches(sb_context *ctx, const batch *whole, const batched_work *work) {
-  if (whole->views[0]->count > FEW_KEYS) {
-    double bytes = bytes_for(whole, work->need(whole, work->is_frugal ? OVERHEAD : ONE_COPY + OVERHEAD));
-    double slack = runs_on_host(ctx) ? HOST_SLACK : GPU_SLACK;
-    if (bytes > bytes_for(whole, work->promised) + slack) return run_reserved(ctx, whole, work, bytes);
-  }
-  return work->run(ctx, whole, work->argument);
+  if (whole->views[0]->count <= FEW_KEYS) return work->run(ctx, whole, work->argument);
+  const sort_traits traits = ctx->backend->describe_sort(ctx, work->key_size, work->value_size);
+  const int64_t length = whole->views[0]->shape[whole->order.axis];
+  const int64_t copy = work->is_frugal || length <= traits.longest_short
+                           ? OVERHEAD
+                           : copy_cost(&traits, work->segments ? length / work->segments : length);
+  if (most_bytes(whole, work, copy) <= bytes_for(whole, work->promised) + (double)traits.slack)
+    return work->run(ctx, whole, work->argument);
+  return run_reserved(ctx, whole, work,
+                      copy_cost(&traits, work->segments ? 0 : length)); /* a piece may have them all */
 }

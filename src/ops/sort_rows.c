@@ -1,13 +1,11 @@
 #include "ops/sort_rows.h"
 
 #include "core/overlap.h"
-#include "ops/batches.h"
 #include "ops/copy.h"
 #include "ops/gather.h"
 #include "ops/length.h"
+#include "ops/sort_halves.h"
 #include "ops/steps.h"
-
-enum { KEYS, SORTED, MOVED, VALUES }; /* among the views of a batch */
 
 static int64_t size_of(const view *v) { return v ? dtype_size(v->type) : 0; }
 
@@ -44,7 +42,8 @@ static int64_t keys_need(const batch *b, const view *sorted, int64_t copy) {
   return size_of(keys) * (copy + (sorted ? packed_copies(b, keys, sorted) : ONE_COPY + OVERHEAD));
 }
 
-static int64_t need(const batch *b, int64_t copy) {
+static int64_t need_whole(const batch *b, int64_t copy, const void *model) {
+  (void)model;
   const view *moved = b->views[MOVED], *values = b->views[VALUES];
   if (!follows_positions(b)) {
     return keys_need(b, b->views[SORTED], copy) + size_of(moved) * (copy + packed_copies(b, values, moved));
@@ -120,7 +119,7 @@ static sb_status sort_by_positions(sb_context *ctx, const batch *b, sort_task *t
   return permute(ctx, task, b->order.axis, moved, values, &positions, spare);
 }
 
-static sb_status sort_batch(sb_context *ctx, const batch *b, const void *model) {
+static sb_status sort_whole(sb_context *ctx, const batch *b, const void *model) {
   const view *keys = b->views[KEYS];
   sort_task task = *(const sort_task *)model;
   task.length = keys->shape[b->order.axis];
@@ -131,15 +130,30 @@ static sb_status sort_batch(sb_context *ctx, const batch *b, const void *model) 
   return run_task(ctx, b, &task, b->views[SORTED], b->views[MOVED], b->views[VALUES]);
 }
 
+static int64_t need(const batch *b, int64_t copy, const void *model) {
+  return b->piece ? need_in_halves(b, copy, &(batched_work){need_whole, sort_whole, model})
+                  : need_whole(b, copy, model);
+}
+
+static sb_status sort_batch(sb_context *ctx, const batch *b, const void *model) {
+  return b->piece ? sort_in_halves(ctx, b, &(batched_work){need_whole, sort_whole, model}) : sort_whole(ctx, b, model);
+}
+
 sb_status sort_views(sb_context *ctx, const sort_task *task, const view *const views[4], int axis) {
   batch whole;
   for (int i = 0; i < BATCH_VIEWS; i++) whole.views[i] = views[i];
   choose_row_order(&whole.order, views, BATCH_VIEWS, axis);
   whole.order.partial |= task->segments != NULL;
   whole.is_reserved = false;
+  whole.piece = 0;
   const int64_t key = size_of(views[KEYS]), copied = key * (views[SORTED] ? 1 : 2) + size_of(views[MOVED]);
-  const int64_t rider = follows_positions(&whole) ? 0 : size_of(views[VALUES]);
-  const bool is_frugal = are_short_rows(ctx, &whole, greater(key, rider));
-  return run_in_batches(ctx, &whole,
-                        &(batched_work){copied * (ONE_COPY + OVERHEAD), is_frugal, need, sort_batch, task});
+  const int rider = views[VALUES] && !follows_positions(&whole) ? (int)size_of(views[VALUES]) : views[MOVED] ? 4 : 0;
+  const batched_work work = {need,
+                             sort_batch,
+                             task,
+                             copied * (ONE_COPY + OVERHEAD),
+                             (int)key,
+                             rider,
+                             task->segments ? task->segments->count : 0};
+  return run_in_batches(ctx, &whole, &work);
 }

@@ -2,8 +2,9 @@
 
 #include "core/overlap.h"
 #include "ops/arguments.h"
-#include "ops/batches.h"
+#include "ops/copy.h"
 #include "ops/input.h"
+#include "ops/pieces.h"
 #include "ops/steps.h"
 #include "ops/types.h"
 
@@ -40,21 +41,36 @@ static sb_status check_outputs(const view *values, const view *positions, const 
   return check_disjoint(values, positions);
 }
 
+static int64_t key_size(const batch *b) { return dtype_size(b->views[IN]->type); }
+static int64_t position_size(const batch *b) { return b->views[POSITIONS] ? dtype_size(b->views[POSITIONS]->type) : 0; }
+static int64_t k_of(const batch *b) { return b->views[b->views[VALUES] ? VALUES : POSITIONS]->shape[b->order.axis]; }
+
 /* Two copies of the keys and one of the positions. */
-static int64_t copied_bytes(const batch *b) {
-  return 2 * dtype_size(b->views[IN]->type) + (b->views[POSITIONS] ? dtype_size(b->views[POSITIONS]->type) : 0);
+static int64_t copied_bytes(const batch *b) { return 2 * key_size(b) + position_size(b); }
+
+/* A piece is packed, and its winners are kept until they are merged with a copy of the best so far. */
+static int64_t need_in_pieces(const batch *b, int64_t copy) {
+  const int64_t winners = (key_size(b) + position_size(b)) * ONE_COPY;
+  const int64_t stand_in = b->views[VALUES] ? 0 : divide_up(key_size(b) * ONE_COPY, b->views[IN]->count / k_of(b));
+  return stand_in + greater(need_of_piece(b, key_size(b) * ONE_COPY + winners + copied_bytes(b) * copy), winners);
 }
 
-static int64_t need(const batch *b, int64_t copy) {
-  int64_t sum = copied_bytes(b) * copy, keys = b->views[IN]->count;
+static int64_t packed_bytes(const batch *b) {
+  int64_t sum = 0;
   for (int i = IN; i <= POSITIONS; i++) {
-    const view *v = b->views[i];
-    if (needs_packing(&b->order, v)) sum += divide_up(dtype_size(v->type) * ONE_COPY, keys / v->count);
+    if (needs_packing(&b->order, b->views[i])) sum += b->views[i]->count * dtype_size(b->views[i]->type);
   }
   return sum;
 }
 
-static sb_status run_batch(sb_context *ctx, const batch *b, const void *descending) {
+static int64_t need(const batch *b, int64_t copy, const void *descending) {
+  (void)descending;
+  if (b->piece) return need_in_pieces(b, copy);
+  const int64_t packed = packed_bytes(b);
+  return copied_bytes(b) * copy + (packed ? (int64_t)((double)packed * ONE_COPY / (double)b->views[IN]->count) + 1 : 0);
+}
+
+static sb_status run_whole(sb_context *ctx, const batch *b, const void *descending) {
   const view *in = b->views[IN], *values = b->views[VALUES], *positions = b->views[POSITIONS];
   const int axis = b->order.axis;
   passage keys, best, places;
@@ -64,17 +80,78 @@ static sb_status run_batch(sb_context *ctx, const batch *b, const void *descendi
   if (!is_direct(&best) || !is_direct(&places)) TRY(check_all_in_reach(ctx, (const view *[]){values, positions}, 2));
   top_k_task task = {.rows = in->count / in->shape[axis],
                      .length = in->shape[axis],
-                     .k = (values ? values : positions)->shape[axis],
+                     .k = k_of(b),
                      .type = in->type,
                      .keys = keys.from,
                      .values = best.to,
                      .positions = places.to,
                      .position_size = SIZE_OF(positions ? positions->type : SB_I64),
                      .descending = *(const bool *)descending};
+  if (!b->is_reserved && !(is_direct(&keys) && is_direct(&best) && is_direct(&places))) task.spent = packed_bytes(b);
   TRY(enter_passage(ctx, &b->order, &keys));
   TRY(ctx->backend->top_k(ctx, &task));
   TRY(leave_passage(ctx, &best));
   return leave_passage(ctx, &places);
+}
+
+/* The winners among the keys from `first` on, as far as a piece reaches, go to new scratch. */
+static sb_status find_winners(sb_context *ctx, const batch *row, int64_t first, const bool *descending,
+                              view winners[2]) {
+  const view *in = row->views[IN];
+  batch keys = *row;
+  keys.views[VALUES] = keys.views[POSITIONS] = NULL;
+  slices piece;
+  cut_piece(&piece, &keys, first, lesser(row->piece, in->count - first));
+  const int64_t k = lesser(k_of(row), piece.views[IN].count);
+  TRY(make_pair(ctx, row, (const view *[]){in, row->views[POSITIONS]}, k, winners));
+  piece.batch.views[VALUES] = &winners[0];
+  if (row->views[POSITIONS]) piece.batch.views[POSITIONS] = &winners[1];
+  const int kept = ctx->scratch_count;
+  TRY(run_whole(ctx, &piece.batch, descending));
+  release_scratch(ctx, kept);
+  return SB_OK;
+}
+
+/* The outputs hold the best of the keys before `first`. */
+static sb_status merge_winners(sb_context *ctx, const batch *row, int64_t first, bool descending,
+                               const view winners[2]) {
+  const int axis = row->order.axis;
+  const int64_t held = lesser(first, k_of(row)), count = held + winners->count;
+  merge_task task = {vectors_of(row->views[VALUES], row->views[POSITIONS], axis), .middle = held, .count = count};
+  task.left = task.right = vectors_of(winners, winners + 1, axis);
+  task.wanted = lesser(count, k_of(row));
+  task.origin = first;
+  if (held) {
+    slices best;
+    view copies[2];
+    cut_piece(&best, row, 0, held);
+    const view *const *outputs = best.batch.views + VALUES;
+    TRY(make_pair(ctx, row, outputs, held, copies));
+    for (int i = 0; i < 2 && outputs[i]; i++) TRY(copy_view(ctx, &copies[i], outputs[i]));
+    task.left = vectors_of(copies, copies + 1, axis);
+  }
+  const sort_task order = {.type = winners->type, .descending = descending, .high_bit = 8 * (int)key_size(row)};
+  return run_merge(ctx, &order, position_size(row), &task);
+}
+
+__attribute__((noinline)) static sb_status run_pieces(sb_context *ctx, const batch *b, const bool *descending) {
+  batch row = *b;
+  view stand_in[2], winners[2];
+  if (!b->views[VALUES]) {
+    TRY(make_pair(ctx, b, (const view *[]){b->views[IN], NULL}, k_of(b), stand_in));
+    row.views[VALUES] = stand_in;
+  }
+  const int kept = ctx->scratch_count;
+  for (int64_t first = 0; first < b->views[IN]->count; first += b->piece) {
+    TRY(find_winners(ctx, &row, first, descending, winners));
+    TRY(merge_winners(ctx, &row, first, *descending, winners));
+    release_scratch(ctx, kept);
+  }
+  return SB_OK;
+}
+
+static sb_status run_batch(sb_context *ctx, const batch *b, const void *descending) {
+  return b->piece ? run_pieces(ctx, b, descending) : run_whole(ctx, b, descending);
 }
 
 static sb_status run(sb_context *ctx, const view *values, const view *positions, const view *in, int axis,
@@ -85,11 +162,15 @@ static sb_status run(sb_context *ctx, const view *values, const view *positions,
   whole.views[POSITIONS] = positions;
   whole.views[UNUSED] = NULL;
   whole.is_reserved = false;
+  whole.piece = 0;
   choose_row_order(&whole.order, whole.views, BATCH_VIEWS, axis);
-  const int64_t k = (values ? values : positions)->shape[axis];
-  const bool is_frugal =
-      are_short_rows(ctx, &whole, dtype_size(in->type)) || (k <= SMALL_K && k <= in->shape[axis] / SMALL_K_RATIO);
-  const batched_work work = {copied_bytes(&whole) * (ONE_COPY + OVERHEAD), is_frugal, need, run_batch, &descending};
+  const batched_work work = {need,
+                             run_batch,
+                             &descending,
+                             copied_bytes(&whole) * (ONE_COPY + OVERHEAD),
+                             (int)key_size(&whole),
+                             positions ? 4 : 0,
+                             .is_frugal = k_of(&whole) <= lesser(SMALL_K, in->shape[axis] / SMALL_K_RATIO)};
   return run_in_batches(ctx, &whole, &work);
 }
 

@@ -25,6 +25,7 @@ int main(int count, char **words) {
       {"failures", failure_tests},
       {"dry_runs", dry_run_tests},
       {"footprint", footprint_tests},
+      {"footprint", sort_footprint_tests},
       {"streams", stream_tests},
       {"cuda", cuda_tests},
       {"cuda", cusparse_tests},

@@ -66,6 +66,7 @@ static const setting_class classes[] = {
     {"sort_pass.c", "FAR", 0, 1},
     {"sort_pass.c", "TAIL", 0, 1},
     {"sort_tiny.c", "SEGMENTED", 0, 1},
+    {"sort_tiny.c", "WINDOWED", 0, 1},
     {"top_split.c", "FAR", 0, 1},
     {"search.c", "ONE_ROW", 0, 1},
     {"scan.c", "OP", SB_LOGSUMEXP, SB_LOGSUMEXP},

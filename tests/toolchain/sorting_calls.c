@@ -10,6 +10,9 @@ static void sorts(sb_context *ctx) {
       sb_argsort(ctx, DENSE_OF(SB_I64, PAST_32_BITS), NULL, DENSE_OF(SB_I16, PAST_32_BITS), 0, SB_KEY_BITS(3, 12)));
   CHECK_OK(sb_segment_argsort(ctx, DENSE_OF(SB_I64, LONG), DENSE_OF(SB_F64, LONG), DENSE_OF(SB_F64, LONG),
                               DENSE_OF(SB_I32, 100), SB_DESCENDING));
+  sb_tensor *column = DENSE_OF(SB_F32, VERY_LONG); /* which is sorted in halves */
+  column->strides = (const int64_t[]){3};
+  CHECK_OK(sb_segment_argsort(ctx, DENSE_OF(SB_I32, VERY_LONG), column, column, DENSE_OF(SB_I32, 100), 0));
 }
 
 static void tops(sb_context *ctx) {

@@ -83,6 +83,7 @@ typedef struct tiny_arguments {
   segment_arguments segments;
   u32 batch; /* lines to a warp at a time */
   long_queue longs[LONG_CLASSES];
+  i64 first, *crossing; /* of a segment_window; see core/sort_task.h */
 } tiny_arguments;
 
 #endif

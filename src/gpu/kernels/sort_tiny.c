@@ -1,5 +1,5 @@
-/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, INDEX, FAR, TINY, LONG_QUEUES
-   and those of sort_keys.h.
+/* Sorts tiny lines, and puts all other segments in queues. Settings: SEGMENTED, WINDOWED, INDEX, FAR, TINY,
+   LONG_QUEUES and those of sort_keys.h.
 
    A warp takes a batch of lines, and of those as many at a time as fit in its GROUP of places. A key's rank is the
    number of keys in its line that go before it. */
@@ -103,6 +103,13 @@ INLINE void sort_batch(const sort_arguments *a, marked_key *keys, i64 begin, u32
   }
 }
 
+INLINE void clip_to_window(const tiny_arguments *a, i64 *begin, i64 *length) {
+  i64 end = *begin + *length;
+  if (a->crossing && *begin < a->first && a->first < end) a->crossing[0] = *begin, a->crossing[1] = end;
+  *begin = capped_length(*begin - a->first, a->sort.length);
+  *length = capped_length(end - a->first, a->sort.length) - *begin;
+}
+
 KERNEL(tiny_arguments, 1) {
   SHARED(shared_memory, shared);
   const sort_arguments *a = &args.sort;
@@ -122,6 +129,7 @@ KERNEL(tiny_arguments, 1) {
     bool exists = lane_index() < args.batch && line < lines;
     i64 begin = SEGMENTED ? offset_at(exists, s, s->begins, line) : line;
     i64 length = SEGMENTED ? offset_at(exists, s, s->ends, line) - begin : exists ? row_length : 0;
+    if (WINDOWED) clip_to_window(&args, &begin, &length);
     if (SEGMENTED && vote(length > TINY)) {
       queue_short(a, begin, length);
       EACH (size, LONG_QUEUES) queue_long(&args.longs[size], begin, length);

@@ -1,0 +1,187 @@
+/* The scratch that the manual allows a sort or a top-k, and the ways that keep to it. */
+#include "harness/cuts.h"
+#include "harness/keys.h"
+#include "suite/groups.h"
+#include "support/allocator.h"
+
+typedef struct sort_layout {
+  operation operation;
+  sb_dtype keys, moved; /* 0 if nothing moves */
+  extents shape;
+  int axis;
+  enum { APART, IN_PLACE, NO_KEYS_OUT } form;
+  int in_step, out_step; /* 2 uses every other element */
+  int64_t k;             /* of top-k; for a sort, a length if it is not 0 */
+  int64_t segments;      /* of equal lengths, for a segmented sort */
+} sort_layout;
+
+static void put_spaced(call *c, int place, sb_dtype type, extents shape, int step) {
+  extents wider = shape;
+  wider.lengths[shape.rank - 1] *= step;
+  array *a = put_dense(c, place, type, wider);
+  a->shape = shape;
+  a->strides[shape.rank - 1] = step;
+  a->omits_strides = false;
+}
+
+/* The keys are the junk of their buffer. */
+static call call_of(const sort_layout *l) {
+  call c = {l->operation, .axis = l->axis};
+  extents shape = l->shape;
+  put_spaced(&c, IN, l->keys, shape, l->in_step);
+  if (l->operation == TOP_K) shape.lengths[l->axis] = l->k;
+  if (l->operation != TOP_K && l->k) set_length(&c.arrays[IN], l->k);
+  const bool keys_lead = l->operation == TOP_K || !l->moved;
+  const int sorted = keys_lead ? OUT : SORTED, moved = keys_lead ? POSITIONS : OUT;
+  if (l->form == APART) put_spaced(&c, sorted, l->keys, shape, l->out_step);
+  if (l->form == IN_PLACE) put_array(&c, sorted, share_array(&c.arrays[IN]));
+  if (l->moved) put_spaced(&c, moved, l->moved, shape, l->out_step);
+  if (l->segments) {
+    const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(l->segments + 1));
+    for (int64_t i = 0; i <= l->segments; i++)
+      set_number(offsets, i, 1 + i * (((l->k ? l->k : shape.lengths[0]) - 2) / l->segments));
+  }
+  if (l->operation != SORT_PAIRS && l->operation != SEGMENT_SORT_PAIRS) return c;
+  if (l->form == IN_PLACE) put_array(&c, VALUES, share_array(&c.arrays[OUT]));
+  if (l->form != IN_PLACE) put_spaced(&c, VALUES, l->moved, shape, l->in_step);
+  return c;
+}
+
+/* The call keeps the bound and is right. If its last block is refused, it has written nothing. */
+static void check_layouts(const target *t, const sort_layout *layouts, int count) {
+  sb_context *ctx = open_target(t);
+  watched_allocator *w = open_allocator(t);
+  CHECK_OK(sb_set_threads(ctx, 4));
+  for (const sort_layout *l = layouts; l < layouts + count; l++) {
+    call c = call_of(l);
+    if (l->operation != TOP_K && t->kind == ON_EMULATOR) c.flags = SB_KEY_BITS(0, 16); /* the emulator is slow */
+    int copies = l->operation == TOP_K || l->form == NO_KEYS_OUT ? 2 : 1;
+    int64_t bytes = count_of(&l->shape) * (copies * bytes_of(l->keys) + (l->moved ? bytes_of(l->moved) : 0));
+    watch_scratch(ctx, w);
+    CHECK(verify_call(ctx, &c));
+    if (w->peak_bytes > (size_t)(bytes * 115 / 100 + (2 << 20))) {
+      print_call(&c);
+      STOP("it takes %zu bytes of scratch, where the copies are %lld", w->peak_bytes, (long long)bytes);
+    }
+    const int last = w->requests;
+    upload_call(ctx, &c);
+    watch_scratch(ctx, w);
+    w->refused_request = last;
+    CHECK_FAILS(issue_call(ctx, &c), SB_ERROR_MEMORY, function_names[c.operation], "allocator");
+    CHECK_OK(sb_sync(ctx));
+    CHECK(verify_buffers(&c));
+    free_call(&c);
+  }
+  close_allocator(w);
+  sb_close(ctx);
+}
+
+/* Wide elements, because only megabytes can tell a second copy from the 2 MiB that is always allowed. */
+static void sorts_of_any_layout_take_one_copy(const target *t) {
+  const sort_layout layouts[] = {
+      {ARGSORT, SB_I64, SB_I64, SHAPE(70001, 3), 0, APART, 1, 1},
+      {SORT_PAIRS, SB_I64, SB_F64, SHAPE(200001), 0, APART, 2, 1},
+      {SORT_PAIRS, SB_I64, SB_F64, SHAPE(40000, 5), 0, APART, 1, 1, 9000},
+      {SORT_PAIRS, SB_I64, SB_BYTES(3), SHAPE(3, 110000), 1, IN_PLACE, 1, 1},
+
+      /* For the CPU alone. */
+      {SORT, SB_F64, 0, SHAPE(200001, 2), 0, IN_PLACE, 1, 1},
+      {ARGSORT, SB_F64, SB_I64, SHAPE(2, 70000, 2), 1, IN_PLACE, 2, 2},
+      {ARGSORT, SB_F32, SB_I64, SHAPE(2, 200000), 1, NO_KEYS_OUT, 1, 2},
+      {SORT_PAIRS, SB_F64, SB_BYTES(9), SHAPE(400000), 0, IN_PLACE, 1, 1},
+  };
+  check_layouts(t, layouts, t->kind == ON_CPU ? COUNT_OF(layouts) : 4);
+}
+
+static void single_rows_take_one_copy(const target *t) {
+  const sort_layout layouts[] = {
+      {SORT, SB_F64, 0, SHAPE(400001), 0, IN_PLACE, 2, 2},
+      {ARGSORT, SB_I64, SB_I64, SHAPE(200001), 0, APART, 2, 2, 190000},
+      {SORT_PAIRS, SB_I32, SB_BYTES(3), SHAPE(500001), 0, APART, 1, 1},
+      {SEGMENT_SORT_PAIRS, SB_I64, SB_F64, SHAPE(200001), 0, IN_PLACE, 2, 2, 0, 3},
+      {TOP_K, SB_F64, SB_I64, SHAPE(200001), 0, APART, 2, 2, 190000},
+  };
+  check_layouts(t, layouts, COUNT_OF(layouts));
+}
+
+/* The sizes pass the target's slack, so each of these is cut into pieces, or into batches that share a length. */
+static void pieces_merge_to_the_same_bits(const target *t) {
+  const int64_t n = t->kind == ON_CPU ? 5003 : t->kind == ON_EMULATOR ? 9001 : 1000003;
+  const sort_layout layouts[] = {
+      {SORT, SB_I64, 0, SHAPE(n), 0, IN_PLACE, 2, 2},
+      {ARGSORT, SB_I64, SB_I64, SHAPE(n), 0, APART, 2, 2, n * 3 / 5},
+      {SORT_PAIRS, SB_I64, SB_F64, SHAPE(2, n), 1, APART, 2, 2, 1},
+      {SORT_PAIRS, SB_I64, SB_BYTES(3), SHAPE(2 * n), 0, IN_PLACE, 1, 1},
+      {SEGMENT_ARGSORT, SB_I64, SB_I64, SHAPE(n), 0, NO_KEYS_OUT, 2, 2, n * 9 / 10, 1},
+      {SEGMENT_SORT_PAIRS, SB_I64, SB_F64, SHAPE(n), 0, APART, 2, 2, 0, 5},
+      {TOP_K, SB_I64, SB_I64, SHAPE(n), 0, APART, 2, 2, n * 4 / 5},
+
+      /* Not for the emulator, which would compile more kernels. */
+      {SORT, SB_F32, 0, SHAPE(n), 0, APART, 1, 2},
+      {SORT, SB_BF16, 0, SHAPE(n), 0, IN_PLACE, 2, 2, n / 3},
+      {SORT_PAIRS, SB_BOOL, SB_BYTES(3), SHAPE(n), 0, IN_PLACE, 1, 1},
+      {SORT_PAIRS, SB_I8, SB_BYTES(6), SHAPE(n), 0, NO_KEYS_OUT, 2, 1},
+      {SEGMENT_SORT_PAIRS, SB_F16, SB_BYTES(12), SHAPE(n), 0, IN_PLACE, 1, 1, 0, 7},
+      {TOP_K, SB_F64, SB_I32, SHAPE(n), 0, NO_KEYS_OUT, 2, 2, n - 1},
+      {TOP_K, SB_I32, 0, SHAPE(n), 0, APART, 2, 1, n / 5},
+  };
+  const int count = t->kind == ON_EMULATOR ? 7 : COUNT_OF(layouts), rounds = t->kind == ON_CPU ? 8 : 1;
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < rounds * count; k++) {
+    dice d = dice_of(3, (uint64_t)k);
+    const sort_layout *l = &layouts[k % count];
+    call c = call_of(l);
+    if (k / count % 2) c.flags = l->operation == TOP_K ? SB_SMALLEST : SB_DESCENDING;
+    if (l->operation != TOP_K && (k / count % 4 == 3 || t->kind == ON_EMULATOR)) c.flags |= SB_KEY_BITS(0, 7);
+    draw_keys(&d, &c.arrays[IN]);
+    if (l->segments && k / count >= 2) draw_offsets(&d, &c.arrays[OFFSETS], l->k ? l->k : n);
+    if (l->segments && !l->k && k < count) { /* first with a bad offset, which lies in the last piece */
+      const array *offsets = &c.arrays[OFFSETS];
+      set_number(offsets, l->segments, n + 1);
+      CHECK(verify_call(ctx, &c));
+      set_number(offsets, l->segments, n);
+    }
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void top_k_takes_two_copies_of_keys_and_one_of_positions(const target *t) {
+  const sort_layout layouts[] = {
+      {TOP_K, SB_F32, SB_I64, SHAPE(100000, 3), 0, APART, 1, 1, 90000},
+      {TOP_K, SB_I32, SB_I32, SHAPE(20000), 0, APART, 1, 1, 4500}, /* split off, and too long for a block to sort */
+
+      /* For the CPU alone. */
+      {TOP_K, SB_I16, SB_I64, SHAPE(400000), 0, APART, 1, 1, 20000},
+      {TOP_K, SB_I16, SB_I64, SHAPE(400000), 0, NO_KEYS_OUT, 1, 1, 399999},
+  };
+  check_layouts(t, layouts, t->kind == ON_CPU ? COUNT_OF(layouts) : 2);
+}
+
+/* A few keys at each scale keep the crowd in one bucket, pass after pass, and k ends within it. That bucket has no
+   second spare array to go to. */
+static void top_k_narrows_a_crowd_in_place(const target *t) {
+  enum { KEYS = 20011 };
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 16; k++) {
+    dice d = dice_of(2, (uint64_t)k);
+    call c = call_of(&(sort_layout){TOP_K, k & 1 ? SB_I64 : SB_I32, SB_I32, SHAPE(KEYS), 0, k & 2 ? APART : NO_KEYS_OUT,
+                                    1, 1, between(&d, KEYS / 4, KEYS * 3 / 4)});
+    for (int64_t i = 0; i < KEYS; i++) {
+      int64_t reach = one_in(&d, 8) ? (int64_t)1 << below(&d, k & 1 ? 60 : 30) : k & 4 ? 300 : 1;
+      set_number(&c.arrays[IN], i, between(&d, -reach, reach));
+    }
+    CHECK_OK(sb_set_threads(ctx, k & 8 ? 1 : 3));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+const test sort_footprint_tests[] = {
+    TEST(single_rows_take_one_copy, ON_CPU | ON_HARDWARE),
+    TEST(pieces_merge_to_the_same_bits, ON_CPU | ON_EMULATOR | ON_HARDWARE),
+    TEST(sorts_of_any_layout_take_one_copy, ON_CPU | ON_EMULATOR),
+    TEST(top_k_takes_two_copies_of_keys_and_one_of_positions, ON_CPU | ON_EMULATOR),
+    TEST(top_k_narrows_a_crowd_in_place, ON_CPU),
+    {0},
+};
