@@ -119,7 +119,7 @@ static void many_random_slices(const target *t) {
 /* Each slice is one stretch, and so one kernel. 2^62 - 2^20 has more carries than a block keeps in shared memory. */
 static void carries_in_each_layout(const target *t) {
   const int64_t few = FAR_POSITION + (5 << 20), many = FARTHEST_POSITION - (1 << 20);
-  const int64_t n = t->kind & ON_HARDWARE ? 100000 : 5000;
+  const int64_t n = t->kind == ON_CPU || t->size_bits < 19 ? 5000 : 100000; /* several tiles */
   const struct {
     sb_op op;
     sb_dtype type;
@@ -142,6 +142,24 @@ static void carries_in_each_layout(const target *t) {
     scan_slice(ctx, &d, c, i % 2 ? many : few, false);
   }
   scan_slice(ctx, &d, dense_scan(&d, SB_SUM, SB_F16, SHAPE(3, 0, 2), 1, SB_INCLUDE_INITIAL), few, true);
+  sb_close(ctx);
+}
+
+/* Folding numbers the lines as they lie in memory, while a partial has them in row-major order. */
+static void lines_in_another_order(const target *t) {
+  sb_context *ctx = open_target(t);
+  dice d = {4};
+  for (int gives_own = 0; gives_own < 2; gives_own++) {
+    call c = dense_scan(&d, own_op(STIR64), SB_U64, SHAPE(4, 3, 5, 20), 3, 0);
+    for (array *a = c.arrays; a < c.arrays + c.count; a++) {
+      a->shape = SHAPE(3, 4, 5, 20);
+      a->strides[0] = 100;
+      a->strides[1] = 300;
+      a->strides[2] = -20;
+      a->offset += 80 * (int64_t)sizeof(uint64_t);
+    }
+    scan_slice(ctx, &d, c, FAR_POSITION + 3, gives_own);
+  }
   sb_close(ctx);
 }
 
@@ -237,6 +255,7 @@ static void kernels_come_before_writes(const target *t) {
 static const test few[] = {
     TEST(random_slices, ON_ALL),
     TEST(carries_in_each_layout, ON_ALL),
+    TEST(lines_in_another_order, ON_CPU),
     TEST(wrong_partials_are_refused, ON_CPU),
     TEST(lack_of_scratch_writes_nothing, ON_ALL),
     TEST(kernels_come_before_writes, ON_EMULATOR),
