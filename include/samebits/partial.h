@@ -7,7 +7,7 @@
      }
      sb_partial_finish(ctx, &out, &all);
 
-   A partial lies in host memory, so on a GPU these calls wait, and cannot be captured. docs/partials.md is the manual.
+   A partial lies in host memory, so on a GPU all but merge wait, and refuse a capture. docs/partials.md is the manual.
  */
 #ifndef SAMEBITS_PARTIAL_H
 #define SAMEBITS_PARTIAL_H

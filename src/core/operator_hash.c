@@ -37,10 +37,24 @@ static token whole_token(token t) {
   return t;
 }
 
-/* C and Python call one struct by different names. */
+/* The last token, if it closes a brace that is the first; else NULL. */
+static const char *enclosing_brace(const char *body) {
+  token t = first_token(body);
+  if (!token_is(t, "{")) return NULL;
+  for (int depth = 0; t.length; t = token_after(t)) {
+    t = whole_token(t);
+    depth += token_is(t, "{") - token_is(t, "}");
+    if (!depth) return token_after(t).length ? NULL : t.start;
+  }
+  return NULL;
+}
+
+/* C and Python call one struct by different names, and only in C is a body often put in braces. */
 static void write_body(FILE *text, const char *body, const sb_type *type) {
   bool is_member = false;
-  for (token t = first_token(body); t.length; t = token_after(t)) {
+  const char *end = enclosing_brace(body);
+  token t = end ? token_after(first_token(body)) : first_token(body);
+  for (; t.length && t.start != end; t = token_after(t)) {
     t = whole_token(t);
     bool names_struct = is_opaque(type->dtype) && !is_member && token_is(t, type->name);
     write_token(text, names_struct ? (token){"$", 1} : t);

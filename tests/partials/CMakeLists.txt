@@ -9,5 +9,5 @@ samebits_test(partials_emu32 emulator partials emu32 cuts operators streams valu
 samebits_test(partials_cuda gpu partials cuda cuts operators streams values)
 samebits_test(partials_samples_cuda gpu partials cuda samples)
 foreach(target cpu emu32 emu64)
-  samebits_test(big_partials_${target} big partials ${target} more_cuts)
+  samebits_test(big_partials_${target} big partials ${target} more_cuts samples)
 endforeach()

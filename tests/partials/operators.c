@@ -52,6 +52,10 @@ static void only_what_matters_changes_it(const target *t) {
   const sb_type i32 = {SB_I32};
   CHECK(hash_for(i32, "return left++ + right;", &(int){0}) != hash_for(i32, "return left + ++right;", &(int){0}));
   CHECK(hash_for(i32, "return left;", &(int){0}) != hash_for((sb_type){SB_U32}, "return left;", &(int){0}));
+  CHECK(hash_for(i32, "{ if (left) { left = '}'; } return left; }", &(int){0}) ==
+        hash_for(i32, "if (left) { left = '}'; } return left;", &(int){0}));
+  CHECK(hash_for(i32, "{ left++; } { return left; }", &(int){0}) ==
+        hash_text("int32_t \n{ left ++ ; } { return left ; } \n00000000"));
   hash_for(i32, "return \"never closed\\", &(int){0});
 }
 

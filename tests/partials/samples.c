@@ -108,4 +108,4 @@ static void stored_partials_still_open(const target *t) {
   sb_close(ctx);
 }
 
-const test sample_tests[] = {TEST(stored_partials_still_open, ON_CPU | ON_HARDWARE), {0}};
+const test sample_tests[] = {TEST(stored_partials_still_open, ON_ALL), {0}};

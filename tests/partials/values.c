@@ -185,7 +185,7 @@ const test value_tests[] = {
     TEST(the_longest_lines_merge, ON_CPU),
     TEST(none_merges_with_anything, ON_CPU),
     TEST(long_and_many_lines_are_cut, ON_ALL),
-    TEST(a_bad_index_is_reported, ON_CPU | ON_HARDWARE),
+    TEST(a_bad_index_is_reported, ON_ALL),
     TEST(the_callers_rounding_changes_nothing, ON_ALL),
     {0},
 };
