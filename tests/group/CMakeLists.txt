@@ -1,0 +1,13 @@
+# These also run over MPI.
+set(group_cases rows.c shares.c disputes.c)
+list(TRANSFORM group_cases PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(group_cases ${group_cases} PARENT_SCOPE)
+
+add_executable(group ${group_cases} failures.c main.c results.c threads.c)
+target_link_libraries(group PRIVATE test_support)
+target_link_options(group PRIVATE LINKER:--wrap=malloc)
+
+samebits_test(group_cpu "cpu;threads" group cpu results failures)
+samebits_test(group_emu32 emulator group emu32 results failures)
+samebits_test(big_group_cpu big group cpu big)
+samebits_test(big_group_emu32 big group emu32 big)
