@@ -69,8 +69,8 @@ static void scan_slice(sb_context *ctx, dice *d, call c, int64_t position, bool 
   sb_partial own = {0};
   sb_status status = gives_own ? reduce_own(ctx, &s, &own) : SB_OK;
   if (status == SB_OK) status = sb_sync(ctx);
-  CHECK(status == SB_OK || status == SB_ERROR_INDEX); /* which check_slice expects again */
-  check_slice(ctx, &s, issue_slice(ctx, &s, &own));
+  CHECK(status == SB_OK || status == SB_ERROR_INDEX); /* which verify_slice expects again */
+  verify_slice(ctx, &s, issue_slice(ctx, &s, &own));
   sb_partial_release(&own);
   free_slice(&s);
 }
@@ -226,7 +226,7 @@ static void lack_of_scratch_writes_nothing(const target *t) {
   }
   CHECK(w->requests >= (t->kind == ON_CPU ? 2 : 1));
   CHECK_EQUAL(w->peak_bytes, foreseen);
-  check_slice(ctx, &s, status);
+  verify_slice(ctx, &s, status);
   free_slice(&s);
   close_allocator(w);
   sb_close(ctx);
@@ -242,7 +242,7 @@ static void kernels_come_before_writes(const target *t) {
   CHECK_FAILS(issue_slice(ctx, &s, &own), SB_ERROR_DEVICE, "sb_partial_scan", EMULATOR_FAILURE);
   const int64_t launches = emulator_count(DRIVER_LAUNCH), loads = emulator_count(DRIVER_LOAD);
   CHECK(loads >= 2);
-  check_slice(ctx, &s, issue_slice(ctx, &s, &own));
+  verify_slice(ctx, &s, issue_slice(ctx, &s, &own));
   CHECK_EQUAL(emulator_count(DRIVER_LOAD), loads);
   CHECK_EQUAL(emulator_count(DRIVER_LAUNCH) - launches, 3);
   sb_partial_release(&own);

@@ -121,7 +121,7 @@ static void scan_slice_line(const slice *s, int64_t k, line out, line in) {
   free(x);
 }
 
-void check_slice(sb_context *ctx, const slice *s, sb_status issued) {
+void verify_slice(sb_context *ctx, const slice *s, sb_status issued) {
   const call *c = &s->call;
   int64_t bad_row = NO_ERROR;
   array values = mapped_values(&c->arrays[IN], &bad_row);

@@ -26,6 +26,6 @@ sb_status reduce_own(sb_context *ctx, const slice *s, sb_partial *own);
 sb_status issue_slice(sb_context *ctx, const slice *s, const sb_partial *own);
 
 /* Holds a call that returned `issued` to the definition of the tree, in every byte of every buffer. */
-void check_slice(sb_context *ctx, const slice *s, sb_status issued);
+void verify_slice(sb_context *ctx, const slice *s, sb_status issued);
 
 #endif
