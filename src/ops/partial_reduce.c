@@ -7,9 +7,10 @@
 #include "ops/reduce.h"
 #include "ops/types.h"
 
+/* For GPUs. The CPU does better with segments: 9.6 ms against 28 on 2^18 rows of 64 f32, with 7 subtrees. */
 enum {
   FEW_SUBTREES = 3, /* up to here, a task for each takes no more launches than one of segments */
-  LONG_ROW = 4096,  /* elements; segments are slow on many short rows, which they take one by one */
+  LONG_ROW = 4096,  /* elements; segments give each row a warp, which a short one cannot keep busy */
 };
 
 typedef struct slice {
@@ -45,8 +46,10 @@ static sb_status total_in_turn(sb_context *ctx, const slice *s, view *row, const
   return SB_OK;
 }
 
-static bool suits_segments(const slice *s) {
-  return s->count > FEW_SUBTREES && (s->lines.outer == 1 || (s->lines.inner == 1 && s->lines.length >= LONG_ROW));
+static bool suits_segments(const sb_context *ctx, const slice *s) {
+  const lines *l = &s->lines;
+  if (s->count == 1 || (l->outer > 1 && l->inner > 1)) return false;
+  return runs_on_host(ctx) || (s->count > FEW_SUBTREES && (l->outer == 1 || l->length >= LONG_ROW));
 }
 
 /* As one wide element, whose fill never waits for the stream. */
@@ -95,7 +98,7 @@ sb_status total_subtrees(sb_context *ctx, const partial_kind *kind, const view *
     s.lines.in.data += s.lines.in.axis * (s.lines.length - 1);
     s.lines.in.axis = -s.lines.in.axis;
   }
-  if (!packed_row.data && suits_segments(&s)) return total_as_segments(ctx, &s);
+  if (!packed_row.data && suits_segments(ctx, &s)) return total_as_segments(ctx, &s);
   return total_in_turn(ctx, &s, &row, &packed_row);
 }
 
