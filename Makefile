@@ -1,6 +1,6 @@
 # Short commands over CMake. Tools that they need and do not find are installed into the build folder.
 #
-#   make                 the shared and the static library
+#   make                 the shared and the static library, and samebits_mpi where there is an MPI
 #   make demo            samples tokens on every device; NPY=file.npy takes your own logits
 #   make test            the tests, on the GPU too if there is one; ARGS go to ctest
 #   make test-long       more cases, and more of them on the emulator
@@ -61,7 +61,7 @@ endef
 
 library:
 	$(call configure)
-	$(call build,samebits samebits_static)
+	$(call build,all)
 
 python:
 	$(build_python)

@@ -19,7 +19,7 @@ install_debian() {
 }
 
 need_basics() {
-  need_debian build-essential cmake pkg-config
+  need_debian build-essential cmake pkg-config mpich libmpich-dev
   python3 -m pip --version >/dev/null 2>&1 || need_debian python3-pip
   python3 -c 'import ensurepip' 2>/dev/null || need_debian python3-venv
   [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || need_debian python3-dev
@@ -32,6 +32,14 @@ need_python_packages() {
   export PYTHONPATH=$tools/python
   alone python sh tools/provide.sh "$tools" numpy ml_dtypes pytest hypothesis scipy
   python3 -c 'import numpy, ml_dtypes, pytest, hypothesis, scipy'
+}
+
+# After need_python_packages. mpi4py's wheel knows MPICH's library by a name that Debian does not give it.
+need_mpi4py() {
+  local folder=$tools/mpi
+  export PYTHONPATH=$PYTHONPATH:$folder/python LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  python3 -c 'import mpi4py' 2>/dev/null || pip_into "$folder/python" 'mpi4py>=4.1'
+  mkdir -p "$folder" && ln -sf "$(gcc -print-file-name=libmpich.so.12)" "$folder/libmpi.so.12"
 }
 
 # usage: conda_into FOLDER PACKAGE...

@@ -7,4 +7,6 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
 # Version 4 would not start without ssh, which one machine does not need.
 command -v ssh >/dev/null || export OMPI_MCA_plm=isolated
+# The launchers talk to their ranks on loopback.
+export HYDRA_IFACE=lo OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo
 exec "${MPIEXEC:-mpiexec}" -n "$@"

@@ -110,14 +110,12 @@ static void dispute_operation(const table *t) {
   expect_dispute(t, got, SB_ERROR_ARGUMENT, function, "the operation", "add_n", "scan");
 }
 
-void run_disagreements(const party *m) {
-  for (int odd_rank = 0; odd_rank < m->size; odd_rank += 1 + odd_rank / 2) {
-    table t = lay_table(m, odd_rank);
-    dispute_combinations(&t);
-    dispute_bins(&t);
-    dispute_operation(&t);
-    clear_table(&t);
-  }
+void run_disagreements(const party *m, int odd_rank) {
+  table t = lay_table(m, odd_rank);
+  dispute_combinations(&t);
+  dispute_bins(&t);
+  dispute_operation(&t);
+  clear_table(&t);
 }
 
 static void expect_refusal(const table *t, sb_status got, sb_status status, const char *function, const char *reason) {
@@ -173,15 +171,13 @@ static void meet_bad_index(const table *t) {
           SB_SUM, 0);
 }
 
-void run_refusals(const party *m) {
-  for (int odd_rank = 0; odd_rank < m->size; odd_rank += 1 + odd_rank / 2) {
-    table t = lay_table(m, odd_rank);
-    refuse_arguments(&t);
-    refuse_contexts(&t);
-    refuse_narrow_counts(&t);
-    clear_table(&t);
-    t = lay_table(m, odd_rank);
-    meet_bad_index(&t);
-    sb_free(m->ctx, t.out);
-  }
+void run_refusals(const party *m, int odd_rank) {
+  table t = lay_table(m, odd_rank);
+  refuse_arguments(&t);
+  refuse_contexts(&t);
+  refuse_narrow_counts(&t);
+  clear_table(&t);
+  t = lay_table(m, odd_rank);
+  meet_bad_index(&t);
+  sb_free(m->ctx, t.out);
 }

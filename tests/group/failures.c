@@ -18,8 +18,10 @@ void *__wrap_malloc(size_t bytes) {
 
 static void disputes(const party *m, const void *unused) {
   (void)unused;
-  run_disagreements(m);
-  run_refusals(m);
+  for (int odd_rank = 0; odd_rank < m->size; odd_rank++) {
+    run_disagreements(m, odd_rank);
+    run_refusals(m, odd_rank);
+  }
   run_random_cases(m, &(case_budget){1, 1, 1, 6});
 }
 

@@ -24,7 +24,7 @@ typedef struct party {
   engine engine;
 } party;
 
-/* Waits for all ranks, and ends the test unless they have the same status and, if that is a failure, message. */
+/* Ends the test unless all ranks have the same status and, if that is a failure, message. Threads also meet here. */
 void check_alike(const party *m, sb_status status);
 
 /* rows.c */
@@ -66,7 +66,7 @@ void run_random_cases(const party *m, const case_budget *budget);
 
 /* disputes.c, for two ranks or more */
 
-void run_disagreements(const party *m);
-void run_refusals(const party *m);
+void run_disagreements(const party *m, int odd_rank);
+void run_refusals(const party *m, int odd_rank);
 
 #endif
