@@ -46,6 +46,7 @@ typedef struct backend {
   sb_status (*histogram)(sb_context *ctx, const histogram_task *task);
   sb_status (*search)(sb_context *ctx, const search_task *task);
   sb_status (*sort)(sb_context *ctx, const sort_task *task);
+  sb_status (*multiway_merge)(sb_context *ctx, const multiway_task *task); /* NULL on a GPU */
   sb_status (*top_k)(sb_context *ctx, const top_k_task *task);
   sb_status (*merge)(sb_context *ctx, const merge_task *task); /* takes no scratch; ops/ has checked its reach */
   sort_traits (*describe_sort)(const sb_context *ctx, int key_size, int value_size); /* positions count as 4 */

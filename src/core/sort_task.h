@@ -34,6 +34,16 @@ typedef struct sort_task {
   int value_size;
 } sort_task;
 
+/* The sort of one row that is made of sorted runs, some of which may be empty. Its keys have 4 or 8 bytes. It has no
+   limit and no segments, `sorted` is given, `moved` comes with `values`, and no output overlaps an input. Values may
+   have any alignment. */
+enum { MOST_MERGED_RUNS = 128 };
+typedef struct multiway_task {
+  sort_task sort;
+  int run_count;
+  const int64_t *bounds; /* in the host's memory: run r is from bounds[r] up to the next. A dry run reads none */
+} multiway_task;
+
 /* The first k of each row's stable sort, 1 <= k <= length. One of the outputs may be NULL. */
 typedef struct top_k_task {
   int64_t rows, length, k;

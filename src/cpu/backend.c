@@ -74,6 +74,7 @@ static const backend cpu_backend = {
     .histogram = cpu_histogram,
     .search = cpu_search,
     .sort = cpu_sort,
+    .multiway_merge = cpu_multiway_merge,
     .top_k = cpu_top_k,
     .merge = cpu_merge,
     .describe_sort = cpu_describe_sort,

@@ -50,6 +50,7 @@ sb_status cpu_runs(sb_context *ctx, const runs_task *task);
 sb_status cpu_histogram(sb_context *ctx, const histogram_task *task);
 sb_status cpu_search(sb_context *ctx, const search_task *task);
 sb_status cpu_sort(sb_context *ctx, const sort_task *task);
+sb_status cpu_multiway_merge(sb_context *ctx, const multiway_task *task);
 sb_status cpu_top_k(sb_context *ctx, const top_k_task *task);
 sb_status cpu_scatter(sb_context *ctx, const scatter_task *task);
 sb_status cpu_merge(sb_context *ctx, const merge_task *task);

@@ -9,7 +9,7 @@
 #include "cpu/kernels.h"
 #include "cpu/tuning.h"
 
-enum { SORT_SLACK = 64 };
+enum { SORT_SLACK = 64, MERGED_BYTES = 2 * WIDEST_VECTOR };
 
 /* How the bits of a key, moved to the top of a word, become its rank. All zeros leave a word as it is. */
 typedef struct key_code {
@@ -46,6 +46,10 @@ typedef struct dealer {
 typedef struct word_sorter {
   /* Puts at least the `wanted` least words in order at the start, and turns them back into keys by `code`. */
   void (*sort)(char *words, i64 count, i64 wanted, const key_code *code);
+
+  /* Merges two adjacent sorted runs into `out`, and turns them back likewise. Their sizes are multiples of
+     MERGED_BYTES, and the second may be empty. */
+  void (*merge)(char *out, const char *words, i64 first_bytes, i64 bytes, const key_code *code);
 
   /* Turns keys of a word's size into words that `sort` can turn back, unless there are equal keys with different bits
      among them: then it says false, and `keys` are intact even if they are `words`. */

@@ -8,6 +8,10 @@ static void SIZED(sort)(char *words, i64 count, i64 wanted, const key_code *code
   quicksort(WORD_SIZE, SIZED(sort_few), words, count, wanted, code);
 }
 
+static void SIZED(merge)(char *out, const char *words, i64 first_bytes, i64 bytes, const key_code *code) {
+  merge_words(WORD_SIZE, out, words, first_bytes, bytes, code);
+}
+
 static bool SIZED(encode)(char *words, const char *keys, i64 count, const key_code *code) {
   return encode(WORD_SIZE, words, keys, count, code);
 }
