@@ -1,3 +1,5 @@
+#include "ops/top_k.h"
+
 #include <inttypes.h>
 
 #include "core/overlap.h"
@@ -13,28 +15,39 @@ enum { IN, VALUES, POSITIONS, UNUSED }; /* among the views of a batch */
 /* Both back ends find so few without sorting the row. */
 enum { SMALL_K = 1024, SMALL_K_RATIO = 64 };
 
-static sb_status check_k(const view *out, const view *in, int axis) {
+static sb_status check_beside_input(const view *out, const view *in, int axis) {
   bool fits = out->rank == in->rank;
   for (int a = 0; fits && a < in->rank; a++) fits = a == axis || out->shape[a] == in->shape[a];
-  if (!fits) {
-    return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but must have in's shape %s with k along axis %d", out->name,
-                shape_text(out).text, shape_text(in).text, axis);
-  }
+  if (fits) return check_disjoint(out, in);
+  return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but must have in's shape %s with k along axis %d", out->name,
+              shape_text(out).text, shape_text(in).text, axis);
+}
+
+static sb_status check_k(const view *out, const view *in, int axis) {
   if (out->shape[axis] <= in->shape[axis]) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, so k is %" PRId64 ", but in %s has only %" PRId64 " along axis %d",
               out->name, shape_text(out).text, out->shape[axis], shape_text(in).text, in->shape[axis], axis);
 }
 
-static sb_status check_outputs(const view *values, const view *positions, const view *in, int axis) {
+sb_status check_top_outputs(const sb_tensor *values, const sb_tensor *positions, view checked[2]) {
+  if (!values && !positions) {
+    return FAIL(SB_ERROR_ARGUMENT, "values and positions are both NULL, but the shape of one must give k");
+  }
+  if (values) TRY(check_output("values", values, &checked[0]));
+  return positions ? check_output("positions", positions, &checked[1]) : SB_OK;
+}
+
+sb_status check_top_call(const view *values, const view *positions, const view *in, int *axis, uint32_t flags) {
+  TRY(check_ordered(in, "top-k"));
+  TRY(check_flags(flags, SB_SMALLEST, "SB_SMALLEST"));
+  TRY(check_axis(in, axis));
   if (values) {
     TRY(check_same_type(values, in));
-    TRY(check_k(values, in, axis));
-    TRY(check_disjoint(values, in));
+    TRY(check_beside_input(values, in, *axis));
   }
   if (positions) {
-    TRY(check_index_range(positions, in->shape[axis] - 1, "positions"));
-    TRY(check_k(positions, in, axis));
-    TRY(check_disjoint(positions, in));
+    TRY(check_index_range(positions, in->shape[*axis] - 1, "positions"));
+    TRY(check_beside_input(positions, in, *axis));
   }
   if (!values || !positions) return SB_OK;
   TRY(check_same_shape(positions, values));
@@ -176,19 +189,14 @@ static sb_status run(sb_context *ctx, const view *values, const view *positions,
 
 static sb_status top_k(sb_context *ctx, const sb_tensor *values_tensor, const sb_tensor *positions_tensor,
                        const sb_tensor *in_tensor, int axis, uint32_t flags) {
-  view values_view, positions_view, in;
-  view *values = values_tensor ? &values_view : NULL, *positions = positions_tensor ? &positions_view : NULL;
-  if (!values && !positions) {
-    return FAIL(SB_ERROR_ARGUMENT, "values and positions are both NULL, but the shape of one must give k");
-  }
-  if (values) TRY(check_output("values", values_tensor, values));
-  if (positions) TRY(check_output("positions", positions_tensor, positions));
+  view outputs[2], in;
+  const view *values = values_tensor ? &outputs[0] : NULL, *positions = positions_tensor ? &outputs[1] : NULL;
+  const view *out = values ? values : &outputs[1];
+  TRY(check_top_outputs(values_tensor, positions_tensor, outputs));
   TRY(check_whole_input(ctx, "in", in_tensor, &in));
-  TRY(check_ordered(&in, "top-k"));
-  TRY(check_flags(flags, SB_SMALLEST, "SB_SMALLEST"));
-  TRY(check_axis(&in, &axis));
-  TRY(check_outputs(values, positions, &in, axis));
-  return (values ? values : positions)->count ? run(ctx, values, positions, &in, axis, !flags) : SB_OK;
+  TRY(check_top_call(values, positions, &in, &axis, flags));
+  TRY(check_k(out, &in, axis));
+  return out->count ? run(ctx, values, positions, &in, axis, !flags) : SB_OK;
 }
 
 sb_status sb_top_k(sb_context *ctx, const sb_tensor *values, const sb_tensor *positions, const sb_tensor *in, int axis,

@@ -102,6 +102,25 @@ static void dispute_bins(const table *t) {
           BINS(t, 2), ROWS(t, in), NULL, -1, (double[]){0, 1 + odd, 3}, 0);
 }
 
+static void dispute_sorts(const table *t) {
+  bool odd = t->odd;
+  sb_dtype index = odd ? SB_I64 : SB_I32;
+  DISPUTE(t, SB_ERROR_ARGUMENT, "the flags", "SB_DESCENDING", "SB_KEY_BITS(0, 32)", sort, ROWS(t, out), ROWS(t, in), 0,
+          odd ? SB_DESCENDING : 0);
+  DISPUTE(t, SB_ERROR_ARGUMENT, "the flags", "SB_KEY_BITS(1, 32)", "SB_KEY_BITS(0, 32)", sort, ROWS(t, out),
+          ROWS(t, in), 0, SB_KEY_BITS(odd, 32));
+  DISPUTE(t, SB_ERROR_ARGUMENT, "the axis", "1", "0", sort, ROWS(t, out), ROWS(t, in), odd ? -1 : 0, 0);
+  DISPUTE(t, SB_ERROR_TYPE, "the type of positions", "i64", "i32", argsort, TENSOR(t->out, index, 4, 2), NULL,
+          ROWS(t, in), 0, 0);
+  DISPUTE(t, SB_ERROR_ARGUMENT, "sorted", "NULL", "a tensor", argsort, TENSOR(t->out, SB_I32, 4, 2),
+          odd ? NULL : ROWS(t, in), ROWS(t, in), 0, 0);
+  DISPUTE(t, SB_ERROR_TYPE, "the type of values", "i64", "i32", sort_pairs, NULL, TENSOR(t->out, index, 4, 2),
+          ROWS(t, in), TENSOR(t->in, index, 4, 2), 0, 0);
+  DISPUTE(t, SB_ERROR_ARGUMENT, "k", "6", "5", top_k, TENSOR(t->out, SB_F32, 5 + odd, 2), NULL, ROWS(t, in), 0, 0);
+  DISPUTE(t, SB_ERROR_ARGUMENT, "the flags", "SB_SMALLEST", "0", top_k, ROWS(t, out), NULL, ROWS(t, in), 0,
+          odd ? SB_SMALLEST : 0);
+}
+
 /* The message names the operation of whichever rank found the difference. */
 static void dispute_operation(const table *t) {
   sb_status got = t->odd ? ON_RANKS(t->m, add_n, ROWS(t, out), ROWS(t, in), 1)
@@ -114,6 +133,7 @@ void run_disagreements(const party *m, int odd_rank) {
   table t = lay_table(m, odd_rank);
   dispute_combinations(&t);
   dispute_bins(&t);
+  dispute_sorts(&t);
   dispute_operation(&t);
   clear_table(&t);
 }
@@ -162,6 +182,21 @@ static void refuse_narrow_counts(const table *t) {
   check_alike(t->m, got);
 }
 
+/* Likewise for positions, and for k. */
+static void refuse_for_the_whole(const table *t) {
+  const party *m = t->m;
+  sb_tensor in = {t->in, SB_U8, 1, &(int64_t){INT32_MAX}, &(int64_t){0}};
+  sb_status got = ON_RANKS(m, top_k, NULL, TENSOR(t->out, SB_I32, 3), &in, 0, 0);
+  CHECK_FAILS(got, SB_ERROR_TYPE, NAME_OF(top_k), "positions has type i32, but positions up to ");
+  check_alike(m, got);
+  got = ON_RANKS(m, argsort, TENSOR(t->out, SB_I32, INT32_MAX, 0), NULL, TENSOR(t->in, SB_U8, INT32_MAX, 0), 0, 0);
+  CHECK_FAILS(got, SB_ERROR_TYPE, NAME_OF(argsort), "positions has type i32, but positions up to ");
+  check_alike(m, got);
+  got = ON_RANKS(m, top_k, TENSOR(t->out, SB_U8, m->size + 1), NULL, TENSOR(t->in, SB_U8, 1), 0, 0);
+  CHECK_FAILS(got, SB_ERROR_ARGUMENT, NAME_OF(top_k), "so k is |but all ranks together have only ");
+  check_alike(m, got);
+}
+
 /* The filler is no index of a table of two rows. A GPU finds that only as its work ends. */
 static void meet_bad_index(const table *t) {
   sb_tensor *rows = TENSOR(t->in, SB_F32, 2);
@@ -176,6 +211,7 @@ void run_refusals(const party *m, int odd_rank) {
   refuse_arguments(&t);
   refuse_contexts(&t);
   refuse_narrow_counts(&t);
+  refuse_for_the_whole(&t);
   clear_table(&t);
   t = lay_table(m, odd_rank);
   meet_bad_index(&t);

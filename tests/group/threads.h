@@ -20,6 +20,6 @@ typedef struct traffic {
 } traffic;
 traffic take_traffic(const party *m);
 
-extern const test result_tests[], failure_tests[], big_tests[];
+extern const test result_tests[], failure_tests[], big_tests[], sort_tests[], merge_tests[], big_sort_tests[];
 
 #endif
