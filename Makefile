@@ -8,8 +8,9 @@
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
 #   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
 #   make python          the Python package, for PYTHONPATH=build/python/site; PYTHON names the interpreter
-#   make bench           the benchmarks from C and from Python; with ARGS, only the first, to which they go
+#   make bench           the benchmarks from C, from Python and over MPI; with ARGS, only the first, to which they go
 #   make bench-python    the benchmark from Python; ARGS go to it
+#   make bench-mpi       the benchmark on 8 ranks, or on RANKS; ARGS go to it
 #   make lint            formatting and static analysis; ARGS may name files or folders, and --deep analyses longer
 #   make install         into PREFIX, under DESTDIR if that is set
 #   make clean           removes the build folder
@@ -57,7 +58,7 @@ $(call provide,numpy ml_dtypes)
 endef
 
 .PHONY: library python demo tests test test-long test-big test-toolchain test-packaging
-.PHONY: bench-program bench bench-python lint install clean
+.PHONY: bench-program bench bench-python bench-mpi lint install clean
 
 library:
 	$(call configure)
@@ -100,9 +101,15 @@ bench-program:
 bench: bench-program
 	@"$(BUILD)/bench/bench" $(ARGS)
 	$(if $(ARGS),,$(bench_python))
+	$(if $(ARGS),,@sh "$(BUILD)/bench/mpi/run.sh")
 
 bench-python:
 	$(bench_python)
+
+bench-mpi:
+	$(call configure,BENCH)
+	$(call build,bench_mpi)
+	@sh "$(BUILD)/bench/mpi/run.sh" $(ARGS)
 
 lint:
 	$(call configure,TESTS BENCH EXAMPLES PYTHON)

@@ -6,6 +6,7 @@ target_link_libraries(bench PRIVATE samebits_objects)
 file(GLOB sweep_sources CONFIGURE_DEPENDS sweep/*.c)
 add_executable(sweep ${sweep_sources} clock.c data.c mixes.c team.c)
 target_link_libraries(sweep PRIVATE samebits_objects)
+add_subdirectory(mpi)
 
 # Highway's vqsort is a peer of the CPU's sorts. Without it, the benchmark says that it skips that peer.
 find_path(HIGHWAY_INCLUDE_DIR hwy/contrib/sort/vqsort.h)

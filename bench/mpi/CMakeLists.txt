@@ -1,0 +1,12 @@
+# The benchmark across MPI's ranks, and the script run.sh that starts it or says why it cannot.
+if(TARGET samebits_mpi_static)
+  add_executable(bench_mpi binding.c main.c rows.c)
+  target_include_directories(bench_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(bench_mpi PRIVATE samebits_mpi_static)
+  set(launcher ${MPIEXEC_EXECUTABLE})
+else()
+  add_custom_target(bench_mpi)
+  set(launcher "")
+endif()
+configure_file(run.sh.in run.sh @ONLY)
+add_dependencies(bench bench_mpi)
