@@ -89,7 +89,8 @@ static int64_t box_elements(const addition *a) {
   int64_t width = 0, size = a->g->size;
   for (int64_t i = 0; i < count_summands(a); i++) width += dtype_size(a->plan.summands[i].type);
   width = greater(width, size * dtype_size(ACCUMULATOR_OF(a->out.dtype)));
-  return size * greater((a->g->has_gpus ? sizes.gpu_round_bytes : sizes.round_bytes) / width, sizes.least_round);
+  return size *
+         greater((a->g->has_gpus ? sizes.gpu_round_bytes : sizes.round_bytes) / greater(width, 1), sizes.least_round);
 }
 
 static int64_t bytes_of_place(const addition *a, int64_t i) {

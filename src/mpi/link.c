@@ -35,13 +35,14 @@ static void make_key(void) {
   key_error = MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_channel, &channel_key, NULL);
 }
 
-static const char *fault_of(mpi_link *link, const char *doing, int code) {
-  if (code == MPI_SUCCESS) return NULL;
+/* If not, the link's fault says why. */
+static bool went_well(mpi_link *link, const char *doing, int code) {
+  if (code == MPI_SUCCESS) return true;
   char words[MPI_MAX_ERROR_STRING];
   int length = 0;
   if (MPI_Error_string(code, words, &length) != MPI_SUCCESS) snprintf(words, sizeof words, "error %d", code);
   snprintf(link->fault, sizeof link->fault, "%s: %s", doing, words);
-  return link->fault;
+  return false;
 }
 
 /* The duplicate inherits the error handler that is set meanwhile. */
@@ -60,23 +61,22 @@ static int duplicate(MPI_Comm callers, channel *c) {
   return code;
 }
 
-static const char *find_channel(mpi_link *link) {
+static bool find_channel(mpi_link *link) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, make_key);
-  if (key_error != MPI_SUCCESS) return fault_of(link, "MPI_Comm_create_keyval", key_error);
+  if (key_error != MPI_SUCCESS) return went_well(link, "MPI_Comm_create_keyval", key_error);
   int found = 0, code = MPI_Comm_get_attr(link->callers, channel_key, (void *)&link->channel, &found);
-  if (code != MPI_SUCCESS || found) return fault_of(link, "MPI_Comm_get_attr", code);
+  if (code != MPI_SUCCESS || found) return went_well(link, "MPI_Comm_get_attr", code);
   link->channel = calloc(1, sizeof *link->channel);
-  if (!link->channel) return "out of memory";
+  if (!link->channel) return went_well(link, "calloc", MPI_ERR_NO_MEM);
   code = duplicate(link->callers, link->channel);
   if (code != MPI_SUCCESS) free(link->channel);
-  return fault_of(link, "MPI_Comm_dup", code);
+  return went_well(link, "MPI_Comm_dup", code);
 }
 
 static const char *join(void *user, int32_t *rank, int32_t *size) {
   mpi_link *link = user;
-  const char *fault = find_channel(link);
-  if (fault) return fault;
+  if (!find_channel(link)) return link->fault;
   if (link->channel->is_broken) return "an earlier exchange on this communicator failed; use another";
   MPI_Comm_rank(link->channel->comm, rank);
   MPI_Comm_size(link->channel->comm, size);
@@ -141,11 +141,10 @@ static const char *exchange(void *user, const sb_message *sends, int64_t send_co
   int code = r.list ? start(link->channel->comm, receives, receive_count, false, &r) : MPI_ERR_NO_MEM;
   if (code == MPI_SUCCESS) code = start(link->channel->comm, sends, send_count, true, &r);
   if (code == MPI_SUCCESS) code = finish(&r);
-  const char *fault = fault_of(link, "MPI", code);
-  if (fault) abandon(&r, arriving);
+  link->channel->is_broken = !went_well(link, "MPI", code);
+  if (code != MPI_SUCCESS) abandon(&r, arriving);
   if (r.list != few) free((void *)r.list);
-  link->channel->is_broken = fault != NULL;
-  return fault;
+  return code == MPI_SUCCESS ? NULL : link->fault;
 }
 
 static const char *join_nobody(void *user, int32_t *rank, int32_t *size) {

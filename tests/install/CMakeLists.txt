@@ -6,8 +6,12 @@ endif()
 set(settings CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR}
              WORK=${CMAKE_CURRENT_BINARY_DIR}/work LIBDIR=${CMAKE_INSTALL_LIBDIR} VERSION=${PROJECT_VERSION}
              BINDIR=${CMAKE_INSTALL_BINDIR} NOT_APPLICABLE=${not_applicable})
+if(TARGET samebits_mpi)
+  list(APPEND settings MPICC=${MPI_C_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE})
+endif()
 
-set(parts exports dependencies pack_command cmake_c cmake_cxx pkg_config_c pkg_config_cxx)
+set(parts exports dependencies pack_command cmake_c cmake_cxx pkg_config_c pkg_config_cxx mpi_exports mpi_cmake
+          mpi_pkg_config)
 foreach(part copy ${parts})
   samebits_test(install_${part} install sh ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${part})
   set_property(TEST install_${part} APPEND PROPERTY ENVIRONMENT ${settings})

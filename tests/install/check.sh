@@ -21,7 +21,8 @@ copy() {
 exports() {
   need nm
   # Without body.h, whose functions are inline.
-  "$CC" -E -I"$prefix/include" -DSAMEBITS_BODY_H "$prefix/include/samebits/define.h" |
+  "$CC" -E -I"$prefix/include" -DSAMEBITS_BODY_H -include samebits/partial.h -include samebits/group.h \
+    "$prefix/include/samebits/define.h" |
     grep -o 'sb_[a-z0-9_]*(' | tr -d '(' | sort -u >declared
   [ -s declared ] || fail "found no function in the header"
   nm --dynamic --defined-only "$libraries/libsamebits.so" | awk 'NF == 3 { print $3 }' | sort >shared
@@ -74,10 +75,45 @@ by_pkg_config() {
   run_programs
 }
 
+need_mpi() { [ -e "$libraries/libsamebits_mpi.so" ] || skip "no MPI was found"; }
+
+mpi_exports() {
+  need_mpi
+  need nm
+  grep -o 'sb_mpi_[a-z_]*(' "$prefix/include/samebits/mpi.h" | tr -d '(' | sort >declared
+  nm --dynamic --defined-only "$libraries/libsamebits_mpi.so" | awk 'NF == 3 { print $3 }' | sort >shared
+  diff declared shared || fail "the shared library and the header differ"
+}
+
+run_mpi_programs() {
+  LD_LIBRARY_PATH=$libraries sh "$SOURCE/tools/on_ranks.sh" 2 ./shared | grep '^samebits: ' >shared.said
+  sh "$SOURCE/tools/on_ranks.sh" 1 ./static | grep '^samebits: ' >static.said
+  diff shared.said static.said || fail "the sums of one rank and of two differ"
+  if grep -q 'libsamebits\(_mpi\)*\.so' static; then fail "the static program uses a shared library"; fi
+}
+
+mpi_cmake() {
+  need_mpi
+  "$CMAKE" -S "$SOURCE/tests/install/mpi_consumer" -B . -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_COMPILER="$CC" \
+    -DMPI_C_COMPILER="$MPICC" -DPROGRAM="$SOURCE/examples/mpi_sum.c"
+  "$CMAKE" --build .
+  run_mpi_programs
+}
+
+mpi_pkg_config() {
+  need_mpi
+  need pkg-config
+  export PKG_CONFIG_LIBDIR="$libraries/pkgconfig" PKG_CONFIG_PATH=''
+  set -- "$MPICC" -std=c99 -Wall -Werror "$SOURCE/examples/mpi_sum.c"
+  eval '"$@"' -o shared "$(pkg-config --cflags --libs samebits-mpi)"
+  eval '"$@"' -o static "$(pkg-config --static --cflags --libs samebits-mpi | sed 's/ -l\(samebits[_a-z]*\)/ -l:lib\1.a/g')"
+  run_mpi_programs
+}
+
 [ -z "$NOT_APPLICABLE" ] || skip "$NOT_APPLICABLE"
 [ "$part" = copy ] || { mkdir -p "$WORK/$part" && cd "$WORK/$part"; }
 case $part in
-  copy | exports | dependencies | pack_command) $part ;;
+  copy | exports | dependencies | pack_command | mpi_exports | mpi_cmake | mpi_pkg_config) $part ;;
   cmake_c) by_cmake "$CC" C c ;;
   cmake_cxx) by_cmake "$CXX" CXX cpp ;;
   pkg_config_c) by_pkg_config "$CC" -std=c99 ;;
