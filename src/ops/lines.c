@@ -6,10 +6,11 @@
 #include "element/empty.h"
 #include "ops/copy.h"
 #include "ops/gather.h"
+#include "ops/input.h"
 #include "ops/length.h"
 #include "ops/pack.h"
 
-enum { MOST_LOOPS_ACROSS = 2 }; /* outer and inner */
+enum { MOST_LOOPS_ACROSS = 2 /* outer and inner */, LEAST_ROW_BYTES = 64 };
 
 typedef struct line_folding {
   folding along, across;
@@ -31,20 +32,28 @@ static bool try_folding(const line_request *r, line_folding *f) {
   return count_loops(&f->along) <= 1 && count_loops(&f->across) <= MOST_LOOPS_ACROSS;
 }
 
-static int finest_axis(const view *v) {
+/* Whether the lines are rows in `v`: its finest axis is along them, and is not just a few adjacent elements. */
+static bool has_rows(const line_request *r, const view *v) {
   folding f;
   order_axes(&f, v->shape, all_axes(v->rank), v->strides);
-  return f.count ? f.axes[f.count - 1].axis : 0;
+  int64_t run = dtype_size(v->type);
+  int i = f.count - 1;
+  for (; i >= 0 && r->along >> f.axes[i].axis & 1; i--) run *= f.axes[i].length;
+  return i < 0 || (i < f.count - 1 && run >= LEAST_ROW_BYTES);
 }
 
 /* A dense form of `v`, in which the lines are numbered in the order of `across`. They are rows if they are in `v`, so
-   that the copy between the two seldom has to transpose. Only an input's elements are brought along. */
+   that the way between the two seldom has to transpose. The output's is scratch, and the input's a mapping. */
 static sb_status make_packed(sb_context *ctx, const line_request *r, const view *v, const folding *across,
                              view *packed) {
   folding line;
   order_axes(&line, v->shape, r->along, NULL);
-  bool rows = r->along >> finest_axis(v) & 1;
-  return (v == r->in ? pack_input : make_scratch_like)(ctx, v, rows ? across : &line, rows ? &line : across, packed);
+  bool rows = has_rows(r, v);
+  const folding *outer = rows ? across : &line, *inner = rows ? &line : across;
+  if (v != r->in) return make_scratch_like(ctx, v, outer, inner, packed);
+  view mapped = *v;
+  if (!v->expression) TRY(spread_input(ctx, &mapped, v));
+  return pack_input(ctx, &mapped, outer, inner, packed);
 }
 
 /* Whether the axes that number the lines fold in `v` alone; `across` gets their order there. */
