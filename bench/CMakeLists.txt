@@ -4,7 +4,7 @@ add_executable(bench ${bench_sources})
 target_link_libraries(bench PRIVATE samebits_objects)
 
 file(GLOB sweep_sources CONFIGURE_DEPENDS sweep/*.c)
-add_executable(sweep ${sweep_sources} clock.c data.c mixes.c team.c)
+add_executable(sweep ${sweep_sources} clock.c data.c mixes.c team.c tune.c)
 target_link_libraries(sweep PRIVATE samebits_objects)
 add_subdirectory(mpi)
 

@@ -9,9 +9,9 @@
 
 #include "data.h"
 #include "first_call.h"
-#include "gpu/queue.h"
 #include "peers.h"
 #include "team.h"
+#include "tune.h"
 
 typedef struct gpu_run {
   stand gpu;
@@ -21,29 +21,6 @@ typedef struct gpu_run {
   char *known;   /* on the GPU: if `knows`, CUB's output for this case, or one of ours that was right */
   bool knows;
 } gpu_run;
-
-static int *field_named(gpu_tuning *tuning, const char *name, size_t length) {
-#define MATCH_FIELD(field) \
-  if (strlen(#field) == length && strncmp(#field, name, length) == 0) return &tuning->field;
-  TUNING_FIELDS(MATCH_FIELD)
-  return NULL;
-}
-
-static void tune(sb_context *ctx, const char *changes) {
-  gpu_queue *queue = queue_of(ctx);
-  queue->tuning = tuning_for(&queue->device->properties);
-  for (const char *rest = changes; rest && *rest;) {
-    size_t length = strcspn(rest, "=");
-    int *field = field_named(&queue->tuning, rest, length);
-    char *end = NULL;
-    if (field && rest[length]) *field = (int)strtol(rest + length + 1, &end, 10);
-    if (!end || (*end && *end != ',')) {
-      fprintf(stderr, "bench: there is no such tuning as \"%s\"\n", rest);
-      exit(EXIT_FAILURE);
-    }
-    rest = end + (*end == ',');
-  }
-}
 
 /* A sort whose output others wrote meanwhile could go out of bounds. */
 static void try_with_own_output(sb_context *ctx, const workload *w, buffers b) {

@@ -7,6 +7,8 @@
 #include "core/dtype.h"
 #include "operations.h"
 
+enum { CACHE_LINE = 64 };
+
 int64_t roll(dice *d, int64_t sides) { return (int64_t)(random_bits(d->state++) % (uint64_t)sides); }
 
 int64_t roll_size(dice *d, int64_t least, int64_t most) {
@@ -95,6 +97,14 @@ int64_t lay_view(const sweep_case *c, const int64_t *shape, int64_t *strides, in
   }
   *span += 1;
   return offset;
+}
+
+bool has_fine_gaps(const sweep_case *c) {
+  if (c->view != STEPPED && c->view != CROPPED) return false;
+  int64_t strides[3], span = 0, adjacent = 1;
+  lay_view(c, c->shape, strides, &span);
+  for (int a = 2; a >= 0 && (c->shape[a] == 1 || strides[a] == adjacent); a--) adjacent *= c->shape[a];
+  return adjacent * SIZE_OF(c->type) < CACHE_LINE;
 }
 
 void describe_case(const sweep_case *c, char *text, size_t size) {

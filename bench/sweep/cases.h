@@ -44,6 +44,9 @@ static inline int64_t count_of(const sweep_case *c) { return c->shape[0] * c->sh
 /* The strides of the case's view of `shape`. Returns its first element's offset; `span` gets how many it may touch. */
 int64_t lay_view(const sweep_case *c, const int64_t *shape, int64_t *strides, int64_t *span);
 
+/* Whether the view has a gap in every cache line. */
+bool has_fine_gaps(const sweep_case *c);
+
 void describe_case(const sweep_case *c, char *text, size_t size);
 
 #endif

@@ -63,54 +63,58 @@ static int worst_first(const void *a, const void *b) {
                             : (x->result.share > y->result.share) - (x->result.share < y->result.share);
 }
 
-/* Returns the number of cliffs among one operation's rows. */
-static int print_operation(const row *rows, const sweep_options *options, double *shares) {
-  int cliffs = 0;
-  for (int i = 0; i < options->cases; i++) {
+/* "gaps" would be no cliff, if the bytes that a view makes the memory move were counted as its own. */
+static const char *verdict_of(const row *r) {
+  return steepness(r) <= 1 ? "" : steepness(r) > r->result.gaps ? "CLIFF" : "gaps";
+}
+
+static void print_operation(const row *rows, int count, int printed) {
+  double *shares = must_allocate((size_t)count * sizeof *shares);
+  int cliffs = 0, gaps = 0;
+  for (int i = 0; i < count; i++) {
     shares[i] = rows[i].result.share;
-    cliffs += steepness(&rows[i]) > 1;
+    cliffs += *verdict_of(&rows[i]) == 'C';
+    gaps += *verdict_of(&rows[i]) == 'g';
   }
-  printf("%s: %d cases, median %.1f%% of floor speed, %d cliffs\n", rows->c->operation->name, options->cases,
-         100 * median_of(shares, options->cases), cliffs);
-  for (const row *r = rows; r < rows + options->cases && r < rows + options->rows; r++) {
+  printf("%s: %d cases, median %.1f%% of floor speed, %d cliffs, and %d more by gaps\n", rows->c->operation->name,
+         count, 100 * median_of(shares, count), cliffs, gaps);
+  free(shares);
+  for (const row *r = rows; r < rows + count && r < rows + printed; r++) {
     char name[256], slowdown[32] = "";
     describe_case(r->c, name, sizeof name);
     if (r->slowdown > 0) snprintf(slowdown, sizeof slowdown, "%.1fx", r->slowdown);
-    printf("  %6.2f%% %7s %10.1f %5s  %s\n", 100 * r->result.share, slowdown, 1e6 * r->result.seconds,
-           steepness(r) > 1 ? "CLIFF" : "", name);
+    printf("  %6.2f%% %7s %10.1f %5s  %s\n", 100 * r->result.share, slowdown, 1e6 * r->result.seconds, verdict_of(r),
+           name);
   }
-  return cliffs;
 }
 
-static void print_rows(const rig *on, row *rows, int count, const sweep_options *options) {
-  double *shares = must_allocate((size_t)options->cases * sizeof *shares);
+static void print_rows(const rig *on, row *rows, int count, int printed) {
   qsort(rows, (size_t)count, sizeof *rows, worst_first);
   printf("\n%s\nFloor: %.1f GB/s. Columns: floor speed, time by byte against the like, us.\n", sb_describe(on->ctx),
          1e-9 * on->floor);
-  int cliffs = 0;
-  for (int i = 0; i < count; i += options->cases) cliffs += print_operation(rows + i, options, shares);
-  printf("%d cliffs in %d cases\n", cliffs, count);
-  free(shares);
+  for (int first = 0, end = 0; first < count; first = end) {
+    while (end < count && rows[end].c->operation == rows[first].c->operation) end++;
+    print_operation(rows + first, end - first, printed);
+  }
 }
 
 /* The likes follow the cases. */
-static sweep_case *draw_cases(const sweep_options *options, int *count) {
-  *count = 0;
-  for (const operation *o = operations; o->name; o++) *count += is_chosen(options, o) * options->cases;
-  sweep_case *cases = must_allocate(2 * (size_t)*count * sizeof *cases), *next = cases;
+static sweep_case *draw_cases(const sweep_options *options, int count) {
+  sweep_case *cases = must_allocate(2 * (size_t)count * sizeof *cases), *next = cases;
   for (const operation *o = operations; o->name; o++) {
-    for (int i = 0; is_chosen(options, o) && i < options->cases; i++)
-      *next++ = draw_case(o, options->seed, options->first + i);
+    for (int i = 0; i < options->cases; i++) {
+      if (is_chosen(options, o, i)) *next++ = draw_case(o, options->seed, i);
+    }
   }
-  qsort(cases, (size_t)*count, sizeof *cases, by_data);
-  for (int i = 0; i < *count; i++) *next++ = is_held_to_floor(&cases[i]) ? cases[i] : like_of(&cases[i]);
+  qsort(cases, (size_t)count, sizeof *cases, by_data);
+  for (int i = 0; i < count; i++) *next++ = is_held_to_floor(&cases[i]) ? cases[i] : like_of(&cases[i]);
   return cases;
 }
 
 bool find_cliffs(const sweep_options *options) {
   rig rigs[MOST_DEVICES];
-  int devices = open_rigs(rigs, options, MOST_ELEMENTS, MOST_SPAN), count = 0, faults = 0;
-  sweep_case *cases = draw_cases(options, &count);
+  int devices = open_rigs(rigs, options, MOST_ELEMENTS, MOST_SPAN), count = count_chosen(options), faults = 0;
+  sweep_case *cases = draw_cases(options, count);
   row *rows = must_allocate((size_t)MOST_DEVICES * (size_t)count * sizeof *rows);
   for (int d = 0; d < devices; d++) compile_cases(&rigs[d], cases, 2 * (int64_t)count);
   double floor_time = 0;
@@ -132,7 +136,7 @@ bool find_cliffs(const sweep_options *options) {
     }
   }
   for (int d = 0; d < devices; d++) {
-    print_rows(&rigs[d], rows + (ptrdiff_t)d * count, count, options);
+    print_rows(&rigs[d], rows + (ptrdiff_t)d * count, count, options->rows);
     close_rig(&rigs[d]);
   }
   free(rows);

@@ -9,12 +9,14 @@ enum { MOST_DEVICES = 2 };
 typedef struct sweep_options {
   const char *devices[MOST_DEVICES];
   int device_count;
-  const char *only; /* NULL, or names of operations between bars */
+  const char *only; /* NULL, or between bars an operation's name, with ":" and a number for one case of it */
+  const char *changes;
   int64_t seed;
-  int first, cases, rows; /* for each operation */
+  int cases, rows; /* for each operation */
 } sweep_options;
 
-bool is_chosen(const sweep_options *options, const operation *o);
+bool is_chosen(const sweep_options *options, const operation *o, int number);
+int count_chosen(const sweep_options *options);
 
 /* Opens those of the devices that there are, and counts them. */
 int open_rigs(rig *rigs, const sweep_options *options, int64_t elements, int64_t bytes);

@@ -32,7 +32,7 @@ bool measure_growth(const sweep_options *options) {
     printf("\n%s\nPicoseconds and scratch bytes for each i32 of a vector\n%-16s", sb_describe(on->ctx), "");
     for (int bits = FIRST_BITS; bits <= LAST_BITS; bits += STEP_BITS) printf(" %14s%d", "2^", bits);
     printf("\n");
-    for (const operation *o = operations; o->name; o++) faults += is_chosen(options, o) && !print_growth(on, o);
+    for (const operation *o = operations; o->name; o++) faults += is_chosen(options, o, 0) && !print_growth(on, o);
     close_rig(on);
   }
   return faults == 0;

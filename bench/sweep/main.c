@@ -7,29 +7,41 @@
 #include "cliffs.h"
 
 static const char usage[] =
-    "usage: sweep [growth] [cpu | gpu] [--only 'NAME|...'] [--cases N] [--first N] [--seed N] [--rows N]\n"
+    "usage: sweep [growth] [cpu | gpu] [--only 'NAME[:NUMBER]|...'] [--cases N] [--seed N] [--rows N] [--tune "
+    "CHANGES]\n"
     "  growth   time vectors of 2^24 to 2^30 elements instead, which takes 36 GB on each device\n"
-    "  --only   the operations of these names\n"
-    "  --cases  for each operation, 200 by default, numbered from --first\n"
-    "  --rows   how many of each operation's worst to print, 5 by default\n";
+    "  --only   these operations, or single cases of them\n"
+    "  --cases  for each operation, 200 by default\n"
+    "  --rows   how many of each operation's worst to print, 5 by default\n"
+    "  --tune   NAME=VALUE,... for fields of src/gpu/tuning.h\n";
 
 _Noreturn static void refuse(const char *what, const char *text) {
   fprintf(stderr, "sweep: %s \"%s\"\n%s", what, text, usage);
   exit(EXIT_FAILURE);
 }
 
-bool is_chosen(const sweep_options *options, const operation *o) {
+bool is_chosen(const sweep_options *options, const operation *o, int number) {
   for (const char *name = options->only; name && *name; name += *name == '|') {
-    size_t length = strcspn(name, "|");
-    if (length == strlen(o->name) && strncmp(name, o->name, length) == 0) return true;
-    name += length;
+    size_t length = strcspn(name, ":|");
+    bool matches = length == strlen(o->name) && strncmp(name, o->name, length) == 0;
+    if (matches && (name[length] != ':' || strtol(name + length + 1, NULL, 10) == number)) return true;
+    name += strcspn(name, "|");
   }
   return !options->only;
 }
 
+int count_chosen(const sweep_options *options) {
+  int count = 0;
+  for (const operation *o = operations; o->name; o++) {
+    for (int i = 0; i < options->cases; i++) count += is_chosen(options, o, i);
+  }
+  return count;
+}
+
 int open_rigs(rig *rigs, const sweep_options *options, int64_t elements, int64_t bytes) {
   int count = 0;
-  for (int d = 0; d < options->device_count; d++) count += open_rig(&rigs[count], options->devices[d], elements, bytes);
+  for (int d = 0; d < options->device_count; d++)
+    count += open_rig(&rigs[count], options->devices[d], options->changes, elements, bytes);
   return count;
 }
 
@@ -46,8 +58,8 @@ static void take_option(sweep_options *options, const char *name, const char *va
     options->only = value;
   } else if (strcmp(name, "--cases") == 0) {
     options->cases = number_from(value, 1);
-  } else if (strcmp(name, "--first") == 0) {
-    options->first = number_from(value, 0);
+  } else if (strcmp(name, "--tune") == 0) {
+    options->changes = value;
   } else if (strcmp(name, "--seed") == 0) {
     options->seed = number_from(value, 0);
   } else if (strcmp(name, "--rows") == 0) {
@@ -70,9 +82,7 @@ int main(int argc, char **argv) {
   if (take_word(&rest, "gpu")) options.device_count = 1;
   if (take_word(&rest, "cpu")) options.devices[0] = "cpu", options.device_count = 1;
   for (; *rest; rest += 2) take_option(&options, rest[0], rest[1]);
-  const operation *o = operations;
-  while (o->name && !is_chosen(&options, o)) o++;
-  if (!o->name) refuse("no operation is named", options.only);
+  if (!count_chosen(&options)) refuse("no case is named", options.only);
   start_team();
   return (growth ? measure_growth(&options) : find_cliffs(&options)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

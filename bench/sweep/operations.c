@@ -37,7 +37,11 @@ static void lay_out(probe *p, sb_dtype type, int rank, const int64_t *shape) {
 
 static sb_status lay_out_alike(probe *p) {
   lay_out(p, p->c->type, 3, p->c->shape);
-  if (p->c->views_output) p->out_bytes = lay_viewed(&p->out, p->pools.out, p->c);
+  if (!p->c->views_output) return SB_OK;
+  int64_t own_bytes = p->out_bytes;
+  p->out_bytes = lay_viewed(&p->out, p->pools.out, p->c);
+  if (has_fine_gaps(p->c))
+    p->gap_bytes += 2 * p->out_bytes - own_bytes; /* a line is read before part of it is written */
   return SB_OK;
 }
 
@@ -129,7 +133,7 @@ static sb_status call_add_n(probe *p) {
 
 static void draw_fill(dice *d, sweep_case *c) { (void)d, c->views_output = true; }
 static sb_status prepare_fill(probe *p) {
-  p->floor_bytes = 0;
+  p->floor_bytes = p->gap_bytes = 0;
   return lay_out_alike(p);
 }
 static sb_status call_fill(probe *p) { return sb_fill(p->ctx, OUT, "any sixteen bytes"); }
@@ -298,6 +302,7 @@ const operation operations[] = {
 
 sb_status prepare_probe(probe *p, const sweep_case *c, sb_context *ctx, pools memory) {
   *p = (probe){c, ctx, memory, .floor_bytes = count_of(c) * SIZE_OF(c->type)};
-  lay_viewed(&p->in, memory.in, c);
+  int64_t span = lay_viewed(&p->in, memory.in, c);
+  if (has_fine_gaps(c)) p->gap_bytes = span - p->floor_bytes;
   return c->operation->prepare(p);
 }

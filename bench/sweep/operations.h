@@ -24,6 +24,7 @@ typedef struct probe {
   shaped in, out, side;
   int64_t out_bytes;   /* that the call may write */
   int64_t floor_bytes; /* each input read once and each output written once */
+  int64_t gap_bytes;   /* what else must move, because views share cache lines with their gaps */
 } probe;
 
 typedef enum type_class { NUMBERS, REALS, INTEGERS } type_class;

@@ -10,6 +10,7 @@
 #include "../data.h"
 #include "../peers.h"
 #include "../team.h"
+#include "../tune.h"
 
 #define FLOOR_BYTES P2(28)
 #define BATCH_SECONDS 0.001
@@ -33,8 +34,8 @@ static void send_u32(const rig *r, char *pool, distribution values, int64_t coun
   free(host);
 }
 
-bool open_rig(rig *r, const char *name, int64_t elements, int64_t bytes) {
-  *r = (rig){name};
+bool open_rig(rig *r, const char *name, const char *changes, int64_t elements, int64_t bytes) {
+  *r = (rig){name, changes};
   int64_t wide = bytes > WIDENING * elements ? bytes : WIDENING * elements;
   char **all[] = {&r->pools.in,   &r->skewed,     &r->pools.out,           &r->pools.side,
                   &r->pools.bits, &r->pools.zipf, (char **)&r->pools.count};
@@ -51,6 +52,7 @@ bool open_rig(rig *r, const char *name, int64_t elements, int64_t bytes) {
     close_rig(r);
     return false;
   }
+  if (!is_cpu(r)) tune(r->ctx, changes);
   must(sb_set_threads(r->ctx, team_size()));
   send_u32(r, r->pools.in, UNIFORM, FLOOR_BYTES / 4);
   send_u32(r, r->pools.bits, UNIFORM, wide / 4);
@@ -128,6 +130,7 @@ static void compile_some(void *shared, int64_t begin, int64_t end) {
   compilation *job = shared;
   sb_context *ctx = NULL;
   must(sb_open(&ctx, job->r->name));
+  tune(ctx, job->r->changes);
   must(sb_set_dry_run(ctx, 1));
   for (int64_t i = job->next++; i < job->count; i = job->next++) {
     probe p;
@@ -159,6 +162,7 @@ sb_status time_case(const rig *r, const sweep_case *c, int batches, outcome *res
   result->scratch_bytes = (double)sb_scratch_bytes(r->ctx);
   TRY(digest_output(&p, &words, &result->digest));
   TRY(time_calls(&p, c->operation->call, batches, &result->seconds));
+  result->gaps = 1 + (double)p.gap_bytes / (double)p.floor_bytes;
   result->share = (double)p.floor_bytes / r->floor / result->seconds;
   return SB_OK;
 }

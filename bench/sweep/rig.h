@@ -5,7 +5,8 @@
 #include "operations.h"
 
 typedef struct rig {
-  const char *name; /* for sb_open */
+  const char *name;    /* for sb_open */
+  const char *changes; /* to a GPU's tuning */
   sb_context *ctx;
   pools pools;  /* `in` has evenly random values */
   char *skewed; /* the input of the other cases */
@@ -14,12 +15,13 @@ typedef struct rig {
 
 typedef struct outcome {
   double share; /* of floor speed */
+  double gaps;  /* how many times its own bytes a view makes the memory move */
   double seconds, scratch_bytes;
   uint32_t digest; /* of the output */
 } outcome;
 
 /* For inputs of up to so many elements and bytes, gaps included. Says why if it cannot. */
-bool open_rig(rig *r, const char *name, int64_t elements, int64_t bytes);
+bool open_rig(rig *r, const char *name, const char *changes, int64_t elements, int64_t bytes);
 void close_rig(rig *r);
 
 /* Gives `bytes` of such values to each rig. */
