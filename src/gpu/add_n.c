@@ -5,21 +5,26 @@
 
 extern const kernel_source add_n_source;
 
-enum { MOST_PACKED_LEVELS = 8 }; /* a deeper stack of whole packs would not fit in registers */
+enum {
+  MOST_PACKED_LEVELS = 8, /* a deeper stack of whole packs would not fit in registers */
+  MOST_LOOSE_LOADS = 32,  /* nor would more loads of single elements */
+  LONGEST_LOOSE_PACK = 8, /* or each load of a warp would touch too many cache lines */
+};
 
 typedef struct survey {
   int types, largest; /* a bit for each type, and the largest size */
   int64_t reach;      /* the longest */
   bool alike;
-  bool aligned; /* every element is aligned to its whole size */
-  int pack;
+  bool aligned;         /* every element is aligned to its whole size */
+  int pack, loose_pack; /* the second need only be aligned in the output */
 } survey;
 
 /* Narrows the pack until it is an aligned vector of this tensor. */
 static void admit_tensor(survey *s, const loop *l, const void *data, sb_dtype type, const int64_t *strides) {
   int64_t size = SIZE_OF(type), starts = row_start_bits(l, data, strides);
   s->aligned &= starts % size == 0;
-  if (strides[l->rank - 1] != size) s->pack = 1;
+  if (strides[l->rank - 1] != size) s->pack = s->loose_pack = 1;
+  s->loose_pack = (int)lesser(s->loose_pack, VECTOR_BYTES / size);
   while (s->pack > 1 && (s->pack * size > VECTOR_BYTES || starts % (s->pack * size))) s->pack /= 2;
   s->reach = greater(s->reach, reach_of(l, strides));
 }
@@ -30,6 +35,7 @@ static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *
   while (l->rank > 1 && l->shape[l->rank - 1] % s->pack) s->pack /= 2;
   TRY(check_reach(ctx, "out", task->out));
   admit_tensor(s, l, task->out, task->out_type, l->strides[0]);
+  s->loose_pack = s->pack;
   for (const addend *in = task->inputs; in < task->inputs + task->count; in++) {
     TRY(check_reach(ctx, "one of the inputs", in->data));
     admit_tensor(s, l, in->data, in->type, in->strides);
@@ -68,7 +74,16 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   TRY(survey_inputs(ctx, task, &s));
   /* Each further type repeats the code of a group. Counts fall into a few classes, so that few kernels serve all. */
   int group = (int)lesser(task->count <= 2 || s.types & (s.types - 1) ? 2 : task->count <= 4 ? 4 : 8, t->add_group);
-  int levels = log_up(divide_up(task->count, group));
+  s.loose_pack = (int)lesser(s.loose_pack, lesser(MOST_LOOSE_LOADS / group, LONGEST_LOOSE_PACK));
+  bool is_loose = s.pack < s.loose_pack && s.pack * s.largest < 8;
+  if (is_loose) s.pack = s.loose_pack;
+  int64_t groups = divide_up(task->count, group), elements = 1;
+  for (int k = 0; k < task->loop.rank; k++) elements *= task->loop.shape[k];
+  bool is_shared = groups >= 2 * (int64_t)t->add_parts &&
+                   elements / s.pack < (int64_t)properties_of(ctx)->processors * t->walk_threads;
+  int parts = is_shared ? t->add_parts : 1;
+  if (parts > 1) groups = ((int64_t)1 << log_up(groups)) / parts;
+  int levels = log_up(groups);
   levels = levels ? 1 << log_up(levels) : 0;
   if (levels > MOST_PACKED_LEVELS) s.pack = 1;
 
@@ -77,6 +92,7 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   memset(&a, 0, offsetof(add_n_arguments, axes));
   a.out = task->out;
   a.count = (u32)task->count;
+  a.groups = (u32)groups;
   a.length = l.shape[l.rank - 1];
   memcpy(l.strides[1], task->inputs->strides, (size_t)l.rank * sizeof(int64_t));
   coarsen(&l, 2, l.rank - 1, s.pack, a.length / s.pack);
@@ -94,12 +110,14 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
       {"TABLE_INLINE", table_inline},
       {"PACK", s.pack},
       {"ALIGNED", s.aligned},
+      {"LOOSE", is_loose},
       {"GROUP", group},
+      {"PARTS", parts},
       {"LEVELS", levels},
       {"RANK", w.rank},
       {"FAR", w.far || s.reach >= t->near_limit},
       {"ITEMS", 1},
-      {"LOAD_HINT", s.pack > 1 ? t->load_hint : 0},
+      {"LOAD_HINT", s.pack > 1 && !is_loose ? t->load_hint : 0},
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
@@ -110,5 +128,6 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   } else {
     TRY(send_table(ctx, task, &s, table_bytes, &a.table));
   }
-  return launch_walk(ctx, k, w.items + a.length % s.pack, &a, a.axes, w.rank);
+  int64_t spare = parts > 1 ? properties_of(ctx)->lanes : 0; /* for the two last warps, which may not be full */
+  return launch_walk(ctx, k, (w.items + a.length % s.pack) * parts + 2 * spare, &a, a.axes, w.rank);
 }

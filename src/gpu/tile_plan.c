@@ -7,6 +7,7 @@ enum {
   WIDEST_REDUCE = 8,           /* the same */
   COSTLY_RUN = 8,              /* of a reduction, which joins each run across the lanes */
   STRIP_ACCUMULATORS = 256,    /* bytes: a block keeps some 48 rows of them in shared memory */
+  MOST_TOTALS = 16,            /* of a thread's runs and lines, in a lengthened tile */
   SCRATCH_SHARE = 20,          /* slots stay under 1 / 20 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
 };
@@ -112,7 +113,7 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
   }
 }
 
-static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_side) {
+static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_side, int most_run) {
   line_arguments *a = &p->arguments;
   int span_log = log_up(longest(p));
   p->numbering = a->lines > (i64)a->inner.value ? LINES_NESTED : LINES_FLAT;
@@ -120,10 +121,11 @@ static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_si
   p->run = (int)lesser(items,
                        power_that_fits(VECTOR_BYTES, greater(moved_size(p), p->is_costly ? p->accumulator_bytes : 0)));
   if (p->op == OP_LOGSUMEXP && !p->is_scan) p->run = (int)lesser(items, COSTLY_RUN);
-  if (is_columns(&a->in, longest(p)) || (p->is_scan && is_columns(&a->out, longest(p)))) {
-    shape_columns(p, t, items, most_side);
-  }
-  p->run = (int)lesser(p->run, (int64_t)1 << span_log);
+  /* Where only the input has columns, lines of a few runs are near enough to each other there. */
+  bool is_near = p->is_scan && longest(p) <= 4 * (int64_t)p->run && has_dense_rows(&a->out, BYTES_OF(p->out_type), 1);
+  bool reads_columns = is_columns(&a->in, longest(p)) && !is_near;
+  if (reads_columns || (p->is_scan && is_columns(&a->out, longest(p)))) shape_columns(p, t, items, most_side);
+  p->run = (int)lesser(lesser(p->run, most_run), (int64_t)1 << span_log);
   p->runs = items >> log_up((int64_t)p->wide * p->run);
 
   int64_t rows = rows_of(p, p->threads);
@@ -139,12 +141,12 @@ size_t slot_bytes(const tile_plan *plan) {
 }
 
 /* A narrower tile is taller, and so has fewer slots for its elements. */
-static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items) {
+static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items, int most_run) {
   line_arguments *a = &p->arguments;
   int lanes = queue->device->properties.lanes;
   size_t allowed = (size_t)(a->lines * a->in.length * BYTES_OF(p->in_type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   for (int most_side = lanes;; most_side /= 2) {
-    shape_tile(p, &queue->tuning, items, most_side);
+    shape_tile(p, &queue->tuning, items, most_side, most_run);
     TRY(check_blocks(p->tiles));
     if (!p->is_scan || p->is_short || most_side == 1 || slot_bytes(p) <= allowed) break;
   }
@@ -167,6 +169,26 @@ static int items_of(const tile_plan *p, const gpu_tuning *t) {
   bool takes_few =
       comes_in_scraps(p->in_type) || comes_in_scraps(p->out_type) || (p->op == OP_LOGSUMEXP && p->out_type == TYPE_F64);
   return (int)lesser(takes_few ? greater(t->tile_items / 4, 1) : t->tile_items, t->tile_bytes >> log_up(held));
+}
+
+/* Where rows move by elements, a warp's accesses are as far apart as its runs are long. */
+static int loose_run_of(const tile_plan *p, const gpu_tuning *t) {
+  bool is_loose = p->side * p->wide == 1 && (p->is_scan ? p->out_move : p->in_move) == MOVE_EACH &&
+                  p->op != OP_LOGSUMEXP && p->op < FIRST_DEFINED;
+  return is_loose ? (int)greater(t->loose_run / moved_size(p), 2) : p->run;
+}
+
+/* A reduction keeps narrow elements packed until it needs them, so it has room for more, if they come in vectors. */
+static void lengthen_tile(tile_plan *p, const gpu_queue *queue, int items) {
+  const gpu_tuning *t = &queue->tuning;
+  for (int more = t->packed_bytes / BYTES_OF(p->in_type); more > items; more /= 2) {
+    tile_plan longer = *p;
+    bool fits = fit_tile(&longer, queue, more, more) == SB_OK && longer.runs * longer.wide <= MOST_TOTALS;
+    int pack = longer.in_move == MOVE_EACH ? 1 : longer.in_move == MOVE_ACROSS ? longer.wide : longer.run;
+    if (!fits || more > items * pack) continue;
+    *p = longer;
+    return;
+  }
 }
 
 static int blocks_without_spills(const tile_plan *p) {
@@ -200,11 +222,16 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   plan->is_costly =
       plan->is_scan && (op == OP_LOGSUMEXP || (op >= FIRST_DEFINED && plan->accumulator_bytes >= t->costly_bytes));
   int items = items_of(plan, t);
-  TRY(fit_tile(plan, queue_of(ctx), items));
+  TRY(fit_tile(plan, queue_of(ctx), items, items));
+  int run = loose_run_of(plan, t);
+  if (run < plan->run) TRY(fit_tile(plan, queue_of(ctx), items, run));
+  bool is_plain_reduction = !plan->is_scan && op > 0 && op < OP_LOGSUMEXP && !mapping_at(ctx, a->in.data);
+  if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
+    lengthen_tile(plan, queue_of(ctx), items);
   if (crowds_shared_memory(plan)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;
-    TRY(fit_tile(plan, queue_of(ctx), items));
+    TRY(fit_tile(plan, queue_of(ctx), items, plan->run));
   }
   /* A vector that holds parts of elements would apply their map for each part. */
   if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && mapping_at(ctx, a->in.data)) plan->in_move = MOVE_EACH;
@@ -218,6 +245,23 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 int64_t blocks_for(const sb_context *ctx, const tile_plan *plan, int64_t jobs) {
   int64_t most = (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks;
   return plan->is_limited ? lesser(jobs, most) : jobs;
+}
+
+static bool is_shifted(const tile_plan *p) {
+  int size = BYTES_OF(p->in_type);
+  return p->in_move == MOVE_STAGED && p->numbering != LINES_NARROW && p->arguments.in.axis > 0 && size < 3 &&
+         p->run * size >= 4;
+}
+
+static bool is_far(const tile_plan *p, const gpu_tuning *t) {
+  const line_arguments *a = &p->arguments;
+  if (p->numbering != LINES_NESTED) return true;
+  int64_t inner = (int64_t)a->inner.value, outer = a->lines / inner, farthest = a->lines;
+  const line_side *sides[] = {&a->in, &a->out};
+  for (int k = 0; k < 2; k++) {
+    farthest = greater(farthest, magnitude(sides[k]->outer) * (outer - 1) + magnitude(sides[k]->inner) * (inner - 1));
+  }
+  return farthest >= t->near_limit;
 }
 
 sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, kernel *found) {
@@ -234,6 +278,8 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"SHORT", p->is_short},
       {"IN_MOVE", p->in_move},
       {"OUT_MOVE", p->out_move},
+      {"SHIFTED", is_shifted(p)},
+      {"FAR", is_far(p, t)},
       {"LIMITED", p->is_limited},
       {"COSTLY", p->is_costly},
       {"BLOCKS", p->blocks_each},

@@ -8,6 +8,8 @@ static const gpu_tuning hopper = {
     .tile_threads = 256,
     .tile_items = 32,
     .tile_bytes = 128,
+    .packed_bytes = 128,
+    .loose_run = 8,
     .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
     .costly_bytes = 12,
@@ -27,6 +29,7 @@ static const gpu_tuning hopper = {
     .gather_vectors = 4,
     .square_edge = 64,
     .add_group = 8,
+    .add_parts = 8,
     .segment_threads = 128,
     .segment_warps = 32,
     .segment_run = 16,
@@ -82,7 +85,7 @@ static const gpu_tuning hopper = {
    lanes, all the blocks on a processor share 64 KiB, and 512 registers for each of 256 threads. */
 static void fit_amd_64(gpu_tuning *t) {
   t->tile_items = 16;
-  t->tile_bytes = 64; /* so that three parked tiles fit */
+  t->tile_bytes = t->packed_bytes = 64; /* so that three parked tiles fit */
   t->select_blocks = t->holding_blocks = t->runs_blocks = 3;
   t->segment_warps = 8;
   t->table_bytes = 32 << 10;
@@ -121,6 +124,8 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->count_vectors = t->search_items = 2;
   t->tile_items = 8;
   t->tile_bytes = 64;
+  t->packed_bytes = 32;
+  t->add_parts = 4;
   t->scan_blocks = t->reduce_blocks = 1;
   t->scan_strip = t->reduce_strip = 128;
   t->reduce_chunks = 24;

@@ -80,11 +80,9 @@ static void reduce(sb_context *ctx) {
 /* The first input is dense and of the output's type. */
 static void add_n(sb_context *ctx) {
   static const variety sums[] = {
-      {SB_F32, SB_F32, {1, 1, LONG}, DENSE, 2},
-      {SB_BF16, SB_BF16, {1, 1, LONG}, DENSE, 9},
-      {SB_I32, SB_I32, {1, 1, LONG}, DENSE, 1000},
-      {SB_F64, SB_F16, {5, 6, 7}, TRANSPOSED, 3},
-      {SB_C128, SB_C128, {1, 1, PAST_32_BITS}, SHIFTED, 4},
+      {SB_F32, SB_F32, {1, 1, LONG}, DENSE, 2},    {SB_BF16, SB_BF16, {1, 1, LONG}, DENSE, 9},
+      {SB_I32, SB_I32, {1, 1, LONG}, DENSE, 1000}, {SB_F16, SB_F16, {1, 1, 1001}, SHIFTED, 200},
+      {SB_F64, SB_F16, {5, 6, 7}, TRANSPOSED, 3},  {SB_C128, SB_C128, {1, 1, PAST_32_BITS}, SHIFTED, 4},
   };
   for (const variety *v = sums; v < END_OF(sums); v++) {
     imagined other;

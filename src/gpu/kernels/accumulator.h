@@ -56,6 +56,14 @@ INLINE accumulator accumulate(int from, element x, i64 position) {
 }
 INLINE element result_of(accumulator a) { return element_of(OUT == TYPE_I32 ? a.low : a.low | (u64)a.high << 32, 0); }
 
+#elif COMPARES && VALUE == TYPE_F32 && ORDERS_F32
+typedef f32 accumulator;
+
+INLINE accumulator identity(void) { return f32_of_bits(OP == OP_MIN ? 0x7f800000u : 0xff800000u); }
+INLINE accumulator combine(accumulator left, accumulator right) { return best_f32(left, right, OP == OP_MIN); }
+INLINE accumulator accumulate(int from, element x, i64 position) { return f32_of(from, x); }
+INLINE element result_of(accumulator a) { return element_of_f32(OUT, a); }
+
 #elif COMPARES
 #define LEAST (OP == OP_MIN || OP == OP_PROD || OP == OP_AND) /* of bools, the other operators are a maximum */
 typedef word accumulator;

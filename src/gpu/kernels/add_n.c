@@ -1,14 +1,17 @@
 /* add_n in one pass. Settings: OUT, OP, TYPES (a bit for each type among the inputs), LARGEST (their size), ALIKE,
-   TABLE_INLINE, PACK, ALIGNED, GROUP, LEVELS and those of walk.h.
+   TABLE_INLINE, PACK, ALIGNED, LOOSE, GROUP, LEVELS, PARTS and those of walk.h.
 
-   An item is PACK elements along the last axis, an aligned vector in every tensor; only if RANK is 1 may the last item
-   be cut. A thread loads its item of GROUP inputs at once, and joins the groups on a stack of LEVELS registers. */
+   An item is PACK elements along the last axis: an aligned vector in every tensor, or if LOOSE in the output alone.
+   Only if RANK is 1 may the last item be cut. A thread loads its item of GROUP inputs at once, and joins the groups on
+   a stack of LEVELS registers. Where items are few, PARTS lanes share one, and each takes a subtree of the inputs. */
 #include "gpu/kernels/accumulator.h"
 #include "gpu/kernels/walk.h"
 
 #define ENTRY_WORDS (ALIKE ? 1 : 2 + RANK)
 #define ONE_TYPE ((TYPES & (TYPES - 1)) == 0)
 #define ALIGNMENT(type, count) (ALIGNED && (count) == PACK ? VECTOR_BYTES : ALIGNMENT_OF(type))
+
+#define WARP_ITEMS (LANES / PARTS)
 
 #define EACH_TYPE(type)      \
   EACH (type, TYPE_C128 + 1) \
@@ -37,7 +40,8 @@ INLINE void add_group(const add_n_arguments *a, const point *p, u32 first, int s
     const char *at = input_at(a, LESSER(first + g, a->count - 1), p);
     EACH_TYPE (type) {
       bool wanted = first + g < a->count && has_type(a, first + g, type);
-      load_pack(wanted, words[g], at + skip * SIZE_OF(type), count * SIZE_OF(type), ALIGNMENT(type, count), LOAD_HINT);
+      load_pack(wanted, words[g], at + skip * SIZE_OF(type), count * SIZE_OF(type),
+                LOOSE ? ALIGNMENT_OF(type) : ALIGNMENT(type, count), LOAD_HINT);
     }
   }
   accumulator x[GROUP * PACK];
@@ -54,10 +58,10 @@ INLINE void add_group(const add_n_arguments *a, const point *p, u32 first, int s
 /* A binary counter: before group n, level l holds a subtree of 2^l groups if bit l of n is set. */
 INLINE void add_all(const add_n_arguments *a, const point *p, int skip, int count) {
   accumulator sums[PACK], stack[LEVELS + 1][PACK];
-  u32 last = LEVELS ? (a->count - 1) / GROUP : 0;
+  u32 last = LEVELS ? a->groups - 1 : 0, part = PARTS > 1 ? lane_index() / WARP_ITEMS : 0;
   NO_UNROLL
   for (u32 group = 0;; group++) {
-    add_group(a, p, group * GROUP, skip, count, sums);
+    add_group(a, p, (part * a->groups + group) * GROUP, skip, count, sums);
     u32 joined = group == last ? group : group & ~(group + 1), kept = ~group & (group + 1);
     EACH (level, LEVELS) {
       if (joined >> level & 1) {
@@ -68,19 +72,30 @@ INLINE void add_all(const add_n_arguments *a, const point *p, int skip, int coun
     }
     if (group == last) break;
   }
+  EACH_LEVEL (lanes, WARP_ITEMS, LANES) {
+    EACH (k, count) join_lanes(sums + k, lanes);
+  }
+  if (part) return;
   u32 words[WORDS_OF(PACK * SIZE_OF(OUT))] = {0};
   EACH (k, count) pack(words, k, SIZE_OF(OUT), result_of(sums[k]));
   store_pack(a->out + offset_of(a->axes, p, 0) + skip * SIZE_OF(OUT), words, count * SIZE_OF(OUT),
              ALIGNMENT(OUT, count), STORE_HINT);
 }
 
+/* Further threads share the cut item. With PARTS, a warp goes one way, and its spare lanes repeat the last work. */
 KERNEL(add_n_arguments, 1) {
-  item_number item = item_of_thread(0), whole = (item_number)args.items;
-  if (item < whole) {
-    point p = point_of(args.axes, item);
+  item_number item = item_of_thread(0), first = item, whole = (item_number)args.items, cut = whole;
+  if (PARTS > 1) {
+    first = item / LANES * WARP_ITEMS;
+    item = first + lane_index() % WARP_ITEMS;
+    cut = (whole + WARP_ITEMS - 1) / WARP_ITEMS * WARP_ITEMS;
+  }
+  u32 rest = (u32)args.length % PACK;
+  if (first < whole) {
+    point p = point_of(args.axes, LESSER(item, whole - 1));
     add_all(&args, &p, 0, PACK);
-  } else if (PACK > 1 && RANK == 1 && item - whole < args.length % PACK) { /* further threads share the cut item */
+  } else if (PACK > 1 && RANK == 1 && first - cut < rest) {
     point p = {{whole}};
-    add_all(&args, &p, (int)(item - whole), 1);
+    add_all(&args, &p, (int)LESSER(item - cut, rest - 1), 1);
   }
 }

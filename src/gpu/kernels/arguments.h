@@ -114,7 +114,7 @@ typedef struct copy_arguments {
 typedef struct add_n_arguments {
   char *out;
   i64 items, length;
-  u32 count;
+  u32 count, groups; /* of the inputs, and of the groups in a part */
   const i64 *table;
   i64 inline_table[INLINE_TABLE_WORDS];
   walk_axis axes[WALK_AXES];

@@ -46,28 +46,50 @@ INLINE void reduce_in_warp(const line_arguments *a, accumulator *x, const int *r
 /* Puts `left` before the first `count` positions of line w, which may go on through further runs. */
 INLINE void prepend(accumulator *x, accumulator left, int count, int w) { sb_prepend_(x + w, count, WIDE, left); }
 
-INLINE accumulator scan_run(accumulator *x, int w, bool exclusive) { return sb_scan_run_(x + w, RUN, WIDE, exclusive); }
+INLINE accumulator scan_run(accumulator *x, int w, bool exclusive) {
+  if (!EXACT) return sb_scan_run_(x + w, RUN, WIDE, exclusive);
+  accumulator total = identity();
+  EACH (k, RUN) {
+    accumulator through = k ? combine(total, x[k * WIDE + w]) : x[w];
+    x[k * WIDE + w] = exclusive ? total : through;
+    total = through;
+  }
+  return total;
+}
+
+#define GATHERS (EXACT && RUN >= 8) /* with shorter runs, that takes too many registers */
+
+/* Puts `left` before run i. An exact operator gathers those in `pending`, to be prepended once. */
+INLINE void carry_to_run(accumulator *x, accumulator *pending, int i, accumulator left) {
+  if (GATHERS) {
+    pending[i] = combine(left, pending[i]);
+  } else {
+    prepend(x + ITEM(i / WIDE, 0, 0), left, RUN, i % WIDE);
+  }
+}
 
 /* Scans the warp's rows, and leaves totals as reduce_in_warp does. */
 INLINE void scan_in_warp(const line_arguments *a, accumulator *x, accumulator *totals, bool exclusive) {
-  EACH (j, RUNS) {
-    EACH (w, WIDE) totals[TOTAL(j, w)] = scan_run(x + ITEM(j, 0, 0), w, exclusive);
+  accumulator pending[RUNS * WIDE];
+  EACH (i, RUNS * WIDE) {
+    totals[i] = scan_run(x + ITEM(i / WIDE, 0, 0), i % WIDE, exclusive);
+    if (GATHERS) pending[i] = identity();
   }
   EACH_LEVEL (lanes, SIDE, LANES) {
     if (!joins(a, lanes / SIDE * RUN)) continue;
     EACH (i, RUNS * WIDE) {
       accumulator left = join_lanes(totals + i, lanes);
-      if (lane_index() & lanes) prepend(x + ITEM(i / WIDE, 0, 0), left, RUN, i % WIDE);
+      if (lane_index() & lanes) carry_to_run(x, pending, i, left);
     }
   }
   EACH_LEVEL (runs, 1, RUNS) {
     if (!joins(a, runs * RUN_STEP)) continue;
     EACH (i, RUNS * WIDE) {
-      int j = i / WIDE, w = i % WIDE;
-      if (j & runs) prepend(x + ITEM(j, 0, 0), totals[TOTAL(j & -2 * runs, w)], RUN, w);
+      if (i / WIDE & runs) carry_to_run(x, pending, i, totals[TOTAL(i / WIDE & -2 * runs, i % WIDE)]);
     }
     join_runs(totals, runs, 0);
   }
+  EACH (i, GATHERS ? RUNS * WIDE : 0) prepend(x + ITEM(i / WIDE, 0, 0), pending[i], RUN, i % WIDE);
 }
 
 /* Ends with a barrier, after which the whole block may read them. */

@@ -142,6 +142,18 @@ INLINE void await_last_kernel(void) {
 /* The emulator puts definitions of all the above before the kernel's text: tests/emulator/device.h. */
 #endif
 
+/* Where one instruction gives the contract's minimum or maximum: a NaN wins, and -0 is below +0. */
+#if defined(__CUDA_ARCH__) && !defined(__HIPCC_RTC__) && __CUDA_ARCH__ >= 800
+#define ORDERS_F32 1
+INLINE f32 best_f32(f32 a, f32 b, bool least) {
+  if (least) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  if (!least) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#else
+#define ORDERS_F32 0
+#endif
+
 #define EACH SB_EACH_
 #define EACH_LEVEL SB_EACH_LEVEL_
 #define LOG_OF SB_LOG_OF_

@@ -18,6 +18,18 @@ INLINE i64 step_of(const line_side *side, int move, int size) {
 #define IN_PACK (IS_ALONG(IN_MOVE) ? RUN : IN_MOVE == MOVE_ACROSS ? WIDE : 1)
 #define IN_PACK_WORDS WORDS_OF(IN_PACK *IN_SIZE)
 
+/* For narrow elements, a choice for each would cost as much as the operator. Where a value of their own type is as good
+   as the identity, they are padded a word at a time instead. */
+#define ADDS (OP == OP_SUM || OP == OP_OR || OP == OP_XOR)
+#define CHOOSES (FINDS_POSITION || ((OP == OP_MIN || OP == OP_MAX) && VALUE == ACCUMULATOR_OF(IN)))
+#define PADS_WORDS (IN_SIZE < 4 && (ADDS || CHOOSES) && (IN_MOVE != MOVE_STAGED || SHIFTED))
+
+INLINE u32 padding_word(void) {
+  if (!PADS_WORDS) return 0;
+  u64 lowest = empty_result(OP == OP_MIN || OP == OP_ARGMIN ? OP_MIN : OP_MAX, IN).low;
+  return (u32)(CHOOSES ? lowest : IS_FLOAT(IN) ? sign_bit_of(IN) : 0) * (IN_SIZE == 1 ? 0x01010101u : 0x00010001u);
+}
+
 typedef struct fetched {
   run first;
   piece piece;
@@ -47,9 +59,11 @@ INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
     EACH (k, RUN - 1) {
       const char *at = r.at + k * IN_STEP(a);
       EACH (w, WIDE) {
-        u32 words[WORDS_OF(IN_SIZE)] = {0};
+        u32 words[WORDS_OF(IN_SIZE)] = {padding_word()}, *run_words = pack_holding(f, j, k, w);
+        int place = place_in_pack(k, w);
         load_input(a, k < r.rows, words, at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
-        pack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE, unpack_datum(words, 0, IN_SIZE));
+        if (PADS_WORDS) run_words[place * IN_SIZE / 4] &= ~((u32)mask_of(IN) << place * IN_SIZE % 4 * 8);
+        pack_datum(run_words, place, IN_SIZE, unpack_datum(words, 0, IN_SIZE));
       }
     }
   }
@@ -74,7 +88,7 @@ INLINE void fetch_run(const line_arguments *a, run r, int j, fetched *f) {
 }
 
 INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
-  EACH (i, sizeof f->words / 4) f->words[i] = 0;
+  EACH (i, sizeof f->words / 4) f->words[i] = IN_MOVE == MOVE_STAGED ? 0 : padding_word();
   f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
 #if IN_MOVE == MOVE_STAGED
   f->piece = piece_of(a, &a->in, t, IN);
@@ -92,14 +106,20 @@ INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stag
 #endif
   EACH (j, RUNS) {
     run r = input_run(a, t, f, j);
+#if SHIFTED
+    u32 words[RUN_WORDS];
+    take_staged_run(stage, offset_in_piece(f->piece, r, 0, 0), r.rows, padding_word(), words);
+#endif
     EACH (k, RUN) {
       EACH (w, WIDE) {
-#if IN_MOVE == MOVE_STAGED
+#if SHIFTED
+        datum e = unpack_datum(words, k, IN_SIZE);
+#elif IN_MOVE == MOVE_STAGED
         datum e = take_staged(stage, offset_in_piece(f->piece, r, k, a->in.axis), k < r.rows);
 #else
         datum e = unpack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
 #endif
-        x[ITEM(j, k, w)] = padded && k >= r.rows ? identity() : accumulate(IN, e, r.position + k);
+        x[ITEM(j, k, w)] = padded && !PADS_WORDS && k >= r.rows ? identity() : accumulate(IN, e, r.position + k);
       }
     }
   }

@@ -1,4 +1,4 @@
-/* Reduce in one launch. Settings: IN, OUT, OP, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE and those of tile.h.
+/* Reduce in one launch. Settings: IN, OUT, OP, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE, SHIFTED and those of tile.h.
 
    A block totals one chunk of a strip: a power of two of tiles, and so a subtree. If a line has several chunks, the
    block that finishes last joins their partial results. No block waits for another. */

@@ -1,5 +1,5 @@
-/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, CARRIED, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE and those
-   of tile.h.
+/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, CARRIED, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE, SHIFTED
+   and those of tile.h.
 
    A tile of a long line needs the totals of all tiles before it, and the slowest of those is still being loaded when
    it has itself arrived. So a block scans its tile, publishes the total, parks the tile in shared memory and goes on to

@@ -68,6 +68,24 @@ INLINE datum take_staged(staging *stage, int offset, bool exists) {
   return unpack_datum(words, 0, IN_SIZE);
 }
 
+#if SHIFTED
+#define RUN_WORDS (RUN * IN_SIZE / 4)
+
+/* A run of narrow elements at rising addresses, from the aligned words around it. Past its `rows` comes `padding`. */
+INLINE void take_staged_run(staging *stage, int offset, int rows, u32 padding, u32 *words) {
+  u32 around[RUN_WORDS + 1] = {0};
+  int skew = offset & 3, bytes = rows * IN_SIZE;
+  EACH (i, RUN_WORDS + 1) {
+    bool is_needed = rows > 0 && 4 * i < skew + LESSER(bytes, 4 * RUN_WORDS);
+    if (is_needed) load_plain(around + i, staged(stage, offset - skew + 4 * i), 4);
+  }
+  EACH (i, RUN_WORDS) {
+    u32 absent = (u32)(~(u64)0 << 8 * GREATER(LESSER(bytes - 4 * i, 4), 0));
+    words[i] = ((u32)(join_words(around + i) >> 8 * skew) & ~absent) | (padding & absent);
+  }
+}
+#endif
+
 INLINE void put_staged(staging *stage, int offset, datum x, bool exists) {
   u32 words[DATUM_WORDS] = {0};
   pack_datum(words, 0, OUT_SIZE, x);

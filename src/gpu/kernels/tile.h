@@ -48,25 +48,28 @@ INLINE tile tile_numbered(const line_arguments *a, u32 number) {
   return t;
 }
 
+/* Nested lines are numbered anew for each run. Unless they are FAR, 32 bits do for that, and for their offsets. */
 typedef struct spot {
-  u64 strip, outer, inner;
+  amount strip, outer, inner;
   i64 position;
   bool exists; /* the line does */
 } spot;
 
 INLINE spot spot_of(const line_arguments *a, tile t, u32 row, u32 column) {
   spot s;
-  s.strip = SHORT ? t.strip + (row >> a->span_log) : t.strip;
+  s.strip = (amount)t.strip + (SHORT ? row >> a->span_log : 0);
   s.position = SHORT ? row & ((1u << a->span_log) - 1) : (i64)t.down * ROWS + row;
-  u64 line = s.strip * COLUMNS + column;
-  s.outer = LINES == LINES_NARROW ? s.strip : LINES == LINES_NESTED ? divide(line, &a->inner) : 0;
-  s.inner = LINES == LINES_NARROW ? column : line - s.outer * a->inner.value;
-  s.exists = LINES == LINES_NARROW ? s.strip < a->strips.value && column < a->inner.value : line < (u64)a->lines;
+  amount line = s.strip * COLUMNS + column;
+  amount nest = LINES != LINES_NESTED ? 0 : FAR ? divide(line, &a->inner) : divide_narrow((u32)line, &a->inner);
+  s.outer = LINES == LINES_NARROW ? s.strip : nest;
+  s.inner = LINES == LINES_NARROW ? column : line - nest * (amount)a->inner.value;
+  s.exists = LINES == LINES_NARROW ? s.strip < a->strips.value && column < a->inner.value : line < (amount)a->lines;
   return s;
 }
 
 INLINE char *line_start(const line_side *side, spot s) {
-  return side->data + (i64)s.outer * side->outer + (i64)s.inner * side->inner;
+  amount offset = s.outer * (amount)side->outer + s.inner * (amount)side->inner;
+  return side->data + (FAR ? (i64)offset : (i64)(i32)offset);
 }
 
 /* How many of a warp's rows, from `s` on, exist. */
