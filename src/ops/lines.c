@@ -52,7 +52,7 @@ static sb_status make_packed(sb_context *ctx, const line_request *r, const view 
   const folding *outer = rows ? across : &line, *inner = rows ? &line : across;
   if (v != r->in) return make_scratch_like(ctx, v, outer, inner, packed);
   view mapped = *v;
-  if (!v->expression) TRY(spread_input(ctx, &mapped, v));
+  if (!v->expression && ctx->mapping_count < MOST_MAPPINGS) TRY(spread_input(ctx, &mapped, v));
   return pack_input(ctx, &mapped, outer, inner, packed);
 }
 

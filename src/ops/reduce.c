@@ -5,7 +5,10 @@
 #include "ops/copy.h"
 #include "ops/input.h"
 #include "ops/lines.h"
+#include "ops/pack.h"
 #include "ops/types.h"
+
+enum { STAGE_SHARE = 32 }; /* a first stage leaves at most so small a part of the input */
 
 typedef struct reduction {
   view out, in;
@@ -56,7 +59,7 @@ static void settle(const sb_context *ctx, reduction *r) {
   if (!(r->along & 1)) cut_axis(&r->out, 0, r->in.shape[0]);
 }
 
-/* For operators to which an element's copies add nothing. A broadcast input might otherwise be packed in full. */
+/* For operators to which an element's copies add nothing. */
 static void skip_repeats(view *in, axis_set along) {
   for (int a = 0; a < in->rank; a++) {
     if (along >> a & 1 && !in->strides[a]) cut_axis(in, a, 1);
@@ -73,12 +76,47 @@ static sb_status run(sb_context *ctx, const view *out, const view *in, axis_set 
   return unpack_lines(ctx, out, &packed_out);
 }
 
+/* Where the axes make several loops, those of one that can be reduced before the others, and leaves little; or none.
+   With an operator that rounds, that is the last loop, if its length makes it a subtree. */
+static axis_set first_stage(const view *in, axis_set along, bool any_order, int64_t least_length) {
+  if (in->length || in->expression) return 0;
+  folding f;
+  order_axes(&f, in->shape, along, any_order ? in->strides : NULL);
+  admit(&f, in->strides);
+  if (count_loops(&f) <= 1) return 0;
+  axis_set chosen = 0, loop_axes = 0;
+  for (int64_t i = f.count - 1, length = 1; i >= 0; i--) {
+    loop_axes |= (axis_set)1 << f.axes[i].axis;
+    length *= f.axes[i].length;
+    if (length >= least_length && (any_order || is_power_of_two(length))) chosen = loop_axes, least_length = length;
+    if (f.axes[i].joins) continue;
+    if (!any_order) break;
+    loop_axes = 0, length = 1;
+  }
+  return chosen;
+}
+
+static sb_status run_in_stages(sb_context *ctx, const view *out, const view *in, axis_set along, int op,
+                               bool any_order) {
+  sb_dtype type = ACCUMULATOR_OF(out->type);
+  axis_set first = first_stage(in, along, any_order, divide_up(STAGE_SHARE * dtype_size(type), dtype_size(in->type)));
+  if (!first) return run(ctx, out, in, along, op, any_order);
+  view like = *in, staged;
+  folding order;
+  like.type = type;
+  for (int a = 0; a < in->rank; a++) cut_axis(&like, a, first >> a & 1 ? 1 : in->shape[a]);
+  order_axes(&order, like.shape, all_axes(like.rank), in->strides);
+  TRY(make_scratch_like(ctx, &like, &order, &(folding){0}, &staged));
+  TRY(run(ctx, &staged, in, first, op, any_order));
+  return run(ctx, out, &staged, along, op, any_order);
+}
+
 sb_status reduce_view(sb_context *ctx, const view *out, view *in, axis_set along, sb_op op) {
   if (!in->count) return fill_empty_lines(ctx, out, in, along, op);
-  if (!is_exact(op, out->type)) return run(ctx, out, in, along, op, false);
-  bool ignores_copies = op != SB_XOR && (out->type == SB_BOOL || (op != SB_SUM && op != SB_PROD));
+  bool exact = is_exact(op, out->type);
+  bool ignores_copies = exact && op != SB_XOR && (out->type == SB_BOOL || (op != SB_SUM && op != SB_PROD));
   if (ignores_copies) skip_repeats(in, along);
-  return run(ctx, out, in, along, op, true);
+  return (along & (along - 1) ? run_in_stages : run)(ctx, out, in, along, op, exact);
 }
 
 static sb_status reduce(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const int *axes, int count,

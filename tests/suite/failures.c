@@ -5,7 +5,7 @@
 #include "suite/temporary_cache.h"
 #include "support/allocator.h"
 
-/* Its axes fold on neither side, so both are packed: more than one block of scratch is in use at once. */
+/* Its axes fold on neither side, so the input is read through a mapping and the output is packed. */
 static call tangled_scan(void) {
   call c = {SCAN, SB_SUM, .axis = 4};
   for (int i = OUT; i <= IN; i++) add_dense(&c, SB_F32, SHAPE(3, 4, 3, 4, 1500))->shape = SHAPE(2, 2, 2, 2, 1400);
@@ -46,7 +46,7 @@ static int refuse_each_allocation(sb_context *ctx, watched_allocator *w, call c)
 static void each_scratch_allocation_fails(const target *t) {
   sb_context *ctx = open_eager_target(t);
   watched_allocator *w = open_allocator(t);
-  CHECK(refuse_each_allocation(ctx, w, tangled_scan()) >= 2);
+  CHECK(refuse_each_allocation(ctx, w, tangled_scan()) >= 1);
   CHECK(refuse_each_allocation(ctx, w, gather_of_mapped()) >= 3);
   for (uint64_t k = 0; k < (t->kind == ON_CPU ? 60 : 8); k++) {
     uint64_t maps = t->kind == ON_CPU && k % 4 == 1 ? k : 0;

@@ -35,6 +35,32 @@ static void check_lengths(const target *t, operation o) {
 static void long_scans(const target *t) { check_lengths(t, SCAN); }
 static void long_reductions(const target *t) { check_lengths(t, REDUCE); }
 
+/* Axes 0 and 2: in two stages where the order allows that, and otherwise through a mapping. Neither copies the input.
+ */
+static void axes_that_are_not_adjacent(const target *t) {
+  static const struct {
+    sb_dtype type;
+    sb_op op;
+    int64_t outer, kept, inner;
+  } rows[] = {{SB_F32, SB_SUM, 37, 5, 64}, {SB_BF16, SB_SUM, 7, 3, 256}, {SB_F32, SB_SUM, 37, 5, 49},
+              {SB_F32, SB_SUM, 300, 9, 2}, {SB_F16, SB_MAX, 300, 9, 3},  {SB_I32, SB_SUM, 3, 9, 301}};
+  sb_context *ctx = open_eager_target(t);
+  dice d = {1};
+  for (int k = 0; k < COUNT_OF(rows); k++) {
+    call c = {REDUCE, rows[k].op, .axes = {0, 2}, .axis_count = 2};
+    add_dense(&c, rows[k].type, SHAPE(rows[k].kept));
+    const array *in = add_dense(&c, rows[k].type, SHAPE(rows[k].outer, rows[k].kept, rows[k].inner));
+    int64_t count = count_of(&in->shape);
+    for (int64_t i = 0; i < count; i++) set_number(in, i, 1000 * signed_fraction(&d));
+    upload_call(ctx, &c);
+    sb_status status = issue_call(ctx, &c);
+    CHECK(sb_scratch_bytes(ctx) < (size_t)count / 2);
+    CHECK(verify_outcome(ctx, &c, status));
+    free_call(&c);
+  }
+  sb_close(ctx);
+}
+
 enum { LEAST_FAR = 1 << 15 }; /* the emulator's own */
 
 /* Rows x length keys, of which `k` sixteenths are wanted. A type of 0 leaves that output out. */
@@ -93,9 +119,6 @@ static void near_and_far_segments(const target *t) {
 }
 
 const test long_line_tests[] = {
-    TEST(long_scans, ON_ALL),
-    TEST(long_reductions, ON_ALL),
-    TEST(top_k_of_long_rows, ON_GPU),
-    TEST(near_and_far_segments, ON_GPU),
-    {0},
+    TEST(long_scans, ON_ALL),         TEST(long_reductions, ON_ALL),       TEST(axes_that_are_not_adjacent, ON_ALL),
+    TEST(top_k_of_long_rows, ON_GPU), TEST(near_and_far_segments, ON_GPU), {0},
 };
