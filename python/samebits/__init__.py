@@ -14,6 +14,7 @@ from ._gather import gather, take_along_axis
 from ._histogram import bincount, histogram
 from ._lazy import Lazy
 from ._maps import evaluate, exp, lazy, log, positions, rows, sqrt, square, where
+from ._partial import Partial, partial_reduce, partial_scan
 from ._reduce import add_n, argmax, argmin, logsumexp, max, min, prod, reduce, sum
 from ._runs import runs
 from ._runtime import get_include, get_library_dir, set_num_threads, sync
@@ -34,6 +35,7 @@ __all__ = [
     "Lazy",
     "Map",
     "Operator",
+    "Partial",
     "add_n",
     "argmax",
     "argmin",
@@ -64,6 +66,8 @@ __all__ = [
     "max",
     "min",
     "nonzero",
+    "partial_reduce",
+    "partial_scan",
     "partition",
     "positions",
     "prod",

@@ -5,7 +5,7 @@ type that its elements really have.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 def run(
     plan: tuple[Any, ...],
@@ -53,6 +53,16 @@ def allocate(shape: tuple[int, ...], type: int, device: int, /) -> object:
 
 def export(handle: object, versioned: bool, /) -> object:
     """A DLPack capsule of it."""
+
+def view(address: int, size: int, device: int, /) -> object:
+    """A handle, for `export`, on bytes that it does not keep alive."""
+
+def merge_partials(first: bytes, second: bytes, /) -> bytes: ...
+def inspect_partial(partial: bytes, /) -> tuple[int, int, tuple[int, ...], int, int, int]:
+    """Its start, stop, shape, type, sb_op and flags."""
+
+def refuse(ranks: object, error: Exception, reason: bytes, /) -> NoReturn:
+    """Takes the place of a call with these Ranks, and raises what all of them raise."""
 
 def describe_device(device: int, /) -> str:
     """Raises RuntimeError with the reason if the device is unusable."""

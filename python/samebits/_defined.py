@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ._definitions import define
+from ._definitions import define, operator_numbers
 from ._fields import perform_on_structs, refuse_out, zip_for, zipped
 from ._fill import check_host_value
 from ._kind import Plan
@@ -20,8 +20,10 @@ from ._types import I64, LIMITS, NAMES, Array, DType
 _MOST_ARGUMENTS = _MOST_PARAMETERS = 4
 _PARAMETER_BYTES = 32
 
+_operators: dict[int | None, "Operator"] = {}  # by number
 
-def _as_dtype(code: int) -> DType:
+
+def as_dtype(code: int) -> DType:
     return fields_of(code) if is_struct(code) else NAMES[code]
 
 
@@ -61,13 +63,19 @@ class Operator(DefinedOperator):
         self._code = body_type("dtype", dtype)
         self._number = define(body, (self._code,), _encoded(identity, self._code))
         self._zip = zip_for(self._code)
-        self._given = body, _as_dtype(self._code), identity
+        self._given = body, as_dtype(self._code), identity
+        _operators.setdefault(self._number, self)
 
     def __repr__(self) -> str:
         return f"Operator{self._given}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Operator, self._given
+
+
+def operator_of(value: int) -> Operator | None:
+    """The Operator that has this sb_op."""
+    return _operators.get(operator_numbers.get(value))
 
 
 def perform_with(
@@ -129,7 +137,7 @@ class Map:
         codes = tuple([body_type(f"the type of {'xabc'[k]}", dtype) for k, dtype in enumerate(arguments)])
         self._defined = Defined(define(body, (code, *(codes or (I64,)))), codes, code, "position" in body)
         self._zips = tuple([zip_for(own) for own in codes])
-        self._given = body, _as_dtype(code), [_as_dtype(own) for own in codes]
+        self._given = body, as_dtype(code), [as_dtype(own) for own in codes]
 
     def __call__(self, *arguments: Array, parameters: Sequence[float] | bytes = (), like: Array | None = None) -> Lazy:
         """The arguments are broadcast together. A generator takes a shape, and `like`, as `positions` does.

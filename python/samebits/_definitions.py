@@ -5,12 +5,20 @@ import hashlib
 from collections.abc import Callable, Sequence
 
 from . import _core
-from ._steps import add_definition
+from ._steps import FIRST_DEFINED, add_definition
 from ._structs import declared
 
+# The number of each sb_op that has been defined here.
+operator_numbers: dict[int, int] = {}
 
-def _values(body: str, types: tuple[tuple[int, str, str], ...], identity: bytes) -> Callable[[bool], int]:
-    define = functools.partial(_core.define, body, types, identity)
+
+def _values(body: str, types: tuple[tuple[int, str, str], ...], identity: bytes, key: int) -> Callable[[bool], int]:
+    def define(library: bytes | None) -> int:
+        value = _core.define(body, types, identity, library)
+        if identity:
+            operator_numbers[value] = FIRST_DEFINED - key
+        return value
+
     on_gpus = define(None)  # which also refuses what the library can see to be wrong
 
     @functools.cache
@@ -28,7 +36,7 @@ def _number_of(body: str, codes: tuple[int, ...], identity: bytes) -> int:
     types = tuple([declared(code, names[codes.index(code)]) for code in codes])
     # Of the text alone, so that a program which was saved with this number never finds another body under it.
     key = int.from_bytes(hashlib.sha256(repr((body, types, identity)).encode()).digest()[:7], "little")
-    return add_definition(_values(body, types, identity), key)
+    return add_definition(_values(body, types, identity, key), key)
 
 
 def define(body: str, codes: Sequence[int], identity: bytes = b"") -> int:

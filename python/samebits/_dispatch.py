@@ -1,10 +1,15 @@
 """Finds the kind of a call's arrays. A framework's module is imported only once one of its arrays is seen."""
 
+import functools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import ParamSpec, TypeVar
 
 from ._kind import Kind
 from ._types import Array
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 # Types whose kind is known.
 kinds: dict[type, Kind] = {}
@@ -48,6 +53,17 @@ def _find_kind(x: Array) -> Kind:
 def is_traced() -> bool:
     """Whether torch.compile is reading this code rather than running it."""
     return "torch.compiler" in _modules and _modules["torch.compiler"].is_dynamo_compiling()
+
+
+def untraced(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Makes torch.compile break its graph and run the function as it is. Imports nothing of PyTorch."""
+
+    @functools.wraps(function)
+    def call(*arguments: _P.args, **options: _P.kwargs) -> _R:
+        chosen: Callable[_P, _R] = _modules["torch.compiler"].disable(function) if is_traced() else function
+        return chosen(*arguments, **options)
+
+    return call
 
 
 def kind_of(x: Array) -> Kind:

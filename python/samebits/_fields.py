@@ -46,7 +46,7 @@ def zipped(name: str, given: Any, code: int, maps: Zip) -> Any:
     return so_far[0]
 
 
-def _unzipped(kind: Kind, carrier: Array, code: int) -> dict[str, Array]:
+def unzipped(kind: Kind, carrier: Array, code: int) -> dict[str, Array]:
     struct, found = STRUCTS[code], {}
     for field in struct.fields:
         is_whole = field.code == struct.carrier
@@ -71,7 +71,7 @@ def perform_on_structs(
     kind, like = kind_of_call(arrays)
     adopted = tuple([kind.adopt(x, like) for x in arrays])
     plan = planner(kind, adopted, None, *options)
-    return _unzipped(kind, kind.call(plan, adopted[0])[0], plan.results[0][1])
+    return unzipped(kind, kind.call(plan, adopted[0])[0], plan.results[0][1])
 
 
 def _plan_evaluate(kind: Kind, arrays: tuple[Expression], out: None) -> Plan:

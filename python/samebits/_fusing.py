@@ -26,7 +26,7 @@ def _parts_in_order(x: Expression) -> list[Expression]:
     return order[:-1]
 
 
-def _carried(results: Results, kind: Kind) -> Results:
+def carried(results: Results, kind: Kind) -> Results:
     ((shape, code),) = results
     for field in STRUCTS[code].fields:
         kind.code_of(NAMES[field.code])  # JAX may refuse its width
@@ -54,8 +54,8 @@ def _with_steps(plan: Plan, kind: Kind, like: Array) -> Plan:
     placeholder = kind.placeholder(like) if steps and not arrays else None
     if placeholder is not None:
         steps, arrays = (*steps, SKIP, 0, 0, 0), (placeholder,)
-    results = _carried(plan.results, kind) if is_struct(plan.results[0][1]) else plan.results
-    return Plan(plan[0], arrays, plan[2], results, plan[4], plan[5], plan[6], steps)
+    results = carried(plan.results, kind) if is_struct(plan.results[0][1]) else plan.results
+    return Plan(plan[0], arrays, plan[2], results, plan[4], plan[5], plan[6], steps, plan[8])
 
 
 class Fusing(Kind):

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _reduce
@@ -41,9 +41,9 @@ def _as_reals(name: str, given: Any, remedy: str) -> tuple[float, ...]:
     return tuple([real(x) for x in values])
 
 
-def _find_range(x: Array, length: Array | None) -> tuple[float, ...]:
+def _find_range(reduce: Callable[[str], Array]) -> tuple[float, ...]:
     refuse_dry_run(_GIVE_RANGE)
-    ends = [_reduce.reduce(x, op, length=length) for op in ("min", "max")]
+    ends = [reduce(op) for op in ("min", "max")]
     least, most = [kind_of(end).read(end, _GIVE_RANGE) for end in ends]
     if least > most:  # the empty results
         return 0.0, 1.0
@@ -56,7 +56,7 @@ def _find_range(x: Array, length: Array | None) -> tuple[float, ...]:
     return (low - 0.5, high + 0.5) if low == high else (low, high)
 
 
-def _plan_histogram(
+def plan_histogram(
     kind: Kind,
     arrays: tuple[Array, ...],
     out: Array | None,
@@ -79,6 +79,33 @@ def _is_one_number(bins: Array) -> bool:
     return hasattr(bins, "shape") and not len(bins.shape)
 
 
+def choose_bins(
+    bins: Array, range: Sequence[float] | None, reduce: Callable[[str], Array]
+) -> tuple[int, int, tuple[float, ...]]:
+    """The operation, the number of bins, and their range or edges. `reduce(op)` is that over all values."""
+    if not _is_one_number(bins):
+        reals = _as_reals("bins", bins, _GIVE_EDGES)
+        if len(reals) < 2:
+            raise ValueError(f"bins lists {len(reals)} edges, but one bin needs two")
+        return HISTOGRAM_EDGES, len(reals) - 1, reals
+    count = as_integer("bins", bins)
+    if count < 1:
+        raise ValueError(f"bins is {count}, but must be at least 1")
+    reals = _find_range(reduce) if range is None else _as_reals("range", range, _GIVE_RANGE)
+    if len(reals) != 2:
+        raise ValueError(f"range has {len(reals)} numbers, but must have two")
+    return HISTOGRAM, count, reals
+
+
+def edges_beside(counts: Array, bins: Array, operation: int, count: int, reals: tuple[float, ...]) -> Array:
+    kind = kind_of(counts)
+    if operation == HISTOGRAM:
+        return kind.even_edges(count, reals[0], reals[1], counts)
+    if kind.name != "NumPy" and kind_of(bins) is kind:
+        return kind.convert(kind.adopt(bins, bins), kind.default_type(F64))
+    return kind.reals(reals, counts)
+
+
 def histogram(
     x: Array,
     bins: Array,
@@ -99,28 +126,10 @@ def histogram(
     >>> sb.histogram([0.5, 1.5, 2.0, 9.0], 2, (0, 2))
     (array([1, 2]), array([0., 1., 2.]))
     """
-    is_even = _is_one_number(bins)
-    if is_even:
-        count = as_integer("bins", bins)
-        if count < 1:
-            raise ValueError(f"bins is {count}, but must be at least 1")
-        reals = _find_range(x, length) if range is None else _as_reals("range", range, _GIVE_RANGE)
-        if len(reals) != 2:
-            raise ValueError(f"range has {len(reals)} numbers, but must have two")
-    else:
-        reals = _as_reals("bins", bins, _GIVE_EDGES)
-        count = len(reals) - 1
-        if count < 1:
-            raise ValueError(f"bins lists {len(reals)} edges, but one bin needs two")
-    options = HISTOGRAM if is_even else HISTOGRAM_EDGES, count, reals, clamp, axis
-    tag = tag_of(axis) if is_even and range is not None else None
-    counts = perform(_plan_histogram, (x,), out, options, tag, length)
-    kind = kind_of(counts)
-    if is_even:
-        return counts, kind.even_edges(count, reals[0], reals[1], counts)
-    if kind.name != "NumPy" and kind_of(bins) is kind:
-        return counts, kind.convert(kind.adopt(bins, bins), kind.default_type(F64))
-    return counts, kind.reals(reals, counts)
+    chosen = choose_bins(bins, range, lambda op: _reduce.reduce(x, op, length=length))
+    tag = tag_of(axis) if chosen[0] == HISTOGRAM and range is not None else None
+    counts = perform(plan_histogram, (x,), out, (*chosen, clamp, axis), tag, length)
+    return counts, edges_beside(counts, bins, *chosen)
 
 
 def _plan_bincount(kind: Kind, arrays: tuple[Array, ...], out: Array | None, minlength: int, sizing: Sizing) -> Plan:

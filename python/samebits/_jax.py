@@ -11,8 +11,9 @@ import numpy as np
 from jax.extend.backend import backends
 
 from . import _core
+from ._dlpack import DLPACK
 from ._jax_primitive import bind, checks_indices, is_on_cpu, run_eagerly, with_halves
-from ._kind import Kind, Plan, cannot_wait, plan_copy
+from ._kind import Kind, Plan, cannot_link, cannot_wait, plan_copy
 from ._numpy import NUMPY, as_host_array, dtype_of, encode
 from ._operations import FILL
 from ._steps import CONSTANT, MOST_SOURCES, NUMBER, READ, SHAPE, Step, joined, split, with_bits
@@ -44,6 +45,20 @@ def _fences(backend: Hashable) -> list[Callable[[], Array]]:
 
 def _as_element(words: Sequence[int], code: int) -> Array:
     return np.array(words, np.int64).view(dtype_of(code))[0, ...]
+
+
+def _call_linked(plan: Plan, like: Array) -> tuple[Array, ...]:
+    """Outside XLA, whose calls cannot carry a link."""
+    arrays = [x for x in (like, *plan.inputs) if not isinstance(x, np.ndarray)]
+    if any(isinstance(x, jax.core.Tracer) for x in arrays):
+        raise cannot_link("an array is traced by jax.jit, jax.vmap or jax.grad")
+    if any(len(x.devices()) > 1 for x in arrays):
+        raise cannot_link("an array is sharded; pass one of its addressable_shards")
+    like = arrays[0] if arrays else jax.device_put(like)
+    (device,) = like.devices()
+    with jax.ensure_compile_time_eval():
+        inputs = tuple([jax.device_put(x, device) if isinstance(x, np.ndarray) else x for x in plan.inputs])
+        return tuple([jax.device_put(x, device) for x in DLPACK.call(plan._replace(inputs=inputs), like)])
 
 
 class Jax(Kind):
@@ -101,6 +116,8 @@ class Jax(Kind):
 
     def call(self, plan: Plan, like: Array, outs: tuple[Array, ...] = ()) -> tuple[Array, ...]:
         _core.poll()
+        if plan.link is not None:
+            return _call_linked(plan, like)
         if plan.operation == FILL:  # as an operand, a new value needs no new program
             ((shape, code),) = plan.results
             plan = plan_copy(_as_element(plan.parameters, code), shape, code)

@@ -27,6 +27,7 @@ class Plan(NamedTuple):
     starts: tuple[int, ...] = ()  # for the first results; the others are UNSET
     limited: int = 0  # bit i: input i has the length
     steps: Steps = ()
+    link: object = None  # to the rest of the whole, if the arrays are a slice: a Ranks or a PartialLink
 
 
 def plan_copy(x: Array, shape: Shape, code: int) -> Plan:
@@ -46,6 +47,10 @@ def with_operator(plan: Plan, number: int) -> Plan:
 
 def cannot_wait(reason: str, remedy: str) -> RuntimeError:
     return RuntimeError(f"this call has to read a value, which {reason} does not allow; {remedy}")
+
+
+def cannot_link(reason: str) -> RuntimeError:
+    return RuntimeError(f"partial results and calls across ranks run at once on plain arrays, but {reason}")
 
 
 class Kind(ABC):

@@ -21,7 +21,7 @@ def _reduced(shape: Shape, axis: Axes, keepdims: bool) -> tuple[tuple[int, ...],
     return axes, () if len(axes) == len(shape) else tuple([n for a, n in enumerate(shape) if a not in axes])
 
 
-def _plan_reduce(
+def plan_reduce(
     kind: Kind, arrays: tuple[Array, ...], out: Array | None, op: Op, axis: Axes, keepdims: bool, dtype: DType
 ) -> Plan:
     (x,) = arrays
@@ -49,7 +49,7 @@ def reduce(
     >>> sb.reduce([[1, 5], [7, 2]], "max", axis=1)
     array([5, 7])
     """
-    return perform_with(op, _plan_reduce, {"x": x}, out, (op, axis, keepdims, dtype), tag_of(axis), length)
+    return perform_with(op, plan_reduce, {"x": x}, out, (op, axis, keepdims, dtype), tag_of(axis), length)
 
 
 def sum(
@@ -66,7 +66,7 @@ def sum(
     >>> sb.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
-    return perform(_plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), tag_of(axis), length)
+    return perform(plan_reduce, (x,), out, ("sum", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def prod(
@@ -83,7 +83,7 @@ def prod(
     >>> sb.prod([2, 3, 4])
     array(24)
     """
-    return perform(_plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), tag_of(axis), length)
+    return perform(plan_reduce, (x,), out, ("prod", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def min(
@@ -100,7 +100,7 @@ def min(
     >>> sb.min([0.0, -0.0, 1.0])
     array(-0.)
     """
-    return perform(_plan_reduce, (x,), out, ("min", axis, keepdims, dtype), tag_of(axis), length)
+    return perform(plan_reduce, (x,), out, ("min", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def max(
@@ -117,7 +117,7 @@ def max(
     >>> sb.max([[1, 5], [7, 2]], axis=-1, keepdims=True).tolist()
     [[5], [7]]
     """
-    return perform(_plan_reduce, (x,), out, ("max", axis, keepdims, dtype), tag_of(axis), length)
+    return perform(plan_reduce, (x,), out, ("max", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def logsumexp(
@@ -134,7 +134,7 @@ def logsumexp(
     >>> sb.logsumexp([1000.0, 1000.0, -np.inf]).round(3).item()
     1000.693
     """
-    return perform(_plan_reduce, (x,), out, ("logsumexp", axis, keepdims, dtype), tag_of(axis), length)
+    return perform(plan_reduce, (x,), out, ("logsumexp", axis, keepdims, dtype), tag_of(axis), length)
 
 
 def _plan_best(
@@ -166,7 +166,7 @@ def argmax(
     return perform(_plan_best, (x,), out, (ARGMAX, axis, keepdims), tag_of(axis), length)
 
 
-def _plan_add_n(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
+def plan_add_n(kind: Kind, arrays: tuple[Array, ...], out: Array | None, dtype: DType) -> Plan:
     shape, code = kind.shape_of(arrays[0]), kind.type_of(arrays[0])
     for x in arrays[1:]:
         if kind.shape_of(x) != shape:
@@ -187,4 +187,4 @@ def add_n(inputs: Iterable[Array], *, dtype: DType = None, out: Array | None = N
     given = tuple(inputs)
     if not given:
         raise ValueError("inputs is empty, but add_n needs at least one array")
-    return perform(_plan_add_n, given, out, (dtype,), len(given) <= _MOST_REMEMBERED_INPUTS or None)
+    return perform(plan_add_n, given, out, (dtype,), len(given) <= _MOST_REMEMBERED_INPUTS or None)

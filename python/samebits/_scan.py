@@ -9,7 +9,7 @@ from ._planning import perform
 from ._types import Array, DType
 
 
-def _plan_scan(
+def plan_scan(
     kind: Kind,
     arrays: tuple[Array, ...],
     out: Array | None,
@@ -59,7 +59,7 @@ def scan(
     array([3, 3, 4, 4, 5])
     """
     options = op, axis, exclusive, reverse, include_initial, dtype
-    return perform_with(op, _plan_scan, {"x": x}, out, options, type(axis), length)
+    return perform_with(op, plan_scan, {"x": x}, out, options, type(axis), length)
 
 
 def cumsum(
@@ -78,7 +78,7 @@ def cumsum(
     >>> sb.cumsum([2, 0, 3], include_initial=True)
     array([0, 2, 2, 5])
     """
-    return perform(_plan_scan, (x,), out, ("sum", axis, exclusive, reverse, include_initial, dtype), type(axis), length)
+    return perform(plan_scan, (x,), out, ("sum", axis, exclusive, reverse, include_initial, dtype), type(axis), length)
 
 
 def cumprod(
@@ -97,9 +97,7 @@ def cumprod(
     >>> sb.cumprod([2, 3, 4], exclusive=True, reverse=True)
     array([12,  4,  1])
     """
-    return perform(
-        _plan_scan, (x,), out, ("prod", axis, exclusive, reverse, include_initial, dtype), type(axis), length
-    )
+    return perform(plan_scan, (x,), out, ("prod", axis, exclusive, reverse, include_initial, dtype), type(axis), length)
 
 
 def logcumsumexp(
@@ -119,4 +117,4 @@ def logcumsumexp(
     [0.0, 0.693, 1000.0]
     """
     options = "logsumexp", axis, exclusive, reverse, include_initial, dtype
-    return perform(_plan_scan, (x,), out, options, type(axis), length)
+    return perform(plan_scan, (x,), out, options, type(axis), length)

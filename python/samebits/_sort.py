@@ -42,7 +42,7 @@ def _lines(kind: Kind, arrays: tuple[Array, ...], axis: int | None) -> tuple[tup
     return arrays, check_axis(axis, len(kind.shape_of(arrays[0])))
 
 
-def _plan_sort(kind: Kind, arrays: tuple[Array, ...], out: Array | Outs | None, axis: int | None, flags: int) -> Plan:
+def plan_sort(kind: Kind, arrays: tuple[Array, ...], out: Array | Outs | None, axis: int | None, flags: int) -> Plan:
     """Of keys, or of keys and values."""
     check_pairs(kind, arrays[0], arrays[-1])
     arrays, axis = _lines(kind, arrays, axis)
@@ -71,7 +71,7 @@ def sort(
     >>> sb.sort([4, 7, 2, 1], bits=(0, 1))
     array([4, 2, 7, 1])
     """
-    return perform(_plan_sort, (x,), out, (axis, sort_flags(descending, bits)), type(axis), length)
+    return perform(plan_sort, (x,), out, (axis, sort_flags(descending, bits)), type(axis), length)
 
 
 def sort_pairs(
@@ -90,11 +90,11 @@ def sort_pairs(
     (array([1, 4, 7]), array([2.5, 0.5, 1.5]))
     """
     outs, options = as_outs(out, "keys", "values"), (axis, sort_flags(descending, bits))
-    results: tuple[Array, Array] = perform(_plan_sort, (keys, values), outs, options, type(axis), length)
+    results: tuple[Array, Array] = perform(plan_sort, (keys, values), outs, options, type(axis), length)
     return results
 
 
-def _plan_argsort(
+def plan_argsort(
     kind: Kind, arrays: tuple[Array, ...], out: Array | None, axis: int | None, flags: int, dtype: DType
 ) -> Plan:
     arrays, axis = _lines(kind, arrays, axis)
@@ -118,15 +118,22 @@ def argsort(
     >>> sb.argsort([4, 7, 4, 7, 1], descending=True)
     array([1, 3, 0, 2, 4])
     """
-    return perform(_plan_argsort, (x,), out, (axis, sort_flags(descending, bits), dtype), type(axis), length)
+    return perform(plan_argsort, (x,), out, (axis, sort_flags(descending, bits), dtype), type(axis), length)
 
 
-def _plan_top_k(
-    kind: Kind, arrays: tuple[Array, ...], out: Outs | None, k: int, axis: int | None, largest: bool, dtype: DType
+def plan_top_k(
+    kind: Kind,
+    arrays: tuple[Array, ...],
+    out: Outs | None,
+    k: int,
+    axis: int | None,
+    largest: bool,
+    dtype: DType,
+    is_slice: bool = False,
 ) -> Plan:
     arrays, axis = _lines(kind, arrays, axis)
     source, k, outs = kind.shape_of(arrays[0]), as_size("k", k), each_out(out, 2)
-    if k > source[axis]:
+    if k > source[axis] and not (is_slice and axis == 0):
         raise ValueError(f"k is {k}, but axis {axis} of x has only {source[axis]} elements")
     shape = (*source[:axis], k, *source[axis + 1 :])
     codes = moved_type(kind, arrays[0], shape, outs[0]), positions_type(kind, source[axis], dtype, shape, outs[1])
@@ -148,4 +155,4 @@ def top_k(
     TopK(values=array([9, 9, 6]), indices=array([1, 3, 0]))
     """
     outs = None if out is None else as_outs(out, "values", "indices")
-    return TopK(*perform(_plan_top_k, (x,), outs, (k, axis, largest, dtype), (type(k), type(axis))))
+    return TopK(*perform(plan_top_k, (x,), outs, (k, axis, largest, dtype), (type(k), type(axis))))

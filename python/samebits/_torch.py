@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
 from . import _types
-from ._kind import Kind, Plan, cannot_wait, plan_copy
+from ._kind import Kind, Plan, cannot_link, cannot_wait, plan_copy
 from ._operations import COPY, FROM_INPUT, KEPT
 from ._places import ordinals_among
 from ._steps import count_inputs
@@ -103,6 +103,16 @@ def _call_directly(
     return results
 
 
+def _call_linked(plan: Plan, like: Tensor, outs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """No operator can carry a link."""
+    if torch.is_grad_enabled() and any([x.requires_grad for x in (*plan.inputs, *outs)]):
+        raise cannot_link("a tensor needs a gradient, which they do not have; detach it, or use torch.no_grad()")
+    inputs = tuple([x.resolve_conj().resolve_neg() for x in plan.inputs])
+    if not _is_direct(inputs + outs):
+        raise cannot_link("a tensor is traced, transformed or of a subclass, or out is a conjugated view")
+    return _call_directly(plan, inputs, like, outs)
+
+
 class Torch(Kind):
     name = "PyTorch"
 
@@ -162,7 +172,7 @@ class Torch(Kind):
         tensors = (*plan.inputs, *outs)
         if not _is_direct(tensors):
             _check_devices(like, tensors)
-            return _call_operator(plan, outs)
+            return _call_operator(plan, outs) if plan.link is None else _call_linked(plan, like, outs)
         if plan.operation == COPY:  # in a fill, `like` is not among the inputs
             _check_devices(like, tensors)
         return _call_directly(plan, plan.inputs, like, outs)

@@ -12,6 +12,7 @@
 typedef struct buffer {
   atomic_int users;
   int device;
+  bool is_view; /* of memory that is not its own */
   dl_tensor tensor;
   int64_t shape[MOST_AXES], strides[MOST_AXES];
 } buffer;
@@ -21,7 +22,7 @@ static const char buffer_name[] = "samebits.buffer";
 static void release_buffer(buffer *b) {
   if (atomic_fetch_sub(&b->users, 1) > 1) return;
   sb_context *ctx = NULL;
-  if (b->tensor.data && take_context(b->device, &ctx) == SB_OK) {
+  if (b->tensor.data && !b->is_view && take_context(b->device, &ctx) == SB_OK) {
     sb_free(ctx, b->tensor.data);
     return_context(b->device, ctx);
   }
@@ -75,6 +76,22 @@ PyObject *allocate_buffer(PyObject *module, PyObject *arguments) {
   PyObject *capsule =
       lay_out(b, shape, &bytes) && take_memory(b, bytes) ? PyCapsule_New(b, buffer_name, drop_buffer) : NULL;
   if (!capsule) release_buffer(b);
+  return capsule;
+}
+
+PyObject *view_bytes(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *address = NULL;
+  long long size = 0;
+  int device = CPU;
+  void *data = PyArg_ParseTuple(arguments, "OLi", &address, &size, &device) ? PyLong_AsVoidPtr(address) : NULL;
+  if (PyErr_Occurred()) return NULL;
+  buffer *b = malloc(sizeof *b);
+  if (!b) return PyErr_NoMemory();
+  dl_tensor tensor = {data, dl_device_of(device), 1, dl_type_of(SB_U8), b->shape, b->strides};
+  *b = (buffer){1, device, true, tensor, {size}, {1}};
+  PyObject *capsule = PyCapsule_New(b, buffer_name, drop_buffer);
+  if (!capsule) free(b);
   return capsule;
 }
 

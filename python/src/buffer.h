@@ -7,5 +7,6 @@
 /* samebits/_core.pyi says what these take. */
 PyObject *allocate_buffer(PyObject *module, PyObject *arguments);
 PyObject *export_buffer(PyObject *module, PyObject *arguments);
+PyObject *view_bytes(PyObject *module, PyObject *arguments);
 
 #endif

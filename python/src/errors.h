@@ -15,6 +15,15 @@ static inline PyObject *raise_failure(sb_status status, const char *message) {
   return PyErr_Format(kind, "%s", message);
 }
 
+/* The status for which raise_failure raises the most similar exception. */
+static inline sb_status status_of_exception(PyObject *error) {
+  return PyErr_GivenExceptionMatches(error, PyExc_ValueError)    ? SB_ERROR_ARGUMENT
+         : PyErr_GivenExceptionMatches(error, PyExc_TypeError)   ? SB_ERROR_TYPE
+         : PyErr_GivenExceptionMatches(error, PyExc_IndexError)  ? SB_ERROR_INDEX
+         : PyErr_GivenExceptionMatches(error, PyExc_MemoryError) ? SB_ERROR_MEMORY
+                                                                 : SB_ERROR_DEVICE;
+}
+
 /* None, or NULL with the exception for this thread's latest failure. */
 static inline PyObject *none_or_raise(sb_status status) {
   return status == SB_OK ? Py_NewRef(Py_None) : raise_failure(status, sb_last_error());

@@ -24,6 +24,15 @@ bool prepare_loans(void) {
 
 dl_type dl_type_of(sb_dtype type) { return type >= SB_BOOL && type <= SB_C128 ? types[type] : (dl_type){0}; }
 
+PyObject *shape_tuple(const int64_t *lengths, int rank) {
+  PyObject *shape = PyTuple_New(rank);
+  for (int a = 0; shape && a < rank; a++) {
+    PyObject *length = PyLong_FromLongLong(lengths[a]);
+    if (!length || PyTuple_SetItem(shape, a, length) != 0) Py_CLEAR(shape);
+  }
+  return shape;
+}
+
 /* NULL if the array's type has none that we can read. */
 static const dl_exchange *table_of(PyObject *array) {
   PyObject *type = (PyObject *)Py_TYPE(array), *capsule = PyDict_GetItem(tables, type);

@@ -29,4 +29,7 @@ PyObject *current_stream(PyObject *array, int gpu);
 
 dl_type dl_type_of(sb_dtype type);
 
+/* Or NULL with an exception. */
+PyObject *shape_tuple(const int64_t *lengths, int rank);
+
 #endif

@@ -3,7 +3,9 @@
 #include "contexts.h"
 #include "define.h"
 #include "errors.h"
+#include "group.h"
 #include "loan.h"
+#include "partials.h"
 #include "repeat.h"
 #include "run.h"
 #include "shipping.h"
@@ -15,11 +17,7 @@ static PyObject *describe_array(PyObject *module, PyObject *arguments) {
   loan l;
   sb_tensor tensor;
   if (!PyArg_ParseTuple(arguments, "O|O", &array, &stream) || !borrow(array, stream, &l, &tensor)) return NULL;
-  PyObject *shape = PyTuple_New(tensor.rank);
-  for (int a = 0; shape && a < tensor.rank; a++) {
-    PyObject *length = PyLong_FromLongLong(tensor.shape[a]);
-    if (!length || PyTuple_SetItem(shape, a, length) != 0) Py_CLEAR(shape);
-  }
+  PyObject *shape = shape_tuple(tensor.shape, tensor.rank);
   give_back(&l);
   return shape ? Py_BuildValue("(Nii)", shape, tensor.dtype, l.device) : NULL;
 }
@@ -103,6 +101,10 @@ static PyMethodDef functions[] = {
     {"stream_of", stream_of, METH_VARARGS},
     {"allocate", allocate_buffer, METH_VARARGS},
     {"export", export_buffer, METH_VARARGS},
+    {"view", view_bytes, METH_VARARGS},
+    {"merge_partials", merge_partials, METH_VARARGS},
+    {"inspect_partial", inspect_partial, METH_VARARGS},
+    {"refuse", refuse_in_group, METH_VARARGS},
     {"describe_device", describe_device, METH_VARARGS},
     {"describe_kernels", describe_kernels, METH_NOARGS},
     {"version", version, METH_NOARGS},

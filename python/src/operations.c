@@ -194,9 +194,7 @@ static sb_status convert_sparse(sb_context *ctx, const request *r, int64_t *coun
 
 static sb_status call_library(sb_context *ctx, const request *r) {
   const sb_tensor *out = r->outputs, *in = r->inputs;
-  int p[MOST_PARAMETERS], n = (int)r->parameter_count;
-  p[0] = p[1] = p[2] = p[3] = 0;
-  for (int i = 0; i < n; i++) p[i] = (int)r->parameters[i];
+  int p[MOST_PARAMETERS], n = narrow_parameters(r, p);
   int64_t *count = r->output_count > outputs_before_count(r) ? out[r->output_count - 1].data : NULL;
   switch (r->operation) {
     case SCAN: return sb_scan(ctx, out, in, p[0], p[1], (uint32_t)p[2]);
@@ -242,7 +240,7 @@ sb_status perform(sb_context *ctx, const request *r, bool on_cpu) {
   for (int i = 0; r->limited >> i; i++) {
     if (r->limited >> i & 1) r->inputs[i].length = r->inputs[r->input_count - 1].data;
   }
-  return status == SB_OK ? call_library(ctx, r) : status;
+  return status != SB_OK ? status : r->instead ? r->instead(ctx, r) : call_library(ctx, r);
 }
 
 sb_status perform_dry(sb_context *ctx, const request *r, bool on_cpu) {

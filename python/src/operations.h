@@ -64,7 +64,16 @@ typedef struct request {
   int64_t real_count;
   int64_t limited; /* bit i: input i has the length */
   int64_t starts[MOST_OUTPUTS];
+  sb_status (*instead)(sb_context *ctx, const struct request *r); /* NULL, or what replaces the operation's own call */
+  void *state;                                                    /* for that */
 } request;
+
+/* The parameters as ints, of which the first four are always set, and their count. */
+static inline int narrow_parameters(const request *r, int p[MOST_PARAMETERS]) {
+  p[0] = p[1] = p[2] = p[3] = 0;
+  for (int i = 0; i < r->parameter_count; i++) p[i] = (int)r->parameters[i];
+  return (int)r->parameter_count;
+}
 
 /* Whether the operation exists, and has the tensors and the numbers that it reads. */
 bool is_well_formed(const request *r);

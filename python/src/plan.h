@@ -15,6 +15,7 @@ enum {
   PLAN_STARTS,
   PLAN_LIMITED,
   PLAN_STEPS,
+  PLAN_LINK,
   PLAN_PARTS,
 };
 

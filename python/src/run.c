@@ -2,7 +2,9 @@
 
 #include "contexts.h"
 #include "errors.h"
+#include "group.h"
 #include "loan.h"
+#include "partials.h"
 #include "plan.h"
 
 enum { PLAN, OUTPUTS, INPUTS, STREAM, EXPORT_STREAM, ALLOCATE, WAITS, ARGUMENTS };
@@ -101,6 +103,24 @@ static PyObject *run_on_gpu(PyObject *const *arguments, Py_ssize_t count, const 
   return NULL;
 }
 
+static PyObject *run_on(PyObject *const *arguments, Py_ssize_t count, const request *r, int device) {
+  return device == CPU ? run_on_cpu(r) : run_on_gpu(arguments, count, r, device);
+}
+
+static PyObject *run_request(PyObject *const *arguments, Py_ssize_t count, const request *r, int device) {
+  PyObject *link = PyTuple_GetItem(arguments[PLAN], PLAN_LINK);
+  if (link == Py_None) return run_on(arguments, count, r, device);
+  request linked = *r;
+  if (PyTuple_Check(link)) {
+    partial_call call;
+    if (!begin_partial_call(link, &linked, &call)) return NULL;
+    return end_partial_call(&call, run_on(arguments, count, &linked, device));
+  }
+  ranks_call call;
+  if (!begin_ranks_call(link, device, &linked, &call)) return NULL;
+  return end_ranks_call(&call, run_on(arguments, count, &linked, device));
+}
+
 static PyObject *run_arrays(PyObject *const *arguments, Py_ssize_t count, request *r, loan *loans, sb_tensor *tensors) {
   PyObject *export_stream = count > EXPORT_STREAM ? arguments[EXPORT_STREAM] : Py_None, *result = NULL;
   Py_ssize_t arrays = r->output_count + r->input_count, borrowed = 0;
@@ -114,7 +134,7 @@ static PyObject *run_arrays(PyObject *const *arguments, Py_ssize_t count, reques
   if (borrowed && borrowed == arrays && check_loans(loans, r->output_count, arrays)) {
     plan_numbers numbers;
     if (read_plan(arguments[PLAN], loans[0].device == CPU, r, &numbers)) {
-      result = loans[0].device == CPU ? run_on_cpu(r) : run_on_gpu(arguments, count, r, loans[0].device);
+      result = run_request(arguments, count, r, loans[0].device);
     }
     release_plan(&numbers);
   }

@@ -91,7 +91,7 @@ def test_importing_starts_no_thread_and_loads_no_driver_or_framework() -> None:
     program = """if True:
         import os, sys, samebits
         assert len(os.listdir("/proc/self/task")) == 1
-        assert not {"torch", "jax", "cupy", "tensorflow", "ml_dtypes"} & set(sys.modules)
+        assert not {"torch", "jax", "cupy", "tensorflow", "ml_dtypes", "mpi4py"} & set(sys.modules)
         loaded = open("/proc/self/maps").read()
         assert "libcuda" not in loaded and "libnvrtc" not in loaded and "libamdhip" not in loaded
     """

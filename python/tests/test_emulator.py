@@ -22,6 +22,7 @@ def test_on_the_emulator() -> None:
     paths = [str(pathlib.Path(__file__).with_name(f"test_{name}.py")) for name in NAMES]
     paths.append(f"{pathlib.Path(__file__).with_name('test_maps.py')}::test_on_each_target")
     paths.append(f"{pathlib.Path(__file__).with_name('test_workloads.py')}::test_digests")
+    paths.append(f"{pathlib.Path(__file__).with_name('test_partials.py')}::test_lazy_inputs")
     paths += [f"{pathlib.Path(__file__).with_name('test_operators.py')}::test_{name}" for name in OPERATORS]
     command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", *paths, "--emulator"]
     assert subprocess.run(command, check=False).returncode == 0

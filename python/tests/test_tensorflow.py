@@ -11,6 +11,7 @@ from comparison import assert_all_same_bits, assert_same_bits
 from foreign import Foreign
 from operands import TYPES, values
 from ragged_cases import ARRAYS, FIXED, UPLOADING, WAITING, mapped, results_of
+from thread_ranks import on_threads
 
 import samebits as sb
 
@@ -94,3 +95,11 @@ def test_results_keep_their_memory_and_suit_tensorflow_s_kernels() -> None:
 def test_lazy_expressions(name: str) -> None:
     given = map_cases.arrays()
     check(map_cases.CALLS[name](sb, *map(tf.constant, given)), map_cases.expected(name, *given))
+
+
+def test_partials_and_ranks() -> None:
+    x = values((100,), "f4")
+    first = sb.partial_reduce(tf.constant(x[:37]), "sum", start=0)
+    check(first.finish(like=tf.constant(x)), sb.sum(x[:37]))
+    check(sb.partial_scan(tf.constant(x[37:]), "sum", before=first), sb.cumsum(x)[37:])
+    on_threads(2, lambda r: r.compare(False, "cumsum", [x]), put=tf.constant)

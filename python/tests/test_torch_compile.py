@@ -130,3 +130,13 @@ def test_inductor() -> None:
     function, x = compiled(calls, backend="inductor"), sample(33, 5).requires_grad_()
     assert_all_same(function(x), calls(x))
     assert_all_same(gradients(function, x), gradients(calls, x))
+
+
+def test_the_graph_breaks_at_partials() -> None:
+    def in_pieces(x: Tensor) -> tuple[Tensor, Tensor]:
+        first = sb.partial_reduce(x[:2] * 2, "sum", start=0)
+        sums, whole = sb.partial_scan(x[2:] * 2, "sum", before=first, return_partial=True)
+        return sums + 1, whole.finish(like=x) + 1
+
+    sums, total = torch.compile(in_pieces, backend="eager")(torch.arange(4.0))
+    assert (sums.tolist(), total.item()) == ([7, 13], 13)
