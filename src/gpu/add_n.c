@@ -22,10 +22,10 @@ typedef struct survey {
 /* Narrows the pack until it is an aligned vector of this tensor. */
 static void admit_tensor(survey *s, const loop *l, const void *data, sb_dtype type, const int64_t *strides) {
   int64_t size = SIZE_OF(type), starts = row_start_bits(l, data, strides);
-  s->aligned &= starts % size == 0;
+  s->aligned &= !(starts & (size - 1));
   if (strides[l->rank - 1] != size) s->pack = s->loose_pack = 1;
-  s->loose_pack = (int)lesser(s->loose_pack, VECTOR_BYTES / size);
-  while (s->pack > 1 && (s->pack * size > VECTOR_BYTES || starts % (s->pack * size))) s->pack /= 2;
+  while (s->loose_pack * size > VECTOR_BYTES) s->loose_pack /= 2;
+  while (s->pack > 1 && (s->pack * size > VECTOR_BYTES || starts & (s->pack * size - 1))) s->pack /= 2;
   s->reach = greater(s->reach, reach_of(l, strides));
 }
 
@@ -42,7 +42,8 @@ static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *
     s->types |= 1 << in->type;
     s->largest = (int)greater(s->largest, SIZE_OF(in->type));
     s->alike &= in->type == task->inputs->type &&
-                memcmp(in->strides, task->inputs->strides, (size_t)l->rank * sizeof(int64_t)) == 0;
+                (in->strides == task->inputs->strides ||
+                 memcmp(in->strides, task->inputs->strides, (size_t)l->rank * sizeof(int64_t)) == 0);
   }
   return SB_OK;
 }

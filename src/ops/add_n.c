@@ -30,14 +30,43 @@ static sb_status check_addend(const view *out, const sb_tensor *inputs, int64_t 
   return status;
 }
 
+static inline bool are_equal(const int64_t *a, const int64_t *b, int count) {
+  bool equal = a == b || (a && b);
+  for (int i = 0; equal && a != b && i < count; i++) equal = a[i] == b[i];
+  return equal;
+}
+
+/* Most inputs differ from the one before, or from the output, in their address alone, and need no other check. */
+static inline bool is_laid_alike(const sb_tensor *t, const sb_tensor *checked) {
+  return t->dtype == checked->dtype && t->rank == checked->rank && !t->length && !(t->reserved[0] | t->reserved[1]) &&
+         are_equal(t->shape, checked->shape, t->rank) && are_equal(t->strides, checked->strides, t->rank);
+}
+
+/* Whether `layout` would be a good view at that address too, and well clear of `out`. */
+static bool can_move(const view *layout, const void *data, const view *out) {
+  uintptr_t address = (uintptr_t)data, out_address = (uintptr_t)out->data;
+  if ((intptr_t)address <= -layout->low || address & (uintptr_t)(SIZE_OF(layout->type) - 1)) return false;
+  return address + (uintptr_t)layout->high <= out_address + (uintptr_t)out->low ||
+         address + (uintptr_t)layout->low >= out_address + (uintptr_t)out->high;
+}
+
 /* `table` has room for the addends and, after them, their strides. */
-static sb_status add_folded(sb_context *ctx, add_n_task *task, const folding *f, const sb_tensor *inputs, void *table) {
+static sb_status add_folded(sb_context *ctx, add_n_task *task, const folding *f, const sb_tensor *out,
+                            const sb_tensor *inputs, void *table) {
   addend *addends = table;
   int64_t *strides = (int64_t *)(addends + task->count);
-  for (int64_t i = 0; i < task->count; i++, strides += task->loop.rank) {
-    view in;
-    TRY(check_input("", &inputs[i], &in));
-    addends[i] = (addend){in.data + folded_strides(f, in.strides, strides), in.type, strides};
+  const sb_tensor *last = out;
+  addend folded = {task->out, task->out_type, task->loop.strides[0]};
+  for (int64_t i = 0; i < task->count; last = &inputs[i++]) {
+    if (is_laid_alike(&inputs[i], last)) {
+      folded.data = (const char *)inputs[i].data + (folded.data - (const char *)last->data);
+    } else {
+      view in;
+      TRY(check_input("", &inputs[i], &in));
+      folded = (addend){in.data + folded_strides(f, in.strides, strides), in.type, strides};
+      strides += task->loop.rank;
+    }
+    addends[i] = folded;
   }
   task->inputs = addends;
   return ctx->backend->add_n(ctx, task);
@@ -92,9 +121,12 @@ static sb_status add_n(sb_context *ctx, const sb_tensor *out_tensor, const sb_te
   if (count && !inputs) return FAIL(SB_ERROR_ARGUMENT, "inputs is NULL, but count is %" PRId64, count);
   order_axes(&f, out.shape, all_axes(out.rank), out.strides);
   admit(&f, out.strides);
+  const view *layout = &out;
   for (int64_t i = 0; i < count; i++) {
     if (inputs[i].map) return add_mapped(ctx, out_tensor, &out, inputs, count);
+    if (is_laid_alike(&inputs[i], i ? &inputs[i - 1] : out_tensor) && can_move(layout, inputs[i].data, &out)) continue;
     TRY(check_addend(&out, inputs, i, &in));
+    layout = &in;
     admit(&f, in.strides);
   }
   if (!count || !out.count) return fill_view(ctx, &out, NULL);
@@ -108,7 +140,7 @@ static sb_status add_n(sb_context *ctx, const sb_tensor *out_tensor, const sb_te
   size_t bytes = (size_t)count * (sizeof(addend) + (size_t)task.loop.rank * sizeof(int64_t));
   void *table = bytes > sizeof small ? malloc(bytes) : small;
   if (!table) return FAIL(SB_ERROR_MEMORY, "out of memory for a table of %" PRId64 " inputs", count);
-  sb_status status = add_folded(ctx, &task, &f, inputs, table);
+  sb_status status = add_folded(ctx, &task, &f, out_tensor, inputs, table);
   if (table != small) free(table);
   return status;
 }
