@@ -132,7 +132,8 @@ static void open_dealer(const pass *p, i64 number, bool is_for_values) {
   dealer *d = is_for_values ? &s->values : &s->keys;
   const i64 size = is_for_values ? p->job->value_size : p->job->code.size;
   const char *whole = is_for_values ? p->whole.values.from : p->whole.keys.from;
-  d->streams = cpu->kernels->stream && 4 * p->span.wanted * size >= cpu->thresholds.stream;
+  const i64 weight = lesser(2 * p->span.wanted, p->span.count); /* most of a row is dealt as all of it would be */
+  d->streams = cpu->kernels->stream && 4 * weight * size >= cpu->thresholds.stream;
   for (i64 bucket = 0; bucket < p->buckets; bucket++) {
     d->next[bucket] = (uintptr_t)whole + (uintptr_t)(s->places[bucket] * size);
     d->first[bucket] = bucket < p->cut_bucket ? d->next[bucket] : UINTPTR_MAX;
