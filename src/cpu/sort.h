@@ -1,5 +1,5 @@
-/* What the parts of the CPU's sort share. sort.c shares rows and segments among threads, sort_split.c deals a long one
-   into buckets, sort_count.c counts narrow keys, and sort_leaf.c sorts what fits in a thread's cache. */
+/* What the parts of the CPU's sort share. sort.c and sort_segments.c share the work among threads, sort_split.c deals a
+   long one into buckets, sort_count.c counts narrow keys, and sort_leaf.c sorts what fits in a thread's cache. */
 #ifndef SB_CPU_SORT_H
 #define SB_CPU_SORT_H
 
