@@ -1,21 +1,78 @@
 /* Each thread merges a stretch of the result, from its start and from its middle at once: a step waits for the one
    before it, and the other half's fills that time. */
+#include <string.h>
+
 #include "cpu/device.h"
 #include "element/merge.h"
 
-enum { MERGED_KEY_COST = 24 }; /* merging a key takes about as long as moving this many bytes */
+enum {
+  MERGED_KEY_COST = 24, /* merging a key takes about as long as moving this many bytes */
+  MERGE_BLOCK = 256,    /* keys, which their values then follow */
+};
+
+/* A place in the result, and its next left entry. */
+typedef struct cursor {
+  i64 place, left;
+} cursor;
+
+/* A value is moved as its first and its last `word` bytes, or with a `word` of 0 whole. */
+INLINE void move_sized(size_t word, const merge_task *task, merge_runs r, cursor c, const i8 *is_left, i64 count) {
+  const merge_task m = *task; /* a copy, which no store can alias */
+  const size_t width = (size_t)m.width;
+  for (i64 k = 0; k < count; c.left -= is_left[k++], c.place++) {
+    const char *from = merged_value(&m, r, c.place, c.left, (u64)is_left[k]);
+    char *to = m.out.values + c.place * m.out.value_step;
+    if (m.origin && word >= 4) {
+      store_word(to, (int)word, load_word(from, (int)word) + (u64)(m.origin & ~(i64)is_left[k]));
+      continue;
+    }
+    memcpy(to, from, word ? word : width);
+    if (word) memcpy(to + width - word, from + width - word, word);
+  }
+}
+
+static void move_values(const merge_task *m, merge_runs r, cursor c, const i8 *is_left, i64 count) {
+  if (!m->width) return;
+  switch (bit_length(m->width)) {
+    case 1: move_sized(1, m, r, c, is_left, count); break;
+    case 2: move_sized(2, m, r, c, is_left, count); break;
+    case 3: move_sized(4, m, r, c, is_left, count); break;
+    case 4: move_sized(8, m, r, c, is_left, count); break;
+    default: move_sized(0, m, r, c, is_left, count);
+  }
+}
+
+INLINE i8 step(int type, const merge_task *m, merge_runs r, bool has_both, cursor *c) {
+  const i64 is_left = (i64)merge_key(type, m, r, has_both, c->place++, c->left);
+  c->left -= is_left;
+  return (i8)is_left;
+}
 
 INLINE void merge_typed(int type, const merge_task *task, i64 begin, i64 end) {
-  const merge_task m = *task; /* a copy, which no store can alias */
+  const merge_task m = *task;
   const merge_runs r = runs_of(&m);
-  const i64 first = r.begin + begin, count = end - begin, half = count / 2;
-  i64 lower = find_next_left(type, &m, r, first, r.begin, first);
-  i64 upper = find_next_left(type, &m, r, first + half, lower, lower + half);
-  for (i64 place = first; place < first + half; place++) {
-    lower = merge_one(type, &m, r, place, lower);
-    upper = merge_one(type, &m, r, place + half, upper);
+  const i64 first = r.begin + begin, half = (end - begin) / 2;
+  cursor lower = {first, find_next_left(type, &m, r, first, r.begin, first)};
+  cursor upper = {first + half, find_next_left(type, &m, r, first + half, lower.left, lower.left + half)};
+  i8 choices[2][MERGE_BLOCK];
+  for (i64 rest = half, count; rest; rest -= count) {
+    const cursor starts[] = {lower, upper};
+    count = lesser(rest, MERGE_BLOCK);
+    if (count <= lesser(r.middle - upper.left, r.end - (r.middle + upper.place - upper.left))) {
+      for (i64 k = 0; k < count; k++) {
+        choices[0][k] = step(type, &m, r, true, &lower);
+        choices[1][k] = step(type, &m, r, true, &upper);
+      }
+    } else {
+      for (i64 k = 0; k < count; k++) choices[0][k] = step(type, &m, r, false, &lower);
+      for (i64 k = 0; k < count; k++) choices[1][k] = step(type, &m, r, false, &upper);
+    }
+    for (int i = 0; i < 2; i++) move_values(task, r, starts[i], choices[i], count);
   }
-  if (count % 2) merge_one(type, &m, r, first + count - 1, upper);
+  if ((end - begin) % 2 == 0) return;
+  const cursor last = upper;
+  choices[0][0] = step(type, &m, r, false, &upper);
+  move_values(task, r, last, choices[0], 1);
 }
 
 static void merge_share(void *argument, i64 begin, i64 end) {

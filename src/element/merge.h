@@ -57,23 +57,22 @@ INLINE i64 find_next_left(int type, const merge_task *m, merge_runs r, i64 place
   return low;
 }
 
-/* Fills a place, given its next left entry, and returns that of the place after it. The choice between the runs is
-   as good as random, so it is made with a mask. */
-INLINE i64 merge_one(int type, const merge_task *m, merge_runs r, i64 place, i64 i) {
+/* Gives a place its key, from its next left entry or else the right one. Returns all ones if it was the left: the
+   choice is as good as random, so it is made with a mask. `has_both` says that neither run has ended. */
+INLINE u64 merge_key(int type, const merge_task *m, merge_runs r, bool has_both, i64 place, i64 i) {
   const i64 j = r.middle + place - i;
-  const bool has_left = i < r.middle, has_right = j < r.end;
+  const bool has_left = has_both || i < r.middle, has_right = has_both || j < r.end;
   const u64 left = has_left ? left_key(type, m, i) : 0, right = has_right ? right_key(type, m, j) : 0;
   const u64 is_left = -(u64)(has_left && has_right ? is_in_order(type, m, left, right) : has_left);
   store_word(m->out.keys + place * m->out.key_step, SIZE_OF(type), (left & is_left) | (right & ~is_left));
-  if (m->width) {
-    const u64 from = ((u64)(m->left.values + i * m->left.value_step) & is_left) |
-                     (((u64)m->right.values + (u64)((j - m->middle) * m->right.value_step)) & ~is_left);
-    char *to = m->out.values + place * m->out.value_step;
-    for (int at = 0; at < m->width; at += m->word) {
-      store_word(to + at, m->word, load_word((const char *)from + at, m->word) + ((u64)m->origin & ~is_left));
-    }
-  }
-  return i + (i64)(is_left & 1);
+  return is_left;
+}
+
+/* Where the value of that key is. */
+INLINE const char *merged_value(const merge_task *m, merge_runs r, i64 place, i64 i, u64 is_left) {
+  const u64 left = (u64)m->left.values + (u64)(i * m->left.value_step);
+  const u64 right = (u64)m->right.values + (u64)((r.middle + place - i - m->middle) * m->right.value_step);
+  return (const char *)((left & is_left) | (right & ~is_left));
 }
 
 #endif
