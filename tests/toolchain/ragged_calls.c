@@ -7,6 +7,8 @@ static void lengths(sb_context *ctx) {
   CHECK_OK(sb_reduce(ctx, DENSE_OF(SB_F32, LONG), with_length(DENSE_OF(SB_F32, LONG, 8)), (int[]){1}, 1, SB_SUM));
   CHECK_OK(sb_gather(ctx, DENSE_OF(SB_F32, 4, LONG), DENSE_OF(SB_F32, 4, 100), with_length(DENSE_OF(SB_I32, LONG)), 1,
                      0, SB_INDEX_ERROR, NULL));
+  CHECK_OK(sb_gather(ctx, DENSE_OF(SB_F64, LONG, 3), with_length(DENSE_OF(SB_F64, 100, 3)), DENSE_OF(SB_I64, LONG), 0,
+                     0, SB_INDEX_WRAP, NULL));
 }
 
 static void segments(sb_context *ctx) {

@@ -27,7 +27,7 @@ INLINE void gather_items(const gather_arguments *a, u32 block) {
     bool is_bad = is_bad_index(row, a->rows);
     bool has_row = !is_bad || (MODE >= INDEX_CLAMP && (!LIMITED || a->rows));
     if (is_bad && has_row) row = row_of_bad_index(MODE, row, a->rows);
-    bad |= (u32)(is_bad && exists[i]) << i;
+    bad |= ANEW((u32)(is_bad && exists[i])) << i;
     const char *word = a->params + (distance)((item_number)from[i] + (item_number)row * (item_number)a->row_stride);
     if (WORD) load_global_if(exists[i] && has_row, words[i], word, WORD, LOAD_HINT);
   }
