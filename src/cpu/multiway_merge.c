@@ -53,6 +53,27 @@ static void advance(const multiway_task *task, i64 *heads, i64 count) {
   }
 }
 
+/* Moves `ends` from `begins` past half of `most` keys to all of them, and says how many. Where the runs mingle evenly,
+   one search of each is enough: for the first grade at which some run has given its part. */
+static i64 advance_roughly(const multiway_task *task, const i64 *begins, i64 *ends, i64 most) {
+  const i64 part = most / task->run_count;
+  u64 limit = UINT64_MAX;
+  for (int r = 0; r < task->run_count; r++) {
+    if (begins[r] + part >= task->bounds[r + 1]) continue;
+    u64 grade = grade_at(&task->sort, task->sort.keys, begins[r] + part);
+    if (grade < limit) limit = grade;
+  }
+  i64 passed = 0;
+  for (int r = 0; limit && r < task->run_count; r++) {
+    i64 end = lesser(begins[r] + part, task->bounds[r + 1]);
+    ends[r] = first_above(&task->sort, task->sort.keys, begins[r], end, limit - 1);
+    passed += ends[r] - begins[r];
+  }
+  if (passed > most / 2) return passed;
+  advance(task, ends, most - passed);
+  return most;
+}
+
 static bool are_in_order(const multiway_task *task, const pieces *p) {
   u64 last = 0;
   for (int r = 0; r < task->run_count; r++) {
@@ -134,9 +155,13 @@ static void merge_own_blocks(void *argument, i64 seat, i64 end_seat) {
   for (i64 passed = 0, first, end; draw_share(&m->tickets, &first, &end); passed = end) {
     advance(task, p.ends, first - passed);
     for (i64 count; first < end; first += count) {
-      count = lesser(m->block, end - first);
       memcpy(p.begins, p.ends, list_bytes);
-      advance(task, p.ends, count);
+      count = end - first;
+      if (count > m->block) {
+        count = advance_roughly(task, p.begins, p.ends, m->block);
+      } else {
+        advance(task, p.ends, count);
+      }
       merge_block(m, &p, m->job.seats + seat * m->job.seat_bytes, first, count);
     }
   }

@@ -109,10 +109,10 @@ static sb_status shift_positions(const long_sort *l) {
   if (s->call->payload != POSITIONS || !s->g->position || !s->length) return SB_OK;
   sb_context *ctx = s->g->ctx;
   const sb_dtype type = s->types[RIDERS];
-  const sb_map begin = {SB_MAP_CONSTANT, type, .parameters.integers = {s->g->position}};
+  const int32_t narrow = (int32_t)s->g->position;
   const sb_tensor positions = {data_of(&l->sorted[RIDERS]), type, 1, &s->slice.count};
   const sb_tensor shift = {data_of(&l->arrived[RIDERS]), type, 1, &s->slice.count, (const int64_t[]){0}};
-  TRY(sb_copy(ctx, &(sb_tensor){shift.data, type}, &(sb_tensor){NULL, type, .map = &begin}));
+  TRY(sb_fill(ctx, &(sb_tensor){shift.data, type}, type == SB_I32 ? (const void *)&narrow : &s->g->position));
   return sb_add_n(ctx, &positions, (const sb_tensor[]){positions, shift}, 2);
 }
 
