@@ -38,8 +38,8 @@ static call call_of(const sort_layout *l) {
   if (l->moved) put_spaced(&c, moved, l->moved, shape, l->out_step);
   if (l->segments) {
     const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(l->segments + 1));
-    for (int64_t i = 0; i <= l->segments; i++)
-      set_number(offsets, i, 1 + i * (((l->k ? l->k : shape.lengths[0]) - 2) / l->segments));
+    const int64_t each = ((l->k ? l->k : shape.lengths[0]) - 2) / l->segments;
+    for (int64_t i = 0; i <= l->segments; i++) set_number(offsets, i, 1 + i * each);
   }
   if (l->operation != SORT_PAIRS && l->operation != SEGMENT_SORT_PAIRS) return c;
   if (l->form == IN_PLACE) put_array(&c, VALUES, share_array(&c.arrays[OUT]));
