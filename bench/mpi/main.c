@@ -65,6 +65,7 @@ static void run_on_rank_0(const job *j, contender *run, double *seconds) {
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
     nanosleep(&(struct timespec){0, 1000000}, NULL);
   }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 /* The slowest rank's time. */
@@ -86,7 +87,7 @@ static double median(double *times, int count) {
   return times[count / 2];
 }
 
-/* The sum of all ranks' digests of our result, and what it should be. Only rank 0 knows the second. */
+/* The sum of all ranks' digests of our result. Rank 0 knows what it should be. */
 static uint64_t our_digest(const job *j, const row *r) {
   uint64_t sum = 0, own = r->result == CUT_AS_INPUT ? digest(j->out, j->begin, j->length)
                                                     : digest(j->out, 0, r->result == ONE_TENSOR ? j->each : 1);
