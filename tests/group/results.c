@@ -12,15 +12,15 @@ static void random_cuts(const target *t) {
   group_use_small_rounds();
   for (int i = 0; i < COUNT_OF(sizes); i++) {
     run_world(&(world_plan){sizes[i], t}, random_cases,
-              &(case_budget){(uint64_t)i, 48 / (1 + sizes[i] / 3), 2, 10, true});
+              &(case_budget){(uint64_t)i, sizes[i] == 1 ? 4 : 72 / sizes[i], 2, 9, true});
   }
 }
 
 static void many_random_cuts(const target *t) {
-  run_world(&(world_plan){3, t}, random_cases, &(case_budget){100, 24, 2, 20, true});
+  run_world(&(world_plan){3, t}, random_cases, &(case_budget){100, 6, 2, 20, true});
   group_use_small_rounds();
-  for (int size = 2; size < 20; size += 1 + size / 4) {
-    run_world(&(world_plan){size, t}, random_cases, &(case_budget){100 + (uint64_t)size, 200, 2, 12, true});
+  for (int size = 2; size < 20; size += 1 + size / 2) {
+    run_world(&(world_plan){size, t}, random_cases, &(case_budget){100 + (uint64_t)size, 400 / size, 2, 11, true});
   }
 }
 

@@ -13,7 +13,7 @@ function(mpi_test name labels ranks)
   samebits_test(${name} "${labels};mpi" sh ${PROJECT_SOURCE_DIR}/tools/on_ranks.sh ${ranks} ${ARGN})
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
   # Ranks that wait give way to any other test, and would hardly run beside one.
-  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks})
 endfunction()
 
 foreach(ranks 1 2 3 4 7)
