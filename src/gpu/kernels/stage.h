@@ -81,7 +81,8 @@ INLINE void take_staged_run(staging *stage, int offset, int rows, u32 padding, u
   }
   EACH (i, RUN_WORDS) {
     u32 absent = (u32)(~(u64)0 << 8 * GREATER(LESSER(bytes - 4 * i, 4), 0));
-    words[i] = ((u32)(join_words(around + i) >> 8 * skew) & ~absent) | (padding & absent);
+    u64 pair = around[i] | (u64)ANEW(around[i + 1]) << 32; /* or AMD's compiler keeps `around` in memory */
+    words[i] = ((u32)(pair >> 8 * skew) & ~absent) | (padding & absent);
   }
 }
 #endif
