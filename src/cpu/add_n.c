@@ -1,6 +1,7 @@
 /* add_n. A block of the output is the tree over groups of inputs, each group added in one pass. Nothing is written to a
    block until all its inputs are read, so the output may be among them. */
 #include "cpu/carries.h"
+#include "cpu/move.h"
 #include "cpu/stage.h"
 #include "cpu/tiling.h"
 
@@ -15,6 +16,15 @@ typedef struct add_job {
 /* The inputs of a group are all staged at once, each in a slot of the two buffers. */
 _Static_assert(GROUP *STRIP_BYTES <= BLOCK_BYTES, "the slots must fit in a buffer");
 
+/* A kernel cannot prefetch what is staged, and the processor follows only a few streams. So each input fetches for the
+   one that takes its place in the next group. */
+static void prefetch_addend(const add_job *job, const place *at, i64 number) {
+  const add_n_task *task = job->task;
+  const addend *input = &task->inputs[number < task->count ? number : number % GROUP];
+  block in = block_at(&job->blocks, at, input->data, input->type, input->strides);
+  prefetch_block(&in, number < task->count ? 0 : to_next_block(&job->blocks, input->strides));
+}
+
 static void add_group(const add_job *job, stage_memory *memory, const place *at, i64 first, char *sum) {
   const add_n_task *task = job->task;
   int count = (int)lesser(GROUP, task->count - first);
@@ -24,7 +34,10 @@ static void add_group(const add_job *job, stage_memory *memory, const place *at,
     stage slot = {job->kernels, NEVER_STREAM, memory->buffers[0] + i * STRIP_BYTES,
                   memory->buffers[1] + i * STRIP_BYTES};
     block in = block_at(&job->blocks, at, input->data, input->type, input->strides);
+    const char *source = in.data;
+    const bool has_many_streams = task->count > GROUP || in.strides[ROW] == dtype_size(in.type);
     load_block(&slot, &in, &job->arithmetic, true);
+    if (in.data != source && has_many_streams) prefetch_addend(job, at, first + i + GROUP);
     arrays[i] = in.data;
   }
   i64 bytes = at->shape[BATCH] * at->shape[ROW] * at->shape[COLUMN] * SIZE_OF(job->arithmetic.type);
@@ -37,6 +50,7 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
   int type = job->arithmetic.type;
   stage_memory memory;
   stage st = open_stage(job->kernels, job->stream_run, &memory);
+  st.out_ahead = to_next_block(&job->blocks, task->loop.strides[0]);
   carries c;
   alignas(CACHE_LINE) char sum[STRIP_BYTES];
   for (i64 number = begin; number < end; number++) {
@@ -90,7 +104,8 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
     bytes_per_point += SIZE_OF(task->inputs[i].type);
     in_place |= task->inputs[i].data == task->out;
   }
-  tile_loop(&job.blocks, &task->loop, widest_period(cpu->thresholds.strip, task->count) >> size_bits, NULL);
+  tile_loop(&job.blocks, &task->loop, widest_period(cpu->thresholds.strip, task->count) >> size_bits,
+            task->inputs[0].strides);
   double traffic = points_in(&job.blocks) * (double)bytes_per_point;
   job.stream_run = stream_run_for(ctx, traffic, in_place);
   run_items(threads_for(ctx, traffic), job.blocks.count, add_blocks, &job);

@@ -3,6 +3,7 @@
 #define SB_CPU_BLOCK_H
 
 #include "core/dtype.h"
+#include "cpu/tuning.h"
 
 /* In a scan or a reduction, each line runs down the rows. */
 enum { BATCH, ROW, COLUMN, BLOCK_RANK };
@@ -41,6 +42,10 @@ INLINE block rows_of(const block *b, i64 first, i64 count) {
 
 /* Into L2, not L1: rows that lie a power of two apart would push each other out of L1 before they were read. */
 INLINE void prefetch(const char *from) { __builtin_prefetch(from, 0, 2); }
+
+INLINE void prefetch_run(const char *from, i64 bytes) {
+  for (i64 at = -(i64)((uintptr_t)from % CACHE_LINE); at < bytes; at += CACHE_LINE) prefetch(from + at);
+}
 
 /* Whether converting between two types changes no bit. */
 INLINE bool same_bits(int a, int b) {

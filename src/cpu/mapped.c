@@ -48,6 +48,16 @@ static bool is_position(const mapping *m, int source) {
   return false;
 }
 
+/* Steps that would often run off a source's short rows into the gaps between them become steps to a later row. */
+INLINE i64 ahead_in(const reading *r, const i64 *strides) {
+  const int level = r->ahead.level;
+  const i64 steps = r->ahead.steps, length = r->reader->mapping->shape[level];
+  bool has_gaps = level && strides[level] && magnitude(strides[level - 1]) > length * magnitude(strides[level]);
+  if (!has_gaps || length > SHORT_ROW_TILES * magnitude(steps)) return (i64)((u64)steps * (u64)strides[level]);
+  i64 rows = divide_up(magnitude(steps), length);
+  return (i64)((u64)(steps < 0 ? -rows : rows) * (u64)strides[level - 1]);
+}
+
 static void compute_box(reading *r, const box *b, const i64 *point, const heading *headings) {
   const mapping *m = r->reader->mapping;
   const box_axis none = {1, 0, 0}, *columns = b->rank ? b->axes : &none, *rows = b->rank > 1 ? b->axes + 1 : &none;
@@ -66,7 +76,7 @@ static void compute_box(reading *r, const box *b, const i64 *point, const headin
     for (int level = 0; level < m->rank; level++) s->start += point[level] * strides[level];
     s->row_step = down.steps * strides[down.level];
     s->column_step = across.steps * strides[across.level];
-    s->ahead = (i64)((u64)r->ahead.steps * (u64)strides[r->ahead.level]);
+    s->ahead = ahead_in(r, strides);
     bool is_alike = s->column_step == p->out_column_step && s->row_step == p->out_row_step;
     if (is_alike && s->ahead && !r->kernel_ahead && !is_position(m, i))
       r->kernel_ahead = (i64)((u64)s->start - (uintptr_t)p->out + (u64)s->ahead + (u64)(s->ahead / 2));

@@ -1,14 +1,7 @@
 #include "cpu/move.h"
 
 #include "cpu/packs.h"
-
-/* The rows and columns of one batch. */
-typedef struct plane {
-  char *out;
-  const char *in;
-  i64 rows, columns;
-  i64 out_row, out_column, in_row, in_column;
-} plane;
+#include "cpu/transpose.h"
 
 INLINE pack reversed(int size, pack x) {
   if (size == 8) return PICK(u32, x, x, 2, 3, 0, 1);
@@ -35,39 +28,33 @@ INLINE void fill_run(int size, char *out, const char *value, i64 bytes) {
   store_pack(out + last, x);
 }
 
-INLINE void transpose_square(int size, char *out, i64 out_pitch, const char *in, i64 in_pitch) {
-  const int side = PACK_BYTES / size;
-  pack x[PACK_BYTES];
-  UNROLLED for (int i = 0; i < side; i++) x[i] = load_pack(in + i * in_pitch);
-  transpose_packs(size, x);
-  UNROLLED for (int i = 0; i < side; i++) store_pack(out + i * out_pitch, x[i]);
-}
-
-/* Follows the input, so that each of its cache lines is used up at once. The last squares overlap the ones before. */
-INLINE void transpose_plane(int size, plane p) {
-  const int side = PACK_BYTES / size;
-  for (i64 next_column = 0; next_column < p.columns; next_column += side) {
-    i64 column = lesser(next_column, p.columns - side);
-    for (i64 next_row = 0; next_row < p.rows; next_row += side) {
-      i64 row = lesser(next_row, p.rows - side);
-      const char *in = p.in + row * size + column * p.in_column;
-      if (next_row * size % CACHE_LINE == 0) {
-        for (int i = 0; i < side; i++) prefetch(in + (TRANSPOSE_LEAD + i) * p.in_column);
-      }
-      transpose_square(size, p.out + row * p.out_row + column * size, p.out_row, in, p.in_column);
-    }
+INLINE pack even_elements(int size, pack a, pack b) {
+  switch (size) {
+    case 1: return PICK(u8, a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    case 2: return PICK(u16, a, b, 0, 2, 4, 6, 8, 10, 12, 14);
+    default: return PICK(u32, a, b, 0, 2, 4, 6);
   }
 }
 
-INLINE void move_one_by_one(int size, plane p) {
-  if (p.columns < TINY_LINE && p.rows > p.columns) { /* the inner loop should be the long one */
-    p = (plane){p.out, p.in, p.columns, p.rows, p.out_column, p.out_row, p.in_column, p.in_row};
+/* Takes every other element. It reads those between too, but none after the last. */
+INLINE void thin_run(int size, char *out, const char *in, i64 bytes) {
+  i64 last = bytes - size - PACK_BYTES;
+  for (i64 next = 0; next < bytes - size; next += PACK_BYTES) {
+    i64 at = lesser(next, last);
+    store_pack(out + at, even_elements(size, load_pack(in + 2 * at), load_pack(in + 2 * at + PACK_BYTES)));
   }
+  memcpy(out + bytes - size, in + 2 * (bytes - size), (size_t)size);
+}
+
+/* Each element is moved as its first and its last `end` bytes. */
+INLINE void move_one_by_one(i64 size, int end, plane p) {
+  if (p.columns < TINY_LINE && p.rows > p.columns) p = turned(p); /* the inner loop should be the long one */
   for (i64 row = 0; row < p.rows; row++) {
     char *out = p.out + row * p.out_row;
     const char *in = p.in + row * p.in_row;
-    _Pragma("GCC unroll 4") for (i64 column = 0; column < p.columns; column++) {
-      move_bytes(out + column * p.out_column, in + column * p.in_column, size);
+    _Pragma("GCC unroll 4") for (i64 left = p.columns; left > 0; left--, out += p.out_column, in += p.in_column) {
+      memcpy(out, in, (size_t)end);
+      if (!__builtin_constant_p(size) || size != end) memcpy(out + size - end, in + size - end, (size_t)end);
     }
   }
 }
@@ -79,36 +66,52 @@ INLINE void move_plane(int size, plane p) {
     for (i64 row = 0; row < p.rows; row++) fill_run(size, p.out + row * p.out_row, p.in + row * p.in_row, bytes);
   } else if (in_packs && p.in_column == -size) {
     for (i64 row = 0; row < p.rows; row++) reverse_run(size, p.out + row * p.out_row, p.in + row * p.in_row, bytes);
-  } else if (in_packs && p.in_row == size && p.rows * size >= PACK_BYTES) {
-    transpose_plane(size, p);
+  } else if (size <= 4 && in_packs && bytes > PACK_BYTES && p.in_column == 2 * size) {
+    for (i64 row = 0; row < p.rows; row++) thin_run(size, p.out + row * p.out_row, p.in + row * p.in_row, bytes);
   } else {
-    move_one_by_one(size, p);
+    if (p.out_column == size && magnitude(p.in_row) == size) transpose_most(size, &p);
+    move_one_by_one(size, size, p);
   }
 }
 
+MAY_READ_GAPS static void move_elements(i64 size, const plane *p) {
+  switch (size) {
+    case 1: move_plane(1, *p); break;
+    case 2: move_plane(2, *p); break;
+    case 3: move_one_by_one(3, 2, *p); break;
+    case 4: move_plane(4, *p); break;
+    case 8: move_plane(8, *p); break;
+    case 16: move_plane(16, *p); break;
+    default:
+      if (size < 8) {
+        move_one_by_one(size, 4, *p);
+      } else if (size < 16) {
+        move_one_by_one(size, 8, *p);
+      } else {
+        move_one_by_one(size, 16, *p);
+      }
+  }
+}
+
+INLINE plane plane_of(const block *to, const block *from, int rows, int columns) {
+  return (plane){to->data,          from->data,           to->shape[rows],     to->shape[columns],
+                 to->strides[rows], to->strides[columns], from->strides[rows], from->strides[columns]};
+}
+
 void move_block(const block *to, const block *from) {
-  int size = (int)dtype_size(to->type);
-  for (i64 batch = 0; batch < to->shape[BATCH]; batch++) {
-    plane p = {.out = to->data + batch * to->strides[BATCH],
-               .in = from->data + batch * from->strides[BATCH],
-               .rows = to->shape[ROW],
-               .columns = to->shape[COLUMN],
-               .out_row = to->strides[ROW],
-               .out_column = to->strides[COLUMN],
-               .in_row = from->strides[ROW],
-               .in_column = from->strides[COLUMN]};
-    if (p.out_column == size && p.in_column == size) {
-      for (i64 row = 0; row < p.rows; row++)
-        move_bytes(p.out + row * p.out_row, p.in + row * p.in_row, p.columns * size);
-      continue;
-    }
-    switch (size) {
-      case 1: move_plane(1, p); break;
-      case 2: move_plane(2, p); break;
-      case 4: move_plane(4, p); break;
-      case 8: move_plane(8, p); break;
-      case 16: move_plane(16, p); break;
-      default: move_one_by_one(size, p); break;
+  const i64 size = dtype_size(to->type), run = to->shape[COLUMN] * size;
+  const bool has_runs = to->strides[COLUMN] == size && from->strides[COLUMN] == size;
+  if (has_runs && run <= 2 * PACK_BYTES && to->shape[BATCH] * to->shape[ROW] > 1) { /* each run is one element */
+    plane runs = plane_of(to, from, BATCH, ROW);
+    move_elements(run, &runs);
+    return;
+  }
+  plane p = plane_of(to, from, ROW, COLUMN);
+  for (i64 batch = 0; batch < to->shape[BATCH]; batch++, p.out += to->strides[BATCH], p.in += from->strides[BATCH]) {
+    if (has_runs) {
+      for (i64 row = 0; row < p.rows; row++) move_bytes(p.out + row * p.out_row, p.in + row * p.in_row, run);
+    } else {
+      move_elements(size, &p);
     }
   }
 }
@@ -147,11 +150,30 @@ void simplify_blocks(block *to, block *from) {
     }
   }
   /* A transposition must lie within a plane. */
-  bool swap = axes[BATCH].from == dtype_size(from->type) && axes[COLUMN].from != dtype_size(from->type);
+  bool swap = magnitude(axes[BATCH].from) == dtype_size(from->type) && axes[COLUMN].from != dtype_size(from->type);
   for (a = 0; a < BLOCK_RANK; a++) {
     shared_axis axis = axes[swap && a != COLUMN ? BATCH + ROW - a : a];
     to->shape[a] = from->shape[a] = axis.length;
     to->strides[a] = axis.to;
     from->strides[a] = axis.from;
+  }
+}
+
+void prefetch_block(const block *b, i64 ahead) {
+  if (is_dense(b)) {
+    prefetch_run(b->data + ahead, elements_in(b) * dtype_size(b->type));
+    return;
+  }
+  block sorted = *b, same = *b;
+  simplify_blocks(&sorted, &same);
+  i64 run = dtype_size(b->type);
+  if (sorted.strides[COLUMN] > SPARSE_STEP * run) return;
+  for (int a = COLUMN; a >= BATCH && (a == COLUMN || sorted.strides[a] < run + CACHE_LINE); a--) {
+    run += (sorted.shape[a] - 1) * sorted.strides[a];
+    sorted.shape[a] = 1;
+  }
+  for (i64 batch = 0; batch < sorted.shape[BATCH]; batch++) {
+    for (i64 row = 0; row < sorted.shape[ROW]; row++)
+      prefetch_run(sorted.data + ahead + batch * sorted.strides[BATCH] + row * sorted.strides[ROW], run);
   }
 }

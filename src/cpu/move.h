@@ -13,6 +13,9 @@ void simplify_blocks(block *to, block *from);
 /* The blocks have elements of one size, and do not overlap. Fastest after simplify_blocks. */
 void move_block(const block *to, const block *from);
 
+/* Prefetches what lies `ahead` bytes from each element, unless the elements are too sparse to repay that. */
+void prefetch_block(const block *b, i64 ahead);
+
 INLINE void move_both_ends(char *out, const char *in, i64 bytes, i64 end) {
   memcpy(out, in, (size_t)end);
   memcpy(out + bytes - end, in + bytes - end, (size_t)end);

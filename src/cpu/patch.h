@@ -68,10 +68,6 @@ INLINE value_row row_of_value(const map_value *v, i64 row) {
   return (value_row){data, later_row(v, row + v->rows_ahead, data)};
 }
 
-INLINE void prefetch_run(const char *from, i64 bytes) {
-  for (i64 at = 0; at < bytes; at += CACHE_LINE) prefetch(from + at);
-}
-
 /* These write `rows` x `columns` elements where `to` says. */
 void move_map_value(const kernels *k, const map_value *to, const map_value *from, i64 rows, i64 columns);
 void look_up_elements(const map_value *to, const map_step *lookup, const map_value *table, const map_value *indices,

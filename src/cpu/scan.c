@@ -88,6 +88,7 @@ static void scan_through_buffer(const scan_job *job, stage *st, carries *c, cons
     if (direct) return;
   }
   if (exclusive) set_first_rows(job, c, &results);
+  st->out_ahead = to_next_tile(&job->sweep, out);
   store_block(st, out, &results);
 }
 

@@ -23,12 +23,17 @@ static char *run_at(const block *b, i64 batch, i64 row) {
 
 static bool has_runs(const block *b) { return b->strides[COLUMN] == dtype_size(b->type); }
 
-/* `to` is dense. Does nothing, and returns false, unless `from` is made of runs that are worth a call each. */
-static bool convert_runs(const kernels *k, block to, block from) {
+/* Into a dense block. Does nothing, and returns false, unless `b` is made of runs that are worth a call each. */
+static bool convert_runs(const kernels *k, char *out, int type, const block *b) {
+  converter *run = find_converter(k, type, b->type);
+  if (is_dense(b)) {
+    run(out, b->data, elements_in(b));
+    return true;
+  }
+  block to = dense_like(out, type, b), from = *b;
   simplify_blocks(&to, &from);
   i64 length = from.shape[COLUMN];
-  if (!has_runs(&from) || (length < TINY_RUN && length < elements_in(&from))) return false;
-  converter *run = find_converter(k, to.type, from.type);
+  if (!has_runs(&from) || length < TINY_RUN) return false;
   for (i64 batch = 0; batch < from.shape[BATCH]; batch++) {
     for (i64 row = 0; row < from.shape[ROW]; row++) run(run_at(&to, batch, row), run_at(&from, batch, row), length);
   }
@@ -44,10 +49,9 @@ void pack_block(stage *s, block *b) {
 
 void convert_block(stage *s, block *b, int type) {
   while (!same_bits(b->type, type)) {
-    block to = dense_like(s->next, next_type(s->kernels, type, b->type), b);
-    if (convert_runs(s->kernels, to, *b)) {
-      next_buffer(s);
-      *b = to;
+    const int next = next_type(s->kernels, type, b->type);
+    if (convert_runs(s->kernels, s->next, next, b)) {
+      *b = dense_like(next_buffer(s), next, b);
     } else {
       pack_block(s, b);
     }
@@ -79,5 +83,6 @@ void store_block(stage *s, block *out, block *in) {
     stream_runs(s, out, in, bytes);
   } else {
     move_block(out, in);
+    if (s->out_ahead && s->stream_run != NEVER_STREAM) prefetch_block(out, s->out_ahead);
   }
 }

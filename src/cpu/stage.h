@@ -19,6 +19,7 @@ typedef struct stage {
   const kernels *kernels;
   i64 stream_run; /* from stream_run_for */
   char *next, *other;
+  i64 out_ahead; /* from one output block to the next, if that should be prefetched */
 } stage;
 
 INLINE stage open_stage(const kernels *k, i64 stream_run, stage_memory *memory) {

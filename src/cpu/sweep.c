@@ -1,5 +1,7 @@
 #include "cpu/sweep.h"
 
+#include "cpu/move.h"
+
 enum { INPUT_PER_TOTAL = 32 /* keeps the pieces' totals near 3% of the input */ };
 
 /* Whether a side's elements lie closer from line to line, on `axis`, than along a line. */
@@ -11,7 +13,9 @@ static bool closer_across(const lines *l, const i64 *strides, int axis) {
 static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_carried) {
   const lines *l = s->lines;
   if (l->outer * l->inner == 1) return NO_AXIS;
-  if (l->length * l->inner < (is_carried ? TINY_CARRIED_LINE : TINY_LINE) && l->outer >= TINY_RUN) {
+  bool reduces_narrow = out_length == 1 && dtype_size(l->in.type) <= 4 && l->inner <= 2;
+  i64 tiny = is_carried ? TINY_CARRIED_LINE : reduces_narrow ? TINY_REDUCED_LINE : TINY_LINE;
+  if (l->length * l->inner < tiny && l->outer >= TINY_RUN) {
     bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length); /* see reduce.h */
     if (!merges_whole) return OUTER;
   }
@@ -31,10 +35,12 @@ i64 even_strip(i64 across, i64 most) {
   return lesser(most, divide_up(even, words) * words);
 }
 
-static i64 choose_columns(const sweep *s, int axis, i64 strip, bool is_carried) {
-  i64 length = s->lines->length, most = strip;
-  if (length < GROUP) {
-    if (!is_carried) most = power_that_fits(GROUP * strip, length + 1);
+static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is_carried) {
+  i64 length = s->lines->length, inner = s->lines->inner, most = strip;
+  if (axis == OUTER && !is_carried && length * inner < TINY_REDUCED_LINE && (length >= GROUP || inner > 1)) {
+    most = lesser(strip, greater(tile >> log_up(length) >> log_up(inner), 1)); /* so that a tile is one run */
+  } else if (length < GROUP) {
+    if (!is_carried) most = GROUP * strip / (length + 1) & -lesser(strip, CACHE_LINE / 4);
   } else if (closer_along(s->in_strides, axis) || closer_along(s->out_strides, axis)) {
     most = lesser(strip, TRANSPOSE_SIDE);
   }
@@ -57,10 +63,11 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   t->axes[COLUMN] = column;
 
   i64 tile = limits->tile >> size_bits;
-  s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic), (i64)((u64)l->length << carry_count));
+  s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic),
+                                   (i64)((u64)divide_up(l->length, GROUP) << carry_count));
   s->columns = 1;
   if (column != NO_AXIS)
-    s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, carry_count);
+    s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, tile, carry_count);
   s->tile_rows = greater(power_that_fits(tile, s->columns), GROUP);
   if (l->length <= s->tile_rows && !carry_count)
     t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);
@@ -100,23 +107,35 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
   return greater(rows, s->tile_rows);
 }
 
+/* The bytes from the lowest element of `b` to the end of its highest. */
+static i64 span_of(const block *b, const char **lowest) {
+  i64 span = dtype_size(b->type);
+  *lowest = b->data;
+  for (int a = BATCH; a <= COLUMN; a++) {
+    i64 reach = (b->shape[a] - 1) * b->strides[a];
+    span += magnitude(reach);
+    *lowest += lesser(reach, 0);
+  }
+  return span;
+}
+
 /* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */
 i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile) {
   i64 ahead = distance * source->strides[axis], pitch = source->strides[ROW];
+  if (tile->data != source->data) {
+    const char *lowest = NULL;
+    if (span_of(source, &lowest) <=
+        elements_in(tile) * dtype_size(tile->type)) /* fetched as the kernel reads the copy */
+      return (intptr_t)lowest - (intptr_t)tile->data + ahead;
+    prefetch_block(source, ahead);
+    return 0;
+  }
   i64 row_bytes = source->shape[COLUMN] * dtype_size(source->type);
-  bool staged = tile->data != source->data;
-  if (magnitude(pitch) == row_bytes) { /* one run, which the kernel can fetch while it reads a copy */
-    const char *lowest = source->data + lesser((source->shape[ROW] - 1) * pitch, 0);
-    return staged ? (intptr_t)lowest - (intptr_t)tile->data + ahead : ahead;
+  if (magnitude(pitch) != row_bytes && row_bytes >= CACHE_LINE && axis == ROW) {
+    for (i64 row = 0; row < source->shape[ROW]; row++) /* a kernel misses this line if the row is not aligned */
+      prefetch(source->data + row * pitch + ahead + row_bytes - 1);
   }
-  if (source->strides[COLUMN] == dtype_size(source->type) && row_bytes >= CACHE_LINE && axis == ROW) {
-    for (i64 row = 0; row < source->shape[ROW]; row++) {
-      const char *next = source->data + row * pitch + ahead;
-      for (i64 at = 0; staged && at < row_bytes; at += CACHE_LINE) prefetch(next + at);
-      prefetch(next + row_bytes - 1); /* a kernel misses this line if the row is not aligned */
-    }
-  }
-  return staged ? 0 : ahead;
+  return ahead;
 }
 
 /* Like load_tile(), but the tile need only have the same totals. */

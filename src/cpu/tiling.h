@@ -69,6 +69,13 @@ INLINE i64 stride_in(const tiling *t, const i64 *strides, int b) {
   return t->axes[b] == NO_AXIS ? 0 : strides[t->axes[b]];
 }
 
+/* From most blocks to the next. */
+INLINE i64 to_next_block(const tiling *t, const i64 *strides) {
+  int a = t->rank - 1;
+  while (a > 0 && t->cuts[a].steps == 1) a--;
+  return t->cuts[a].steps > 1 ? t->cuts[a].step * strides[a] : 0;
+}
+
 INLINE block block_at(const tiling *t, const place *p, const char *data, int type, const i64 *strides) {
   return (block){(char *)data + offset_at(t, p, strides),
                  type,

@@ -36,16 +36,25 @@ enum {
   /* How many runs ahead a transposition prefetches: each is too short for the processor to see it coming. */
   TRANSPOSE_LEAD = 16,
 
+  /* Elements that lie more than this many apart are not prefetched: that would cost as much as reading them. */
+  SPARSE_STEP = 4,
+
   /* Below this many elements, the work on a line or a run costs less than starting on it. Such lines are laid side by
      side, and such runs end to end, first. */
   TINY_LINE = 8,
   TINY_RUN = 32,
+
+  /* The same for reductions of up to 4 bytes an element, which have no results to lay back. */
+  TINY_REDUCED_LINE = 32,
 
   /* The same for lines with carries of their own, which otherwise take a tile each. */
   TINY_CARRIED_LINE = 128,
 
   /* How much of its next rows a gather prefetches: several times the 1 KiB that one core has in flight. */
   PREFETCH_BYTES = 4 << 10,
+
+  /* A mapped row of up to this many tiles prefetches the next row, which stays in L2 until its turn. */
+  SHORT_ROW_TILES = 8,
 
   /* With more inputs than this, the pieces that add_n prefetches would leave L2 before their turn came. */
   MOST_PREFETCHED_INPUTS = 128,

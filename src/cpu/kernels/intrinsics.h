@@ -4,6 +4,8 @@
    BLEND                   word i of b if bit i of a constant is set, else of a
    mask_bits               one bit for each word of a mask
    permute                 word i is word sources[i] of x; quick only with HAS_PERMUTE
+   X86_PICK                the min or max of two vectors of floats, but b where they are equal or unordered
+   unordered               all ones where either float is a NaN (with X86_PICK)
    stream_vector           a store to an aligned address; with HAS_STREAMING, past the cache
    load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
 #ifndef SB_CPU_KERNELS_INTRINSICS_H
@@ -17,7 +19,14 @@
 #define HAS_F16
 #define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm512_mask_blend_ps(bits, (__m512)(a), (__m512)(b)))
+#define X86_PICK(op, a, b)                                                             \
+  (sizeof((a)[0]) == 4 ? (vec)_mm512_maskz_##op##_ps(0xffff, (__m512)(a), (__m512)(b)) \
+                       : (vec)_mm512_maskz_##op##_pd(0xff, (__m512d)(a), (__m512d)(b)))
 
+INLINE vec unordered(int size, vec a, vec b) {
+  return (vec)(size == 4 ? _mm512_movm_epi32(_mm512_cmp_ps_mask((__m512)a, (__m512)b, _CMP_UNORD_Q))
+                         : _mm512_movm_epi64(_mm512_cmp_pd_mask((__m512d)a, (__m512d)b, _CMP_UNORD_Q)));
+}
 INLINE __mmask16 first_words(int bytes) { return (__mmask16)((1u << (bytes >> 2)) - 1); }
 INLINE vec load_part(const char *from, int bytes) { return (vec)_mm512_maskz_loadu_epi32(first_words(bytes), from); }
 INLINE void store_part(char *to, vec x, int bytes) { _mm512_mask_storeu_epi32(to, first_words(bytes), (__m512i)x); }
@@ -35,7 +44,14 @@ INLINE void store_f16(char *to, vec x) {
 #define HAS_F16
 #define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm256_blend_ps((__m256)(a), (__m256)(b), (bits)&0xff))
+#define X86_PICK(op, a, b)                                               \
+  (sizeof((a)[0]) == 4 ? (vec)_mm256_##op##_ps((__m256)(a), (__m256)(b)) \
+                       : (vec)_mm256_##op##_pd((__m256d)(a), (__m256d)(b)))
 
+INLINE vec unordered(int size, vec a, vec b) {
+  return size == 4 ? (vec)_mm256_cmp_ps((__m256)a, (__m256)b, _CMP_UNORD_Q)
+                   : (vec)_mm256_cmp_pd((__m256d)a, (__m256d)b, _CMP_UNORD_Q);
+}
 INLINE __m256i first_words(int bytes) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(bytes), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
 }

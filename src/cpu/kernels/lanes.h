@@ -31,6 +31,10 @@ INLINE vec NAME(combine)(vec left, vec right) {
   return (vec)(OP == OP_AND ? a & b : OP == OP_OR ? a | b : a ^ b);
 #elif IS_INTEGER(TYPE)
   return choose((vec)(OP == OP_MIN ? a < b : a > b), left, right);
+#elif defined(X86_PICK)
+  /* The two orders differ only for zeros and NaNs. Merging their bits puts -0 below +0, and for min keeps a NaN. */
+  if (OP == OP_MIN) return X86_PICK(min, a, b) | X86_PICK(min, b, a);
+  return (X86_PICK(max, a, b) & X86_PICK(max, b, a)) | unordered(sizeof(PART), left, right);
 #else
   /* Unless one is lower, both sides' bits are merged. That keeps a NaN, and puts -0 below +0. Max is min, negated. */
   vec flip = OP == OP_MAX ? (vec)(-(NAME(parts)){0}) : (vec){0};

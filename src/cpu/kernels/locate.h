@@ -44,6 +44,11 @@ static void NAME(locate)(char *best, i64 *where, const char *totals, const block
       const char *in = t.data + batch * t.strides[BATCH] + column * SIZE;
       vec rows = t.shape[COLUMN] == 1 ? (vec){(u32)NAME(find_along)(in, t.shape[ROW], total)}
                                       : NAME(find_down)(in, t.strides[ROW], t.shape[ROW], bytes, total);
+      if (!first && bytes == VECTOR_BYTES) {
+        store(best + line * SIZE, total);
+        UNROLLED for (i64 lane = 0; lane < LANES; lane++) where[line + lane] = rows[lane * WORDS];
+        continue;
+      }
       for (i64 lane = 0; lane < bytes / SIZE; lane++) {
         if (!(better >> lane * WORDS & 1)) continue;
         memcpy(best + (line + lane) * SIZE, totals + (line + lane) * SIZE, SIZE);

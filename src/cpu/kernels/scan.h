@@ -70,6 +70,12 @@ INLINE vec NAME(scan_down)(const scan_target *to, char *out, const char *in, i64
     last = x[GROUP - 1];
     NAME(finish_group)(GROUP, x, to, out + phase + row * to->pitch, to->pitch, bytes, phase);
   }
+  if (WORDS == 1 && row + GROUP / 2 <= rows) { /* worth its code only where narrow types make the rows cheap to read */
+    NAME(load_group)(false, GROUP / 2, x, in + phase + row * pitch, pitch, bytes, ahead);
+    NAME(scan_group)(false, NULL, GROUP / 2, x, left, (u64)row);
+    NAME(finish_group)(GROUP / 2, x, to, out + phase + row * to->pitch, to->pitch, bytes, phase);
+    row += GROUP / 2;
+  }
   for (; row < rows; row++) {
     NAME(load_group)(false, 1, x, in + phase + row * pitch, 0, bytes, ahead);
     NAME(scan_group)(false, NULL, 1, x, left, (u64)row);
