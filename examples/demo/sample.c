@@ -55,8 +55,7 @@ sb_status sample_tokens(sb_context *ctx, int32_t *tokens, const sb_tensor *logit
 
   TRY(sb_top_k(ctx, &sorted, &order, logits, 1, 0));
   sorted.map = &weights;
-  TRY(sb_copy(ctx, &sums, &sorted)); /* within a scan, few of a GPU's threads would compute a short row's powers */
-  TRY(sb_scan(ctx, &sums, &sums, 1, SB_SUM, 0));
+  TRY(sb_scan(ctx, &sums, &sorted, 1, SB_SUM, 0));
   sums.map = &enough;
   TRY(sb_reduce(ctx, &kept, &sums, (int[]){1}, 1, SB_MIN));
   sums.map = &passed;

@@ -8,6 +8,7 @@ extern const kernel_source add_n_source;
 enum {
   MOST_PACKED_LEVELS = 8, /* a deeper stack of whole packs would not fit in registers */
   MOST_LOOSE_LOADS = 32,  /* nor would more loads of single elements */
+  FIRST_LOOKUPS = 8,      /* a credit that each lookup lowers by its cost, and each input that it spares raises */
   LONGEST_LOOSE_PACK = 8, /* or each load of a warp would touch too many cache lines */
 };
 
@@ -29,15 +30,35 @@ static void admit_tensor(survey *s, const loop *l, const void *data, sb_dtype ty
   s->reach = greater(s->reach, reach_of(l, strides));
 }
 
+/* The driver takes longer over an address than a kernel over a short input. Many inputs mostly come from a few blocks
+   of a pool, so each block is looked up once, for as long as that pays. */
+static sb_status check_inputs_reach(sb_context *ctx, const add_n_task *task) {
+  bool looks_up = queue_of(ctx)->device->driver->find_allocation && task->count > INLINE_TABLE_WORDS;
+  int64_t credit = looks_up ? FIRST_LOOKUPS : 0;
+  uintptr_t begin = 0;
+  size_t size = 0;
+  for (const addend *in = task->inputs; in < task->inputs + task->count; in++) {
+    if ((uintptr_t)in->data - begin < size) {
+      credit++;
+      continue;
+    }
+    TRY(check_reach(ctx, "one of the inputs", in->data));
+    if (credit <= 0) continue;
+    size = DRIVER(ctx, find_allocation, in->data, &begin);
+    credit -= 2;
+  }
+  return SB_OK;
+}
+
 static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *s) {
   const loop *l = &task->loop;
   *s = (survey){.alike = true, .aligned = true, .pack = VECTOR_BYTES};
   while (l->rank > 1 && l->shape[l->rank - 1] % s->pack) s->pack /= 2;
   TRY(check_reach(ctx, "out", task->out));
+  TRY(check_inputs_reach(ctx, task));
   admit_tensor(s, l, task->out, task->out_type, l->strides[0]);
   s->loose_pack = s->pack;
   for (const addend *in = task->inputs; in < task->inputs + task->count; in++) {
-    TRY(check_reach(ctx, "one of the inputs", in->data));
     admit_tensor(s, l, in->data, in->type, in->strides);
     s->types |= 1 << in->type;
     s->largest = (int)greater(s->largest, SIZE_OF(in->type));
@@ -76,7 +97,7 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   /* Each further type repeats the code of a group. Counts fall into a few classes, so that few kernels serve all. */
   int group = (int)lesser(task->count <= 2 || s.types & (s.types - 1) ? 2 : task->count <= 4 ? 4 : 8, t->add_group);
   s.loose_pack = (int)lesser(s.loose_pack, lesser(MOST_LOOSE_LOADS / group, LONGEST_LOOSE_PACK));
-  bool is_loose = s.pack < s.loose_pack && s.pack * s.largest < 8;
+  bool is_loose = s.pack == 1 && s.loose_pack > 1 && s.largest < 8;
   if (is_loose) s.pack = s.loose_pack;
   int64_t groups = divide_up(task->count, group), elements = 1;
   for (int k = 0; k < task->loop.rank; k++) elements *= task->loop.shape[k];

@@ -67,6 +67,9 @@ typedef struct gpu_driver {
 
   /* Optional: false if kernels are known not to reach this address, as with most of the host's memory. */
   bool (*reaches)(void *device, const void *address);
+
+  /* Optional: the size of the allocation around an address that kernels reach, or 0, and where it begins. */
+  size_t (*find_allocation)(void *device, const void *address, uintptr_t *begin);
 } gpu_driver;
 
 extern const gpu_driver cuda_driver, hip_driver;

@@ -62,7 +62,7 @@ static sb_status take_from_scratch(sb_context *ctx, state_sizes sizes, launch_st
   sizes.slots = aligned(sizes.slots);
   TRY(take_scratch(ctx, sizes.counters + sizes.slots + sizes.plain, &memory));
   *state = lay_out(memory, sizes, 1);
-  return clear_bytes(ctx, memory, sizes.counters + sizes.slots);
+  return sizes.counters + sizes.slots ? clear_bytes(ctx, memory, sizes.counters + sizes.slots) : SB_OK;
 }
 
 /* Decides as take_state would, but leaves the streams' states alone. */

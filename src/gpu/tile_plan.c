@@ -7,6 +7,8 @@ enum {
   WIDEST_REDUCE = 8,           /* the same */
   COSTLY_RUN = 8,              /* of a reduction, which joins each run across the lanes */
   STRIP_ACCUMULATORS = 256,    /* bytes: a block keeps some 48 rows of them in shared memory */
+  LOOSE_RUN = 2,               /* of rows that move by elements */
+  FEW_ITEMS = 4,               /* for a thread, where a map would keep few threads busy for long */
   MOST_TOTALS = 16,            /* of a thread's runs and lines, in a lengthened tile */
   SCRATCH_SHARE = 20,          /* slots stay under 1 / 20 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
@@ -172,10 +174,15 @@ static int items_of(const tile_plan *p, const gpu_tuning *t) {
 }
 
 /* Where rows move by elements, a warp's accesses are as far apart as its runs are long. */
-static int loose_run_of(const tile_plan *p, const gpu_tuning *t) {
-  bool is_loose = p->side * p->wide == 1 && (p->is_scan ? p->out_move : p->in_move) == MOVE_EACH &&
-                  p->op != OP_LOGSUMEXP && p->op < FIRST_DEFINED;
-  return is_loose ? (int)greater(t->loose_run / moved_size(p), 2) : p->run;
+static bool has_loose_rows(const tile_plan *p) {
+  return p->side * p->wide == 1 && (p->is_scan ? p->out_move : p->in_move) == MOVE_EACH && p->op < OP_LOGSUMEXP;
+}
+
+/* A short line of 16-bit elements is mostly cut runs, which come sooner element by element. */
+static bool is_shifted(const tile_plan *p) {
+  int size = BYTES_OF(p->in_type);
+  return p->in_move == MOVE_STAGED && p->numbering != LINES_NARROW && p->arguments.in.axis > 0 &&
+         size <= (p->is_short ? 1 : 2) && p->run * size >= 4;
 }
 
 /* A reduction keeps narrow elements packed until it needs them, so it has room for more, if they come in vectors. */
@@ -184,7 +191,8 @@ static void lengthen_tile(tile_plan *p, const gpu_queue *queue, int items) {
   for (int more = t->packed_bytes / BYTES_OF(p->in_type); more > items; more /= 2) {
     tile_plan longer = *p;
     bool fits = fit_tile(&longer, queue, more, more) == SB_OK && longer.runs * longer.wide <= MOST_TOTALS;
-    int pack = longer.in_move == MOVE_EACH ? 1 : longer.in_move == MOVE_ACROSS ? longer.wide : longer.run;
+    bool has_runs = longer.in_move == MOVE_FORWARD || longer.in_move == MOVE_BACK || is_shifted(&longer);
+    int pack = has_runs ? longer.run : longer.in_move == MOVE_ACROSS ? longer.wide : 1;
     if (!fits || more > items * pack) continue;
     *p = longer;
     return;
@@ -221,11 +229,12 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 
   plan->is_costly =
       plan->is_scan && (op == OP_LOGSUMEXP || (op >= FIRST_DEFINED && plan->accumulator_bytes >= t->costly_bytes));
-  int items = items_of(plan, t);
+  bool is_mapped = mapping_at(ctx, a->in.data);
+  bool is_small = a->lines * l->length <= (int64_t)properties_of(ctx)->processors * plan->threads * FEW_ITEMS;
+  int items = (int)lesser(items_of(plan, t), is_mapped && is_small ? FEW_ITEMS : t->tile_items);
   TRY(fit_tile(plan, queue_of(ctx), items, items));
-  int run = loose_run_of(plan, t);
-  if (run < plan->run) TRY(fit_tile(plan, queue_of(ctx), items, run));
-  bool is_plain_reduction = !plan->is_scan && op > 0 && op < OP_LOGSUMEXP && !mapping_at(ctx, a->in.data);
+  if (has_loose_rows(plan) && plan->run > LOOSE_RUN) TRY(fit_tile(plan, queue_of(ctx), items, LOOSE_RUN));
+  bool is_plain_reduction = !plan->is_scan && op > 0 && op < OP_LOGSUMEXP && !is_mapped;
   if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
     lengthen_tile(plan, queue_of(ctx), items);
   if (crowds_shared_memory(plan)) {
@@ -234,7 +243,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
     TRY(fit_tile(plan, queue_of(ctx), items, plan->run));
   }
   /* A vector that holds parts of elements would apply their map for each part. */
-  if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && mapping_at(ctx, a->in.data)) plan->in_move = MOVE_EACH;
+  if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && is_mapped) plan->in_move = MOVE_EACH;
   plan->blocks_each = blocks_without_spills(plan);
   a->strips = divisor_of(plan->strips);
   a->down = plan->is_short ? 1 : (u32)(plan->tiles / (int64_t)a->strips.value);
@@ -245,12 +254,6 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 int64_t blocks_for(const sb_context *ctx, const tile_plan *plan, int64_t jobs) {
   int64_t most = (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks;
   return plan->is_limited ? lesser(jobs, most) : jobs;
-}
-
-static bool is_shifted(const tile_plan *p) {
-  int size = BYTES_OF(p->in_type);
-  return p->in_move == MOVE_STAGED && p->numbering != LINES_NARROW && p->arguments.in.axis > 0 && size < 3 &&
-         p->run * size >= 4;
 }
 
 static bool is_far(const tile_plan *p, const gpu_tuning *t) {

@@ -127,7 +127,7 @@ static sb_status pick(sb_context *ctx, const top_k_task *task, pick_plan *p) {
   for (u32 level = 0; level < a->last_level; level++) TRY(get_cells_kernel(ctx, task, a, level, &cells[level]));
   launch_state state;
   if (p->level_bytes <= STATE_LEVELS) {
-    TRY(take_state(ctx, (state_sizes){.counters = sizeof(u32), .plain = (size_t)p->level_bytes}, &state));
+    TRY(take_state(ctx, (state_sizes){.plain = (size_t)p->level_bytes}, &state));
   } else {
     TRY(take_scratch(ctx, (size_t)p->level_bytes, (void **)&state.plain));
   }

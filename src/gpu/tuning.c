@@ -9,7 +9,6 @@ static const gpu_tuning hopper = {
     .tile_items = 32,
     .tile_bytes = 128,
     .packed_bytes = 128,
-    .loose_run = 8,
     .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
     .costly_bytes = 12,

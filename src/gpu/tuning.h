@@ -10,7 +10,6 @@
   X(tile_items)       /* 2^k: the most elements that such a thread holds */                                      \
   X(tile_bytes)       /* 2^k: and the most bytes, at least 32 */                                                 \
   X(packed_bytes)     /* 2^k: the same in a reduction of elements of 1 or 2 bytes */                             \
-  X(loose_run)        /* 2^k: bytes in a run of rows that move by elements */                                    \
   X(scan_blocks)      /* that should fit on a processor, which caps a thread's registers */                      \
   X(reduce_blocks)    /* the same */                                                                             \
   X(costly_bytes)     /* a user's operator on this many or more is scanned as logsumexp is */                    \

@@ -165,6 +165,15 @@ static void host_memory_is_refused(const target *t) {
   float host = 1;
   CHECK_FAILS(sb_fill(ctx, &(sb_tensor){&host, SB_F32}, NULL), SB_ERROR_ARGUMENT, "sb_fill",
               "out|not memory of this GPU");
+
+  enum { INPUTS = 100 }; /* so many are checked by their allocations */
+  sb_tensor many[INPUTS];
+  float *data = NULL;
+  CHECK_OK(sb_alloc(ctx, (void **)&data, (INPUTS + 1) * sizeof(float)));
+  for (int i = 0; i < INPUTS; i++) many[i] = (sb_tensor){i == INPUTS - 2 ? &host : data + 1 + i, SB_F32};
+  CHECK_FAILS(sb_add_n(ctx, &(sb_tensor){data, SB_F32}, many, INPUTS), SB_ERROR_ARGUMENT, "sb_add_n",
+              "inputs|not memory of this GPU");
+  sb_free(ctx, data);
   call c = harmonic_call(SCAN, 100);
   CHECK_CALL(ctx, &c);
   sb_close(ctx);

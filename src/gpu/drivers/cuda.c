@@ -253,6 +253,16 @@ static bool reaches(void *device, const void *address) {
          cu.cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address_of(address)) == CUDA_SUCCESS;
 }
 
+static size_t find_allocation(void *device, const void *address, uintptr_t *begin) {
+  (void)device;
+  CUdeviceptr start = 0, at = address_of(address);
+  size_t size = 0;
+  bool is_known = cu.cuPointerGetAttribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, at) == CUDA_SUCCESS &&
+                  cu.cuPointerGetAttribute(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, at) == CUDA_SUCCESS;
+  *begin = start;
+  return is_known ? size : 0;
+}
+
 const gpu_driver cuda_driver = {
     .name = "cuda",
     .open = open_device,
@@ -275,4 +285,5 @@ const gpu_driver cuda_driver = {
     .download = download,
     .wait = wait_for,
     .reaches = reaches,
+    .find_allocation = find_allocation,
 };

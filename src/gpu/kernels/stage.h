@@ -71,18 +71,26 @@ INLINE datum take_staged(staging *stage, int offset, bool exists) {
 #if SHIFTED
 #define RUN_WORDS (RUN * IN_SIZE / 4)
 
+/* Without ANEW, AMD's compiler would keep the words in memory. */
+INLINE u32 shifted_word(const u32 *pair, int bytes) { return (u32)((pair[0] | (u64)ANEW(pair[1]) << 32) >> 8 * bytes); }
+
 /* A run of narrow elements at rising addresses, from the aligned words around it. Past its `rows` comes `padding`. */
 INLINE void take_staged_run(staging *stage, int offset, int rows, u32 padding, u32 *words) {
   u32 around[RUN_WORDS + 1] = {0};
   int skew = offset & 3, bytes = rows * IN_SIZE;
+  if (!SHORT && rows >= RUN) {
+    EACH (i, RUN_WORDS) load_plain(around + i, staged(stage, offset - skew + 4 * i), 4);
+    if (skew) load_plain(around + RUN_WORDS, staged(stage, offset - skew + 4 * RUN_WORDS), 4);
+    EACH (i, RUN_WORDS) words[i] = shifted_word(around + i, skew);
+    return;
+  }
   EACH (i, RUN_WORDS + 1) {
     bool is_needed = rows > 0 && 4 * i < skew + LESSER(bytes, 4 * RUN_WORDS);
     if (is_needed) load_plain(around + i, staged(stage, offset - skew + 4 * i), 4);
   }
   EACH (i, RUN_WORDS) {
     u32 absent = (u32)(~(u64)0 << 8 * GREATER(LESSER(bytes - 4 * i, 4), 0));
-    u64 pair = around[i] | (u64)ANEW(around[i + 1]) << 32; /* or AMD's compiler keeps `around` in memory */
-    words[i] = ((u32)(pair >> 8 * skew) & ~absent) | (padding & absent);
+    words[i] = (shifted_word(around + i, skew) & ~absent) | (padding & absent);
   }
 }
 #endif
