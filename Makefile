@@ -11,6 +11,7 @@
 #   make bench           the benchmarks from C, from Python and over MPI; with ARGS, only the first, to which they go
 #   make bench-python    the benchmark from Python; ARGS go to it
 #   make bench-mpi       the benchmark on 8 ranks, or on RANKS; ARGS go to it
+#   make bench-sweep     random cases of every operation, worst first, for some minutes; ARGS go to it
 #   make lint            formatting and static analysis; ARGS may name files or folders, and --deep analyses longer
 #   make install         into PREFIX, under DESTDIR if that is set
 #   make clean           removes the build folder
@@ -58,7 +59,7 @@ $(call provide,numpy ml_dtypes)
 endef
 
 .PHONY: library python demo tests test test-long test-big test-toolchain test-packaging
-.PHONY: bench-program bench bench-python bench-mpi lint install clean
+.PHONY: bench-program bench bench-python bench-sweep bench-mpi lint install clean
 
 library:
 	$(call configure)
@@ -96,7 +97,7 @@ test-packaging: tests
 
 bench-program:
 	$(call configure,BENCH)
-	$(call build,bench)
+	$(call build,bench sweep)
 
 bench: bench-program
 	@"$(BUILD)/bench/bench" $(ARGS)
@@ -105,6 +106,11 @@ bench: bench-program
 
 bench-python:
 	$(bench_python)
+
+bench-sweep:
+	$(call configure,BENCH)
+	$(call build,sweep)
+	@"$(BUILD)/bench/sweep" $(ARGS)
 
 bench-mpi:
 	$(call configure,BENCH)

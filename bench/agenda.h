@@ -11,7 +11,7 @@ typedef struct trial {
   workload w;
   const char *changes;
   const struct trial *baseline; /* that of the case's baseline, with the same changes if there is one */
-  double seconds;               /* once it is timed */
+  double seconds, peer_seconds; /* once it is timed */
 } trial;
 
 typedef struct agenda {

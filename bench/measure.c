@@ -107,7 +107,7 @@ static failure measure_scratch(const stand *s, const workload *w, double *bytes)
   return failed;
 }
 
-void begin_table(const stand *s) {
+double begin_table(const stand *s) {
   timing copy = {run_floor};
   failure failed = time_calls(s, &(workload){.turns = 1}, &copy, 1);
   printf("\n%s\n", sb_describe(s->ctx));
@@ -119,6 +119,7 @@ void begin_table(const stand *s) {
   }
   printf("%-38s %10s %6s %5s %10s %10s %7s %5s %8s\n", "case", "us", "floor", "least", "peer", "us", "ratio", "least",
          "scratch");
+  return 2 * (double)s->copy_bytes / copy.seconds;
 }
 
 const char *verdict(bool reached) {
@@ -189,6 +190,7 @@ void measure_row(const stand *s, trial *t, failure complaint) {
   }
   timed_case = c;
   t->seconds = timings[OURS].seconds;
+  t->peer_seconds = timings[PEER].seconds;
   print_row(s, t, timings[FLOOR].seconds, rival ? rival->seconds : timings[PEER].seconds, scratch);
   printf("%s%s\n", complaint ? " " : "", complaint ? complaint : "");
   fflush(stdout);

@@ -22,8 +22,8 @@ typedef struct stand {
 
 failure failure_of(sb_status status);
 
-/* Measures the floor, and prints the heading of the table. */
-void begin_table(const stand *s);
+/* Prints the heading of the table, and returns the floor in bytes a second. */
+double begin_table(const stand *s);
 
 /* `complaint` comes from the caller's check. A trial with changes goes by the floor and the peer of its case's row. */
 void measure_row(const stand *s, trial *t, failure complaint);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "chart.h"
 #include "data.h"
 #include "first_call.h"
 #include "peers.h"
@@ -155,8 +156,9 @@ void run_on_gpu(const stand *cpu, agenda *a, bool with_first_calls) {
   compile_kernels(&r);
   send_input(&r, SB_F32, UNIFORM, r.gpu.copy_bytes / 4);
   printf("CUB %d.%d.%d", cub_version() / 100000, cub_version() / 100 % 1000, cub_version() % 100);
-  begin_table(&r.gpu);
+  double floor = begin_table(&r.gpu);
   run_trials(&r);
+  draw_chart(a, floor, sb_describe(r.gpu.ctx));
   sb_free(cpu->ctx, fetched);
   sb_free(r.gpu.ctx, known);
   if (with_first_calls) measure_first_calls();
