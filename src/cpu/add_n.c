@@ -2,6 +2,7 @@
    block until all its inputs are read, so the output may be among them. */
 #include "cpu/carries.h"
 #include "cpu/move.h"
+#include "cpu/narrow_sums.h"
 #include "cpu/stage.h"
 #include "cpu/tiling.h"
 
@@ -86,6 +87,17 @@ static bool add_small_group(const cpu_device *cpu, const add_n_task *task) {
   return true;
 }
 
+static arithmetic choose_arithmetic(const kernels *k, const add_n_task *task) {
+  const int type = task->out_type;
+  bool stays_narrow = IS_INTEGER(type) && SIZE_OF(type) < 4;
+  for (i64 i = 0; stays_narrow && i < task->count; i++) stays_narrow = same_bits(task->inputs[i].type, type);
+  if (stays_narrow) return (arithmetic){narrow_sums(SIZE_OF(type)), {NULL}, type, type};
+  arithmetic wide = arithmetic_for(k, OP_SUM, type);
+  /* Bools are added as their maximum, which has no kernel for arrays. Their count, tested for zero, is the same. */
+  wide.combiner = k->combiners[wide.type][OP_SUM];
+  return wide;
+}
+
 sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   if (ctx->dry) return SB_OK;
   const cpu_device *cpu = cpu_of(ctx);
@@ -93,9 +105,7 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   add_job job; /* mostly the tiling, which would take too long to clear */
   job.task = task;
   job.kernels = cpu->kernels;
-  job.arithmetic = arithmetic_for(cpu->kernels, OP_SUM, task->out_type);
-  /* Bools are added as their maximum, which has no kernel for arrays. Their count, tested for zero, is the same. */
-  job.arithmetic.combiner = cpu->kernels->combiners[job.arithmetic.type][OP_SUM];
+  job.arithmetic = choose_arithmetic(cpu->kernels, task);
 
   i64 size_bits = 0, bytes_per_point = SIZE_OF(task->out_type);
   bool in_place = false;

@@ -74,12 +74,13 @@ static scan_finish direct_finish(const stage *st, const block *out, int type) {
 /* Scans into a buffer, and joins, shifts, converts and moves from there. */
 static void scan_through_buffer(const scan_job *job, stage *st, carries *c, const block *tile, i64 ahead,
                                 scan_target *target, block *out) {
-  bool exclusive = job->task->exclusive;
-  block results = dense_like(next_buffer(st), job->sweep.arithmetic.type, out);
+  bool exclusive = job->task->exclusive, joins = joins_in_kernel(st, c, tile);
+  bool in_place = joins && !exclusive && tile->data == st->other && is_dense(tile); /* which spares L1 a buffer */
+  block results = dense_like(in_place ? tile->data : next_buffer(st), job->sweep.arithmetic.type, out);
   target->data = results.data + (exclusive ? c->row_bytes : 0);
   target->batch_stride = results.strides[BATCH];
   target->pitch = c->row_bytes;
-  target->finish = joins_in_kernel(st, c, tile) ? JOINED : UNJOINED;
+  target->finish = joins ? JOINED : UNJOINED;
   scan_with(c->arithmetic, target, tile, ahead);
   if (target->finish == UNJOINED) {
     i64 bytes = (tile->shape[BATCH] - 1) * results.strides[BATCH] + tile->shape[ROW] * c->row_bytes;

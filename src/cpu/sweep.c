@@ -41,8 +41,10 @@ static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is
     most = lesser(strip, greater(tile >> log_up(length) >> log_up(inner), 1)); /* so that a tile is one run */
   } else if (length < GROUP) {
     if (!is_carried) most = GROUP * strip / (length + 1) & -lesser(strip, CACHE_LINE / 4);
-  } else if (closer_along(s->in_strides, axis) || closer_along(s->out_strides, axis)) {
+  } else if (closer_along(s->out_strides, axis)) {
     most = lesser(strip, TRANSPOSE_SIDE);
+  } else if (closer_along(s->in_strides, axis)) {
+    most = lesser(strip, s->out_strides[ALONG] ? TRANSPOSED_STRIP : TRANSPOSE_SIDE);
   }
   return even_strip(s->pieces.cuts[axis].length, most);
 }
@@ -68,7 +70,9 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   s->columns = 1;
   if (column != NO_AXIS)
     s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, tile, carry_count);
-  s->tile_rows = greater(power_that_fits(tile, s->columns), GROUP);
+  bool reads_down = s->columns > TRANSPOSE_SIDE && out_length > 1 && closer_along(s->in_strides, column);
+  s->tile_rows =
+      greater(power_that_fits(reads_down ? 2 * tile >> narrowing_of(&s->arithmetic) : tile, s->columns), GROUP);
   if (l->length <= s->tile_rows && !carry_count)
     t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);
   count_blocks(t);

@@ -33,6 +33,10 @@ enum {
   /* The side of a block that is transposed, in elements: whole cache lines both ways, even for bytes. */
   TRANSPOSE_SIDE = 64,
 
+  /* The columns of a scan's tile if only its input is transposed. Threads share the cache lines at the ends of the
+     output's rows, so those are long, and the tile is doubled to keep the input's runs from getting too short. */
+  TRANSPOSED_STRIP = 256,
+
   /* How many runs ahead a transposition prefetches: each is too short for the processor to see it coming. */
   TRANSPOSE_LEAD = 16,
 
@@ -141,7 +145,7 @@ enum {
   MAX_THREADS = 256,
 };
 
-_Static_assert(TILE_BYTES <= RACK_BYTES, "a tile must fit in a rack");
+_Static_assert(TILE_BYTES <= RACK_BYTES, "a tile must fit in a rack, and two in a block");
 
 /* The numbers that tests lower. All are powers of two, in bytes. */
 typedef struct thresholds {

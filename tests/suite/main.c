@@ -17,6 +17,7 @@ int main(int count, char **words) {
       {"known_faults", sort_fault_tests},
       {"lengths", length_tests},
       {"long_lines", long_line_tests},
+      {"short_lines", short_line_tests},
       {"bad_indices", bad_index_tests},
       {"conversions", conversion_tests},
       {"maps", map_tests},
