@@ -30,11 +30,23 @@ static void choose_table(const histogram_task *task, histogram_plan *p) {
   a->window_bins = has_bytes ? BYTE_VALUES : (u32)divide_up(bins, a->windows);
 }
 
+/* Where the lines of one outer index are far less than a job, it takes those of several, up to `most`. */
+static void choose_layers(const histogram_task *task, int64_t most, histogram_plan *p) {
+  histogram_arguments *a = &p->arguments;
+  a->layers = (u32)greater(lesser(most / a->inner, a->outer), 1);
+  if (a->layers == 1) return;
+  int64_t elements = a->inner * a->in.length;
+  a->layer_lines = divisor_of(a->inner);
+  a->layer_elements = divisor_of(elements);
+  p->dense &= a->in.outer == elements * SIZE_OF(task->lines.in.type) && !a->length_limit.at && !a->lines_limit.at;
+}
+
 /* Columns go together as far as they fit, so that memory is read in whole lines; rows only while they are short. */
 static void choose_group(const histogram_task *task, int64_t least_job, int64_t processors, histogram_plan *p) {
   histogram_arguments *a = &p->arguments;
   int64_t size = SIZE_OF(task->lines.in.type), length = a->in.length;
-  int64_t most = lesser(a->inner, greater((p->table == TABLE_CACHE ? LARGEST_JOB : p->counters) / a->window_bins, 1));
+  int64_t fitting = greater((p->table == TABLE_CACHE ? LARGEST_JOB : p->counters) / a->window_bins, 1);
+  int64_t most = lesser(a->inner, fitting);
   bool is_columns = a->in.inner && (!a->in.axis || magnitude(a->in.inner) < magnitude(a->in.axis));
   int64_t wanted = greater(lesser(a->outer * a->inner * length / processors, 8 * least_job), least_job) / length;
   int64_t together = lesser(most, is_columns ? greater(wanted, least_job / THREAD_ELEMENTS) : greater(wanted, 1));
@@ -48,6 +60,7 @@ static void choose_group(const histogram_task *task, int64_t least_job, int64_t 
     p->dense =
         a->in.axis == size && (p->group == GROUP_SINGLE || (a->in.inner == length * size && !a->length_limit.at));
   }
+  choose_layers(task, lesser(fitting, wanted), p);
 }
 
 static void plan_histogram(const sb_context *ctx, const histogram_task *task, histogram_plan *p) {
@@ -69,17 +82,17 @@ static void plan_histogram(const sb_context *ctx, const histogram_task *task, hi
   choose_group(task, least_job, processors, p);
 
   /* One job for each processor, or else so many that the last round does not matter. */
-  int64_t jobs = a->outer * a->groups * a->windows,
+  int64_t jobs = divide_up(a->outer, a->layers) * a->groups * a->windows,
           chunks = jobs <= processors / 8 ? processors / jobs : 8 * processors / jobs;
-  int64_t used = (int64_t)a->group_lines * a->window_bins;
+  int64_t job_lines = (int64_t)a->layers * a->group_lines, used = job_lines * a->window_bins;
   if (p->table != TABLE_CACHE && jobs > processors / 8) least_job = greater(least_job, 4 * used);
-  a->least_chunk = (u32)(p->group == GROUP_ROWS ? l->length : divide_up(least_job, a->group_lines));
+  a->least_chunk = (u32)(p->group == GROUP_ROWS || a->layers > 1 ? l->length : divide_up(least_job, a->group_lines));
   chunks =
       greater(lesser(chunks, divide_up(l->length, a->least_chunk)), divide_up(l->length, LARGEST_JOB / a->group_lines));
   a->chunks = (u32)chunks;
   p->blocks = lesser(jobs * chunks, processors);
 
-  int64_t room = lesser(p->counters, l->length / chunks * a->group_lines / 4);
+  int64_t room = lesser(p->counters, l->length / chunks * job_lines / 4);
   while (p->table != TABLE_CACHE && a->copies_log < BANKS_LOG && used << (a->copies_log + 1) <= room) a->copies_log++;
 }
 
@@ -125,6 +138,7 @@ sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
       {"CLAMP", task->bins.clamp},
       {"TABLE", plan.table},
       {"GROUP", plan.group},
+      {"STACKED", a->layers > 1},
       {"DENSE", plan.dense},
       {"VECTORS", t->count_vectors},
       {"COUNTERS", (int)plan.counters},

@@ -62,6 +62,7 @@ static const setting_class classes[] = {
     {"histogram.c", "KIND", BINS_EVEN, BINS_OF_VALUES},
     {"histogram.c", "TABLE", TABLE_BINS, TABLE_CACHE},
     {"histogram.c", "GROUP", GROUP_SINGLE, GROUP_COLUMNS},
+    {"histogram.c", "STACKED", 0, 1},
     {"segment_reduce.c", "SCATTERS", 0, 1},
     {"sort_pass.c", "WITH", WITH_NOTHING, WITH_POSITIONS},
     {"sort_pass.c", "BY_SLOTS", 0, 1},

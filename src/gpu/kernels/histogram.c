@@ -1,5 +1,5 @@
-/* Histogram and bincount. Settings: IN, OUT, KIND (of the bins), CLAMP, TABLE, GROUP, DENSE (a job's elements are
-   adjacent in memory), VECTORS, COUNTERS and SHARED_BYTES.
+/* Histogram and bincount. Settings: IN, OUT, KIND (of the bins), CLAMP, TABLE, GROUP, STACKED, DENSE (a job's
+   elements are adjacent in memory), VECTORS, COUNTERS and SHARED_BYTES.
 
    A block counts in shared memory, and adds that to the output at the end of each job. Where there is room, counters
    have a copy for each bank, so that no two lanes meet whatever the values are. */
@@ -29,8 +29,13 @@ typedef struct job {
   u64 beyond; /* bincount: the greatest value that this thread has met, plus 1 */
 } job;
 
+INLINE i64 offset_of_line(const job *j, const line_side *side, u32 line) {
+  u32 layer = STACKED ? divide_narrow(line, &j->a->layer_lines) : 0;
+  return layer * side->outer + (line - layer * j->a->group_lines) * side->inner;
+}
+
 INLINE void add_to_output(const job *j, u32 line, u32 bin, u32 count) {
-  char *at = j->out + line * j->a->out.inner + bin * j->a->out.axis;
+  char *at = j->out + offset_of_line(j, &j->a->out, line) + bin * j->a->out.axis;
   if (OUT == TYPE_I32) {
     atomic_add((u32 *)at, count);
   } else {
@@ -99,9 +104,12 @@ typedef struct origin {
 } origin;
 
 INLINE origin origin_of(const job *j, u32 number) {
+  u32 layer = STACKED ? divide_narrow(number, &j->a->layer_elements) : 0;
+  number -= layer * (u32)j->a->layer_elements.value;
   u32 major = GROUP == GROUP_SINGLE ? 0 : divide_narrow(number, &j->a->period);
   u32 minor = number - major * (u32)j->a->period.value;
   origin o = {GROUP == GROUP_COLUMNS ? minor : major, GROUP == GROUP_COLUMNS ? major : minor};
+  o.line += layer * j->a->group_lines;
   return o;
 }
 
@@ -125,8 +133,8 @@ INLINE void count_each(job *j, u32 number, u32 end, int at_once) {
     EACH (i, at_once) {
       origin o = origin_of(j, number + i * THREADS);
       exists[i] = number + i * THREADS < end && o.line < j->lines && o.position < j->positions;
-      load_input(j->a, exists[i], words[i], j->in + o.line * j->a->in.inner + o.position * j->a->in.axis, IN_SIZE,
-                 IN_SIZE, HINT_NONE);
+      load_input(j->a, exists[i], words[i], j->in + offset_of_line(j, &j->a->in, o.line) + o.position * j->a->in.axis,
+                 IN_SIZE, IN_SIZE, HINT_NONE);
     }
     EACH (i, at_once) {
       if (exists[i]) count_element(j, unpack(words[i], 0, IN_SIZE), number + i * THREADS);
@@ -204,6 +212,7 @@ KERNEL(histogram_arguments, 1) {
   NO_UNROLL
   for (u64 number = block_index(); jobs_each; number += block_count()) {
     i64 group = (i64)(number / jobs_each), outer = group / a->groups, inner = group % a->groups * a->group_lines;
+    if (STACKED) outer *= a->layers;
     u32 within = (u32)(number % jobs_each);
     if (outer * a->inner + inner >= lines) break;
     j.first = within / a->windows * chunk;
@@ -211,6 +220,10 @@ KERNEL(histogram_arguments, 1) {
     j.positions = LESSER(length - j.first, chunk);
     j.lines = (u32)LESSER(LESSER(a->inner, lines - outer * a->inner) - inner, a->group_lines);
     j.elements = (u32)(GROUP == GROUP_ROWS ? j.lines * a->in.length : j.positions * a->group_lines);
+    if (STACKED) {
+      j.lines = (u32)LESSER(lines - outer * a->inner, a->layers * a->inner);
+      j.elements = divide_narrow(j.lines + a->group_lines - 1, &a->layer_lines) * (u32)a->layer_elements.value;
+    }
     j.in = a->in.data + outer * a->in.outer + inner * a->in.inner + j.first * a->in.axis;
     j.out = a->out.data + outer * a->out.outer + inner * a->out.inner;
     do_job(&j);

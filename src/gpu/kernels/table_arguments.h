@@ -16,7 +16,8 @@
 #define GROUP_ROWS 1    /* whole lines, one after the other */
 #define GROUP_COLUMNS 2 /* one position of all its lines, and then the next */
 
-/* A job is one window of the bins, for one chunk of the positions of a group of lines that are adjacent in `inner`. */
+/* A job is one window of the bins, for one chunk of the positions of a group of lines that are adjacent in `inner`.
+   A STACKED job is all the lines of several outer indices, each of which is a layer. */
 typedef struct histogram_arguments {
   MAP_FIELD
   line_side in, out; /* out.axis is from bin to bin */
@@ -29,6 +30,8 @@ typedef struct histogram_arguments {
   u32 group_lines, chunks, least_chunk, windows, window_bins, copies_log;
   u64 *count;
   report_arguments report;
+  divisor layer_elements, layer_lines;
+  u32 layers; /* of a job */
 } histogram_arguments;
 
 typedef struct search_arguments {
