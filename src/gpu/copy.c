@@ -7,18 +7,21 @@ extern const kernel_source copy_source, transpose_source, write_source;
 
 enum {
   OPERANDS = 2,
-  LEAST_TURNED = 8,  /* shorter axes would leave most of a transpose's square empty */
+  LEAST_TURNED = 8,  /* a shorter row of the output is read from so few places that a plain copy does as well */
+  CACHED_EACH = 2,   /* elements for each thread: a block of a plain copy turns a matrix of so few in its cache */
+  MOST_ITEMS = 8,    /* of a thread */
   LEAST_CUT_ROW = 8, /* packs: in a shorter row that is not aligned, too many would be cut */
 };
 
 /* The axis other than the last along which the input is finest, if that makes this a transpose; else -1. */
-static int turned_axis(const loop *l) {
+static int turned_axis(const gpu_tuning *t, const loop *l) {
   const int64_t *strides = l->strides[COPY_IN];
   int last = l->rank - 1, finest = last;
   for (int a = 0; a < last; a++) {
     if (strides[a] && magnitude(strides[a]) < magnitude(strides[finest])) finest = a;
   }
-  return finest != last && l->shape[finest] >= LEAST_TURNED && l->shape[last] >= LEAST_TURNED ? finest : -1;
+  if (finest == last || l->shape[last] < LEAST_TURNED) return -1;
+  return l->shape[finest] * l->shape[last] > (int64_t)CACHED_EACH * t->walk_threads ? finest : -1;
 }
 
 static void swap_axes(loop *l, int a, int b) {
@@ -28,6 +31,12 @@ static void swap_axes(loop *l, int a, int b) {
     rows[k][a] = rows[k][b];
     rows[k][b] = kept;
   }
+}
+
+/* A patch is a square of `edge`, unless an axis is shorter. Then the other side grows, as far as its own axis goes. */
+static int side_of_patch(int edge, int64_t length, int64_t other_length) {
+  int64_t most = (int64_t)edge * edge >> log_up(lesser(other_length, edge));
+  return 1 << log_up(lesser(length, most));
 }
 
 static sb_status transpose(sb_context *ctx, copy_task *task, int axis, copy_arguments *a) {
@@ -40,17 +49,13 @@ static sb_status transpose(sb_context *ctx, copy_task *task, int axis, copy_argu
   a->out_step = l->strides[COPY_OUT][last];
   a->out_turned_step = l->strides[COPY_OUT][turned];
   a->in_turned_step = l->strides[COPY_IN][turned];
-  coarsen(l, OPERANDS, turned, edge, divide_up(a->turned_length, edge));
-  coarsen(l, OPERANDS, last, edge, divide_up(a->length, edge));
+  int tall = side_of_patch(edge, a->turned_length, a->length), broad = side_of_patch(edge, a->length, a->turned_length);
+  coarsen(l, OPERANDS, turned, tall, divide_up(a->turned_length, tall));
+  coarsen(l, OPERANDS, last, broad, divide_up(a->length, broad));
   walk w = plan_walk(t, l, OPERANDS, a->axes);
   const setting settings[] = {
-      {"IN", task->in_type},
-      {"OUT", task->out_type},
-      {"EDGE", edge},
-      {"RANK", w.rank},
-      {"FAR", w.far},
-      {"ITEMS", 1},
-      {NULL},
+      {"IN", task->in_type}, {"OUT", task->out_type}, {"TALL", tall}, {"BROAD", broad},
+      {"RANK", w.rank},      {"FAR", w.far},          {"ITEMS", 1},   {NULL},
   };
   kernel k;
   TRY(check_blocks(w.items));
@@ -66,6 +71,13 @@ static bool source_keeps_step(const copy_task *task, int pack) {
   for (int a = 0; a < l->rank - 1; a++)
     skew |= l->strides[COPY_IN][a] - l->strides[COPY_OUT][a] / out_size % pack * in_size;
   return (l->strides[COPY_IN][l->rank - 1] == in_size || pack == 1) && !(skew & mask);
+}
+
+/* Items that are narrower than a vector need more of them on their way, to keep memory busy. */
+static int copied_items(const sb_context *ctx, int bytes, int64_t items) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  int64_t spare = items / properties_of(ctx)->processors / t->limited_blocks / t->walk_threads;
+  return bytes <= (int)sizeof(u32) && spare >= MOST_ITEMS ? MOST_ITEMS : t->copy_items;
 }
 
 static sb_status copy_packs(sb_context *ctx, copy_task *task, copy_arguments *a) {
@@ -86,7 +98,9 @@ static sb_status copy_packs(sb_context *ctx, copy_task *task, copy_arguments *a)
   coarsen(l, OPERANDS, last, pack, divide_up(a->length + (skewed ? pack - 1 : 0), pack));
   walk w = plan_walk(t, l, OPERANDS, a->axes);
   a->items = w.items;
-  int items = items_each(w, source <= SOURCE_STILL ? t->fill_items : t->copy_items);
+  int items = items_each(w, source <= SOURCE_STILL
+                                ? t->fill_items
+                                : copied_items(ctx, pack * (int)greater(out_size, SIZE_OF(task->in_type)), w.items));
   const setting settings[] = {
       {"IN", task->in_type},
       {"OUT", task->out_type},
@@ -125,7 +139,7 @@ sb_status gpu_copy(sb_context *ctx, const copy_task *given) {
   a.length = task.loop.shape[task.loop.rank - 1];
   a.in_step = task.loop.strides[COPY_IN][task.loop.rank - 1];
   memcpy(&a.value, task.in, task.host_bytes);
-  int axis = turned_axis(&task.loop);
+  int axis = turned_axis(&queue_of(ctx)->tuning, &task.loop);
   return axis < 0 ? copy_packs(ctx, &task, &a) : transpose(ctx, &task, axis, &a);
 }
 

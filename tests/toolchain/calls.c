@@ -100,6 +100,8 @@ static void copy_and_fill(sb_context *ctx) {
       {SB_I8, SB_F64, {1, 1, LONG}, EVERY_OTHER},
       {SB_C64, SB_U64, {1, 1, PAST_32_BITS}, BROADCAST},
       {SB_F32, SB_F32, {1, 1000, 1000}, TRANSPOSED},
+      {SB_U8, SB_U8, {1, 3, LONG}, TRANSPOSED},
+      {SB_F64, SB_F64, {1, LONG, 9}, TRANSPOSED},
       {SB_C128, SB_BF16, {100, 100, 100}, TRANSPOSED},
   };
   for (const variety *v = copies; v < END_OF(copies); v++)
