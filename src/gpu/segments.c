@@ -12,6 +12,7 @@ enum {
   USUAL_LEVELS = 6, /* of the tree within a piece, */
   MOST_LEVELS = 10, /* and where narrow elements have wide accumulators, whose partials would take too much scratch */
   LEAST_VECTOR_ROW = 64,       /* bytes: lanes take vectors of rows from this width on */
+  MIXED_SIDE = 8,              /* columns that go together where one side lies by rows and the other by columns */
   LANES_AHEAD = 128,           /* segments past the last that a warp may number */
   SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
@@ -30,6 +31,21 @@ static bool has_vectors(const side *s, int wide) {
   return s->inner == size && ((intptr_t)s->data | s->axis) % lesser(wide * size, VECTOR_BYTES) == 0;
 }
 
+static bool lies_by_columns(const side *s) { return s->axis && magnitude(s->axis) < magnitude(s->inner); }
+
+/* A warp follows one column if that is how memory lies. It takes several if the rows are too few for its lanes, or if
+   the other side lies by rows, so that both move whole sectors. */
+static void follow_columns(const sb_context *ctx, bool is_scan, segment_plan *p) {
+  const segment_task *task = p->task;
+  bool writes_much = is_scan || (!task->scatter && task->segments.count > task->rows / MIXED_SIDE);
+  bool in = lies_by_columns(&task->in), out = writes_much ? lies_by_columns(&task->out) : in;
+  if (!in && !out) return;
+  int64_t step = (int64_t)properties_of(ctx)->lanes * queue_of(ctx)->tuning.segment_run / 2;
+  int64_t filling = lesser(step >> log_up(lesser(greater(task->rows, 1), step)), properties_of(ctx)->lanes);
+  p->side = 1 << log_up(lesser(task->width, greater(filling, in == out ? 1 : MIXED_SIDE)));
+  p->wide = 1;
+}
+
 static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const segment_task *task = p->task;
@@ -42,7 +58,7 @@ static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
     p->wide /= 2;
   }
   p->side = (int)lesser(1 << log_up(lesser(task->width / p->wide, INT16_MAX)), properties_of(ctx)->lanes);
-  if (task->in.axis && magnitude(task->in.axis) < magnitude(task->in.inner)) p->side = p->wide = 1; /* by columns */
+  follow_columns(ctx, is_scan, p);
   p->strips = divide_up(task->width, (int64_t)p->side * p->wide);
 
   /* A scan holds all of a run's accumulators at once, and a reduction about half. */
@@ -91,7 +107,8 @@ static sb_status share_work(const sb_context *ctx, int waves, segment_plan *p) {
 }
 
 static bool is_turned(const segment_plan *p, const side *s) {
-  return p->wide == 1 && p->side * BYTES_OF(s->type) < SECTOR_BYTES;
+  return p->wide == 1 && (p->side * BYTES_OF(s->type) < SECTOR_BYTES ||
+                          (lies_by_columns(s) && p->side <= MIXED_SIDE && BYTES_OF(s->type) < SECTOR_BYTES));
 }
 
 /* The totals `for_scan` are read as the scan reads them. */
@@ -120,7 +137,7 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"GATHERS", task->positions != NULL},
       {"SCATTERS", task->scatter != NULL},
       {"BLOCKS", p->blocks_each},
-      {"LOAD_HINT", t->segment_hint},
+      {"LOAD_HINT", p->side > 1 && lies_by_columns(&task->in) ? 0 : t->segment_hint}, /* loads share sectors */
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
