@@ -2,7 +2,8 @@
 
 A call that is traced in a dry run carries that run's number, and its handler (src/xla.c) is dry only while that run is
 open. So no program is dry for good. The number is also among JAX's metadata, which is in the key of its caches: the
-block then never gets a program from before it, and other threads never get the block's.
+block then never gets a program from before it, and other threads never get the block's. JAX restores
+an operation's metadata whenever it meets that again, so each run has a name of its own there, which no other replaces.
 """
 
 import sys
@@ -10,6 +11,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 
 from . import _core
 
@@ -36,18 +39,25 @@ def number_for_call() -> int:
     return _thread.run.number
 
 
+def _metadata_module() -> ModuleType | None:
+    """None unless JAX is imported. Another package may have imported one that is too old for us."""
+    try:
+        return import_module("jax.experimental.xla_metadata") if "jax" in sys.modules else None
+    except ImportError:
+        return None
+
+
 @contextmanager
 def cover_jax(run: JaxRun) -> Iterator[None]:
     """Starts none of JAX's devices unless the block makes a call there."""
-    if "jax" not in sys.modules:
+    metadata = _metadata_module()
+    if metadata is None:
         yield
         return
-    from jax.experimental.xla_metadata import set_xla_metadata
-
     run.number = _core.open_xla_run()
     outer, _thread.run = _thread.run, run
     try:
-        with set_xla_metadata(samebits_dry_run=run.number):
+        with metadata.set_xla_metadata(**{f"samebits_dry_run_{run.number}": True}):
             yield
     finally:
         _thread.run = outer

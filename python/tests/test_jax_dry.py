@@ -82,6 +82,20 @@ def test_other_threads_go_on(device: jax.Device) -> None:
             assert other.submit(runs, argsort, device).result()
 
 
+def test_what_an_earlier_block_traced_follows_the_thread_that_runs_it(device: jax.Device) -> None:
+    """JAX keeps its metadata with each operation of a trace, and puts it back when it runs that."""
+    with sb.dry_run():
+        traced = jax.make_jaxpr(sb.argsort)(new_keys(device))
+
+    def argsort(x: jax.Array) -> jax.Array:
+        return jax.core.eval_jaxpr(traced.jaxpr, traced.consts, x)[0]
+
+    for _ in range(2):
+        with ThreadPoolExecutor(1) as other, sb.dry_run():
+            assert not runs(argsort, device)
+            assert other.submit(runs, argsort, device).result()
+
+
 def test_the_block_waits_for_queued_work_and_counts_it_as_numpys() -> None:
     keys = new_keys(jax.devices("cpu")[0])
     late = jax.jit(lambda x: sb.argsort(jax.lax.fori_loop(0, 300, lambda _, y: jax.numpy.sin(y), x)))

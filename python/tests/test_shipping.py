@@ -20,6 +20,16 @@ def python(*arguments: object, **variables: str) -> subprocess.CompletedProcess[
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
 
 
+def test_a_dry_run_needs_nothing_of_a_jax_that_is_too_old(monkeypatch: pytest.MonkeyPatch) -> None:
+    """TensorFlow imports any JAX that is installed."""
+    monkeypatch.setitem(sys.modules, "jax", sys)
+    monkeypatch.setitem(sys.modules, "jax.experimental.xla_metadata", None)
+    out = np.zeros(4, np.int64)
+    with sb.dry_run():
+        sb.cumsum(np.arange(4), out=out)
+    assert not out.any()
+
+
 def test_a_dry_run_counts_scratch_and_writes_nothing() -> None:
     out = np.zeros(KEYS.shape, np.int64)
     with sb.dry_run() as whole:
