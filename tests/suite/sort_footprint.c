@@ -1,8 +1,10 @@
 /* The scratch that the manual allows a sort or a top-k, and the ways that keep to it. */
+#include "core/context.h"
 #include "harness/cuts.h"
 #include "harness/keys.h"
 #include "suite/groups.h"
 #include "support/allocator.h"
+#include "support/stream.h"
 
 typedef struct sort_layout {
   operation operation;
@@ -104,6 +106,33 @@ static void single_rows_take_one_copy(const target *t) {
   check_layouts(t, layouts, COUNT_OF(layouts));
 }
 
+static const backend *true_backend;
+static int merges;
+
+static sb_status count_merge(sb_context *ctx, const merge_task *task) {
+  merges++;
+  return true_backend->merge(ctx, task);
+}
+
+/* Both directions by all bits, and then by a few, which are the highest in one case of three. */
+static uint32_t flags_of(const sort_layout *l, int variant, bool has_few_bits) {
+  if (l->operation == TOP_K) return variant % 2 ? SB_SMALLEST : 0;
+  const int low = variant % 3 == 2 ? 8 * (int)bytes_of(l->keys) - 7 : variant % 3;
+  return (variant % 2 ? SB_DESCENDING : 0) | (has_few_bits || variant % 8 >= 6 ? SB_KEY_BITS(low, low + 7) : 0);
+}
+
+static void check_replay(const target *t, sb_context *ctx, call *c) {
+  side_stream stream = open_stream(t, ctx);
+  upload_call(ctx, c);
+  begin_capture(&stream);
+  CHECK_OK(issue_call(ctx, c));
+  end_capture(&stream);
+  CHECK(verify_outcome(ctx, c, replay(&stream)));
+  free_call(c);
+  CHECK_OK(sb_set_stream(ctx, NULL));
+  close_stream(&stream);
+}
+
 /* The sizes pass the target's slack, so each of these is cut into pieces, or into batches that share a length. */
 static void pieces_merge_to_the_same_bits(const target *t) {
   const int64_t n = t->kind == ON_CPU ? 5003 : t->kind == ON_EMULATOR ? 9001 : 1000003;
@@ -121,18 +150,21 @@ static void pieces_merge_to_the_same_bits(const target *t) {
       {SORT, SB_BF16, 0, SHAPE(n), 0, IN_PLACE, 2, 2, n / 3},
       {SORT_PAIRS, SB_BOOL, SB_BYTES(3), SHAPE(n), 0, IN_PLACE, 1, 1},
       {SORT_PAIRS, SB_I8, SB_BYTES(6), SHAPE(n), 0, NO_KEYS_OUT, 2, 1},
-      {SEGMENT_SORT_PAIRS, SB_F16, SB_BYTES(12), SHAPE(n), 0, IN_PLACE, 1, 1, 0, 7},
+      {SEGMENT_SORT_PAIRS, SB_F16, SB_BYTES(5), SHAPE(n), 0, IN_PLACE, 1, 1, 0, 7},
       {TOP_K, SB_F64, SB_I32, SHAPE(n), 0, NO_KEYS_OUT, 2, 2, n - 1},
       {TOP_K, SB_I32, 0, SHAPE(n), 0, APART, 2, 1, n / 5},
   };
-  const int count = t->kind == ON_EMULATOR ? 7 : COUNT_OF(layouts), rounds = t->kind == ON_CPU ? 8 : 1;
+  const int count = t->kind == ON_EMULATOR ? 7 : COUNT_OF(layouts);
+  const int rounds = t->kind == ON_CPU ? 8 : t->kind == ON_EMULATOR ? 1 : 3;
   sb_context *ctx = open_eager_target(t);
+  backend counting = *(true_backend = ctx->backend);
+  counting.merge = count_merge;
+  ctx->backend = &counting;
   for (int k = 0; k < rounds * count; k++) {
     dice d = dice_of(3, (uint64_t)k);
     const sort_layout *l = &layouts[k % count];
     call c = call_of(l);
-    if (k / count % 2) c.flags = l->operation == TOP_K ? SB_SMALLEST : SB_DESCENDING;
-    if (l->operation != TOP_K && (k / count % 4 == 3 || t->kind == ON_EMULATOR)) c.flags |= SB_KEY_BITS(0, 7);
+    c.flags = flags_of(l, k / count + k % count, t->kind == ON_EMULATOR); /* the emulator is slow */
     draw_keys(&d, &c.arrays[IN]);
     if (l->segments && k / count >= 2) draw_offsets(&d, &c.arrays[OFFSETS], l->k ? l->k : n);
     if (l->segments && !l->k && k < count) { /* first with a bad offset, which lies in the last piece */
@@ -141,7 +173,13 @@ static void pieces_merge_to_the_same_bits(const target *t) {
       CHECK(verify_call(ctx, &c));
       set_number(offsets, l->segments, n);
     }
-    CHECK_CALL(ctx, &c);
+    merges = 0;
+    if (t->kind != ON_CPU && k % 3 == 1) {
+      check_replay(t, ctx, &c);
+    } else {
+      CHECK_CALL(ctx, &c);
+    }
+    CHECK(merges || k >= count || t->kind & ON_HARDWARE); /* later offsets may have no segments */
   }
   sb_close(ctx);
 }
