@@ -3,16 +3,12 @@
 #define SB_CORE_KEY_ORDER_H
 
 #include "core/sort_task.h"
-#include "element/key.h"
+#include "element/merge.h"
 
 /* A key's grade rises along a sorted row, and keys tie if their grades are equal. It has high_bit - low_bit bits. */
 static inline u64 grade_at(const sort_task *order, const char *keys, i64 i) {
   const int size = SIZE_OF(order->type);
-  const u64 bits = size == 8   ? ((const u64 *)keys)[i]
-                   : size == 4 ? ((const u32 *)keys)[i]
-                   : size == 2 ? ((const u16 *)keys)[i]
-                               : ((const u8 *)keys)[i];
-  const u64 key = sort_key(order->type, bits) ^ (order->descending ? ~0ull : 0);
+  const u64 key = sort_key(order->type, load_word(keys + i * size, size)) ^ (order->descending ? ~0ull : 0);
   return key << (64 - order->high_bit) >> (64 - order->high_bit + order->low_bit);
 }
 

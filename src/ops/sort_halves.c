@@ -12,8 +12,6 @@ typedef struct halving {
   const batched_work *whole;
 } halving;
 
-static int64_t size_of(const view *v) { return v ? dtype_size(v->type) : 0; }
-
 static bool gives_positions(const batch *b) { return b->views[MOVED] && !b->views[VALUES]; }
 
 /* A merge cannot add to the positions of other segments, so they count from the row's start, and move as values. */

@@ -7,8 +7,6 @@
 #include "ops/sort_halves.h"
 #include "ops/steps.h"
 
-static int64_t size_of(const view *v) { return v ? dtype_size(v->type) : 0; }
-
 static sb_dtype position_type(const batch *b) { return index_type_for(b->views[KEYS]->shape[b->order.axis] - 1); }
 
 static bool can_ride(const view *moved, const view *values) {
