@@ -65,7 +65,7 @@ static void reduce(sb_context *ctx) {
       {SB_F64, SB_F64, {1, LONG, 3}, DENSE, SB_MIN},         {SB_U16, SB_U16, {LONG, 33, 1}, SHIFTED, SB_MAX},
       {SB_U64, SB_U32, {64, 8, 1000}, DENSE, SB_PROD},       {SB_C64, SB_C64, {1, LONG, 1}, EVERY_OTHER, SB_PROD},
       {SB_C128, SB_C128, {LONG, 16, 1}, DENSE, SB_SUM},      {SB_I64, SB_F16, {1, LONG, 1}, DENSE, OP_ARGMAX},
-      {SB_I32, SB_I16, {4, 5000, 64}, DENSE, OP_ARGMIN},
+      {SB_I32, SB_I16, {4, 5000, 64}, DENSE, OP_ARGMIN},     {SB_U8, SB_U8, {LONG, 1001, 1}, SHIFTED, SB_MAX},
   };
   const int axis = 1;
   for (const variety *v = reductions; v < END_OF(reductions); v++) {
