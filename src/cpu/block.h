@@ -3,6 +3,7 @@
 #define SB_CPU_BLOCK_H
 
 #include "core/dtype.h"
+#include "core/integers.h"
 #include "cpu/tuning.h"
 
 /* In a scan or a reduction, each line runs down the rows. */
@@ -39,6 +40,22 @@ INLINE block rows_of(const block *b, i64 first, i64 count) {
                  {b->shape[BATCH], count, b->shape[COLUMN]},
                  {b->strides[BATCH], b->strides[ROW], b->strides[COLUMN]}};
 }
+
+/* The bytes from the lowest element of `b` to the end of its highest. */
+INLINE i64 span_of(const block *b) {
+  i64 span = dtype_size(b->type);
+  for (int a = BATCH; a <= COLUMN; a++) span += (b->shape[a] - 1) * magnitude(b->strides[a]);
+  return span;
+}
+
+INLINE const char *lowest_in(const block *b) {
+  const char *lowest = b->data;
+  for (int a = BATCH; a <= COLUMN; a++) lowest += (b->shape[a] - 1) * lesser(b->strides[a], 0);
+  return lowest;
+}
+
+/* The processor prefetches any other block by itself, and does that better. */
+INLINE bool is_scattered(const block *b) { return span_of(b) > SPARSE_STEP * elements_in(b) * dtype_size(b->type); }
 
 /* Into L2, not L1: rows that lie a power of two apart would push each other out of L1 before they were read. */
 INLINE void prefetch(const char *from) { __builtin_prefetch(from, 0, 2); }

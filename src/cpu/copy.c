@@ -28,7 +28,6 @@ static void copy_blocks(void *argument, i64 begin, i64 end) {
     find_place(&job->blocks, number, &at);
     block out = block_at(&job->blocks, &at, task->out, task->out_type, task->loop.strides[COPY_OUT]);
     block in = block_at(&job->blocks, &at, task->in, task->in_type, task->loop.strides[COPY_IN]);
-    st.out_ahead = to_next_block(&job->blocks, task->loop.strides[COPY_OUT]);
     if (job->reader.mapping) {
       copy_mapped(job, &st, &out, &in);
     } else {

@@ -83,6 +83,6 @@ void store_block(stage *s, block *out, block *in) {
     stream_runs(s, out, in, bytes);
   } else {
     move_block(out, in);
-    if (s->out_ahead && s->stream_run != NEVER_STREAM) prefetch_block(out, s->out_ahead);
+    if (s->out_ahead && s->stream_run != NEVER_STREAM && is_scattered(out)) prefetch_block(out, s->out_ahead);
   }
 }

@@ -111,26 +111,13 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
   return greater(rows, s->tile_rows);
 }
 
-/* The bytes from the lowest element of `b` to the end of its highest. */
-static i64 span_of(const block *b, const char **lowest) {
-  i64 span = dtype_size(b->type);
-  *lowest = b->data;
-  for (int a = BATCH; a <= COLUMN; a++) {
-    i64 reach = (b->shape[a] - 1) * b->strides[a];
-    span += magnitude(reach);
-    *lowest += lesser(reach, 0);
-  }
-  return span;
-}
-
 /* Prefetching is left to the kernel where it can be, since there it overlaps with arithmetic. */
 i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile) {
   i64 ahead = distance * source->strides[axis], pitch = source->strides[ROW];
   if (tile->data != source->data) {
-    const char *lowest = NULL;
-    if (span_of(source, &lowest) <=
-        elements_in(tile) * dtype_size(tile->type)) /* fetched as the kernel reads the copy */
-      return (intptr_t)lowest - (intptr_t)tile->data + ahead;
+    bool fits = span_of(source) <= elements_in(tile) * dtype_size(tile->type);
+    if (fits || !is_scattered(source)) /* fetched, or most of it, as the kernel reads the copy */
+      return (intptr_t)lowest_in(source) - (intptr_t)tile->data + ahead;
     prefetch_block(source, ahead);
     return 0;
   }

@@ -39,7 +39,7 @@ void tile_loop(tiling *t, const loop *l, i64 elements, const i64 *in_strides) {
   t->axes[ROW] = row;
   t->axes[COLUMN] = column;
 
-  i64 square = lesser(TRANSPOSE_SIDE, (i64)1 << (bit_length(elements) - 1) / 2);
+  i64 square = lesser(TRANSPOSE_SIDE, divide_up(elements, TINY_RUN)); /* small blocks keep their columns */
   i64 least_rows = closest == column ? 1 : lesser(l->shape[row], square);
   grow(t, column, least_rows, elements);
   grow(t, batch, grow(t, row, t->cuts[column].step, elements), elements);

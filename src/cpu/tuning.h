@@ -40,7 +40,7 @@ enum {
   /* How many runs ahead a transposition prefetches: each is too short for the processor to see it coming. */
   TRANSPOSE_LEAD = 16,
 
-  /* Elements that lie more than this many apart are not prefetched: that would cost as much as reading them. */
+  /* Beyond this many times their size apart, single elements cost too much to prefetch, and runs begin to need it. */
   SPARSE_STEP = 4,
 
   /* Below this many elements, the work on a line or a run costs less than starting on it. Such lines are laid side by
