@@ -7,7 +7,10 @@
 #include "cpu/cpu.h"
 #include "cpu/device.h"
 
-static void cpu_close(sb_context *ctx) { free(ctx->device); }
+static void cpu_close(sb_context *ctx) {
+  drop_idle_scratch(ctx);
+  free(ctx->device);
+}
 
 static void cpu_describe(sb_context *ctx, char *text, size_t size) {
   int threads = thread_limit(ctx);
@@ -27,22 +30,6 @@ static sb_status nothing_pending(sb_context *ctx) {
   return SB_OK;
 }
 
-static sb_status cpu_alloc(sb_context *ctx, void **data, size_t bytes) {
-  (void)ctx;
-  if (bytes <= PTRDIFF_MAX && posix_memalign(data, SCRATCH_ALIGNMENT, bytes) == 0) return SB_OK;
-  return FAIL(SB_ERROR_MEMORY, "cannot allocate %zu bytes of host memory", bytes);
-}
-
-static void cpu_free(sb_context *ctx, void *data) {
-  (void)ctx;
-  free(data);
-}
-
-static void cpu_free_scratch(sb_context *ctx, void *data, size_t bytes) {
-  (void)bytes;
-  cpu_free(ctx, data);
-}
-
 static sb_status cpu_transfer(sb_context *ctx, void *to, const void *from, size_t bytes) {
   (void)ctx;
   if (bytes) memmove(to, from, bytes);
@@ -60,7 +47,7 @@ static const backend cpu_backend = {
     .free = cpu_free,
     .upload = cpu_transfer,
     .download = cpu_transfer,
-    .alloc_scratch = cpu_alloc,
+    .alloc_scratch = cpu_alloc_scratch,
     .free_scratch = cpu_free_scratch,
     .scan = cpu_scan,
     .reduce = cpu_reduce,

@@ -6,6 +6,7 @@
 #include "core/float_state.h"
 #include "core/integers.h"
 #include "cpu/kernels.h"
+#include "cpu/memory.h"
 #include "cpu/pool.h"
 #include "cpu/tuning.h"
 
@@ -14,6 +15,7 @@ typedef struct cpu_device {
   thresholds thresholds;
   int default_threads;
   float_state callers_state; /* during a call */
+  kept_block kept[MOST_KEPT_BLOCKS];
 } cpu_device;
 
 INLINE cpu_device *cpu_of(const sb_context *ctx) { return ctx->device; }

@@ -1,6 +1,7 @@
 /* Opening devices, setting up contexts, and device memory. */
 #include <stdlib.h>
 
+#include "cpu/memory.h"
 #include "suite/groups.h"
 
 static void unknown_devices_are_refused(const target *t) {
@@ -103,6 +104,32 @@ static void device_memory_is_aligned_or_refused(const target *t) {
   sb_close(ctx);
 }
 
+static void take_and_release(sb_context *ctx, size_t first, size_t second) {
+  void *data[2];
+  CHECK_OK(take_scratch(ctx, first, &data[0]));
+  CHECK_OK(take_scratch(ctx, second, &data[1]));
+  CHECK(data[0] != data[1]);
+  release_scratch(ctx, 0);
+}
+
+static void the_cpu_keeps_scratch_within_a_bound(const target *t) {
+  (void)t;
+  const size_t mib = 1 << 20;
+  sb_context *ctx = NULL, *other = NULL;
+  CHECK_OK(sb_open(&ctx, "cpu"));
+  CHECK_OK(sb_open(&other, "cpu"));
+  take_and_release(ctx, 2 * mib, 4 * mib);
+  take_and_release(ctx, mib, 3 * mib);
+  CHECK_EQUAL(idle_scratch_bytes(), 6 * mib);
+  take_and_release(ctx, 5 * mib, 100);
+  CHECK_EQUAL(idle_scratch_bytes(), 5 * mib);
+  take_and_release(other, most_idle_scratch() - 4 * mib, mib);
+  CHECK_EQUAL(idle_scratch_bytes(), 6 * mib);
+  sb_close(ctx);
+  sb_close(other);
+  CHECK_EQUAL(idle_scratch_bytes(), 0);
+}
+
 const test context_tests[] = {
     TEST(unknown_devices_are_refused, ON_CPU),
     TEST(a_missing_gpu_is_named, ON_CPU),
@@ -110,5 +137,6 @@ const test context_tests[] = {
     TEST(cpu_settings_are_checked, ON_CPU),
     TEST(cpu_obeys_its_variables, ON_CPU),
     TEST(device_memory_is_aligned_or_refused, ON_ALL),
+    TEST(the_cpu_keeps_scratch_within_a_bound, ON_CPU),
     {0},
 };
