@@ -18,9 +18,14 @@ INLINE void add_to_counter(i64 size, char *counter, u32 amount) {
   }
 }
 
-/* Meanwhile prefetches `ahead_bytes` from `ahead`, since counting itself leaves memory idle. */
-void raise_counters(const classifiers *k, counters c, const bin_list *list, i64 count, const char *ahead,
-                    i64 ahead_bytes);
+/* Runs of memory, `pitch` bytes apart, that will be read soon. They need not exist. */
+typedef struct upcoming {
+  const char *data;
+  i64 runs, bytes, pitch;
+} upcoming;
+
+/* Meanwhile prefetches `next`, since counting itself leaves memory idle. */
+void raise_counters(const classifiers *k, counters c, const bin_list *list, i64 count, const upcoming *next);
 
 /* Adds a dense table to counters. */
 void add_table(counters c, const u32 *table, i64 count);

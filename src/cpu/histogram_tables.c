@@ -10,7 +10,7 @@ enum {
   CHANNEL_COUNTERS = 64 << 10, /* stay in L2; interleaved channels take this many, if that is what it takes to read */
   CHANNEL_BYTES = 512,         /* this much at a time */
   SAMPLES_PER_COUNTER = 8,     /* in a share, so that adding up its table costs little */
-  SLICE_COUNTERS = 2 << 10,    /* are added to the output under one lock */
+  SLICE_COUNTERS = 2 << 10,    /* of each histogram are added to the output under one lock */
   LOCKS = 64,
   MOST_BLOCKS = UINT32_MAX / BLOCK_SAMPLES, /* cannot overflow a counter */
 };
@@ -45,35 +45,36 @@ static void add_slice(const tables_job *job, counters out, const u32 *row, i64 f
   }
 }
 
-/* Threads begin at different slices, so that they seldom meet. */
-static void add_row(tables_job *job, counters out, const u32 *row, i64 lock_number, i64 seat) {
-  const i64 slices = divide_up(job->pitch - 1, SLICE_COUNTERS);
-  if (!job->shares_groups) {
-    for (i64 slice = 0; slice < slices; slice++) add_slice(job, out, row, slice * SLICE_COUNTERS);
-    return;
-  }
-  for (i64 i = 0; i < slices; i++) {
-    i64 slice = (i + seat * slices / job->histogram->threads) % slices;
-    atomic_bool *lock = &job->locks[(lock_number + slice) % LOCKS];
-    for (int turns = 0; atomic_exchange_explicit(lock, true, memory_order_acquire);) wait_a_moment(&turns);
-    add_slice(job, out, row, slice * SLICE_COUNTERS);
-    atomic_store_explicit(lock, false, memory_order_release);
+static void empty_slice(const tables_job *job, const table *t, i64 first) {
+  const sample_axis *axes = job->histogram->grid.axes;
+  const i64 *shape = t->last.histograms;
+  const u32 *next = t->counters;
+  for (i64 batch = 0; batch < shape[BATCH]; batch++) {
+    for (i64 row = 0; row < shape[ROW]; row++) {
+      for (i64 column = 0; column < shape[COLUMN]; column++, next += job->pitch) {
+        char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out + column * axes[COLUMN].out;
+        add_slice(job, histogram_at(job->histogram, out), next, first);
+      }
+    }
   }
 }
 
+/* One lock covers a slice of all the group's histograms, which may be thousands of tiny ones. Threads begin at
+   different slices, so that they seldom meet. */
 static void empty_table(tables_job *job, table *t, i64 seat) {
-  const sample_axis *axes = job->histogram->grid.axes;
-  const i64 *shape = t->last.histograms;
-  i64 number = 0;
   t->blocks = 0;
   if (!job->histogram->binner.bins->count) return; /* there may be no output */
-  for (i64 batch = 0; batch < shape[BATCH]; batch++) {
-    for (i64 row = 0; row < shape[ROW]; row++) {
-      for (i64 column = 0; column < shape[COLUMN]; column++, number++) {
-        char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out + column * axes[COLUMN].out;
-        add_row(job, histogram_at(job->histogram, out), t->counters + number * job->pitch, t->group + number, seat);
-      }
+  const i64 slices = divide_up(job->pitch - 1, SLICE_COUNTERS);
+  for (i64 i = 0; i < slices; i++) {
+    if (!job->shares_groups) {
+      empty_slice(job, t, i * SLICE_COUNTERS);
+      continue;
     }
+    i64 slice = (i + seat * slices / job->histogram->threads) % slices;
+    atomic_bool *lock = &job->locks[(t->group + slice) % LOCKS];
+    for (int turns = 0; atomic_exchange_explicit(lock, true, memory_order_acquire);) wait_a_moment(&turns);
+    empty_slice(job, t, slice * SLICE_COUNTERS);
+    atomic_store_explicit(lock, false, memory_order_release);
   }
 }
 
