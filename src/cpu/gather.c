@@ -1,7 +1,7 @@
 /* Gather. A block of indices is resolved first, so that its rows can be prefetched well before they are moved. */
 #include <stdatomic.h>
 
-#include "cpu/device.h"
+#include "cpu/listed_rows.h"
 #include "cpu/move.h"
 #include "cpu/tiling.h"
 #include "element/index.h"
@@ -14,6 +14,7 @@ typedef struct gather_job {
   const kernels *kernels;
   i64 slice, slices; /* very wide rows are moved in slices of this many bytes, each an item of the job */
   bool streams;
+  bool by_runs; /* one index serves all the columns of a block, which are the elements of a strided row */
   _Atomic i64 first_bad;
   tiling blocks;
 } gather_job;
@@ -143,6 +144,26 @@ static void move_slice(const gather_job *job, const place *at, const i64 *source
   }
 }
 
+/* `sources` has an entry for each run. */
+static void move_strided_runs(const gather_job *job, const place *at, const i64 *sources) {
+  const gather_task *task = job->task;
+  const operand out = operand_at(job, at, GATHER_OUT);
+  const i64 step = stride_in(&job->blocks, task->loop.strides[GATHER_PARAMS], COLUMN), columns = at->shape[COLUMN];
+  const i64 runs = at->shape[BATCH] * at->shape[ROW], lead = runs_ahead(step, columns);
+  const u64 zero[2] = {0};
+  for (i64 batch = 0, run = 0; batch < at->shape[BATCH]; batch++) {
+    for (i64 row = 0; row < at->shape[ROW]; row++, run++) {
+      if (lead && run + lead < runs && sources[run + lead] != NO_ROW) {
+        prefetch_strided(task->params + sources[run + lead], step, columns);
+      }
+      const bool has_row = sources[run] != NO_ROW;
+      move_strided(task->out + offset_of_run(&out, batch, row), out.strides[COLUMN],
+                   has_row ? task->params + sources[run] : (const char *)zero, has_row ? step : 0, columns,
+                   task->width);
+    }
+  }
+}
+
 static void gather_blocks(void *argument, i64 begin, i64 end) {
   gather_job *job = argument;
   i64 sources[GATHER_ROWS];
@@ -150,12 +171,19 @@ static void gather_blocks(void *argument, i64 begin, i64 end) {
     i64 number = job->slices == 1 ? item : item / job->slices;
     place at;
     find_place(&job->blocks, number, &at);
+    const i64 columns = at.shape[COLUMN];
+    if (job->by_runs) at.shape[COLUMN] = 1;
     if (job->task->index_type == SB_I64) {
       resolve_block(true, job, &at, sources);
     } else {
       resolve_block(false, job, &at, sources);
     }
-    if (job->task->width) move_slice(job, &at, sources, (item - number * job->slices) * job->slice);
+    at.shape[COLUMN] = columns;
+    if (job->by_runs) {
+      move_strided_runs(job, &at, sources);
+    } else if (job->task->width) {
+      move_slice(job, &at, sources, (item - number * job->slices) * job->slice);
+    }
   }
   if (job->streams) job->kernels->fence();
 }
@@ -165,6 +193,13 @@ static bool should_stream(const gather_task *task, i64 stream_run) {
   i64 width = task->width, last = task->loop.rank - 1;
   bool adjacent = task->loop.strides[GATHER_OUT][last] == width && width >= CACHE_LINE && width % 4 == 0;
   return (adjacent ? width * task->loop.shape[last] : width) >= stream_run;
+}
+
+static bool has_strided_runs(const gather_task *task) {
+  const loop *l = &task->loop;
+  const int last = l->rank - 1;
+  return !l->strides[GATHER_POSITION][last] && l->shape[last] >= TINY_LINE && task->width &&
+         task->width <= 2 * (i64)sizeof(u64);
 }
 
 sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
@@ -177,6 +212,8 @@ sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
   job.slices = greater(divide_up(task->width, job.slice), 1);
   atomic_init(&job.first_bad, NONE_BAD);
   i64 rows = lesser(GATHER_ROWS, power_that_fits(job.slice, greater(task->width, sizeof(i64))));
+  job.by_runs = has_strided_runs(task);
+  if (job.by_runs) rows = lesser(GATHER_ROWS * TINY_LINE, power_that_fits(job.slice, task->width));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
 
   /* However narrow a row is, a whole cache line is read for it. */

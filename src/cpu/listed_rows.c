@@ -37,11 +37,34 @@ INLINE void move_sized(const matrix_strip *to, const row_list *to_rows, const ma
   }
 }
 
+void move_strided(char *out, i64 out_step, const char *in, i64 in_step, i64 count, i64 size) {
+  const int type = (int)SB_BYTES(size);
+  move_block(&(block){out, type, {1, 1, count}, {0, 0, out_step}},
+             &(block){(char *)in, type, {1, 1, count}, {0, 0, in_step}});
+}
+
+static void move_row_by_row(const matrix_strip *to, const row_list *to_rows, const matrix_strip *from,
+                            const row_list *from_rows, i64 count) {
+  const i64 ahead = runs_ahead(from->column_step, to->columns);
+  for (i64 i = 0; i < count; i++) {
+    if (from_rows && i + ahead < from_rows->known) {
+      prefetch_strided(row_in(from, from_rows, i + ahead), from->column_step, to->columns);
+    }
+    move_strided(row_in(to, to_rows, i), to->column_step, row_in(from, from_rows, i), from->column_step, to->columns,
+                 to->column_bytes);
+  }
+}
+
+static bool is_compact(const matrix_strip *s) { return magnitude(s->column_step) <= CACHE_LINE; }
+
 static bool is_adjacent(const matrix_strip *s) { return s->columns == 1 || s->column_step == s->column_bytes; }
 
 void move_listed(const matrix_strip *to, const row_list *to_rows, const matrix_strip *from, const row_list *from_rows) {
   row_list targets = to_rows ? *to_rows : *from_rows, sources = from_rows ? *from_rows : *to_rows;
   bool adjacent = is_adjacent(to) && is_adjacent(from);
+  if (!adjacent && to->columns >= TINY_LINE && is_compact(to) && is_compact(from)) {
+    return move_row_by_row(to, to_rows, from, from_rows, targets.count);
+  }
   i64 bytes = adjacent ? to->columns * to->column_bytes : to->column_bytes;
   matrix_strip out = *to, in = *from;
   for (i64 column = 0; column < (adjacent ? 1 : to->columns); column++) {

@@ -29,6 +29,21 @@ INLINE matrix_strip strip_of(const side *s, i64 column, i64 columns, i64 column_
   return (matrix_strip){s->data + column * s->inner, s->axis, s->inner, columns, column_bytes};
 }
 
+/* Moves a run of `count` elements of `size` bytes. */
+void move_strided(char *out, i64 out_step, const char *in, i64 in_step, i64 count, i64 size);
+
+/* How many such runs ahead to prefetch; 0 if their elements are too far apart for that. */
+INLINE i64 runs_ahead(i64 step, i64 count) {
+  return magnitude(step) > CACHE_LINE ? 0 : power_that_fits(PREFETCH_BYTES, magnitude(step) * count + 2 * CACHE_LINE);
+}
+
+INLINE void prefetch_strided(const char *first, i64 step, i64 count) {
+  const i64 reach = lesser(magnitude(step) * (count - 1), PREFETCH_BYTES);
+  if (step < 0) first -= reach;
+  for (i64 at = 0; at < reach; at += CACHE_LINE) prefetch(first + at);
+  prefetch(first + reach);
+}
+
 /* In the order of the lists, which have one count. A NULL list names the rows from 0 on. */
 void move_listed(const matrix_strip *to, const row_list *to_rows, const matrix_strip *from, const row_list *from_rows);
 
