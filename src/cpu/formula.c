@@ -21,6 +21,7 @@ static i64 evaluate_kind(const formula_task *task, i64 begin, i64 end) {
     case FORMULA_DESCRIBE: return evaluate_formula(FORMULA_DESCRIBE, &f, begin, end, 1);
     case FORMULA_REPORT: return evaluate_formula(FORMULA_REPORT, &f, begin, end, 1);
     case FORMULA_COUNT: return evaluate_formula(FORMULA_COUNT, &f, begin, end, 1);
+    case FORMULA_PLACE: return evaluate_formula(FORMULA_PLACE, &f, begin, end, 1);
     default: return evaluate_formula(FORMULA_MOVE, &f, begin, end, 1);
   }
 }

@@ -16,6 +16,7 @@
 #define FORMULA_MOVE 7          /* values[i] = in[positions[i]], unless that position is negative */
 #define FORMULA_REPORT 8        /* has one index, and gives `first_bad` as the bad one */
 #define FORMULA_COUNT 9         /* out[i] = first_row + i, plus in[0] if that is given and positive */
+#define FORMULA_PLACE 10        /* out[i] = first_row + the row and column of the position out[i], times `steps` */
 
 /* A vector. One that is not given has length 0: as `positions` or `order`, it maps each index to itself. */
 typedef struct formula_vector {
@@ -30,6 +31,7 @@ typedef struct formula {
   size_limit offsets_limit; /* of those that are searched; a segment's end is read even if it lies beyond */
   const i64 *first_bad;     /* NULL, or what an earlier formula found: unless that is -1, nothing is in a segment */
   i64 row_count, column_count, first_row;
+  i64 steps[2];
   int shift;
   int width, word; /* bytes in an element of `values`, and in one access to it: 1, 2, 4 or 8 */
   int team_log;    /* in FORMULA_MOVE, 2^team_log indices share an element */
@@ -135,6 +137,11 @@ INLINE i64 first_number(const formula *f) {
   return f->first_row + (added > 0 ? added : 0);
 }
 
+INLINE i64 place_of(const formula *f, i64 position) {
+  i64 row = position / f->column_count;
+  return f->first_row + row * f->steps[0] + (position - row * f->column_count) * f->steps[1];
+}
+
 /* Does every `stride`-th index from `begin` up to `end`, and returns the lowest bad one, or -1. `kind` is a constant.
  */
 INLINE i64 evaluate_formula(int kind, const formula *f, i64 begin, i64 end, i64 stride) {
@@ -158,6 +165,7 @@ INLINE i64 evaluate_formula(int kind, const formula *f, i64 begin, i64 end, i64 
     if (kind == FORMULA_DESCRIBE) describe_segment(f, i);
     if (kind == FORMULA_MOVE) move_from_position(f, i);
     if (kind == FORMULA_COUNT) store_entry(&f->out, i, first_number(f) + i);
+    if (kind == FORMULA_PLACE) store_entry(&f->out, i, place_of(f, load_entry(&f->out, i)));
     if (bad && lowest_bad < 0) lowest_bad = i;
   }
   return lowest_bad;

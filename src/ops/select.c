@@ -7,6 +7,8 @@
 #include "ops/steps.h"
 #include "ops/types.h"
 
+enum { NARROWEST_PLACED = 12 }; /* narrower entries are packed sooner than their places are worked out */
+
 typedef struct selection {
   view out, in, mask;
 } selection;
@@ -87,17 +89,54 @@ static sb_status count_flags(sb_context *ctx, const select_task *limited_task, c
   return only_count(ctx, &task);
 }
 
-/* For entries that are wide or strided: selects their positions, and gathers from those. */
-static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *task) {
+/* Where the entries lie: each is a row of a table, whose rows are `step` bytes apart and need not all be entries. */
+typedef struct entry_table {
+  char *data;
+  int64_t rows, step;
+  formula placing; /* from positions to rows; its column_count is 0 where they are the same */
+} entry_table;
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+  while (b) {
+    int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+/* Says whether the mask's axes are two loops in `in`, and if so finds their table. */
+static bool find_two_loops(const selection *s, entry_table *t) {
+  folding f;
+  int64_t shape[2], strides[2];
+  order_axes(&f, s->in.shape, all_axes(s->mask.rank), NULL);
+  admit(&f, s->in.strides);
+  if (count_loops(&f) != 2) return false;
+  folded_shape(&f, shape);
+  folded_strides(&f, s->in.strides, strides);
+  *t = (entry_table){s->in.data, 1, common_divisor(magnitude(strides[0]), magnitude(strides[1]))};
+  t->placing.column_count = shape[1];
+  for (int i = 0; i < 2 && t->step; i++) {
+    t->placing.steps[i] = strides[i] / t->step;
+    int64_t reach = (shape[i] - 1) * t->placing.steps[i];
+    t->rows += magnitude(reach);
+    if (reach < 0) t->placing.first_row -= reach;
+  }
+  t->data -= t->placing.first_row * t->step;
+  return true;
+}
+
+/* For entries that are wide, strided or unevenly spaced: selects their positions, and gathers from those. */
+static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *task, entry_table *table) {
   int64_t shape[MAX_RANK], entries = task->flags.length, most = lesser(entries, s->out.shape[0]);
   view positions,
-      rows = {.data = s->in.data, .type = s->in.type, .rank = s->out.rank, .shape = shape, .count = s->in.count};
+      rows = {.data = table->data, .type = s->in.type, .rank = s->out.rank, .shape = shape, .count = s->in.count};
   for (int a = 0; a < rows.rank; a++) {
-    shape[a] = a ? s->out.shape[a] : entries;
-    rows.strides[a] = a ? s->in.strides[s->mask.rank + a - 1] : task->in_step;
+    shape[a] = a ? s->out.shape[a] : table->rows;
+    rows.strides[a] = a ? s->in.strides[s->mask.rank + a - 1] : table->step;
   }
   cut_axis(&s->out, 0, most);
-  TRY(make_scratch(ctx, index_type_for(entries - 1), &most, 1, &positions));
+  TRY(make_scratch(ctx, index_type_for(greater(entries, table->rows) - 1), &most, 1, &positions));
   if (task->partition) {
     TRY(count_flags(ctx, task, &positions.length));
   } else {
@@ -108,6 +147,10 @@ static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *ta
   task->rank = 1;
   task->shape = &task->flags.length;
   TRY(ctx->backend->select(ctx, task));
+  if (table->placing.column_count) {
+    table->placing.out = vector_of(&positions);
+    TRY(run_formula(ctx, &(formula_task){FORMULA_PLACE, most, up_to(positions.length, most), table->placing}));
+  }
   return gather_rows(ctx, &s->out, &rows, &positions, SB_INDEX_ZERO);
 }
 
@@ -144,9 +187,13 @@ static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *
   int64_t width = dtype_size(s.out.type);
   for (int a = 1; a < s.out.rank; a++) width *= s.out.shape[a];
   if (s.in.expression && width > dtype_size(s.out.type)) return select_mapped_entries(ctx, &s, &task);
+  entry_table table;
+  if (width >= NARROWEST_PLACED && !s.in.expression && find_two_loops(&s, &table)) {
+    return select_by_gather(ctx, &s, &task, &table);
+  }
   TRY(fold_in_order(ctx, &s.in, all_axes(s.mask.rank), &task.in_step));
   if (width > WIDEST_SELECTED || !has_dense_entries(&s.in, s.mask.rank) || !has_dense_entries(&s.out, 1)) {
-    return select_by_gather(ctx, &s, &task);
+    return select_by_gather(ctx, &s, &task, &(entry_table){s.in.data, task.flags.length, task.in_step});
   }
   task.out = (strand){s.out.data, s.out.type, s.out.shape[0], s.out.strides[0]};
   task.in = s.in.data;

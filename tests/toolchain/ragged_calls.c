@@ -23,6 +23,9 @@ static void segments(sb_context *ctx) {
 static void selections(sb_context *ctx) {
   CHECK_OK(sb_select(ctx, DENSE_OF(SB_F32, LONG), NULL, DENSE_OF(SB_F32, LONG), DENSE_OF(SB_BOOL, LONG)));
   CHECK_OK(sb_partition(ctx, DENSE_OF(SB_U8, LONG, 3), NULL, DENSE_OF(SB_U8, LONG, 3), DENSE_OF(SB_F64, LONG)));
+  sb_tensor cropped = *DENSE_OF(SB_F32, LONG, 3, 8);
+  cropped.strides = (const int64_t[]){32, 8, 1};
+  CHECK_OK(sb_select(ctx, DENSE_OF(SB_F32, LONG, 8), NULL, &cropped, DENSE_OF(SB_BOOL, LONG, 3)));
   CHECK_OK(sb_nonzero(ctx, DENSE_OF(SB_I64, LONG, 2), NULL, DENSE_OF(SB_BOOL, PAST_32_BITS, 3)));
   CHECK_OK(sb_runs(ctx, DENSE_OF(SB_I32, LONG), NULL, DENSE_OF(SB_I32, LONG), NULL, DENSE_OF(SB_I32, LONG)));
   CHECK_OK(sb_runs(ctx, NULL, DENSE_OF(SB_I64, LONG), NULL, NULL, DENSE_OF(SB_C128, PAST_32_BITS)));
