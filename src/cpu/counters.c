@@ -32,23 +32,17 @@ INLINE void tally_runs(const classifiers *k, counters c, const u32 *bins, i64 co
   }
 }
 
-INLINE void prefetch_run(const upcoming *next, i64 run) {
-  const char *first = next->data + run * next->pitch;
-  for (i64 at = 0; at < next->bytes; at += CACHE_LINE) prefetch(first + at);
-  prefetch(first + next->bytes - 1);
-}
-
 INLINE void tally_as(const classifiers *k, counters c, const u32 *bins, i64 count, const upcoming *next) {
   u64 marks;
   if (count > WORD_MARKS &&
       k->mark_changes[TYPE_U32](&marks, (const char *)bins, WORD_MARKS) <= WORD_MARKS - REPEATS_FOR_RUNS) {
-    for (i64 run = 0; run < next->runs; run++) prefetch_run(next, run);
+    for (i64 run = 0; run < next->runs; run++) prefetch_run(next->data + run * next->pitch, next->bytes);
     tally_runs(k, c, bins, count);
   } else if (next->runs <= 1) {
     tally_each(c, bins, count, next->data, next->runs * next->bytes);
   } else {
     for (i64 run = 0, each = divide_up(count, next->runs); run * each < count; run++) {
-      prefetch_run(next, run);
+      prefetch_run(next->data + run * next->pitch, next->bytes);
       tally_each(c, bins + run * each, lesser(each, count - run * each), (const char *)bins, 0);
     }
   }

@@ -39,9 +39,7 @@ INLINE i64 runs_ahead(i64 step, i64 count) {
 
 INLINE void prefetch_strided(const char *first, i64 step, i64 count) {
   const i64 reach = lesser(magnitude(step) * (count - 1), PREFETCH_BYTES);
-  if (step < 0) first -= reach;
-  for (i64 at = 0; at < reach; at += CACHE_LINE) prefetch(first + at);
-  prefetch(first + reach);
+  prefetch_run(step < 0 ? first - reach : first, reach + 1);
 }
 
 /* In the order of the lists, which have one count. A NULL list names the rows from 0 on. */
