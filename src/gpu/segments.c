@@ -13,6 +13,8 @@ enum {
   MOST_LEVELS = 10, /* and where narrow elements have wide accumulators, whose partials would take too much scratch */
   LEAST_VECTOR_ROW = 64,       /* bytes: lanes take vectors of rows from this width on */
   MIXED_SIDE = 8,              /* columns that go together where one side lies by rows and the other by columns */
+  SPREAD_COLUMNS = 4,          /* of a lane, in wide rows that have no vectors, */
+  SPREAD_LENGTH = 4,           /* where segments have at most so many rows on average */
   LANES_AHEAD = 128,           /* segments past the last that a warp may number */
   SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
@@ -23,7 +25,7 @@ typedef struct segment_plan {
   segment_arguments arguments;
   int accumulator_bytes, side, wide, run, piece_levels, blocks_each;
   int64_t strips, blocks;
-  bool far;
+  bool far, spread;
 } segment_plan;
 
 static bool has_vectors(const side *s, int wide) {
@@ -46,6 +48,15 @@ static void follow_columns(const sb_context *ctx, bool is_scan, segment_plan *p)
   p->wide = 1;
 }
 
+/* With one column a lane, a segment of a few rows has too few loads to be worth its wait. */
+static bool spreads(const sb_context *ctx, const segment_plan *p) {
+  const segment_task *task = p->task;
+  if (p->wide > 1 || task->scatter || task->op >= OP_LOGSUMEXP || p->accumulator_bytes > (int)sizeof(u32)) return false;
+  return task->in.inner == BYTES_OF(task->in.type) && task->out.inner == BYTES_OF(task->out.type) &&
+         p->side == properties_of(ctx)->lanes && task->width >= (int64_t)p->side * SPREAD_COLUMNS &&
+         !task->segments.count_limit.at && task->rows <= SPREAD_LENGTH * task->segments.count;
+}
+
 static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const segment_task *task = p->task;
@@ -59,6 +70,8 @@ static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
   }
   p->side = (int)lesser(1 << log_up(lesser(task->width / p->wide, INT16_MAX)), properties_of(ctx)->lanes);
   follow_columns(ctx, is_scan, p);
+  p->spread = spreads(ctx, p);
+  if (p->spread) p->wide = SPREAD_COLUMNS;
   p->strips = divide_up(task->width, (int64_t)p->side * p->wide);
 
   /* A scan holds all of a run's accumulators at once, and a reduction about half. */
@@ -125,12 +138,13 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"PIECE_LEVELS", p->piece_levels},
       {"SIDE", p->side},
       {"WIDE", p->wide},
+      {"SPREAD", p->spread},
       {"RUN", p->run},
       {"IN_TURNED", !task->positions && is_turned(p, &task->in)},
       {"OUT_TURNED", is_scan && is_turned(p, &task->out)},
       {"IN_DENSE", task->in.axis == BYTES_OF(task->in.type)},
       {"OUT_DENSE", is_scan && task->out.axis == BYTES_OF(task->out.type)},
-      {"OUT_VECTORS", !for_scan && p->wide > 1 && has_vectors(&task->out, p->wide)},
+      {"OUT_VECTORS", !for_scan && p->wide > 1 && !p->spread && has_vectors(&task->out, p->wide)},
       {"REVERSE", (is_scan || for_scan) && task->reverse},
       {"EXCLUSIVE", is_scan && task->exclusive},
       {"FOR_SCAN", for_scan},

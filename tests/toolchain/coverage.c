@@ -53,6 +53,8 @@ static const setting_class classes[] = {
     {"segment_reduce.c", "IN_TURNED", 0, 1},
     {"segment_reduce.c", "FAR", 0, 1},
     {"segment_scan.c", "OUT_TURNED", 0, 1},
+    {"segment_reduce.c", "SPREAD", 0, 1},
+    {"segment_scan.c", "SPREAD", 0, 1},
     {"segment_scan.c", "REVERSE", 0, 1},
     {"select.c", "WORD", 0, 1},
     {"select.c", "PARTITION", 0, 1},

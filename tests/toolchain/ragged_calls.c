@@ -18,6 +18,10 @@ static void segments(sb_context *ctx) {
   CHECK_OK(sb_segment_argmax(ctx, DENSE_OF(SB_I64, LONG, 3), DENSE_OF(SB_F16, VERY_LONG, 3), offsets));
   CHECK_OK(sb_segment_scan(ctx, DENSE_OF(SB_F32, LONG), DENSE_OF(SB_F32, LONG), offsets, SB_SUM, SB_EXCLUSIVE));
   CHECK_OK(sb_segment_scan(ctx, DENSE_OF(SB_BF16, LONG, 128), DENSE_OF(SB_BF16, LONG, 128), pairs, SB_MAX, SB_REVERSE));
+  CHECK_OK(sb_segment_reduce(ctx, DENSE_OF(SB_I16, LONG, 999), DENSE_OF(SB_I16, LONG, 999), offsets, SB_SUM));
+  CHECK_OK(sb_segment_scan(ctx, DENSE_OF(SB_F16, LONG, 999), DENSE_OF(SB_F16, LONG, 999), offsets, SB_SUM, 0));
+  const int64_t shape[] = {LONG, 1, 100};
+  CHECK_OK(sb_segment_scan(ctx, TENSOR(SB_F32, shape, DENSE), TENSOR(SB_F32, shape, TRANSPOSED), offsets, SB_SUM, 0));
 }
 
 static void selections(sb_context *ctx) {

@@ -1,5 +1,6 @@
 /* One step of a warp through segments: SLOTS runs, each of up to RUN rows of one segment, counted from its start. A run
-   belongs to SIDE adjacent lanes, which have WIDE columns each.
+   belongs to SIDE adjacent lanes, which have WIDE columns each. Those are adjacent, and one vector. If they are
+   SPREAD, they are SIDE apart and move one by one, so that a row can have any width and address.
 
    Where rows are narrower than a sector of memory, a side is TURNED: adjacent lanes move adjacent rows, and the runs
    are put together, or taken apart, in shared memory. That is as fast at any address, and in both directions. */
@@ -91,6 +92,8 @@ typedef struct worker {
   u32 strip, piece_log;
 } worker;
 
+INLINE bool is_within_row(const worker *me, int w) { return !SPREAD || me->column + w * SIDE < me->a->width; }
+
 /* A side as one lane sees it. */
 typedef struct column_side {
   char *data;
@@ -133,7 +136,11 @@ INLINE cell *cell_of_run(const worker *me, int k) {
 
 /* ---- the load step ---- */
 
-typedef u32 row_words[WORDS_OF(WIDE * IN_SIZE)];
+typedef u32 row_words[SPREAD ? WIDE * WORDS_OF(IN_SIZE) : WORDS_OF(WIDE * IN_SIZE)];
+
+INLINE datum datum_in_row(const u32 *words, int w) {
+  return SPREAD ? unpack_datum(words + w * WORDS_OF(IN_SIZE), 0, IN_SIZE) : unpack_datum(words, w, IN_SIZE);
+}
 
 #define ROW_ALIGNMENT (WIDE > 1 ? VECTOR_BYTES : ALIGNMENT_OF(IN))
 
@@ -179,6 +186,13 @@ INLINE void load_run(const worker *me, segment_run r, const run_sources *sources
   row_words words[RUN] = {{0}};
   if (IN_TURNED && most == RUN) {
     load_turned(me, in, r, straight, words);
+  } else if (SPREAD) {
+    EACH (k, most) {
+      EACH (w, WIDE) {
+        load_input(me->a, k < r.rows && is_within_row(me, w), words[k] + w * WORDS_OF(IN_SIZE),
+                   first + DIRECTION * k * in.step + w * SIDE * IN_SIZE, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+      }
+    }
   } else {
     EACH (k, most) {
       const char *at = first + DIRECTION * k * in.step;
@@ -189,7 +203,7 @@ INLINE void load_run(const worker *me, segment_run r, const run_sources *sources
   }
   EACH (k, RUN) {
     bool exists = k < most && (!PADS || k < r.rows);
-    EACH (w, WIDE) x[k].of[w] = exists ? accumulate(IN, unpack_datum(words[k], w, IN_SIZE), r.row + k) : identity();
+    EACH (w, WIDE) x[k].of[w] = exists ? accumulate(IN, datum_in_row(words[k], w), r.row + k) : identity();
   }
 }
 
@@ -202,7 +216,9 @@ INLINE void store_row(const worker *me, i64 row, const datum *results) {
     EACH (w, WIDE) pack_datum(words, w, OUT_SIZE, results[w]);
     store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   } else {
-    EACH (w, WIDE) store_datum(at + w * me->a->out.inner, results[w]);
+    EACH (w, WIDE) {
+      if (is_within_row(me, w)) store_datum(at + w * (SPREAD ? SIDE * OUT_SIZE : me->a->out.inner), results[w]);
+    }
   }
 }
 

@@ -207,7 +207,8 @@ INLINE void walk_segments(const segment_arguments *a, block_memory *shared, bool
   if (is_bad || !has_work || (!TAKES_SHORT && !was_found(a, FOUND_PIECES))) return;
 
   worker me = {a, shared->of + warp_here, 0, false, (u32)(warp - number * a->strips.value), piece_log};
-  me.column = ((i64)me.strip * SIDE + lane_index() % SIDE) * WIDE;
+  me.column =
+      SPREAD ? (i64)me.strip * SIDE * WIDE + lane_index() % SIDE : ((i64)me.strip * SIDE + lane_index() % SIDE) * WIDE;
   me.has_column = SIDE == 1 || me.column < a->width;
   if (!me.has_column) me.column = a->width - WIDE;
   walk_share(&me, &mine);
