@@ -6,6 +6,8 @@
 #include "ops/pack.h"
 #include "ops/types.h"
 
+enum { LEAST_PACKED_ROW = 4 }; /* elements */
+
 typedef struct scattering {
   view out, indices, updates;
 } scattering;
@@ -73,6 +75,22 @@ static side matrix_of(const view *v, const folding *columns) {
   return s;
 }
 
+/* A GPU reads sorted updates a row here and a row there. By columns, each element would cost it a sector. */
+static sb_status pack_columns(sb_context *ctx, scatter_task *task) {
+  side *in = &task->in;
+  bool by_columns = in->axis && magnitude(in->axis) < magnitude(in->inner);
+  if (runs_on_host(ctx) || task->unique || !by_columns || task->width < LEAST_PACKED_ROW) return SB_OK;
+  const int64_t shape[] = {task->indices.length, task->width};
+  view packed;
+  TRY(make_scratch(ctx, in->type, shape, 2, &packed));
+  view given = packed;
+  given.data = in->data;
+  given.strides[0] = in->axis;
+  given.strides[1] = in->inner;
+  *in = (side){packed.data, in->type, 0, packed.strides[0], packed.strides[1]};
+  return copy_view(ctx, &packed, &given);
+}
+
 /* `written` is `out`, and may become a packed copy of it. */
 static sb_status fold_rows(sb_context *ctx, scattering *s, view *written, scatter_task *task) {
   folding columns;
@@ -81,6 +99,7 @@ static sb_status fold_rows(sb_context *ctx, scattering *s, view *written, scatte
   folded_shape(&columns, &task->width);
   task->out = matrix_of(written, &columns);
   task->in = matrix_of(&s->updates, &columns);
+  TRY(pack_columns(ctx, task));
   task->column_bytes = dtype_size(written->type);
   if (task->op == SB_ASSIGN && task->out.inner == task->column_bytes && task->in.inner == task->column_bytes) {
     task->column_bytes *= task->width;
