@@ -49,5 +49,5 @@ def list_kernels(job: Job, inputs: Results) -> None:
     for name, begin, end in zip(names, markers, [*markers[1:], len(events)], strict=True):
         if own := events[begin + 1 : end]:
             span = max(event.time_range.end for event in own) - own[0].time_range.start
-            times = (f"{e.time_range.elapsed_us():.1f}{'' if e.name == 'kernel' else f' ({e.name[:16]})'}" for e in own)
+            times = (f"{e.time_range.elapsed_us():.1f} ({e.name.removeprefix('samebits_')[:16]})" for e in own)
             print(f"    {name or 'the job':16}{span:9.1f} us: {', '.join(times)}", flush=True)

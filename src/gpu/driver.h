@@ -34,14 +34,14 @@ typedef struct gpu_driver {
 
   /* Words that change whenever `compile` might give another binary, for the cache's key; should be quick. */
   sb_status (*identify_compiler)(void *device, char *text, size_t size);
-  /* `source` is whole: it includes no file, and its one kernel is named `kernel`. */
+  /* `source` is whole: it includes no file, and has one kernel, whose `name` goes to `load`. */
   sb_status (*compile)(void *device, const char *source, blob *binary);
 
   /* Makes the device current on this thread; `*token` goes to `leave`, which undoes that. */
   sb_status (*enter)(void *device, void **token);
   void (*leave)(void *device, void *token);
 
-  sb_status (*load)(void *device, const blob *binary, void **function);
+  sb_status (*load)(void *device, const blob *binary, const char *name, void **function);
   /* Optional, once after `load`, for a kernel with the setting SHARED_BYTES, which may be above 48 KiB. */
   sb_status (*grant_shared)(void *device, void *function, uint32_t bytes);
   /* The kernel's one parameter is a struct, passed by value, of which `arguments` is a copy. */

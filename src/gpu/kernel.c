@@ -27,20 +27,20 @@ typedef struct loaded_kernel {
   char map_text[];
 } loaded_kernel;
 
-static sb_status find_or_compile(sb_context *ctx, const char *text, void **function) {
+static sb_status find_or_compile(sb_context *ctx, const kernel_source *source, const char *text, void **function) {
   char compiler[1024];
   TRY(DRIVER(ctx, identify_compiler, compiler, sizeof compiler));
   const gpu_device *device = queue_of(ctx)->device;
   cache_key key = cache_key_of((const char *[]){sb_version(), compiler, device->properties.architecture, text, NULL});
   blob binary = {0};
   if (cache_read(key, &binary)) {
-    sb_status status = DRIVER(ctx, load, &binary, function);
+    sb_status status = DRIVER(ctx, load, &binary, source->symbol, function);
     free(binary.data);
     if (status == SB_OK) return SB_OK;
   }
   TRY(DRIVER(ctx, compile, text, &binary));
   cache_write(key, &binary);
-  sb_status status = DRIVER(ctx, load, &binary, function);
+  sb_status status = DRIVER(ctx, load, &binary, source->symbol, function);
   free(binary.data);
   return status;
 }
@@ -51,11 +51,11 @@ static sb_status unpack_or_compile(sb_context *ctx, const kernel_source *source,
   phrase reason = {"no pack has it"};
   blob binary;
   for (int tried = 0; find_in_packs(key, tried, &binary); tried++) {
-    if (DRIVER(ctx, load, &binary, function) == SB_OK) return SB_OK;
+    if (DRIVER(ctx, load, &binary, source->symbol, function) == SB_OK) return SB_OK;
     snprintf(reason.text, sizeof reason.text,
              "the packed one does not load, as when its compiler is newer than the driver: %.150s", sb_last_error());
   }
-  sb_status status = find_or_compile(ctx, text, function);
+  sb_status status = find_or_compile(ctx, source, text, function);
   if (status != SB_ERROR_COMPILE) return status;
   char packs[1024], words[2048];
   describe_packs(packs, sizeof packs);
@@ -75,7 +75,7 @@ static sb_status load_text(sb_context *ctx, const kernel_source *source, const c
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
   sb_status status =
-      wants_packs() ? unpack_or_compile(ctx, source, text, function) : find_or_compile(ctx, text, function);
+      wants_packs() ? unpack_or_compile(ctx, source, text, function) : find_or_compile(ctx, source, text, function);
   fesetenv(&callers);
   return status;
 }

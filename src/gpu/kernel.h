@@ -9,6 +9,7 @@
 /* A file of kernels/ with all that it includes. cmake/embed_kernels.cmake writes one for each, as NAME_source. */
 typedef struct kernel_source {
   const char *name, *text;
+  const char *symbol; /* samebits_NAME, which the text gives its kernel and profilers show */
 } kernel_source;
 
 /* All of them up to a NULL, and 64 hexadecimal digits that change with any of their text. */

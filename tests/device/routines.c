@@ -132,7 +132,7 @@ void check_routines(sb_context *ctx, blob binary, int every) {
   const gpu_device *d = queue_of(ctx)->device;
   void *token = NULL, *kernel = NULL;
   CHECK_OK(d->driver->enter(d->handle, &token));
-  CHECK_OK(d->driver->load(d->handle, &binary, &kernel));
+  CHECK_OK(d->driver->load(d->handle, &binary, "kernel", &kernel));
   d->driver->leave(d->handle, token);
 
 #define DESCRIBE_CASE(name, type, op, items, dtype, reference) \

@@ -65,7 +65,8 @@ static void leave(void *device, void *token) {
   current_device = token;
 }
 
-static sb_status load(void *device, const blob *binary, void **function) {
+static sb_status load(void *device, const blob *binary, const char *name, void **function) {
+  (void)name;
   TRY(admit(device, DRIVER_LOAD));
   return load_shared_object(binary, function);
 }

@@ -50,6 +50,9 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, hiprtc_strin
   REQUIRE(target && strncmp(target, "gfx", 3) == 0, "no chip is named");
   REQUIRE(contraction && strcmp(contraction, "off") == 0, "the real compiler would fuse multiplications and additions");
   snprintf(program->header.target, sizeof program->header.target, "%s", target);
+  const char *named = strstr(program->source, "#define KERNEL_NAME ");
+  if (!named || sscanf(named, "#define KERNEL_NAME %63s", program->header.kernel) != 1)
+    snprintf(program->header.kernel, sizeof program->header.kernel, "kernel");
   if (compile_as_c(program->source, &program->code) != SB_OK) {
     program->log = present(strdup(sb_last_error()));
     return COMPILATION_FAILED;

@@ -47,7 +47,7 @@ hipError_t hipModuleUnload(hipModule_t module) {
 
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
   *function = (hipFunction_t)module;
-  return answer(strcmp(name, "kernel") == 0 ? hipSuccess : hipErrorNotFound);
+  return answer(strcmp(name, module->image->kernel) == 0 ? hipSuccess : hipErrorNotFound);
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsigned blocks_y, unsigned blocks_z,

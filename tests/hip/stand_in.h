@@ -50,7 +50,7 @@ hipError_t finish_all_streams(void);
 
 /* What the stand-in's hiprtc makes. */
 typedef struct code_object {
-  char target[64];
+  char target[64], kernel[64];
   size_t bytes;
   uint64_t hash; /* of the shared object, which follows */
 } code_object;

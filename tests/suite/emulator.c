@@ -70,7 +70,7 @@ static rig set_up(const target *t) {
   blob binary;
   CHECK_OK(r.driver->compile(r.device, source, &binary));
   CHECK_OK(r.driver->enter(r.device, &r.token));
-  CHECK_OK(r.driver->load(r.device, &binary, &r.kernel));
+  CHECK_OK(r.driver->load(r.device, &binary, "kernel", &r.kernel));
   free(binary.data);
   CHECK_OK(r.driver->alloc(r.device, (void **)&r.memory, sizeof *r.memory));
   return r;

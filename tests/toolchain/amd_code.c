@@ -34,19 +34,21 @@ static void load_comgr(void) {
   CHECK(comgr.create && comgr.disassemble && comgr.destroy);
 }
 
-static blob symbol_named(const blob *binary, const char *name) {
+/* A code object's one kernel has a symbol for its code, and one for its descriptor whose name ends in .kd. */
+static blob find_symbol(const blob *binary, bool is_descriptor) {
   char *file = binary->data;
   const Elf64_Ehdr *header = binary->data;
   const Elf64_Shdr *sections = (const void *)(file + header->e_shoff);
   for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
     const Elf64_Sym *symbols = (const void *)(file + table->sh_offset);
     for (size_t i = 0; table->sh_type == SHT_DYNSYM && i < table->sh_size / sizeof *symbols; i++) {
-      if (strcmp(file + sections[table->sh_link].sh_offset + symbols[i].st_name, name) != 0) continue;
+      const char *name = file + sections[table->sh_link].sh_offset + symbols[i].st_name;
+      if (is_descriptor ? !strstr(name, ".kd") : ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC) continue;
       const Elf64_Shdr *home = &sections[symbols[i].st_shndx];
       return (blob){file + home->sh_offset + (symbols[i].st_value - home->sh_addr), symbols[i].st_size};
     }
   }
-  STOP("a code object has no symbol %s", name);
+  STOP("a code object has no symbol for its kernel's %s", is_descriptor ? "descriptor" : "code");
 }
 
 /* The metadata is MessagePack, in which a number follows its key. */
@@ -102,8 +104,8 @@ static int instruction_at(const amd_code *code, uint64_t address) {
 amd_code read_amd_code(const char *architecture, const blob *binary) {
   amd_code code = {architecture, .vector_spills = number_named(binary, ".vgpr_spill_count"),
                    .scalar_spills = number_named(binary, ".sgpr_spill_count")};
-  memcpy(&code.descriptor, symbol_named(binary, "kernel.kd").data, sizeof code.descriptor);
-  disassemble(symbol_named(binary, "kernel"), &code);
+  memcpy(&code.descriptor, find_symbol(binary, true).data, sizeof code.descriptor);
+  disassemble(find_symbol(binary, false), &code);
   for (int i = 0; i < code.count; i++) {
     amd_instruction *in = &code.instructions[i];
     in->next[0] = i + 1 == code.count || is_like(in, "s_branch *|s_endpgm*|s_setpc*") ? NO_INSTRUCTION : i + 1;

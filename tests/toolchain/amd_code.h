@@ -4,7 +4,7 @@
 
 #include "gpu/driver.h"
 
-/* The first bytes of the symbol kernel.kd, from which the chip starts a kernel. */
+/* The first bytes of the symbol NAME.kd, from which the chip starts a kernel. */
 typedef struct amd_descriptor {
   uint32_t shared_bytes, private_bytes;
   uint32_t unread[10];

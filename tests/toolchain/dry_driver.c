@@ -21,8 +21,8 @@ static sb_status identify_compiler(void *device, char *text, size_t size) {
   return SB_OK;
 }
 
-static sb_status load(void *device, const blob *binary, void **function) {
-  (void)binary;
+static sb_status load(void *device, const blob *binary, const char *name, void **function) {
+  (void)binary, (void)name;
   *function = device;
   return SB_OK;
 }

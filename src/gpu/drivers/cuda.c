@@ -142,12 +142,12 @@ static sb_status compile(void *device, const char *source, blob *binary) {
   return nvrtc_compile(d->newest_nvrtc, d->architecture, source, binary);
 }
 
-static sb_status load(void *device, const blob *binary, void **function) {
+static sb_status load(void *device, const blob *binary, const char *name, void **function) {
   (void)device;
   CUmodule module = NULL;
   cuda_kernel loaded = {NULL};
   TRY(CUDA(cuModuleLoadData, &module, binary->data));
-  TRY(CUDA(cuModuleGetFunction, &loaded.function, module, "kernel"));
+  TRY(CUDA(cuModuleGetFunction, &loaded.function, module, name));
   *function = malloc(sizeof loaded);
   if (!*function) return FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
   *(cuda_kernel *)*function = loaded;

@@ -146,21 +146,21 @@ typedef struct kept_image {
   _Alignas(max_align_t) char bytes[];
 } kept_image;
 
-static sb_status load_image(const void *image, hipFunction_t *function) {
+static sb_status load_image(const void *image, const char *name, hipFunction_t *function) {
   hipModule_t module = NULL;
   TRY(HIP(hipModuleLoadData, &module, image));
-  sb_status status = HIP(hipModuleGetFunction, function, module, "kernel");
+  sb_status status = HIP(hipModuleGetFunction, function, module, name);
   if (status != SB_OK) QUIETLY(hipModuleUnload, module);
   return status;
 }
 
-static sb_status load(void *device, const blob *binary, void **function) {
+static sb_status load(void *device, const blob *binary, const char *name, void **function) {
   (void)device;
   static kept_image *images;
   hipFunction_t loaded = NULL;
   kept_image *image = malloc(sizeof *image + binary->size);
   if (!image) return FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
-  sb_status status = load_image(memcpy(image->bytes, binary->data, binary->size), &loaded);
+  sb_status status = load_image(memcpy(image->bytes, binary->data, binary->size), name, &loaded);
   if (status != SB_OK) {
     free(image);
     return status;

@@ -64,13 +64,13 @@ INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 /* The compiler would fill the scalar registers at the start with every argument, and with every test of the thread's
    number. With their origins hidden, it gets each where it is used.
    `blocks` is how many should fit on a processor at once; HIP counts that otherwise, and is left to choose. */
-#define KERNEL(arguments, blocks)                                                 \
-  INLINE void run_kernel(const arguments &args);                                  \
-  extern "C" __global__ void __launch_bounds__(THREADS) kernel(const arguments) { \
-    auto given = __builtin_amdgcn_kernarg_segment_ptr();                          \
-    asm volatile("" : "+s"(given));                                               \
-    run_kernel(*(const arguments *)given);                                        \
-  }                                                                               \
+#define KERNEL(arguments, blocks)                                                      \
+  INLINE void run_kernel(const arguments &args);                                       \
+  extern "C" __global__ void __launch_bounds__(THREADS) KERNEL_NAME(const arguments) { \
+    auto given = __builtin_amdgcn_kernarg_segment_ptr();                               \
+    asm volatile("" : "+s"(given));                                                    \
+    run_kernel(*(const arguments *)given);                                             \
+  }                                                                                    \
   INLINE void run_kernel(const arguments &args)
 INLINE u32 thread_index(void) {
   u32 index = ANEW(threadIdx.x);
@@ -99,7 +99,7 @@ INLINE void await_last_kernel(void) {}
 
 #elif defined(__CUDACC__)
 #define KERNEL(arguments, blocks) \
-  extern "C" __global__ void __launch_bounds__(THREADS, blocks) kernel(const __grid_constant__ arguments args)
+  extern "C" __global__ void __launch_bounds__(THREADS, blocks) KERNEL_NAME(const __grid_constant__ arguments args)
 INLINE u32 thread_index(void) { return threadIdx.x; }
 INLINE lane_set vote(bool x) { return __ballot_sync(~0u, x); }
 INLINE void sync_warp(void) { __syncwarp(); }

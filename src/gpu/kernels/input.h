@@ -3,10 +3,6 @@
 #ifndef SB_KERNELS_INPUT_H
 #define SB_KERNELS_INPUT_H
 
-/* A header is pasted in where it is first named, so those that others need too must be named outside the condition. */
-#include "element/exponential.h"
-#include "element/index.h"
-#include "element/struct.h"
 #include "gpu/kernels/pack.h"
 #ifdef MAP_WORDS
 #include "gpu/kernels/map_steps.h"
