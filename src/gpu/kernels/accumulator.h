@@ -51,7 +51,15 @@ INLINE accumulator found(word key, i64 position) {
 }
 INLINE accumulator identity(void) { return found(0, 0); } /* only ever on the right, where ties lose */
 INLINE accumulator combine(accumulator left, accumulator right) { return right.key > left.key ? right : left; }
+
+/* Orders as best_key does, in fewer steps: a sum with +0 makes the zeros equal, and the canonical NaN is above +inf. */
+INLINE u32 key_of_f32(f32 x) {
+  u32 bits = canonical_f32(OP == OP_ARGMIN ? 0.0f - x : 0.0f + x);
+  return bits ^ ((u32)((i32)bits >> 31) | 0x80000000u);
+}
+
 INLINE accumulator accumulate(int from, element x, i64 position) {
+  if (VALUE == TYPE_F32) return found(key_of_f32(f32_of(from, x)), position);
   return found((word)best_key(VALUE, convert(VALUE, from, x), OP == OP_ARGMIN, true), position);
 }
 INLINE element result_of(accumulator a) { return element_of(OUT == TYPE_I32 ? a.low : a.low | (u64)a.high << 32, 0); }
