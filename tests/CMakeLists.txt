@@ -114,9 +114,9 @@ foreach(operation scan reduce segment_scan select argsort) # whose shapes differ
 endforeach()
 samebits_test(suite_emu32 emulator suite emu32)
 set_tests_properties(suite_emu32 PROPERTIES COST 20)
-samebits_test(suite_emu64 "emulator;long" suite emu64 emulator known_faults lengths long_lines)
+samebits_test(suite_emu64 "emulator;long" suite emu64 emulator known_faults lengths long_lines odd_shapes)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures
-              streams cuda cache threads maps map_functions footprint)
+              streams cuda cache threads maps map_functions footprint odd_shapes)
   samebits_test(suite_cuda_${group} gpu suite cuda ${group})
 endforeach()
 samebits_test(digests_emu32 emulator digests emu32)

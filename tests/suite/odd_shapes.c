@@ -1,0 +1,71 @@
+/* Shapes for which a GPU has a plan of its own, and which random cases seldom have. */
+#include "suite/groups.h"
+
+static const array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width, bool by_columns) {
+  array *a = put_dense(c, place, type, SHAPE(rows, width));
+  if (by_columns) a->strides[0] = 1, a->strides[1] = rows, a->omits_strides = false;
+  return a;
+}
+
+static void draw_numbers(const array *a) {
+  dice d = {1};
+  for (int64_t i = 0; i < count_of(&a->shape); i++) set_number(a, i, 100 * signed_fraction(&d));
+}
+
+/* Rows that are wide and odd, and rows by columns. The first row is in no segment, and the last segment is long. */
+static void segments_of_odd_rows(const target *t) {
+  static const struct {
+    operation operation;
+    sb_dtype type;
+    int64_t rows, width;
+    bool in_by_columns, out_by_columns;
+  } cases[] = {{SEGMENT_SCAN, SB_F16, 70, 259},
+               {SEGMENT_REDUCE, SB_I16, 70, 353},
+               {SEGMENT_SCAN, SB_F32, 300, 11, true},
+               {SEGMENT_SCAN, SB_F32, 300, 11, false, true},
+               {SEGMENT_SCAN, SB_I64, 4, 99, true}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases); k++) {
+    const int64_t rows = cases[k].rows, width = cases[k].width, count = rows / 3;
+    const bool scans = cases[k].operation == SEGMENT_SCAN;
+    call c = {cases[k].operation, SB_SUM, scans && k % 2 == 0 ? SB_REVERSE : 0};
+    put_matrix(&c, OUT, cases[k].type, scans ? rows : count, width, cases[k].out_by_columns);
+    draw_numbers(put_matrix(&c, IN, cases[k].type, rows, width, cases[k].in_by_columns));
+    const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(count + 1));
+    for (int64_t s = 0; s <= count; s++) set_number(offsets, s, s < count ? 1 + s / 2 * 3 : rows);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void histograms_of_many_short_lines(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  for (int limited = 0; limited < 2; limited++) {
+    call c = {HISTOGRAM, .axis_count = 1, .axes = {1}, .low = -90, .high = 90};
+    put_dense(&c, OUT, SB_I32, SHAPE(701, 4, 3));
+    array *in = put_dense(&c, IN, SB_F32, SHAPE(701, 7, 4));
+    draw_numbers(in);
+    if (limited) set_length(in, 333);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void transposes_with_a_short_axis(const target *t) {
+  static const int64_t shapes[][2] = {{3, 2500}, {700, 9}, {21, 27}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(shapes); k++) {
+    call c = {COPY};
+    put_matrix(&c, OUT, SB_I16, shapes[k][0], shapes[k][1], false);
+    draw_numbers(put_matrix(&c, IN, SB_I16, shapes[k][0], shapes[k][1], true));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+const test odd_shape_tests[] = {
+    TEST(segments_of_odd_rows, ON_GPU),
+    TEST(histograms_of_many_short_lines, ON_GPU),
+    TEST(transposes_with_a_short_axis, ON_GPU),
+    {0},
+};
