@@ -21,7 +21,7 @@ INLINE void transpose_square(int size, const plane *p, i64 row, i64 column, int 
   }
   transpose_packs(size, x);
   UNROLLED for (int i = 0; i < rows; i++) {
-    if (i < p->rows) memcpy(out + i * p->out_row, &x[i], (size_t)(columns * size));
+    if (i < p->rows) memcpy(out + i * p->out_row, &x[i], (size_t)columns * (size_t)size);
   }
 }
 
