@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/defined_type.h"
+#include "core/growing_text.h"
 #include "core/tokens.h"
 
 typedef struct writer {
@@ -114,19 +115,15 @@ static void write_entry(const writer *w) {
 }
 
 static char *text_with_symbol(const signature *s, const char *symbol) {
-  char *text = NULL;
-  size_t size = 0;
-  writer w = {open_memstream(&text, &size), s, symbol};
-  if (!w.file) return NULL;
+  growing_text text;
+  if (!open_text(&text)) return NULL;
+  writer w = {text.file, s, symbol};
   fprintf(w.file, "#ifndef %s_given /* %s */\n#define %s_given\nSB_ENTER_\n", symbol, s->text->name, symbol);
   write_types(&w);
   write_body(&w);
   write_entry(&w);
   fprintf(w.file, "SB_LEAVE_(%s)\n#endif\n", symbol);
-  bool failed = ferror(w.file);
-  if (fclose(w.file) == 0 && !failed) return text;
-  free(text);
-  return NULL;
+  return close_text(&text);
 }
 
 char *write_device_text(const signature *s, char symbol[SYMBOL_SIZE]) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/defined_type.h"
+#include "core/growing_text.h"
 #include "core/tokens.h"
 #include "core/xxh64.h"
 
@@ -62,7 +63,7 @@ static void write_body(FILE *text, const char *body, const sb_type *type) {
   }
 }
 
-static bool write_operator(FILE *text, const sb_operator_definition *d, const u8 *identity) {
+static void write_operator(FILE *text, const sb_operator_definition *d, const u8 *identity) {
   if (is_opaque(d->type.dtype)) {
     write_fields(text, d->type.fields);
   } else {
@@ -72,16 +73,14 @@ static bool write_operator(FILE *text, const sb_operator_definition *d, const u8
   write_body(text, d->text.body, &d->type);
   fputc('\n', text);
   for (int64_t i = 0; i < dtype_size(d->type.dtype); i++) fprintf(text, "%02x", identity[i]);
-  bool failed = ferror(text);
-  return fclose(text) == 0 && !failed;
 }
 
 sb_status hash_operator(const sb_operator_definition *definition, const void *identity, uint64_t *hash) {
-  char *bytes = NULL;
-  size_t size = 0;
-  FILE *text = open_memstream(&bytes, &size);
-  bool written = text && write_operator(text, definition, identity) && bytes;
-  if (written) *hash = xxh64(bytes, size);
+  growing_text text;
+  if (open_text(&text)) write_operator(text.file, definition, identity);
+  char *bytes = text.file ? close_text(&text) : NULL;
+  if (!bytes) return FAIL(SB_ERROR_MEMORY, "out of memory for a definition");
+  *hash = xxh64(bytes, text.size);
   free(bytes);
-  return written ? SB_OK : FAIL(SB_ERROR_MEMORY, "out of memory for a definition");
+  return SB_OK;
 }

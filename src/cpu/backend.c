@@ -74,7 +74,7 @@ sb_status cpu_open(sb_context *ctx) {
   TRY(choose_kernels(&cpu.kernels));
   TRY(choose_default_threads(&cpu.default_threads));
   ctx->device = malloc(sizeof cpu);
-  if (!ctx->device) return FAIL(SB_ERROR_MEMORY, "cannot allocate a context");
+  if (!ctx->device) return FAIL(SB_ERROR_MEMORY, "out of memory for a context");
   *cpu_of(ctx) = cpu;
   ctx->backend = &cpu_backend;
   return SB_OK;

@@ -6,14 +6,15 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { KEY_DIGITS = 32, NAME_SIZE = 80 };
+#include "gpu/files.h"
+
+enum { KEY_DIGITS = 32, NAME_SIZE = KEY_DIGITS + sizeof CACHE_SUFFIX + DRAFT_SUFFIX_BYTES };
 
 typedef struct header {
   cache_key key, checksum;
@@ -184,18 +185,11 @@ static void trim(int folder) {
 }
 
 void cache_write(cache_key key, const blob *binary) {
-  static atomic_uint drafts;
-  char name[NAME_SIZE], draft[NAME_SIZE + 32];
+  char name[NAME_SIZE];
   name_entry(name, key);
-  snprintf(draft, sizeof draft, "%s.%d.%u", name, (int)getpid(), atomic_fetch_add(&drafts, 1));
   int folder = open_folder(true);
   if (folder < 0) return;
-  int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-  if (file >= 0) {
-    header head = header_of(key, binary);
-    bool whole = write(file, &head, sizeof head) == sizeof head &&
-                 write(file, binary->data, binary->size) == (ssize_t)binary->size;
-    if (close(file) != 0 || !whole || renameat(folder, draft, folder, name) != 0) unlinkat(folder, draft, 0);
-  }
+  header head = header_of(key, binary);
+  publish_file(folder, name, (blob[]){{&head, sizeof head}, *binary}, 2, false);
   trim(folder);
 }

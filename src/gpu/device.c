@@ -171,9 +171,8 @@ sb_status gpu_open(sb_context *ctx, const char *name) {
   const gpu_driver *driver = NULL;
   int ordinal = 0;
   TRY(parse_name(name, &driver, &ordinal));
-  TRY(open_queue(ctx, driver, ordinal));
-  load_named_packs(); /* now, so that no operation waits for the disk */
-  return SB_OK;
+  TRY(load_named_packs()); /* now, so that no operation waits for the disk */
+  return open_queue(ctx, driver, ordinal);
 }
 
 sb_status gpu_add_rehearsals(sb_context *ctx) {

@@ -42,7 +42,8 @@ typedef struct gpu_driver {
   void (*leave)(void *device, void *token);
 
   sb_status (*load)(void *device, const blob *binary, const char *name, void **function);
-  /* Optional, once after `load`, for a kernel with the setting SHARED_BYTES, which may be above 48 KiB. */
+  /* Optional, once after `load`, for a kernel with the setting SHARED_BYTES, which may be above 48 KiB. If it fails,
+     the kernel is unloaded. */
   sb_status (*grant_shared)(void *device, void *function, uint32_t bytes);
   /* The kernel's one parameter is a struct, passed by value, of which `arguments` is a copy. */
   sb_status (*launch)(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
@@ -54,7 +55,7 @@ typedef struct gpu_driver {
   sb_status (*clear)(void *device, void *data, size_t bytes, void *stream);
 
   sb_status (*alloc)(void *device, void **data, size_t bytes);
-  void (*free)(void *device, void *data); /* waits for work that uses it */
+  void (*free)(void *device, void *data); /* waits for work that uses it; also if `enter` has failed */
   sb_status (*alloc_on_stream)(void *device, void **data, size_t bytes, void *stream);
   void (*free_on_stream)(void *device, void *data, void *stream);
   /* Host memory that kernels can reach at the same address. */

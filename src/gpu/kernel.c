@@ -51,7 +51,8 @@ static sb_status unpack_or_compile(sb_context *ctx, const kernel_source *source,
   phrase reason = {"no pack has it"};
   blob binary;
   for (int tried = 0; find_in_packs(key, tried, &binary); tried++) {
-    if (DRIVER(ctx, load, &binary, source->symbol, function) == SB_OK) return SB_OK;
+    sb_status loaded = DRIVER(ctx, load, &binary, source->symbol, function);
+    if (loaded == SB_OK || loaded == SB_ERROR_MEMORY) return loaded;
     snprintf(reason.text, sizeof reason.text,
              "the packed one does not load, as when its compiler is newer than the driver: %.150s", sb_last_error());
   }

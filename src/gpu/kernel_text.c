@@ -3,23 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct growing_text {
-  FILE *file;
-  char *data;
-  size_t size;
-} growing_text;
-
-static bool open_text(growing_text *t) {
-  t->data = NULL;
-  return (t->file = open_memstream(&t->data, &t->size));
-}
-
-static char *close_text(growing_text *t) {
-  bool failed = ferror(t->file);
-  if (fclose(t->file) == 0 && !failed) return t->data;
-  free(t->data);
-  return NULL;
-}
+#include "core/growing_text.h"
 
 char *map_text_of(const sb_context *ctx, const kernel_maps *maps) {
   growing_text t;
@@ -33,18 +17,20 @@ static const defined_operator *operator_in(const setting *s) {
   return s->name ? find_operator(s->value) : NULL;
 }
 
-static void write_function(const device_text *function, FILE *text) {
-  if (!ftell(text)) fputs(defined_prelude(), text);
+static void write_function(const device_text *function, bool *has_prelude, FILE *text) {
+  if (!*has_prelude) fputs(defined_prelude(), text);
+  *has_prelude = true;
   fputs(function->text, text);
 }
 
 /* Users' text comes first, where none of our names is taken yet. */
 static void write_functions(const defined_operator *op, const kernel_maps *maps, FILE *text) {
-  if (op) write_function(&op->device, text);
+  bool has_prelude = false;
+  if (op) write_function(&op->device, &has_prelude, text);
   for (int role = 0; role < MAPPED_ROLES; role++) {
     for (int n = 0; maps->of[role] && n < maps->of[role]->step_count; n++) {
       const defined_map *defined = find_map(maps->of[role]->steps[n].function);
-      if (defined) write_function(&defined->device, text);
+      if (defined) write_function(&defined->device, &has_prelude, text);
     }
   }
 }

@@ -24,9 +24,10 @@ sb_status sb_alloc(sb_context *ctx, void **data, size_t bytes) { RETURN_SERVICE(
 
 void sb_free(sb_context *ctx, void *data) {
   paused_run paused;
-  if (!ctx || !data || begin_service(ctx, __func__, &paused) != SB_OK) return;
-  ctx->backend->free(ctx, data);
-  end_service(ctx, &paused, SB_OK);
+  if (!ctx || !data) return;
+  bool has_begun = begin_service(ctx, __func__, &paused) == SB_OK;
+  ctx->backend->free(ctx, data); /* either way, since the caller would never learn of a leak */
+  if (has_begun) end_service(ctx, &paused, SB_OK);
 }
 
 sb_status sb_upload(sb_context *ctx, void *device, const void *host, size_t bytes) {

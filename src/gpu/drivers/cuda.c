@@ -1,4 +1,5 @@
 /* NVIDIA GPUs through the CUDA driver, in the primary context, which is the one that the CUDA runtime uses too. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,13 +18,16 @@ static struct {
 
 typedef struct cuda_device {
   CUcontext context;
-  CUmemoryPool pool; /* NULL if the GPU has none */
+  _Atomic(CUmemoryPool) pool; /* NULL until one could be made */
+  int ordinal;
+  uint64_t idle_bytes;
   char architecture[32];
   int newest_nvrtc, reaches_host;
   bool starts_early;
 } cuda_device;
 
 typedef struct cuda_kernel {
+  CUmodule module;
   CUfunction function;
   uint32_t shared_bytes;
 } cuda_kernel;
@@ -63,9 +67,10 @@ static sb_status enter(void *device, void **token) {
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   TRY(CUDA(cuCtxGetCurrent, &current));
   if (current != wanted) TRY(CUDA(cuCtxPushCurrent_v2, wanted));
-  cu.cuThreadExchangeStreamCaptureMode(&mode);
+  sb_status status = CUDA(cuThreadExchangeStreamCaptureMode, &mode);
   *token = (void *)((uintptr_t)mode << 1 | (current != wanted));
-  return SB_OK;
+  if (status != SB_OK && current != wanted) cu.cuCtxPopCurrent_v2(&current);
+  return status;
 }
 
 static void leave(void *device, void *token) {
@@ -76,16 +81,26 @@ static void leave(void *device, void *token) {
   if ((uintptr_t)token & 1) cu.cuCtxPopCurrent_v2(&popped);
 }
 
-static void make_pool(cuda_device *d, int ordinal, uint64_t keeps) {
+static sb_status make_pool(cuda_device *d) {
   CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-                               .location = {CU_MEM_LOCATION_TYPE_DEVICE, ordinal}};
+                               .location = {CU_MEM_LOCATION_TYPE_DEVICE, d->ordinal}};
+  CUmemoryPool pool = NULL;
   int hidden_waits = 0; /* by default a pool makes one stream wait for another to reuse its memory */
-  if (cu.cuMemPoolCreate(&d->pool, &properties) != CUDA_SUCCESS) {
-    d->pool = NULL;
-    return;
-  }
-  cu.cuMemPoolSetAttribute(d->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keeps);
-  cu.cuMemPoolSetAttribute(d->pool, CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, &hidden_waits);
+  TRY(CUDA(cuMemPoolCreate, &pool, &properties));
+  cu.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &d->idle_bytes);
+  cu.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, &hidden_waits);
+  d->pool = pool;
+  return SB_OK;
+}
+
+/* What kept the device from getting one when it was opened may have passed. */
+static sb_status make_pool_late(cuda_device *d) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  sb_status status = d->pool ? SB_OK : make_pool(d);
+  pthread_mutex_unlock(&lock);
+  if (status != SB_OK) prefix_error("this GPU has no memory pool for scratch; give one by sb_set_allocator");
+  return status;
 }
 
 static sb_status set_up(cuda_device *d, int ordinal, gpu_properties *p) {
@@ -115,7 +130,9 @@ static sb_status set_up(cuda_device *d, int ordinal, gpu_properties *p) {
   void *token = NULL;
   TRY(CUDA(cuDevicePrimaryCtxRetain, &d->context, device));
   TRY(enter(d, &token));
-  make_pool(d, ordinal, memory / POOL_SHARE);
+  d->ordinal = ordinal;
+  d->idle_bytes = memory / POOL_SHARE;
+  make_pool(d);
   leave(d, token);
   return SB_OK;
 }
@@ -142,23 +159,33 @@ static sb_status compile(void *device, const char *source, blob *binary) {
   return nvrtc_compile(d->newest_nvrtc, d->architecture, source, binary);
 }
 
+static void unload(cuda_kernel *k) {
+  if (k->module) cu.cuModuleUnload(k->module);
+  free(k);
+}
+
 static sb_status load(void *device, const blob *binary, const char *name, void **function) {
   (void)device;
   CUmodule module = NULL;
-  cuda_kernel loaded = {NULL};
-  TRY(CUDA(cuModuleLoadData, &module, binary->data));
-  TRY(CUDA(cuModuleGetFunction, &loaded.function, module, name));
-  *function = malloc(sizeof loaded);
-  if (!*function) return FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
-  *(cuda_kernel *)*function = loaded;
-  return SB_OK;
+  cuda_kernel *k = calloc(1, sizeof *k);
+  if (!k) return FAIL(SB_ERROR_MEMORY, "out of memory for a kernel");
+  sb_status status = CUDA(cuModuleLoadData, &module, binary->data);
+  if (status == SB_OK) {
+    k->module = module;
+    status = CUDA(cuModuleGetFunction, &k->function, module, name);
+  }
+  *function = status == SB_OK ? k : NULL;
+  if (status != SB_OK) unload(k);
+  return status;
 }
 
 static sb_status grant_shared(void *device, void *function, uint32_t bytes) {
   (void)device;
   cuda_kernel *k = function;
   k->shared_bytes = bytes;
-  return CUDA(cuFuncSetAttribute, k->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
+  sb_status status = CUDA(cuFuncSetAttribute, k->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
+  if (status != SB_OK) unload(k);
+  return status;
 }
 
 static sb_status launch(void *device, void *function, uint32_t blocks, uint32_t threads, const void *arguments,
@@ -215,10 +242,10 @@ static void release(void *device, void *data) {
 }
 
 static sb_status alloc_on_stream(void *device, void **data, size_t bytes, void *stream) {
-  CUmemoryPool pool = ((cuda_device *)device)->pool;
-  if (!pool) return FAIL(SB_ERROR_DEVICE, "this GPU has no memory pools for scratch; give one by sb_set_allocator");
+  cuda_device *d = device;
+  if (!d->pool) TRY(make_pool_late(d));
   CUdeviceptr address = 0;
-  CUresult result = cu.cuMemAllocFromPoolAsync(&address, bytes, pool, stream);
+  CUresult result = cu.cuMemAllocFromPoolAsync(&address, bytes, d->pool, stream);
   return allocated(result, "cuMemAllocFromPoolAsync", address, bytes, data);
 }
 
@@ -250,7 +277,8 @@ static sb_status download(void *device, void *host, const void *from, size_t byt
 static bool reaches(void *device, const void *address) {
   CUdeviceptr mapped = 0;
   return ((cuda_device *)device)->reaches_host ||
-         cu.cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address_of(address)) == CUDA_SUCCESS;
+         cu.cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address_of(address)) !=
+             CUDA_ERROR_INVALID_VALUE;
 }
 
 static size_t find_allocation(void *device, const void *address, uintptr_t *begin) {

@@ -29,8 +29,9 @@
   X(MEMHOSTALLOC_DEVICEMAP, 2)
 
 /* Each is CUDA_<name> there. */
-#define CUDA_RESULTS(X) \
-  X(SUCCESS, 0)         \
+#define CUDA_RESULTS(X)     \
+  X(SUCCESS, 0)             \
+  X(ERROR_INVALID_VALUE, 1) \
   X(ERROR_OUT_OF_MEMORY, 2)
 
 #ifndef CUDA_VERSION
@@ -98,6 +99,7 @@ struct cuda_launch_config {
   X(cuCtxPopCurrent_v2, (CUcontext *))                                                                              \
   X(cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                                                     \
   X(cuModuleLoadData, (CUmodule *, const void *))                                                                   \
+  X(cuModuleUnload, (CUmodule))                                                                                     \
   X(cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                                    \
   X(cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                                                    \
   X(cuLaunchKernel,                                                                                                 \

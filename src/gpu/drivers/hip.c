@@ -1,5 +1,6 @@
 /* AMD GPUs through the HIP runtime. */
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,9 +23,9 @@ static struct {
 
 typedef struct hip_device {
   int ordinal;
-  hipMemPool_t pool; /* NULL if the GPU has none */
-  char target[64];   /* "gfx942:sramecc+:xnack-" */
-  bool reaches_host;
+  _Atomic(hipMemPool_t) pool; /* NULL until one could be made */
+  char target[64];            /* "gfx942:sramecc+:xnack-" */
+  bool reaches_host, has_pools;
 } hip_device;
 
 /* HIP keeps a thread's error until someone asks for it, and a framework would take ours for its own. */
@@ -69,9 +70,10 @@ static sb_status enter(void *device, void **token) {
   hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
   TRY(HIP(hipGetDevice, &current));
   if (current != wanted) TRY(HIP(hipSetDevice, wanted));
-  QUIETLY(hipThreadExchangeStreamCaptureMode, &mode);
+  sb_status status = HIP(hipThreadExchangeStreamCaptureMode, &mode);
   *token = (void *)((uintptr_t)current << CHAR_BIT | mode);
-  return SB_OK;
+  if (status != SB_OK && current != wanted) QUIETLY(hipSetDevice, current);
+  return status;
 }
 
 static void leave(void *device, void *token) {
@@ -82,16 +84,27 @@ static void leave(void *device, void *token) {
 }
 
 /* The pool never shrinks by itself: on some chips, pools that do have handed out memory that lost its contents. */
-static hipMemPool_t make_pool(int ordinal) {
+static sb_status make_pool(hip_device *d) {
   hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned,
-                                .location = {hipMemLocationTypeDevice, ordinal}};
+                                .location = {hipMemLocationTypeDevice, d->ordinal}};
   hipMemPool_t pool = NULL;
   uint64_t keeps = UINT64_MAX;
   int hidden_waits = 0; /* by default a pool makes one stream wait for another to reuse its memory */
-  if (QUIETLY(hipMemPoolCreate, &pool, &properties) != hipSuccess) return NULL;
+  TRY(HIP(hipMemPoolCreate, &pool, &properties));
   QUIETLY(hipMemPoolSetAttribute, pool, hipMemPoolAttrReleaseThreshold, &keeps);
   QUIETLY(hipMemPoolSetAttribute, pool, hipMemPoolReuseAllowInternalDependencies, &hidden_waits);
-  return pool;
+  d->pool = pool;
+  return SB_OK;
+}
+
+/* What kept the device from getting one when it was opened may have passed. */
+static sb_status make_pool_late(hip_device *d) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  sb_status status = d->pool ? SB_OK : d->has_pools ? make_pool(d) : FAIL(SB_ERROR_DEVICE, "the chip supports none");
+  pthread_mutex_unlock(&lock);
+  if (status != SB_OK) prefix_error("this GPU has no memory pool for scratch; give one by sb_set_allocator");
+  return status;
 }
 
 static sb_status set_up(hip_device *d, int ordinal, gpu_properties *p) {
@@ -109,7 +122,8 @@ static sb_status set_up(hip_device *d, int ordinal, gpu_properties *p) {
 
   void *token = NULL;
   TRY(enter(d, &token));
-  if (chip.memoryPoolsSupported) d->pool = make_pool(ordinal);
+  d->has_pools = chip.memoryPoolsSupported;
+  if (d->has_pools) make_pool(d);
   leave(d, token);
   return SB_OK;
 }
@@ -231,8 +245,8 @@ static void release(void *device, void *data) {
 }
 
 static sb_status alloc_on_stream(void *device, void **data, size_t bytes, void *stream) {
-  const hip_device *d = device;
-  if (!d->pool) return FAIL(SB_ERROR_DEVICE, "this GPU has no memory pools for scratch; give one by sb_set_allocator");
+  hip_device *d = device;
+  if (!d->pool) TRY(make_pool_late(d));
   return take_memory(d, d->pool, data, bytes, stream);
 }
 

@@ -38,7 +38,8 @@ static sb_status load(compiler *c) {
   NVRTC_FUNCTIONS(FIND_FUNCTION)
   if (missing) return FAIL(SB_ERROR_COMPILE, "%s is not NVRTC 12 or 13: it lacks %s", c->path, missing);
   int major = 0, minor = 0;
-  c->nvrtcVersion(&major, &minor);
+  nvrtcResult result = c->nvrtcVersion(&major, &minor);
+  if (result != NVRTC_SUCCESS) return FAIL(SB_ERROR_COMPILE, "NVRTC does not tell its version: error %u", result);
   if (major < OLDEST_NVRTC)
     return FAIL(SB_ERROR_COMPILE, "%s is NVRTC %d.%d, but 12 is the least", c->path, major, minor);
   load_builtins(c->path, major, minor);

@@ -2,6 +2,7 @@
    to its file does not matter. */
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,24 +89,24 @@ static sb_status load_pack(const char *path) {
     snprintf(p->refusal, sizeof p->refusal, "%s", sb_last_error());
   }
   keep(p);
-  return status == SB_OK ? SB_OK : FAIL(status, "%s; to make a new pack, " HOW_TO_PACK, sb_last_error());
+  if (status != SB_ERROR_ARGUMENT) return status;
+  return FAIL(status, "%s; to make a new pack, " HOW_TO_PACK, sb_last_error());
 }
 
 sb_status sb_load_pack(const char *path) { return from_function(__func__, load_pack(path)); }
 
-static void load_listed(void) {
-  for (const char *list = secure_getenv("SAMEBITS_PACK"); list && *list;) {
+/* Threads that come together each load them all, and one copy is kept. */
+sb_status load_named_packs(void) {
+  static atomic_bool is_done;
+  for (const char *list = is_done ? NULL : secure_getenv("SAMEBITS_PACK"); list && *list;) {
     char path[PATH_MAX];
     size_t length = strcspn(list, ":");
     snprintf(path, sizeof path, "%.*s", (int)length, list);
-    if (length) load_pack(path);
+    if (length && load_pack(path) == SB_ERROR_MEMORY) return SB_ERROR_MEMORY;
     list += length + (list[length] == ':');
   }
-}
-
-void load_named_packs(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load_listed);
+  is_done = true;
+  return SB_OK;
 }
 
 bool wants_packs(void) {

@@ -18,8 +18,9 @@ static inline size_t item_padding(size_t size) { return -size % sizeof(uint64_t)
 /* Of a kernel's whole text. Anything after a colon in `architecture` is ignored. */
 cache_key pack_key_of(const char *architecture, const char *text);
 
-/* Those of SAMEBITS_PACK, once. One that cannot be loaded is only remembered for describe_packs. */
-void load_named_packs(void);
+/* Those of SAMEBITS_PACK, once. One that is refused is only remembered for describe_packs; but if memory runs out,
+   this fails, and the next call tries again. */
+sb_status load_named_packs(void);
 
 /* Whether the process has asked for any pack, good or bad. */
 bool wants_packs(void);

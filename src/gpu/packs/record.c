@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "gpu/drivers/described.h"
+#include "gpu/files.h"
 
 enum { FIELDS = 4 };
 
@@ -40,7 +41,7 @@ static sb_status append(const char *entry, size_t size) {
   if (file >= 0) {
     bool is_locked = flock(file, LOCK_EX) == 0;
     off_t end = lseek(file, 0, SEEK_END);
-    error = write_all(file, entry, size) ? 0 : errno;
+    error = write_all(file, entry, size);
     if (error && is_locked && end >= 0 && ftruncate(file, end) != 0) error = errno;
     flock(file, LOCK_UN); /* a child that was forked meanwhile would keep it past the close */
     if (close(file) != 0 && !error) error = errno;

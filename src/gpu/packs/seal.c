@@ -87,12 +87,3 @@ sb_status read_whole_file(const char *path, blob *file) {
   close(descriptor);
   return status;
 }
-
-bool write_all(int file, const char *data, size_t size) {
-  for (size_t done = 0; done < size;) {
-    ssize_t written = write(file, data + done, size - done);
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) done += (size_t)written;
-  }
-  return true;
-}

@@ -28,7 +28,4 @@ sb_status break_seal(const char *path, const char *magic, span *rest, span *cont
 
 sb_status read_whole_file(const char *path, blob *file);
 
-/* False with errno set. */
-bool write_all(int file, const char *data, size_t size);
-
 #endif

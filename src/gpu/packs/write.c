@@ -1,16 +1,16 @@
 /* From records to a pack. */
-#include <errno.h>
 #include <fcntl.h>
 #include <fenv.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/growing_text.h"
 #include "gpu/drivers/described.h"
 #include "gpu/drivers/hiprtc.h"
 #include "gpu/drivers/nvrtc.h"
+#include "gpu/files.h"
 #include "gpu/packs/packs.h"
 #include "gpu/packs/record.h"
 
@@ -161,38 +161,25 @@ static sb_status fill(const packer *p, FILE *pack) {
   for (const recorded_kernel *k = p->kernels; k < p->kernels + p->count; k++) {
     if (is_wanted(p, k->gpu) && !repeats_earlier(p, k)) TRY(add_kernel(p, k, pack));
   }
-  return ferror(pack) ? out_of_memory() : SB_OK;
+  return SB_OK;
 }
 
-static sb_status publish(const char *path, const char *data, size_t size) {
-  static atomic_uint drafts;
-  char draft[PATH_MAX + 32];
-  snprintf(draft, sizeof draft, "%s.%d.%u", path, (int)getpid(), atomic_fetch_add(&drafts, 1));
-  int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644), error = errno;
-  if (file >= 0) {
-    error = write_all(file, data, size) && fsync(file) == 0 ? 0 : errno;
-    if (close(file) != 0 && !error) error = errno;
-    if (!error && rename(draft, path) != 0) error = errno;
-    if (error) unlink(draft);
-  }
+static sb_status publish(const char *path, char *data, size_t size) {
+  put_seal(data, PACK_MAGIC, size - sizeof(seal));
+  int error = publish_file(AT_FDCWD, path, &(blob){data, size}, 1, true);
   return error ? FAIL(SB_ERROR_ARGUMENT, "cannot write %.200s: %s", path, strerror(error)) : SB_OK;
 }
 
 static sb_status compile_and_publish(const packer *p, const char *path) {
-  char *data = NULL;
-  size_t size = 0;
-  FILE *pack = open_memstream(&data, &size);
-  if (!pack) return out_of_memory();
+  growing_text pack;
+  if (!open_text(&pack)) return out_of_memory();
   fenv_t callers; /* as in kernel.c */
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
-  sb_status status = fill(p, pack);
+  sb_status status = fill(p, pack.file);
   fesetenv(&callers);
-  if (fclose(pack) != 0 && status == SB_OK) status = out_of_memory();
-  if (status == SB_OK) {
-    put_seal(data, PACK_MAGIC, size - sizeof(seal));
-    status = publish(path, data, size);
-  }
+  char *data = close_text(&pack);
+  if (status == SB_OK) status = data ? publish(path, data, pack.size) : out_of_memory();
   free(data);
   return status;
 }
