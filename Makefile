@@ -7,6 +7,7 @@
 #   make test-big        sizes past 2^32, which take much memory and time, and the long checks for AMD
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
 #   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
+#   make fuzz            fuzzes the argument checks and each parser for FUZZ_SECONDS; needs Clang with libFuzzer
 #   make python          the Python package, for PYTHONPATH=build/python/site; PYTHON names the interpreter
 #   make bench           the benchmarks from C, from Python and over MPI; with ARGS, only the first, to which they go
 #   make bench-python    the benchmark from Python; ARGS go to it
@@ -21,6 +22,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
 PYTHON ?= python3
+FUZZ_SECONDS ?= 60
 
 # A file's name reaches the demo through the environment, so that neither make nor the shell interprets it.
 override NPY := $(value NPY)
@@ -58,7 +60,7 @@ $(call provide,numpy ml_dtypes)
   PYTHONPATH="$(BUILD)/python/site:$$PYTHONPATH" "$(PYTHON)" bench/python/main.py $(ARGS); fi
 endef
 
-.PHONY: library python demo tests test test-long test-big test-toolchain test-packaging
+.PHONY: library python demo tests test test-long test-big test-toolchain test-packaging fuzz
 .PHONY: bench-program bench bench-python bench-sweep bench-mpi lint install clean
 
 library:
@@ -94,6 +96,15 @@ test-toolchain: tests
 test-packaging: tests
 	$(call provide,numpy ml_dtypes pytest hypothesis)
 	$(call ctest,--verbose --label-regex packaging)
+
+# In a build folder of its own, which keeps the corpus and any input that fails.
+fuzz: override BUILD := $(BUILD)/fuzz
+fuzz: override CMAKE_ARGS += -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DSAMEBITS_FUZZ_SECONDS=$(FUZZ_SECONDS) \
+  -DCMAKE_C_FLAGS='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+fuzz:
+	$(call configure,TESTS)
+	$(call build,fuzz)
+	$(call ctest,--parallel $(JOBS) --tests-regex big_fuzz)
 
 bench-program:
 	$(call configure,BENCH)

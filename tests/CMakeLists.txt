@@ -2,6 +2,7 @@
 #   cpu, emulator, gpu   where the test runs
 #   reference            the C reference against reference.py
 #   threads              what to run under ThreadSanitizer
+#   fuzz                 brief runs of libFuzzer, in a build under AddressSanitizer
 #   quick                what to run on an emulated processor without AVX
 #   long                 what CI runs besides `make test`: more cases, and a second emulator for what has run on one
 #   big                  sizes past 2^32, which need 9 GB, or 22 GB of a GPU, and long emulated runs; not part of `make test`
@@ -165,6 +166,8 @@ add_subdirectory(define)
 add_subdirectory(demo)
 add_subdirectory(device)
 add_subdirectory(group)
+add_subdirectory(faults)
+add_subdirectory(fuzz)
 add_subdirectory(hip)
 add_subdirectory(install)
 add_subdirectory(partials)

@@ -48,7 +48,9 @@ const char *hipGetErrorName(hipError_t error) {
   }
 }
 
-const char *hipGetErrorString(hipError_t error) { return hipGetErrorName(error) + strlen("hipError"); }
+const char *hipGetErrorString(hipError_t error) {
+  return error == hipErrorOutOfMemory ? "out of memory" : hipGetErrorName(error) + strlen("hipError");
+}
 
 /* HIP_VISIBLE_DEVICES may be -1 for none, or 0 for the first alone. */
 static int count_devices(void) {

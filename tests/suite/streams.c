@@ -136,6 +136,30 @@ static void epochs_wrap_round(const target *t) {
   sb_close(ctx);
 }
 
+/* In each launch of a call in turn, and with slots that another call has tagged with the epochs that follow. */
+static void epochs_wrap_in_any_launch(const target *t) {
+  static const operation waiting[] = {SCAN, SELECT, PARTITION, RUNS, SEGMENT_SCAN, SEGMENT_SORT, UNIQUE};
+  sb_context *ctx = open_target(t);
+  uint32_t *epoch = &queue_of(ctx)->device->states[0].epoch;
+  dice d = {1};
+  for (int i = 0; i < COUNT_OF(waiting); i++) {
+    int64_t rows = t->kind & ON_HARDWARE ? 100000 : 1500;
+    call c = waiting[i] == SCAN ? harmonic_call(SCAN, 6 * rows) : example_call(waiting[i], rows);
+    *epoch = 0;
+    CHECK(verify_call(ctx, &c));
+    uint32_t used = *epoch;
+    CHECK(used >= 1);
+    for (uint32_t left = 0; left <= used; left++) {
+      renew_inputs(&d, &c);
+      *epoch = UINT32_MAX - left;
+      CHECK(verify_call(ctx, &c));
+      CHECK_EQUAL(*epoch, left < used ? used - left : UINT32_MAX);
+    }
+    free_call(&c);
+  }
+  sb_close(ctx);
+}
+
 /* More streams than a device keeps state for. */
 static void calls_move_between_streams_without_waiting(const target *t) {
   emulated_stream *streams[MOST_STREAM_STATES + 8];
@@ -164,6 +188,7 @@ const test stream_tests[] = {
     TEST(a_chain_replays_after_its_context_is_closed, ON_GPU),
     TEST(waiting_under_capture_is_refused, ON_GPU),
     TEST(epochs_wrap_round, ON_GPU),
+    TEST(epochs_wrap_in_any_launch, ON_GPU),
     TEST(calls_move_between_streams_without_waiting, ON_EMULATOR),
     {0},
 };

@@ -12,6 +12,8 @@ __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void)
 
 static void (*say_last_words)(void);
 
+void abort_when_test_stops(void) { say_last_words = abort; }
+
 void when_test_stops(void (*last_words)(void)) {
   say_last_words = last_words;
   if (__sanitizer_set_death_callback) __sanitizer_set_death_callback(last_words);

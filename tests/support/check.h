@@ -25,6 +25,9 @@ void check_failure(const char *file, int line, sb_status got, sb_status expected
 /* Has `last_words` called when an assertion or a sanitizer ends the process. */
 void when_test_stops(void (*last_words)(void));
 
+/* For a fuzzer, which sees only signals, and has its own use for the sanitizers' last words. */
+void abort_when_test_stops(void);
+
 /* calloc that succeeds or ends the test. */
 __attribute__((returns_nonnull)) void *zeroed(size_t count, size_t size);
 
