@@ -50,6 +50,7 @@ typedef struct backend {
   sb_status (*top_k)(sb_context *ctx, const top_k_task *task);
   sb_status (*merge)(sb_context *ctx, const merge_task *task); /* takes no scratch; ops/ has checked its reach */
   sort_traits (*describe_sort)(const sb_context *ctx, int key_size, int value_size); /* positions count as 4 */
+  sb_status (*share_out)(sb_context *ctx, const shared_task *task);                  /* NULL on a GPU */
   sb_status (*scatter)(sb_context *ctx, const scatter_task *task);
   sb_status (*formula)(sb_context *ctx, const formula_task *task);
 } backend;

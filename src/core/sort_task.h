@@ -60,6 +60,18 @@ typedef struct sort_traits {
   int64_t longest_short;   /* rows of up to this many keys take no copy; */
   int64_t longest_crowded; /* rows, or segments on average, of up to this many take 35%; */
   int64_t slack;           /* and these bytes of the 2 MiB stay unused. */
+
+  /* 0 on a GPU. The CPU's threads, and the bytes of keys and values that each can pack and sort within its cache. */
+  int64_t threads, bundle;
 } sort_traits;
+
+/* Independent items, each of which runs other tasks on one thread, in a context with `scratch_each` bytes to draw on.
+ */
+typedef struct shared_task {
+  int64_t count;
+  size_t scratch_each; /* a multiple of SCRATCH_ALIGNMENT */
+  sb_status (*run)(sb_context *own, int64_t item, const void *argument);
+  const void *argument;
+} shared_task;
 
 #endif

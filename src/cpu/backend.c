@@ -65,6 +65,7 @@ static const backend cpu_backend = {
     .top_k = cpu_top_k,
     .merge = cpu_merge,
     .describe_sort = cpu_describe_sort,
+    .share_out = cpu_share_out,
     .scatter = cpu_scatter,
     .formula = cpu_formula,
 };

@@ -57,6 +57,7 @@ sb_status cpu_top_k(sb_context *ctx, const top_k_task *task);
 sb_status cpu_scatter(sb_context *ctx, const scatter_task *task);
 sb_status cpu_merge(sb_context *ctx, const merge_task *task);
 sort_traits cpu_describe_sort(const sb_context *ctx, int key_size, int value_size);
+sb_status cpu_share_out(sb_context *ctx, const shared_task *task);
 sb_status cpu_formula(sb_context *ctx, const formula_task *task);
 
 #endif

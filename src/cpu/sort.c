@@ -167,5 +167,8 @@ sb_status cpu_sort(sb_context *ctx, const sort_task *task) { return sort_rows(ct
 sort_traits cpu_describe_sort(const sb_context *ctx, int key_size, int value_size) {
   (void)key_size, (void)value_size;
   const i64 leaf_memory = cpu_of(ctx)->thresholds.leaf;
-  return (sort_traits){.longest_short = leaf_memory / 16 / 16, .slack = leaf_memory / 8};
+  return (sort_traits){.longest_short = leaf_memory / 16 / 16,
+                       .slack = leaf_memory / 8,
+                       .threads = thread_limit(ctx),
+                       .bundle = leaf_memory / 2};
 }

@@ -7,6 +7,8 @@ enum {
   ALLOWANCE = (2 << 20) - SCRATCH_ALIGNMENT, /* what the promise adds to the copies */
   PADDING = 16 * SCRATCH_ALIGNMENT,          /* of blocks, beside a task that takes all of its own allowance */
   FEW_KEYS = 1024,                           /* these stay within the slack */
+  LEAST_BUNDLES = 4,                         /* for each thread */
+  LEAST_RUN = 64,                            /* bytes of a bundle that lie together: a cache line */
 };
 
 sb_status skip_in_length(sb_context *ctx, int64_t entries, const int64_t **length) {
@@ -102,6 +104,77 @@ __attribute__((noinline)) static sb_status run_reserved(sb_context *ctx, const b
   return status;
 }
 
+/* ---- bundles: batches so small that a thread of the CPU packs, sorts and unpacks each within its cache ---- */
+
+typedef struct bundling {
+  const batch *whole;
+  const batched_work *work;
+  int64_t sizes[MAX_RANK];
+} bundling;
+
+static sb_status run_bundle(sb_context *own, int64_t number, const void *argument) {
+  const bundling *b = argument;
+  const folding *rows = &b->whole->order.rows;
+  int64_t starts[MAX_RANK] = {0};
+  for (int i = rows->count - 1; i >= 0; i--) {
+    const int a = rows->axes[i].axis;
+    const int64_t parts = divide_up(rows->axes[i].length, b->sizes[a]);
+    starts[a] = number % parts * b->sizes[a];
+    number /= parts;
+  }
+  slices s;
+  s.batch.piece = 0;
+  slice(&s, b->whole, starts, b->sizes);
+  return b->work->run(own, &s.batch, b->work->argument);
+}
+
+/* Returns their number. */
+static int64_t cut_bundles(bundling *b, int64_t bytes) {
+  const row_order *order = &b->whole->order;
+  const view *keys = b->whole->views[0];
+  const int64_t row_bytes = keys->shape[order->axis] * (b->work->key_size + b->work->value_size);
+  if (row_bytes > bytes) return 0;
+  int64_t room = power_that_fits(bytes, row_bytes), count = 1;
+  for (int a = 0; a < keys->rank; a++) b->sizes[a] = keys->shape[a];
+  for (int i = order->rows.count - 1; i >= 0; i--) {
+    const int a = order->rows.axes[i].axis;
+    b->sizes[a] = lesser(keys->shape[a], room);
+    room /= b->sizes[a];
+    count *= divide_up(keys->shape[a], b->sizes[a]);
+  }
+  return count;
+}
+
+/* Whether a tensor is packed, and no bundle takes only a part of the cache lines that it touches. */
+static bool bundles_pay(const bundling *b) {
+  bool packs = false;
+  for (int i = 0; i < BATCH_VIEWS; i++) {
+    const view *v = b->whole->views[i];
+    packs |= needs_packing(&b->whole->order, v);
+    for (int a = 0; v && a < v->rank; a++) {
+      if (v->strides[a] && b->sizes[a] < v->shape[a] && b->sizes[a] * magnitude(v->strides[a]) < LEAST_RUN)
+        return false;
+    }
+  }
+  return packs;
+}
+
+/* Does nothing, and returns false, unless bundles pay and keep the promise. Not inlined, like run_reserved. */
+__attribute__((noinline)) static bool try_bundles(sb_context *ctx, const batch *whole, const batched_work *work,
+                                                  const sort_traits *traits, int64_t copy, sb_status *status) {
+  static const int64_t origin[MAX_RANK];
+  bundling b = {whole, work};
+  shared_task task = {cut_bundles(&b, traits->bundle), 0, run_bundle, &b};
+  if (task.count < LEAST_BUNDLES * traits->threads || !bundles_pay(&b)) return false;
+  slices first;
+  first.batch.piece = 0;
+  slice(&first, whole, origin, b.sizes);
+  task.scratch_each = ((size_t)most_bytes(&first.batch, work, copy) + PADDING + ALLOWANCE) & -(size_t)SCRATCH_ALIGNMENT;
+  if ((double)task.scratch_each * (double)traits->threads > bytes_for(whole, work->promised) + ALLOWANCE) return false;
+  *status = ctx->backend->share_out(ctx, &task);
+  return true;
+}
+
 sb_status run_in_batches(sb_context *ctx, const batch *whole, const batched_work *work) {
   if (whole->views[0]->count <= FEW_KEYS) return work->run(ctx, whole, work->argument);
   const sort_traits traits = ctx->backend->describe_sort(ctx, work->key_size, work->value_size);
@@ -109,6 +182,8 @@ sb_status run_in_batches(sb_context *ctx, const batch *whole, const batched_work
   const int64_t copy = work->is_frugal || length <= traits.longest_short
                            ? OVERHEAD
                            : copy_cost(&traits, work->segments ? length / work->segments : length);
+  sb_status status = SB_OK;
+  if (traits.bundle && !whole->order.partial && try_bundles(ctx, whole, work, &traits, copy, &status)) return status;
   if (most_bytes(whole, work, copy) <= bytes_for(whole, work->promised) + (double)traits.slack)
     return work->run(ctx, whole, work->argument);
   return run_reserved(ctx, whole, work,

@@ -125,6 +125,19 @@ static void more_rows_to_sort_than_a_grid_dimension(const target *t) {
   sb_close(ctx);
 }
 
+/* Packed whole, these would take 12 bytes a key. Three threads' bundles take less, but for their 2 MiB each. */
+static void threads_sort_columns_in_bundles(const target *t) {
+  enum { OUTER = 7, LENGTH = 8, INNER = 10001, KEYS = OUTER * LENGTH * INNER };
+  sb_context *ctx = open_eager_target(t);
+  call c = {ARGSORT, .axis = 1};
+  put_dense(&c, OUT, SB_I64, SHAPE(OUTER, LENGTH, INNER));
+  const array *in = put_dense(&c, IN, SB_F32, SHAPE(OUTER, LENGTH, INNER));
+  for (int64_t i = 0; i < KEYS; i++) set_number(in, i, i * i % 13);
+  CHECK_CALL(ctx, &c);
+  CHECK(sb_scratch_bytes(ctx) > 6 << 20 && sb_scratch_bytes(ctx) < (size_t)12 * KEYS);
+  sb_close(ctx);
+}
+
 static void a_row_outgrows_one_block(const target *t) {
   static const int from_end[] = {2, 1, 4, 3};
   sb_context *ctx = open_eager_target(t);
@@ -258,6 +271,7 @@ const test sort_fault_tests[] = {
     TEST(top_k_takes_the_first_of_ties, ON_ALL),
     TEST(top_k_takes_nan_first, ON_ALL),
     TEST(more_rows_to_sort_than_a_grid_dimension, ON_ALL),
+    TEST(threads_sort_columns_in_bundles, ON_CPU),
     TEST(a_row_outgrows_one_block, ON_ALL),
     TEST(sorting_in_place, ON_ALL),
     TEST(unique_joins_zeros_and_nans, ON_ALL),
