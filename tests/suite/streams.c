@@ -3,6 +3,7 @@
 
 #include "emulator/emulator.h"
 #include "gpu/queue.h"
+#include "gpu/state.h"
 #include "suite/mapped.h"
 #include "support/stream.h"
 
@@ -136,11 +137,22 @@ static void epochs_wrap_round(const target *t) {
   sb_close(ctx);
 }
 
-/* In each launch of a call in turn, and with slots that another call has tagged with the epochs that follow. */
+static u64 *slots_of_stream(sb_context *ctx) {
+  launch_state state;
+  void *token = NULL;
+  CHECK_OK(DRIVER(ctx, enter, &token));
+  CHECK_OK(release_state(ctx, take_state(ctx, (state_sizes){0}, &state)));
+  DRIVER(ctx, leave, token);
+  return state.slots;
+}
+
+/* In each launch of a call in turn. Whether a block would read a slot of 2^32 launches ago depends on timing, so one
+   such slot is planted, and must be gone. */
 static void epochs_wrap_in_any_launch(const target *t) {
   static const operation waiting[] = {SCAN, SELECT, PARTITION, RUNS, SEGMENT_SCAN, SEGMENT_SORT, UNIQUE};
   sb_context *ctx = open_target(t);
   uint32_t *epoch = &queue_of(ctx)->device->states[0].epoch;
+  u64 *far_slot = slots_of_stream(ctx) + 60000, stale = (u64)1 << 32 | 0xbad, found = 0;
   dice d = {1};
   for (int i = 0; i < COUNT_OF(waiting); i++) {
     int64_t rows = t->kind & ON_HARDWARE ? 100000 : 1500;
@@ -151,9 +163,12 @@ static void epochs_wrap_in_any_launch(const target *t) {
     CHECK(used >= 1);
     for (uint32_t left = 0; left <= used; left++) {
       renew_inputs(&d, &c);
+      CHECK_OK(sb_upload(ctx, far_slot, &stale, sizeof stale));
       *epoch = UINT32_MAX - left;
       CHECK(verify_call(ctx, &c));
       CHECK_EQUAL(*epoch, left < used ? used - left : UINT32_MAX);
+      CHECK_OK(sb_download(ctx, &found, far_slot, sizeof found));
+      CHECK(left == used || found != stale);
     }
     free_call(&c);
   }
