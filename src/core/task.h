@@ -39,7 +39,8 @@ typedef struct scan_task {
      (carry_count, outer, inner) accumulators. Each result r becomes op(carry, r), for each carry in turn; an exclusive
      scan's first result starts as the first carry. With carries, the lines have no limit. */
   const char *carries;
-  int carry_count; /* at most 64 less the bits of lines.length, as in any tree */
+  int carry_count;   /* at most 64 less the bits of lines.length, as in any tree */
+  double call_bytes; /* 0, or what a call of several tasks reads and writes in all, which decides what stays in cache */
 } scan_task;
 
 /* lines.out.axis is 0. With OP_ARGMIN or OP_ARGMAX, out is i32 or i64 and gets p. Where a length_limit leaves

@@ -24,6 +24,7 @@ typedef enum scan_finish {
   UNJOINED, /* for `join` to finish, and a must for rows narrower than a vector; dense, and may spill a vector */
   JOINED,   /* as after `join`; a single column needs a period of one vector */
   STREAMED, /* the same, but whole vectors go past the cache, and so must be aligned */
+  SHIFTED,  /* the same at any word, for one line of whole groups; only with streaming, and vectors of over 16 bytes */
 } scan_finish;
 
 typedef struct scan_target {

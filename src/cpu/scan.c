@@ -68,7 +68,9 @@ static scan_finish direct_finish(const stage *st, const block *out, int type) {
   if (run == COLUMN) starts |= out->strides[ROW];
   /* Streaming pays only if a kernel completes each cache line at once. */
   bool whole_lines = run == ROW || st->kernels->vector_bytes == CACHE_LINE;
-  return whole_lines && (starts | out->shape[run] * dtype_size(type)) % CACHE_LINE == 0 ? STREAMED : UNJOINED;
+  i64 bytes = out->shape[run] * dtype_size(type), vector = st->kernels->vector_bytes;
+  if (whole_lines && (starts | bytes) % CACHE_LINE == 0) return STREAMED;
+  return run == ROW && out->shape[BATCH] == 1 && vector > 16 && bytes % (GROUP * vector) == 0 ? SHIFTED : UNJOINED;
 }
 
 /* Scans into a buffer, and joins, shifts, converts and moves from there. */
@@ -172,6 +174,9 @@ void plan_scan(const sb_context *ctx, const scan_task *task, scan_job *job) {
   job->task = task;
   job->subtrees = NULL;
   plan_sweep(ctx, &task->lines, task->op, task->out_length, task->carry_count, &job->sweep);
+  if (task->call_bytes) {
+    job->sweep.stream_run = stream_run_for(ctx, task->call_bytes, task->lines.out.data == task->lines.in.data);
+  }
   if (task->exclusive) job->empty = empty_in(&job->sweep.arithmetic, task->op, task->lines.out.type);
 }
 

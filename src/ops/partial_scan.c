@@ -231,6 +231,7 @@ static sb_status partial_scan(sb_context *ctx, const sb_tensor *out, const sb_te
   if (!s.before.end || !c->out.count) return run_scan(ctx, c);
   if (!c->in.count) return finish_partial(ctx, out, before); /* the initial value alone */
   TRY(fold_scan(ctx, c, &s.whole, &s.order));
+  s.whole.call_bytes = (double)c->in.count * (double)(dtype_size(c->in.type) + dtype_size(c->out.type));
   cut_into_stretches(&s);
   TRY(prepare_carries(ctx, &s));
   TRY(scan_stretches(ctx, &s));

@@ -40,6 +40,25 @@ INLINE void NAME(finish_group)(int count, vec *x, const scan_target *to, char *o
   }
 }
 
+#if defined HAS_STREAMING && defined HAS_PERMUTE
+/* Inlined, it would have too few registers on AVX2, and take twice as long. */
+static __attribute__((noinline)) void NAME(scan_shifted)(const scan_target *to, const char *in, i64 bytes, i64 ahead,
+                                                         vec *left) {
+  shifter out;
+  open_shifter(&out, to->data);
+  vec x[GROUP];
+  for (i64 done = 0; done < bytes; done += (i64)sizeof x) {
+    NAME(load_group)(true, GROUP, x, in + done, VECTOR_BYTES, VECTOR_BYTES, ahead);
+    NAME(scan_group)(true, NULL, GROUP, x, left, (u64)done / VECTOR_BYTES);
+    const vec last = x[GROUP - 1];
+    if (done + (i64)sizeof x == bytes && to->total) memcpy(to->total, (const char *)&last + VECTOR_BYTES - SIZE, SIZE);
+    NAME(join_vectors)(GROUP, x, to->left, 0);
+    shift_out(&out, to->data + done, x, !done);
+  }
+  close_shifter(&out, to->data + bytes);
+}
+#endif
+
 /* These two return the last vector, before any join. */
 INLINE vec NAME(scan_along)(const scan_target *to, char *out, const char *in, i64 bytes, i64 ahead, vec *left) {
   vec x[GROUP], last = {0};
@@ -109,6 +128,12 @@ static void NAME(scan)(const scan_target *target, const block *tile, i64 ahead) 
   i64 row_bytes = t.shape[COLUMN] * SIZE;
   vec left[TILE_LEVELS];
   left[0] = (vec){0}; /* never read, which compilers cannot tell */
+#if defined HAS_STREAMING && defined HAS_PERMUTE
+  if (to.finish == SHIFTED) {
+    NAME(scan_shifted)(target, t.data, t.shape[ROW] * SIZE, ahead, left);
+    return;
+  }
+#endif
   if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE)) {
     packing packed = packing_for(row_bytes);
     for (i64 batch = 0; batch < t.shape[BATCH]; batch++) {

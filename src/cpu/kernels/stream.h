@@ -29,4 +29,41 @@ static void stream(char *out, const char *in, i64 bytes) {
   stream_edge(out, in, done, bytes);
 }
 
+/* Streams whole vectors to a run that is aligned only to a word. Each is rotated, so that it ends one aligned vector
+   and begins the next. That keeps the stores among the arithmetic, where a copy from a buffer would wait for memory. */
+typedef struct shifter {
+  vec sources, is_held, held;
+  int skew; /* of the run, from an aligned address */
+} shifter;
+
+/* These two are not inlined, so that a shifter stays in memory and leaves the registers to its kernel. */
+static __attribute__((noinline, unused)) void open_shifter(shifter *s, const char *out) {
+  s->skew = (int)((uintptr_t)out % VECTOR_BYTES);
+  s->sources = (vec){EACH_WORD(WORD_NUMBER, (u32)(VECTOR_WORDS - s->skew / 4))} % VECTOR_WORDS;
+  s->is_held = words_before(s->skew / 4, 0);
+  s->held = (vec){0};
+}
+
+static __attribute__((noinline, unused)) void close_shifter(const shifter *s, char *end) {
+  stream_edge(end - s->skew, (const char *)&s->held, 0, s->skew);
+}
+
+/* A group of vectors that belong at `out`. Those with `is_first` begin the run. */
+INLINE void shift_out(shifter *s, char *out, const vec *x, bool is_first) {
+  const vec sources = s->sources, is_held = s->is_held;
+  vec held = s->held;
+  out -= s->skew;
+  UNROLLED for (i64 j = 0; j < GROUP; j++) {
+    const vec rotated = permute(x[j], sources);
+    if (j || !is_first) {
+      stream_vector(out + j * VECTOR_BYTES, choose(is_held, held, rotated));
+    } else {
+      s->held = rotated;
+      for (int at = s->skew; at < VECTOR_BYTES; at += 4) stream_4_bytes(out + at, (const char *)&s->held + at);
+    }
+    held = rotated;
+  }
+  s->held = held;
+}
+
 #endif
