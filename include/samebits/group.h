@@ -30,7 +30,7 @@ typedef struct sb_group {
                           int64_t receive_count);
   void *user;
   int32_t reaches_device; /* if 0, no message is `on_device` */
-  const char *name;       /* NULL, or what stands for "sb_group" in messages, such as "sb_mpi" */
+  const char *name;       /* NULL, or what stands for "sb_group" in messages, such as "sb_mpi"; alike on all ranks */
   uint64_t reserved[2];   /* zero */
 } sb_group;
 

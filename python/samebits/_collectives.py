@@ -26,8 +26,9 @@ _HOMES = "NumPy", "JAX", "CuPy", "PyTorch", "PyTorch on a GPU"
 
 def _ask(ranks: Ranks, x: Array, op: str, axis: Axes = None) -> Array:
     """A reduction that comes before the call's own operation."""
+    ranks.is_asking = True
     answer = reduce(ranks, x, op, axis)
-    ranks.is_awaited = True
+    ranks.is_asking, ranks.is_awaited = False, True
     return answer
 
 

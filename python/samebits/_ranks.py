@@ -15,11 +15,12 @@ Message = tuple[int, int, int, int]  # the peer, the address, the size in bytes,
 
 
 class Ranks(ABC):
-    """An sb_group for the length of one call. src/group.c calls `join` and `exchange`, and reads `reaches_device`."""
+    """An sb_group for the length of one call. src/group.c calls `join` and `exchange`, and reads two flags."""
 
     def __init__(self, rank: int, size: int) -> None:
         self.rank, self.size = rank, size
         self.reaches_device = False
+        self.is_asking = False  # whether the operation only prepares the call's own
         self.is_awaited = True  # whether the other ranks wait for this one to begin an operation
 
     def join(self) -> tuple[int, int]:

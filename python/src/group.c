@@ -79,9 +79,13 @@ bool begin_ranks_call(PyObject *ranks, int device, request *r, ranks_call *call)
     return false;
   }
   PyObject *reaches = PyObject_GetAttrString(ranks, "reaches_device");
-  if (!reaches) return false;
-  *call = (ranks_call){{join, exchange, call, reaches == Py_True}, ranks, device};
-  Py_DECREF(reaches);
+  PyObject *asks = reaches ? PyObject_GetAttrString(ranks, "is_asking") : NULL;
+  /* The name keeps the first step of one function from matching another rank's whole call, which would then leave. */
+  const char *name = asks == Py_True ? "sb_first_step" : NULL;
+  *call = (ranks_call){{join, exchange, call, reaches == Py_True, name}, ranks, device};
+  Py_XDECREF(reaches);
+  if (!asks) return false;
+  Py_DECREF(asks);
   r->instead = perform_in_group;
   r->state = call;
   return true;

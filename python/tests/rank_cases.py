@@ -161,6 +161,7 @@ def check_failures_on_one_rank(r: Rank) -> list[str]:
         raised(r, ValueError, "trailing shape", "sort", other if is_odd else rows, None),
         raised(r, ValueError, "disagree", "add_n", [other if is_odd else rows]),
         raised(r, ValueError, "disagree", "histogram", x, 3, (0, 1) if is_odd else None),
+        raised(r, ValueError, "disagree", *(("min", x) if is_odd else ("histogram", x, 3))),  # which begins with a min
         raised(r, ValueError, "disagree", "top_k", x, 1 + is_odd),
         raised(r, ValueError, "rank 0: op is 'mean'", "reduce", x, "mean"),
         raised(r, TypeError, "colour", "sum", x, **({"colour": 1} if is_odd else {})),

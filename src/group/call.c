@@ -6,6 +6,8 @@
 
 static const char OWN_NAME[] = "sb_group";
 
+static const char *name_of(const sb_group *group) { return group && group->name ? group->name : OWN_NAME; }
+
 /* A local call's message without that call's name, which the caller never typed. */
 static const char *without_function(const char *message) {
   if (strncmp(message, "sb_", 3) != 0) return message;
@@ -18,8 +20,7 @@ void note_failure(group_call *g, sb_status status, int32_t culprit) {
   if (status == SB_OK || f->is_final || (f->status != SB_OK && f->culprit <= culprit)) return;
   char function[96] = "", rank[32] = "";
   if (g->operation) {
-    snprintf(function, sizeof function, "%.48s_%s: ", g->group && g->group->name ? g->group->name : OWN_NAME,
-             g->operation);
+    snprintf(function, sizeof function, "%.48s_%s: ", name_of(g->group), g->operation);
   }
   if (culprit != NO_CULPRIT && g->size > 1) snprintf(rank, sizeof rank, "rank %d: ", culprit);
   f->status = status;
@@ -84,6 +85,7 @@ sb_status begin_group_call(group_call *g, sb_context *ctx, const sb_group *group
   if (ctx->dry) return FAIL(SB_ERROR_ARGUMENT, "ctx is in a dry run, but an operation on a group has none");
   add_term(g, "the version of samebits", "%s", sb_version());
   add_term(g, "the operation", "%s", g->operation);
+  add_term(g, "the caller", "%.48s", name_of(group));
   return refuse_capture(ctx);
 }
 
