@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/xxh64.h"
 #include "group/terms.h"
 #include "ops/types.h"
 
@@ -22,17 +23,17 @@ static sb_status count_slice(sb_context *ctx, const counting *c, const sb_tensor
 
 /* By their bits, since the words for a number depend on the locale and the rounding mode. */
 static sb_status add_edges_term(group_call *g, const char *what, const double *edges, int64_t count) {
-  uint64_t *bits, key = 0;
+  uint64_t *bits;
   TRY(hold_host(g, (size_t)count * sizeof *bits, (void **)&bits));
   for (int64_t k = 0; k < count; k++) {
     __builtin_memcpy(&bits[k], &edges[k], sizeof *bits);
     if (!(bits[k] << 1)) bits[k] = 0; /* the zeros are one edge */
-    key = (key ^ key >> 32) * 0x9e3779b97f4a7c15u + bits[k];
   }
+  const uint64_t key = xxh64(bits, (size_t)count * sizeof *bits);
   phrase words;
   int used = snprintf(words.text, sizeof words.text, "%.17g to %.17g", edges[0], edges[count - 1]);
   if (count > 2) snprintf(words.text + used, sizeof words.text - (size_t)used, " with the hash %016" PRIx64, key);
-  add_keyed_term(g, what, bits, (size_t)count * sizeof *bits, words.text);
+  add_keyed_term(g, what, &key, sizeof key, words.text);
   let_go(g, bits);
   return SB_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/xxh64.h"
 #include "group/call.h"
 #include "ops/maps.h"
 
@@ -19,12 +20,6 @@ typedef struct __attribute__((packed)) term {
   uint8_t status;
 } term;
 
-static uint64_t hash_of(const void *key, size_t bytes) {
-  uint64_t hash = 0xcbf29ce484222325u; /* FNV-1a */
-  for (size_t i = 0; i < bytes; i++) hash = (hash ^ ((const unsigned char *)key)[i]) * 0x100000001b3u;
-  return hash;
-}
-
 static void append_term(group_call *g, const char *what, uint64_t key, const char *words, sb_status status) {
   size_t what_bytes = strlen(what) + 1, word_bytes = strlen(words) + 1;
   term t = {key, (uint16_t)(sizeof t + what_bytes + word_bytes), (uint8_t)status};
@@ -37,7 +32,7 @@ static void append_term(group_call *g, const char *what, uint64_t key, const cha
 }
 
 void add_keyed_term(group_call *g, const char *what, const void *key, size_t key_bytes, const char *words) {
-  append_term(g, what, hash_of(key, key_bytes), words, SB_ERROR_ARGUMENT);
+  append_term(g, what, xxh64(key, key_bytes), words, SB_ERROR_ARGUMENT);
 }
 
 void add_term(group_call *g, const char *what, const char *format, ...) {

@@ -1,7 +1,5 @@
 #include "group/sort.h"
 
-#include <sys/mman.h>
-
 #include "ops/types.h"
 
 sb_status sort_locally(sb_context *ctx, const sort_call *call) {
@@ -13,17 +11,9 @@ sb_status sort_locally(sb_context *ctx, const sort_call *call) {
   }
 }
 
-/* A fault for each small page would take longer than the exchange. The advice may be refused, which costs only time. */
 sb_status hold_array(const group_sort *s, int array, int64_t count, void **data) {
   const int64_t size = s->sizes[array], bytes = count > LARGEST_TENSOR / size ? INT64_MAX : count * size;
-  TRY(hold_scratch(s->g, (size_t)bytes, data));
-#ifdef MADV_HUGEPAGE
-  enum { HUGE_PAGE = 2 << 20 };
-  const int64_t lead = (int64_t)(-(uintptr_t)*data % HUGE_PAGE);
-  if (bytes >= 2 * HUGE_PAGE && runs_on_host(s->g->ctx) && !s->g->ctx->allocator.allocate)
-    madvise((char *)*data + lead, (size_t)((bytes - lead) & -HUGE_PAGE), MADV_HUGEPAGE);
-#endif
-  return SB_OK;
+  return hold_scratch(s->g, (size_t)bytes, data);
 }
 
 static sort_task order_of(sb_dtype type, uint32_t flags) {

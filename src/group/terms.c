@@ -5,14 +5,12 @@
 
 #include "core/definitions.h"
 #include "ops/arguments.h"
+#include "ops/types.h"
 
 void add_operator_term(group_call *g, sb_op op) {
-  static const char *const names[] = {
-      [SB_SUM] = "sum", [SB_PROD] = "prod", [SB_MIN] = "min", [SB_MAX] = "max",
-      [SB_AND] = "and", [SB_OR] = "or",     [SB_XOR] = "xor", [SB_LOGSUMEXP] = "logsumexp"};
   const defined_operator *defined = find_operator(op);
   if (!defined) {
-    add_term(g, "the operator", "%s", names[op]);
+    add_term(g, "the operator", "%s", built_in_operator_name(op));
     return;
   }
   phrase words;

@@ -5,6 +5,7 @@
 
 #include "ops/partial.h"
 #include "ops/reduce.h"
+#include "ops/types.h"
 
 int list_subtrees(const partial_kind *kind, int64_t begin, int64_t end, subtree list[MOST_SUBTREES]) {
   int count = 0;
@@ -68,13 +69,10 @@ sb_status view_row(const partial_kind *kind, char *data, view *row) {
 /* ---- messages ---- */
 
 phrase operator_text(const partial_kind *kind) {
-  static const char *const names[] = {
-      [SB_SUM] = "sum", [SB_PROD] = "prod", [SB_MIN] = "min", [SB_MAX] = "max",
-      [SB_AND] = "and", [SB_OR] = "or",     [SB_XOR] = "xor", [SB_LOGSUMEXP] = "logsumexp"};
   const defined_operator *defined = find_operator(kind->op);
   phrase words;
   if (kind->op && !defined) {
-    snprintf(words.text, sizeof words.text, "the operator %s", names[kind->op]);
+    snprintf(words.text, sizeof words.text, "the operator %s", built_in_operator_name(kind->op));
   } else {
     snprintf(words.text, sizeof words.text, "the user's operator %.64s%s%016" PRIx64, defined ? defined->name : "",
              defined ? " with the hash " : "with the hash ", kind->op_hash);

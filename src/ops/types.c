@@ -86,3 +86,10 @@ sb_status check_same_type(const view *v, const view *other) {
   return FAIL(SB_ERROR_TYPE, "%s has type %s, but must have the type of %s, %s", v->name, dtype_text(v->type).text,
               other->name, dtype_text(other->type).text);
 }
+
+const char *built_in_operator_name(sb_op op) {
+  static const char *const names[] = {
+      [SB_SUM] = "sum", [SB_PROD] = "prod", [SB_MIN] = "min", [SB_MAX] = "max",
+      [SB_AND] = "and", [SB_OR] = "or",     [SB_XOR] = "xor", [SB_LOGSUMEXP] = "logsumexp"};
+  return names[op];
+}

@@ -28,4 +28,7 @@ sb_status check_number(const view *v);
 
 sb_status check_same_type(const view *v, const view *other);
 
+/* "sum", for an operator that a reduction takes. */
+const char *built_in_operator_name(sb_op op);
+
 #endif
