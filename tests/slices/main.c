@@ -145,6 +145,17 @@ static void carries_in_each_layout(const target *t) {
   sb_close(ctx);
 }
 
+/* The stretches of a slice begin at any word of a cache line, and are streamed all the same. */
+static void stretches_at_every_alignment(const target *t) {
+  static const sb_dtype types[] = {SB_F32, SB_F64, SB_C128, SB_I32};
+  sb_context *ctx = open_eager_target(t);
+  dice d = {5};
+  for (int k = 0; k < 16 * COUNT_OF(types); k++) {
+    scan_slice(ctx, &d, dense_scan(&d, SB_SUM, types[k / 16], SHAPE(1500), 0, 0), FAR_POSITION - 512 - k % 16, k % 3);
+  }
+  sb_close(ctx);
+}
+
 /* Folding numbers the lines as they lie in memory, while a partial has them in row-major order. */
 static void lines_in_another_order(const target *t) {
   sb_context *ctx = open_target(t);
@@ -255,6 +266,7 @@ static void kernels_come_before_writes(const target *t) {
 static const test few[] = {
     TEST(random_slices, ON_ALL),
     TEST(carries_in_each_layout, ON_ALL),
+    TEST(stretches_at_every_alignment, ON_CPU),
     TEST(lines_in_another_order, ON_CPU),
     TEST(wrong_partials_are_refused, ON_CPU),
     TEST(lack_of_scratch_writes_nothing, ON_ALL),
