@@ -127,8 +127,8 @@ def test_scratch_comes_from_pytorch_and_goes_back() -> None:
     held = torch.cuda.memory_allocated()
     torch.cuda.reset_peak_memory_stats()
     for _ in range(5):
-        sb.sum(x, (0, 2))
-    assert torch.cuda.max_memory_allocated() >= held + x.nbytes
+        sb.sum(sb.sort(x.view(-1)))  # the sort holds its result and a copy
+    assert torch.cuda.max_memory_allocated() >= held + 2 * x.nbytes
     assert torch.cuda.memory_allocated() == held
 
 
