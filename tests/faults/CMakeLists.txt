@@ -5,7 +5,7 @@ samebits_test(crowd_cpu "cpu;threads" crowd cpu for_a_moment)
 samebits_test(crowd_emu32 "emulator;threads" crowd emu32 for_a_moment)
 samebits_test(crowd_cuda gpu crowd cuda for_a_moment)
 samebits_test(crowd_hip "gpu;amd" crowd hip for_a_minute in_two_processes)
-foreach(target cpu emu32)
+foreach(target cpu emu32 cuda)
   samebits_test(big_crowd_${target} big crowd ${target} for_a_minute in_two_processes)
 endforeach()
 
