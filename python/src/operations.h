@@ -75,10 +75,7 @@ static inline int narrow_parameters(const request *r, int p[MOST_PARAMETERS]) {
   return (int)r->parameter_count;
 }
 
-/* Whether the operation exists, and has the tensors and the numbers that it reads. */
-bool is_well_formed(const request *r);
-
-/* For a request that is well formed. `on_cpu` says that its tensors can be read here. */
+/* For a request that is well formed (forms.h). `on_cpu` says that its tensors can be read here. */
 sb_status perform(sb_context *ctx, const request *r, bool on_cpu);
 
 /* The same as a dry run, which adds to the thread's peak (contexts.h). */

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "forms.h"
 #include "maps.h"
 
 /* The tuple's whole length, though no more than `room` are read. */

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "contexts.h"
+#include "forms.h"
 #include "maps.h"
 #include "xla_dry.h"
 
