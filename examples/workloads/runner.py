@@ -1,9 +1,11 @@
 """Runs a workload on the CPU, and as one CUDA graph if there is a GPU, and prints a digest of each result."""
 
 import hashlib
+import importlib.util
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from inputs import Array, Random
 
 Job = Callable[..., Sequence[Array]]
@@ -37,6 +39,10 @@ def capture(job: Job, inputs: Sequence[Array]) -> Callable[[], Sequence[Array]]:
 
 
 def main(job: Job, make_inputs: Callable[[Random], Sequence[Array]]) -> None:
+    if not importlib.util.find_spec("torch"):
+        print("CPU:", digest(job(*make_inputs(Random(0, np.asarray)))))
+        print("GPU: not run, since that needs PyTorch")
+        return
     import torch
 
     inputs = make_inputs(Random(0, torch.from_numpy))

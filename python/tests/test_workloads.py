@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from workload_cases import DIGESTS, JOBS, grouped, tree
 
 # isort: split
 from inputs import Random
-from runner import digest
+from runner import digest, main
 
 
 def run(name: str, **options: object) -> tuple[tuple, tuple]:
@@ -32,6 +33,12 @@ def test_digests(name: str, target: Target, monkeypatch: pytest.MonkeyPatch) -> 
     job, make_inputs = JOBS[name]
     results = job(*map(target.put, make_inputs(Random(0, np.asarray))))
     assert digest(map(target.get, results)) == DIGESTS[name]
+
+
+def test_a_program_runs_without_pytorch(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture) -> None:
+    monkeypatch.setitem(sys.modules, "torch", None)
+    main(*JOBS["group_by"])
+    assert capsys.readouterr().out == f"CPU: {DIGESTS['group_by']}\nGPU: not run, since that needs PyTorch\n"
 
 
 def test_expert_routing() -> None:
