@@ -7,13 +7,12 @@ from typing import Any
 import samebits
 
 from . import _core, _types
-from ._digests import TYPES, is_row
-from ._dlpack import Buffer
+from ._buffer import Buffer
+from ._digests import is_row
 from ._map_digests import digest_of, is_built_in
+from ._structs import size_of
 from ._transfer import Transfers
 from ._types import Shape
-
-_SIZES = dict(TYPES.values())
 
 
 class _Device:
@@ -29,7 +28,7 @@ class _Device:
         return buffer
 
     def content(self, array: Buffer) -> bytes:
-        return self._transfers.download(array, math.prod(array.shape) * _SIZES[array.dtype])
+        return self._transfers.download(array, math.prod(array.shape) * size_of(_types.CODES[array.dtype]))
 
 
 def committed_rows() -> list[str]:

@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from . import _core
+from ._places import CPU
 from ._runtime import get_include
 
 Types = Sequence[tuple[int, str, str]]  # an sb_type for the result, and for a map then those of its arguments
@@ -132,7 +133,7 @@ def _build(command: Sequence[str], source: str, body: str, library: Path) -> Non
 def load_compiled(body: str, types: Types, load: Load) -> int:
     """What `load` makes of the body's library."""
     source, compiler = _source(body, types), _find_compiler()
-    vectors = _core.describe_device(-1).removeprefix("cpu: ").partition(",")[0]
+    vectors = _core.describe_device(CPU).removeprefix("cpu: ").partition(",")[0]
     flags = *_FLAGS, *_VECTOR_FLAGS.get(vectors, ())
     name = _name_entry(source, compiler, flags)
     with _open_cache() as folder:

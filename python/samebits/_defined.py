@@ -5,17 +5,18 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ._defined_maps import apply_defined, define_map
 from ._definitions import define, operator_numbers
 from ._fields import perform_on_structs, refuse_out, zip_for, zipped
 from ._fill import check_host_value
 from ._kind import Plan
 from ._lazy import Lazy
-from ._maps import Defined, apply_defined, parameter_words, positions
+from ._maps import positions
 from ._operators import DefinedOperator
 from ._planning import perform
 from ._promotion import type_of_number
 from ._structs import STRUCTS, body_type, fields_of, is_struct, size_of
-from ._types import I64, LIMITS, NAMES, Array, DType
+from ._types import BOOL, I64, LIMITS, NAMES, Array, DType
 
 _MOST_ARGUMENTS = _MOST_PARAMETERS = 4
 _PARAMETER_BYTES = 32
@@ -96,7 +97,7 @@ def perform_with(
 
 
 def _as_word(value: Any) -> int | float:
-    is_number = type_of_number(value) in (1, I64) or isinstance(value, numbers.Integral)
+    is_number = type_of_number(value) in (BOOL, I64) or isinstance(value, numbers.Integral)
     if is_number and not LIMITS[I64][0] <= value <= LIMITS[I64][1]:
         raise ValueError(f"parameters has {value}, which int64 cannot hold")
     if not (is_number or isinstance(value, numbers.Real)):
@@ -110,7 +111,9 @@ def _as_words(parameters: Sequence[float] | bytes) -> tuple[Any, ...]:
     most, unit = (_PARAMETER_BYTES, "bytes") if isinstance(parameters, bytes) else (_MOST_PARAMETERS, "numbers")
     if len(parameters) > most:
         raise ValueError(f"parameters has {len(parameters)} {unit}, but may have at most {most}")
-    return parameter_words(parameters) if isinstance(parameters, bytes) else tuple([_as_word(x) for x in parameters])
+    if isinstance(parameters, bytes):
+        return struct.unpack("4q", parameters.ljust(_PARAMETER_BYTES, b"\0"))
+    return tuple([_as_word(x) for x in parameters])
 
 
 class Map:
@@ -135,7 +138,7 @@ class Map:
             raise ValueError(f"arguments has {len(arguments)} types, but a Map takes at most {_MOST_ARGUMENTS}")
         code = body_type("result", result)
         codes = tuple([body_type(f"the type of {'xabc'[k]}", dtype) for k, dtype in enumerate(arguments)])
-        self._defined = Defined(define(body, (code, *(codes or (I64,)))), codes, code, "position" in body)
+        self._defined = define_map(body, code, codes)
         self._zips = tuple([zip_for(own) for own in codes])
         self._given = body, as_dtype(code), [as_dtype(own) for own in codes]
 

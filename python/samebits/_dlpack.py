@@ -1,44 +1,22 @@
-"""Arrays of any other library that speaks DLPack, and the arrays of our own in which their results begin."""
+"""Arrays of any other library that speaks DLPack."""
 
 import math
 from typing import Any
 
+import numpy as np
+
 from . import _core, _types
+from ._buffer import Buffer
 from ._kind import Kind, Plan, plan_copy
+from ._numpy import as_host_array, dtype_of, exported
 from ._operations import FLATTEN, GATHER, INDEX_MODES
-from ._places import CPU, default_stream, device_name, from_dl_device, to_dl_device
+from ._places import CPU, default_stream, device_name, from_dl_device
 from ._shipping import real_run
+from ._transfer import Transfers
 from ._types import I64, Array, Shape
 
 
-class Buffer:
-    """A dense array in the library's own memory. Work on it has finished, so any stream may use it."""
-
-    def __init__(self, shape: Shape, code: int, device: int) -> None:
-        self._handle = _core.allocate(shape, code, device)
-        self._device = to_dl_device(device)
-        self.shape = shape
-        self.dtype = _types.NAMES[code]
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return self._device
-
-    def __dlpack__(
-        self,
-        *,
-        stream: Any = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> object:
-        if copy or dl_device not in (None, self._device):
-            raise BufferError("a samebits buffer is only shared, on its own device")
-        return _core.export(self._handle, max_version is not None and max_version[0] >= 1)
-
-
 def _uploaded(x: Array, gpu: int) -> Buffer:
-    from ._transfer import Transfers
-
     buffer = Buffer(x.shape, _types.code_of(x.dtype), gpu)
     with Transfers(device_name(gpu)) as transfers:
         transfers.upload(buffer, x.tobytes())
@@ -47,8 +25,6 @@ def _uploaded(x: Array, gpu: int) -> Buffer:
 
 def _first_of_library(like: Array, inputs: tuple[Array, ...]) -> Array:
     """The array whose library gives the stream and takes the result. What `adopt` made of a list has neither."""
-    import numpy as np
-
     return next((x for x in (like, *inputs) if not isinstance(x, (np.ndarray, Buffer))), like)
 
 
@@ -59,10 +35,6 @@ class DLPack(Kind):
     has_views = False
 
     def adopt(self, x: Array, like: Array) -> Array:
-        import numpy as np
-
-        from ._numpy import as_host_array
-
         if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray):
             return x
         device = self.device_of(like)
@@ -75,16 +47,10 @@ class DLPack(Kind):
 
     def export(self, x: Array) -> object:
         """What `_core` takes."""
-        import numpy as np
-
-        from ._numpy import exported
-
         return exported(x) if isinstance(x, np.ndarray) else x
 
     def wrap(self, result: Buffer, like: Array) -> Array:
         """The result as an array of the same library as `like`, if that has a way to make one."""
-        import numpy as np
-
         if isinstance(like, np.ndarray):  # a step on the way, made from a list
             return result
         home = like.__array_namespace__() if hasattr(like, "__array_namespace__") else type(like)
@@ -116,11 +82,6 @@ class DLPack(Kind):
         return self.read(x, "") if self.device_of(x) == CPU else None
 
     def read(self, x: Array, remedy: str) -> Any:
-        import numpy as np
-
-        from ._numpy import dtype_of, exported
-        from ._transfer import Transfers
-
         shape, code, device = self._describe(x)
         host, plan = np.empty(shape, dtype_of(code)), plan_copy(x, shape, code)
         if device == CPU:

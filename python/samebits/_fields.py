@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ._definitions import define
+from ._defined_maps import Defined, apply_defined, define_map
 from ._expression import Expression
 from ._fusing import kind_of_call
 from ._kind import Kind, Plan, plan_copy
 from ._lazy import Lazy, over_carrier
-from ._length import plan_with_length
-from ._maps import Defined, apply_defined
+from ._length import with_length
 from ._structs import STRUCTS, is_struct
 from ._types import BOOL, C64, Array
 
@@ -25,7 +24,7 @@ def zip_for(code: int) -> Zip:
         moves = "".join([f"both.{field.name} = {letter}; " for field, letter in zip(own, letters, strict=False)])
         body = f"Result both = {'x' if maps else '{0}'}; {moves}return both;"
         arguments = (*([code] if maps else []), *[field.code for field in own])
-        maps.append((Defined(define(body, (code, *arguments)), arguments, code, False), tuple([f.name for f in own])))
+        maps.append((define_map(body, code, arguments), tuple([field.name for field in own])))
     return tuple(maps)
 
 
@@ -54,7 +53,7 @@ def unzipped(kind: Kind, carrier: Array, code: int) -> dict[str, Array]:
             numbers = carrier if is_whole else carrier.view(kind.dtype_of(field.code))
             found[field.name] = numbers[..., field.offset // field.size]
         else:
-            picking = Defined(define(f"return x.{field.name};", (field.code, code)), (code,), field.code, False)
+            picking = define_map(f"return x.{field.name};", field.code, (code,))
             picked = apply_defined(picking, [over_carrier(carrier, code)])
             found[field.name] = kind.evaluated(kind.adopt(picked, carrier))
     return found
@@ -65,9 +64,7 @@ def perform_on_structs(
 ) -> dict[str, Array]:
     """As `perform`, for a call with a Lazy of structs, and one result of that type."""
     if length is not None:
-        is_number = isinstance(length, int)
-        arrays, options = arrays if is_number else (*arrays, length), (planner, options, length if is_number else None)
-        planner = plan_with_length
+        planner, arrays, options = with_length(planner, arrays, options, length)
     kind, like = kind_of_call(arrays)
     adopted = tuple([kind.adopt(x, like) for x in arrays])
     plan = planner(kind, adopted, None, *options)

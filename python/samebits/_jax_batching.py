@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from . import _operations as ops
-from ._batch_steps import batch_steps
+from ._batching import AXES, batch_steps, widened, with_batch_in_front
 from ._kind import Plan
 from ._types import Array
 
@@ -15,30 +15,19 @@ _Axis = Any  # where vmap has put its batch, or None
 _Bind = Callable[..., Sequence[Array]]
 _Batched = tuple[Sequence[Array], list[_Axis]]
 
-# For the operations that take a batch in front of every input: the parameters that are axes.
-_AXES = {
-    **dict.fromkeys((ops.SCAN, *ops.SORTS), slice(1)),
-    **dict.fromkeys((ops.REDUCE, ops.HISTOGRAM, ops.HISTOGRAM_EDGES), slice(1, None)),
-    **dict.fromkeys((ops.ARGMIN, ops.ARGMAX, ops.ADD_N, ops.COPY, ops.TAKE_ALONG_AXIS), slice(None)),
-}
-
 
 def _in_front(x: Array, axis: _Axis, size: int) -> Array:
     return jnp.broadcast_to(x, (size, *x.shape)) if axis is None else jnp.moveaxis(x, axis, 0)
-
-
-def _widened(plan: Plan, axis: int, size: int) -> Plan:
-    return plan._replace(results=tuple(((*shape[:axis], size, *shape[axis:]), code) for shape, code in plan.results))
 
 
 def _batch_gather(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Sequence[_Axis], size: int) -> _Batched:
     """Never repeats params, which may be a large table."""
     (like, params, indices), (params_axis, indices_axis), (axis, batch_dims, mode) = operands, axes, plan.parameters
     if params_axis is None:
-        return bind(_widened(plan, axis, size), like, params, jnp.moveaxis(indices, indices_axis, batch_dims)), [axis]
+        return bind(widened(plan, axis, size), like, params, jnp.moveaxis(indices, indices_axis, batch_dims)), [axis]
     if indices_axis is not None or batch_dims:
         indices, batch_dims = _in_front(indices, indices_axis, size), batch_dims + 1
-    plan = _widened(plan, 0, size)._replace(parameters=(axis + 1, batch_dims, mode))
+    plan = widened(plan, 0, size)._replace(parameters=(axis + 1, batch_dims, mode))
     return bind(plan, like, jnp.moveaxis(params, params_axis, 0), indices), [0]
 
 
@@ -51,9 +40,7 @@ def _batch_lines(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Seque
 
 
 def _call_on_lines(bind: _Bind, plan: Plan, like: Array, inputs: Sequence[Array], size: int) -> _Batched:
-    parameters, places = list(plan.parameters), _AXES[plan.operation]
-    parameters[places] = [axis + 1 for axis in parameters[places]]
-    results = bind(_widened(plan, 0, size)._replace(parameters=tuple(parameters)), like, *inputs)
+    results = bind(with_batch_in_front(plan, AXES[plan.operation], size), like, *inputs)
     return results, [0] * len(results)
 
 
@@ -68,7 +55,7 @@ def _one_by_one(bind: _Bind, plan: Plan, inputs: Sequence[Array], axes: Sequence
 
 def _batch_steps(bind: _Bind, plan: Plan, operands: Sequence[Array], axes: Sequence[_Axis], size: int) -> _Batched:
     (like, *inputs), joint = operands, None
-    if plan.operation in _AXES and not plan.limited:
+    if plan.operation in AXES and not plan.limited:
         members = [None if axis is None else jnp.moveaxis(x, axis, 0) for x, axis in zip(inputs, axes, strict=True)]
         joint = batch_steps(plan._replace(inputs=tuple(inputs)), members, size, lambda x: _in_front(x, None, size))
     if joint is None:
@@ -84,13 +71,13 @@ def batch(bind: _Bind, plan: Plan, operands: Sequence[Array], batch_axes: Sequen
     if plan.steps:
         return _batch_steps(bind, plan, operands, axes, size)
     if plan.operation in ops.SEGMENTED and set(axes[1:]) == {None}:  # the batch joins the rows' elements
-        return bind(_widened(plan, 1, size), like, jnp.moveaxis(inputs[0], axes[0], 1), *inputs[1:]), [1]
+        return bind(widened(plan, 1, size), like, jnp.moveaxis(inputs[0], axes[0], 1), *inputs[1:]), [1]
     if plan.limited:
         return _one_by_one(bind, plan, inputs, axes)
     if plan.operation == ops.SEARCHSORTED and axes[0] is None and inputs[0].ndim == 1:
-        return bind(_widened(plan, axes[1], size), *operands), [axes[1]]
+        return bind(widened(plan, axes[1], size), *operands), [axes[1]]
     if plan.operation == ops.GATHER:
         return _batch_gather(bind, plan, operands, axes, size)
-    if plan.operation in _AXES:
+    if plan.operation in AXES:
         return _batch_lines(bind, plan, operands, axes, size)
     return _one_by_one(bind, plan, inputs, axes)

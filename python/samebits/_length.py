@@ -22,7 +22,7 @@ def _as_length(kind: Kind, length: Array) -> Array:
     return kind.convert(as_indices(kind, "length", length), kind.default_type(I64))
 
 
-def plan_with_length(
+def _plan_with_length(
     kind: Kind,
     arrays: tuple[Array, ...],
     out: Array | None,
@@ -46,3 +46,12 @@ def plan_with_length(
     if not plan.starts:
         plan = plan._replace(starts=tuple([ZEROS if out is None else KEPT for shape, _ in plan.results if shape]))
     return limit(plan, length)
+
+
+def with_length(
+    planner: Callable[..., Plan], arrays: tuple[Array, ...], options: tuple[Any, ...], length: Array
+) -> tuple[Callable[..., Plan], tuple[Array, ...], tuple[Any, ...]]:
+    """The planner, the arrays and the options of the same call with a length."""
+    if isinstance(length, int):
+        return _plan_with_length, arrays, (planner, options, length)
+    return _plan_with_length, (*arrays, length), (planner, options, None)

@@ -1,19 +1,19 @@
 """The functions that make and evaluate a Lazy."""
 
-import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _steps as maps
 from ._arguments import as_size, choose
 from ._dispatch import kind_of
 from ._expression import Expression, as_part, join
+from ._fields import evaluate_structs
 from ._fill import astype
-from ._lazy import Lazy, built_in, common_type, constant, converted, refuse_traced_bool, take, typed, unary
+from ._lazy import Lazy, built_in, common_type, converted, refuse_traced_bool, take, typed, unary
 from ._operations import INDEX_MODES
-from ._promotion import broadcast, name_of, promote_with_number, type_of_number
+from ._promotion import name_of, type_of_number
 from ._structs import is_struct
-from ._types import C64, C128, F16, I8, I32, I64, LIMITS, U32, U64, Array, DType
+from ._types import I8, I32, I64, LIMITS, U32, U64, Array, DType
 
 _HIGHEST_RANK = 64
 
@@ -38,8 +38,6 @@ def evaluate(lazy: Array, out: Array | None = None) -> Array:
     array([16, 32, 48])
     """
     if isinstance(lazy, Lazy) and is_struct(lazy._code):
-        from ._fields import evaluate_structs
-
         return evaluate_structs(lazy, out)
     return astype(lazy, None, out=out)
 
@@ -147,56 +145,3 @@ def rows(table: Array, indices: Array, mode: str = "error") -> Lazy:
     shape = picks._shape + source._shape[1:]
     _check_rank(len(shape))
     return join(Lazy, shape, source._code, [picks, source], (maps.ROWS, source._code, 2, 1, index_mode), 1, 0)
-
-
-class Defined(NamedTuple):
-    """A user's map. Types are numbers of sb_dtype, and as in _structs.py for a struct."""
-
-    function: int  # from _steps.add_definition, which takes the way to its sb_function on each kind of device
-    arguments: tuple[int, ...]
-    result: int
-    sees_position: bool  # True whenever the library would say so
-
-
-def parameter_words(parameters: bytes) -> tuple[int, ...]:
-    """Up to 32 bytes, for `apply_defined`."""
-    return struct.unpack("4q", parameters.ljust(32, b"\0"))
-
-
-def _as_argument(x: Any, code: int, name: str) -> Lazy:
-    if not isinstance(x, Lazy):
-        if promote_with_number(code, type_of_number(x)) != code:
-            raise TypeError(f"{name} is {x!r}, but the map takes {name_of(code)}")
-        return constant(x, code)
-    if x._code != code and (max(x._code, code) > C128 or _loses_its_class(x._code, code)):
-        raise TypeError(f"{name} has type {name_of(x._code)}, but the map takes {name_of(code)}")
-    return x
-
-
-def _loses_its_class(code: int, wanted: int) -> bool:
-    return wanted < C64 <= code or I8 <= wanted < F16 <= code
-
-
-def apply_defined(
-    defined: Defined,
-    given: Sequence[Array],
-    parameters: tuple[Any, ...] = (),
-    *,
-    names: Sequence[str] = "xabc",
-    over: Lazy | None = None,
-) -> Lazy:
-    """A Lazy of a user's map over arrays, numbers and other Lazy, one for each of its arguments, broadcast together.
-
-    `parameters` is up to four words of sb_parameters: an int for `integers[k]` or a float for `reals[k]`, or any bytes
-    by `parameter_words`. Nothing is compiled here, and torch.compile can trace this; the function's value is asked for
-    when the call runs, or when JAX lowers it. A map with no arguments has the shape and the device of `over`.
-    """
-    _, taken = take(given)
-    own = [_as_argument(x, defined.arguments[k], names[k]) for k, x in enumerate(taken)]
-    shape, code = broadcast([() if over is None else over._shape, *[x._shape for x in own]]), defined.result
-    steps = (defined.function, code, len(own), len(parameters), *parameters)
-    if over is not None:
-        return Lazy(shape, code, (*steps, maps.SHAPE, code, 1, len(shape), *shape), (), None, over._like, 2, 1)
-    if defined.sees_position:
-        return join(Lazy, shape, code, own, (*steps, maps.SHAPE, code, 1, len(shape), *shape), 2, 1)
-    return join(Lazy, shape, code, own, steps, 1, 0)

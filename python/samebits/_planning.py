@@ -12,7 +12,7 @@ from ._arguments import take_all
 from ._dispatch import is_traced, kinds
 from ._fusing import Fusing
 from ._kind import Plan
-from ._length import plan_with_length
+from ._length import with_length
 from ._types import I64, Array
 
 _MOST_REMEMBERED = 1024
@@ -103,9 +103,8 @@ def perform(
     So the tag tells apart what Python calls equal, such as 1 and True.
     """
     if length is not None:
-        if isinstance(length, int):
-            return perform(plan_with_length, arrays, out, (planner, options, length), None)
-        return perform(plan_with_length, (*arrays, length), out, (planner, options, None), tag)
+        planner, arrays, options = with_length(planner, arrays, options, length)
+        tag = None if isinstance(length, int) else tag
 
     key: tuple[Any, ...] = ()
     if tag is not None and not is_traced():  # a trace that touched the memory would be compiled again as that grows

@@ -3,7 +3,8 @@
 import tensorflow as tf
 
 from . import _types
-from ._dlpack import Buffer, DLPack
+from ._buffer import Buffer
+from ._dlpack import DLPack
 from ._kind import Kind
 from ._numpy import as_host_array
 from ._places import CPU, gpu_number

@@ -7,10 +7,11 @@ from typing import Any
 from torch import Tensor
 
 from . import _steps as maps
+from ._defined_maps import Defined, apply_defined
 from ._expression import join
 from ._kind import Plan, defined_operator
 from ._lazy import Lazy, built_in, constant, converted, over_carrier
-from ._maps import Defined, apply_defined, evaluate, lazy, positions, rows, where
+from ._maps import evaluate, lazy, positions, rows, where
 from ._operations import INDEX_MODES, KEPT
 from ._reduce import reduce
 from ._structs import is_struct

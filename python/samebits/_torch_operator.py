@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ._batch_steps import batch_steps
+from ._batching import batch_steps, widened, with_batch_in_front
 from ._kind import Plan
 from ._torch_launch import allocate_results
 from ._torch_map_gradients import differentiate_steps
@@ -77,17 +77,15 @@ def _batch(
     inputs = [
         x.expand(size, *x.shape) if a is None else x.movedim(a, 0) for x, a in zip(plan.inputs, in_dims, strict=True)
     ]
-    whole = plan._replace(inputs=tuple(inputs), results=tuple(((size, *shape), code) for shape, code in plan.results))
-    joint = whole if axes is not None and not plan.limited else None
-    if joint is not None and plan.steps:
+    if axes is not None and not plan.limited:
         members = [None if a is None else x for x, a in zip(inputs, in_dims, strict=True)]
-        joint = batch_steps(whole._replace(inputs=plan.inputs), members, size, lambda x: x.expand(size, *x.shape))
-    if joint is not None and axes is not None:
-        parameters = list(plan.parameters)
-        parameters[axes] = [axis + 1 for axis in parameters[axes]]
-        return list(operator(joint._replace(parameters=tuple(parameters))))
+        joint = batch_steps(plan, members, size, lambda x: x.expand(size, *x.shape))
+        if joint is not None:
+            return list(operator(with_batch_in_front(joint, axes, size)))
+    if not size:
+        return allocate_results(widened(plan, 0, 0), inputs[0])
     each = [operator(plan._replace(inputs=tuple(x[k] for x in inputs))) for k in range(size)]
-    return [torch.stack(results) for results in zip(*each, strict=True)] if size else allocate_results(whole, inputs[0])
+    return [torch.stack(results) for results in zip(*each, strict=True)]
 
 
 @dataclass

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from . import _operations as ops
+from ._batching import AXES
 from ._kind import Plan, compute_edges
 from ._torch_gradients import add_n_gradient, copy_gradient, missing_gradient, reduce_gradient, scan_gradient
 from ._torch_index_gradients import gather_gradient, scatter_gradient, take_along_axis_gradient, weights_gradient
@@ -15,13 +16,12 @@ from ._torch_ragged_gradients import segment_reduce_gradient, segment_scan_gradi
 from ._torch_sort_gradients import segment_sort_gradient, sort_gradient, top_k_gradient
 
 OPERATORS: dict[int, Operator] = {}
+_AXES = {**AXES, ops.GATHER: slice(2)}  # expanding params takes no memory here
 
 
-def _define(
-    name: str, gradient: Gradient = missing_gradient, axes: slice | None = None, keeps: Keeps = lambda plan, i: False
-) -> None:
+def _define(name: str, gradient: Gradient = missing_gradient, keeps: Keeps = lambda plan, which: False) -> None:
     operation = getattr(ops, name.upper())
-    OPERATORS[operation] = define(name, operation, compute, gradient, axes, keeps)
+    OPERATORS[operation] = define(name, operation, compute, gradient, _AXES.get(operation), keeps)
 
 
 def _keeping(*numbers: int) -> Keeps:
@@ -36,36 +36,36 @@ def _keeps_segments(plan: Plan, which: int) -> bool:
     return _keeps_places(plan, which) or (which == 0 and plan.parameters[0] == ops.LOGSUMEXP)
 
 
-_define("scan", scan_gradient, slice(1), lambda plan, which: plan.parameters[1] != ops.SUM)
-_define("reduce", reduce_gradient, slice(1, None), lambda plan, which: plan.parameters[0] != ops.SUM)
-_define("argmin", axes=slice(None))
-_define("argmax", axes=slice(None))
-_define("add_n", add_n_gradient, slice(0))
-_define("copy", copy_gradient, slice(0))
-_define("gather", gather_gradient, slice(2), _keeps_places)
-_define("take_along_axis", take_along_axis_gradient, slice(1), _keeps_places)
-_define("segment_reduce", segment_reduce_gradient, keeps=_keeps_segments)
+_define("scan", scan_gradient, lambda plan, which: plan.parameters[1] != ops.SUM)
+_define("reduce", reduce_gradient, lambda plan, which: plan.parameters[0] != ops.SUM)
+_define("argmin")
+_define("argmax")
+_define("add_n", add_n_gradient)
+_define("copy", copy_gradient)
+_define("gather", gather_gradient, _keeps_places)
+_define("take_along_axis", take_along_axis_gradient, _keeps_places)
+_define("segment_reduce", segment_reduce_gradient, _keeps_segments)
 _define("segment_argmin")
 _define("segment_argmax")
-_define("segment_scan", segment_scan_gradient, keeps=_keeps_segments)
-_define("select", selection_gradient, keeps=_keeps_places)
-_define("partition", selection_gradient, keeps=_keeps_places)
+_define("segment_scan", segment_scan_gradient, _keeps_segments)
+_define("select", selection_gradient, _keeps_places)
+_define("partition", selection_gradient, _keeps_places)
 _define("nonzero")
 _define("runs")
-_define("histogram", axes=slice(1, None))
-_define("histogram_edges", axes=slice(1, None))
+_define("histogram")
+_define("histogram_edges")
 _define("bincount")
 _define("searchsorted")
-_define("sort", sort_gradient, slice(1), _keeping(0))
-_define("argsort", axes=slice(1))
-_define("sort_pairs", sort_gradient, slice(1), _keeping(0))
-_define("top_k", top_k_gradient, slice(1), _keeping(0))
-_define("segment_sort", segment_sort_gradient, keeps=_keeping(0, 1))
+_define("sort", sort_gradient, _keeping(0))
+_define("argsort")
+_define("sort_pairs", sort_gradient, _keeping(0))
+_define("top_k", top_k_gradient, _keeping(0))
+_define("segment_sort", segment_sort_gradient, _keeping(0, 1))
 _define("segment_argsort")
-_define("segment_sort_pairs", segment_sort_gradient, keeps=_keeping(0, 1))
+_define("segment_sort_pairs", segment_sort_gradient, _keeping(0, 1))
 _define("unique")
-_define("scatter", scatter_gradient, keeps=_keeping(0))
-_define("bincount_weighted", weights_gradient, keeps=_keeping(0))
+_define("scatter", scatter_gradient, _keeping(0))
+_define("bincount_weighted", weights_gradient, _keeping(0))
 _define("coo_to_csr")
 _define("csr_to_coo")
 _define("csr_transpose")

@@ -4,7 +4,7 @@ import ctypes
 from ctypes import c_char_p, c_size_t, c_void_p
 
 from . import _core
-from ._dlpack import Buffer
+from ._buffer import Buffer
 
 # The library that the extension calls, found as the loader finds it: the process's own first, then the carried one.
 _library = ctypes.CDLL(None if hasattr(ctypes.CDLL(None), "sb_open") else _core.__file__)

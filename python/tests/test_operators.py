@@ -75,6 +75,13 @@ def test_a_struct_of_mixed_types(target: Target) -> None:
     assert_all_same_bits(fetched(target, got), tuple(want.values()))
 
 
+def test_a_field_may_be_named_position() -> None:
+    """The library then counts positions among the sources of each map that names the field."""
+    doubled = sb.Map("return 2 * x.position;", "int64", [[("position", "int64")]])
+    eight_arrays = sum(map(sb.lazy, np.arange(16).reshape(8, 2)))
+    assert sb.evaluate(doubled({"position": eight_arrays})).tolist() == [112, 128]
+
+
 def test_maps_see_operands_positions_and_parameters(target: Target) -> None:
     x, a = values((5, 7), "f2", seed=2), values((7,), "i2", seed=3)
     for factor, parameters in ((0.1, [0.1]), (-3, struct.pack("d", -3))):

@@ -9,7 +9,7 @@ from comparison import assert_same_bits
 from map_cases import CALLS, FUSED, arrays, expected
 
 import samebits as sb
-from samebits._maps import Defined, apply_defined
+from samebits._defined_maps import Defined, apply_defined
 from samebits._steps import add_definition
 from samebits._types import F32
 
