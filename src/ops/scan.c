@@ -32,7 +32,9 @@ sb_status check_scan(sb_context *ctx, scan_call *c, const sb_tensor *out, const 
 
 sb_status fold_scan(sb_context *ctx, scan_call *c, scan_task *task, folding *order) {
   task->op = c->op;
+  task->carries = NULL;
   task->carry_count = 0;
+  task->call_bytes = 0;
   task->reversed = c->flags & SB_REVERSE;
   task->exclusive = c->flags & (SB_EXCLUSIVE | SB_INCLUDE_INITIAL);
   task->out_length = c->out.shape[c->axis];

@@ -15,6 +15,7 @@ int main(int count, char **words) {
       {"known_faults", known_fault_tests},
       {"known_faults", ragged_fault_tests},
       {"known_faults", sort_fault_tests},
+      {"tasks", task_tests},
       {"lengths", length_tests},
       {"long_lines", long_line_tests},
       {"short_lines", short_line_tests},
