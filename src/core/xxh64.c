@@ -31,7 +31,7 @@ static u64 hash_stripes(const u8 *at, size_t stripes) {
 }
 
 uint64_t xxh64(const void *data, size_t size) {
-  const u8 *end = (const u8 *)data + size, *at = end - size % 32;
+  const u8 *at = size ? (const u8 *)data + size / 32 * 32 : (const u8 *)"", *end = at + size % 32;
   u64 hash = (size < 32 ? P5 : hash_stripes(data, size / 32)) + size;
   for (; end - at >= 8; at += 8) hash = rotate(hash ^ absorb(0, word_at(at, 8)), 27) * P1 + P4;
   for (; end - at >= 4; at += 4) hash = rotate(hash ^ word_at(at, 4) * P1, 23) * P2 + P3;
