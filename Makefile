@@ -40,7 +40,8 @@ provide = @PYTHON="$(PYTHON)" sh tools/provide.sh "$(BUILD)/tools" $1
 # $(call configure,PARTS) turns on those of the optional parts, and turns off the others.
 define configure
 $(call provide,cmake)
-@$(with_tools) cmake -S . -B "$(BUILD)" --log-level=NOTICE -DPython3_EXECUTABLE="$$(command -v "$(PYTHON)")" \
+@$(with_tools) cmake -S . -B "$(BUILD)" --log-level=NOTICE \
+  $(if $(filter TESTS PYTHON,$1),-DPython3_EXECUTABLE="$$(command -v "$(PYTHON)")") \
   $(foreach part,TESTS BENCH EXAMPLES PYTHON,-DSAMEBITS_$(part)=$(if $(filter $(part),$1),ON,OFF)) $(CMAKE_ARGS)
 endef
 # With one job to spare, the three large files of CPU kernels end together on two processors.
@@ -135,7 +136,10 @@ lint:
 	@$(with_tools) python3 tools/lint.py --jobs $(JOBS) "$(BUILD)" $(ARGS)
 
 install: library
-	@$(with_tools) cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	@$(with_tools) cmake --install "$(BUILD)" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+	@[ -n "$$DESTDIR" ] || { folder=$$(sed -n 's|/pkgconfig/samebits\.pc$$||p' "$(BUILD)/install_manifest.txt"); \
+	  echo "To build a program, add $$folder/pkgconfig to PKG_CONFIG_PATH, unless pkg-config looks there already."; \
+	  echo "To run it, add $$folder to LD_LIBRARY_PATH, or for a folder of the system's run ldconfig."; }
 
 clean:
 	rm -rf "$(BUILD)"
