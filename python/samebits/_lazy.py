@@ -63,6 +63,9 @@ class Lazy(Expression):
     def __bool__(self) -> bool:
         raise TypeError("a Lazy has no truth value; combine masks with & and |, or evaluate it first")
 
+    def __array__(self, dtype: DType = None, copy: bool | None = None) -> Array:
+        raise TypeError("a Lazy has no values yet; make an array of it with sb.evaluate")
+
     def __pos__(self) -> "Lazy":
         return self
 

@@ -213,6 +213,7 @@ def test_arrays_are_read_by_each_call_and_may_be_out() -> None:
     ("call", "error", "message"),
     [
         (lambda x: bool(sb.lazy(x) > 0), TypeError, "no truth value"),
+        (lambda x: np.asarray(sb.lazy(x) * 2), TypeError, "make an array of it with sb.evaluate"),
         (lambda x: sb.lazy(x) + W, ValueError, r"\(60, 5\) and \(60,\) do not broadcast"),
         (lambda x: sb.lazy(x) // 2, TypeError, "// is not defined for a Lazy of float32"),
         (lambda x: ~sb.lazy(x), TypeError, "~ is not defined"),
