@@ -2,7 +2,7 @@
 
 #include "core/overlap.h"
 
-static sb_status check_fields(const char *name, const sb_tensor *t) {
+static sb_status check_fields(const char *name, const sb_tensor *t, bool takes_length) {
   if (!t) return FAIL(SB_ERROR_ARGUMENT, "%s is NULL, but must point to an sb_tensor", name);
   if (!is_number(t->dtype) && !is_opaque(t->dtype)) {
     return FAIL(SB_ERROR_TYPE, "%s has dtype %d, which is neither SB_BOOL to SB_C128 nor SB_BYTES(1) to SB_BYTES(%d)",
@@ -12,7 +12,7 @@ static sb_status check_fields(const char *name, const sb_tensor *t) {
     return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but a rank is 0 to %d", name, t->rank, MAX_RANK);
   }
   if (t->rank && !t->shape) return FAIL(SB_ERROR_ARGUMENT, "%s has rank %d, but its shape is NULL", name, t->rank);
-  if (t->length)
+  if (t->length && !takes_length)
     return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but this operation takes none there; set it to NULL", name);
   if (t->map) return FAIL(SB_ERROR_ARGUMENT, "%s has a map, but only an input can; set it to NULL", name);
   if (t->reserved[0] || t->reserved[1]) {
@@ -78,7 +78,7 @@ static sb_status check_address(const view *v) {
 static bool is_plain(const sb_tensor *t, view *v) {
   enum { PLAIN_RANK = 16, PLAIN_BITS = 26 }; /* so that the span, in bytes, stays below 2^60 */
   if (!t || !is_number(t->dtype) || (unsigned)t->rank > PLAIN_RANK || (t->rank && !t->shape)) return false;
-  if ((uintptr_t)t->map | (uintptr_t)t->length | t->reserved[0] | t->reserved[1]) return false;
+  if ((uintptr_t)t->map | t->reserved[0] | t->reserved[1]) return false;
   int64_t size = SIZE_OF(t->dtype), count = 1, low = 0, high = size;
   for (int a = t->rank - 1; a >= 0; a--) {
     int64_t length = t->shape[a], stride = length == 1 ? 0 : t->strides ? t->strides[a] : count;
@@ -101,31 +101,45 @@ static void name_view(const char *name, const sb_tensor *tensor, view *v) {
   v->type = tensor->dtype;
   v->rank = tensor->rank;
   v->shape = tensor->shape;
-  v->length = NULL;
   v->expression = NULL;
 }
 
-__attribute__((noinline)) static sb_status check_in_full(const char *name, const sb_tensor *tensor, view *checked) {
-  TRY(check_fields(name, tensor));
+__attribute__((noinline)) static sb_status check_in_full(const char *name, const sb_tensor *tensor, bool takes_length,
+                                                         view *checked) {
+  TRY(check_fields(name, tensor, takes_length));
   name_view(name, tensor, checked);
   TRY(count_elements(checked));
   if (checked->count) {
     TRY(measure(checked, tensor->strides));
-    return check_address(checked);
+    TRY(check_address(checked));
+  } else {
+    checked->low = checked->high = 0;
+    for (int a = 0; a < checked->rank; a++) checked->strides[a] = 0;
   }
-  checked->low = checked->high = 0;
-  for (int a = 0; a < checked->rank; a++) checked->strides[a] = 0;
+  return give_length(checked, tensor->length);
+}
+
+sb_status give_length(view *v, const int64_t *length) {
+  if (length && !v->rank) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but has rank 0 and so no axis to cut; set it to NULL", v->name);
+  }
+  if ((uintptr_t)length % sizeof *length) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has its length at %p, but an i64 must be aligned to 8 bytes", v->name,
+                (const void *)length);
+  }
+  v->length = length;
   return SB_OK;
 }
 
-sb_status check_input(const char *name, const sb_tensor *tensor, view *checked) {
-  if (!is_plain(tensor, checked)) return check_in_full(name, tensor, checked);
+sb_status check_read(const char *name, const sb_tensor *tensor, bool takes_length, view *checked) {
+  if (!is_plain(tensor, checked) || (tensor->length && !takes_length))
+    return check_in_full(name, tensor, takes_length, checked);
   name_view(name, tensor, checked);
-  return SB_OK;
+  return give_length(checked, tensor->length);
 }
 
-sb_status check_output(const char *name, const sb_tensor *tensor, view *checked) {
-  TRY(check_input(name, tensor, checked));
+sb_status check_written(const char *name, const sb_tensor *tensor, bool takes_length, view *checked) {
+  TRY(check_read(name, tensor, takes_length, checked));
   if (!tensor->strides || (checked->rank == 1 && checked->strides[0]) || !may_overlap_itself(checked)) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT,
               "%s has shape %s and strides %s, so it may overlap itself; each stride of an output must step over all "

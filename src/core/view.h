@@ -23,11 +23,20 @@ typedef struct view {
   int64_t cut_shape[MAX_RANK]; /* what `shape` points to after cut_axis() */
 } view;
 
-/* Refuses a tensor that has a length or a map; ops/input.h takes those. */
-sb_status check_input(const char *name, const sb_tensor *tensor, view *checked);
+/* Both refuse a tensor that has a map, which ops/input.h takes, and the second one that may overlap itself. */
+sb_status check_read(const char *name, const sb_tensor *tensor, bool takes_length, view *checked);
+sb_status check_written(const char *name, const sb_tensor *tensor, bool takes_length, view *checked);
 
-/* Also refuses a tensor that may overlap itself. */
-sb_status check_output(const char *name, const sb_tensor *tensor, view *checked);
+/* The same for tensors that may have no length. */
+static inline sb_status check_input(const char *name, const sb_tensor *tensor, view *checked) {
+  return check_read(name, tensor, false, checked);
+}
+static inline sb_status check_output(const char *name, const sb_tensor *tensor, view *checked) {
+  return check_written(name, tensor, false, checked);
+}
+
+/* Checks a length, which may be NULL, and makes it the view's. */
+sb_status give_length(view *v, const int64_t *length);
 
 /* Makes a negative axis count from the end of `of`. */
 sb_status check_axis(const view *of, int *axis);

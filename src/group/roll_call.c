@@ -53,7 +53,7 @@ void add_shape_term(group_call *g, const char *what, const int64_t *shape, int r
 }
 
 sb_status check_slice(group_call *g, const char *name, const sb_tensor *tensor, view *slice) {
-  TRY(tensor && tensor->map ? check_stored(name, tensor, slice) : check_input(name, tensor, slice));
+  TRY(tensor && tensor->map ? check_stored(name, tensor, false, slice) : check_input(name, tensor, slice));
   if (!slice->rank) return FAIL(SB_ERROR_ARGUMENT, "%s has rank 0, but needs an axis 0 to be cut along", name);
   if (tensor->map) {
     sb_tensor results = {mapped_origin(0), tensor->map->dtype, tensor->rank, tensor->shape};

@@ -98,10 +98,7 @@ static sb_status check_indices(sb_context *ctx, const view *mapped, const checke
 }
 
 static sb_status list_steps(step_list *l, const sb_tensor *tensor, view *stored) {
-  sb_tensor whole = *tensor;
-  whole.length = NULL;
-  TRY(check_stored(l->name, &whole, stored));
-  if (tensor->length) TRY(check_length(tensor->length, stored));
+  TRY(check_stored(l->name, tensor, true, stored));
   l->rank = stored->rank;
   begin_steps(l);
   TRY(push_tensor(l, tensor, stored));

@@ -14,13 +14,13 @@ sb_status evaluate_into(sb_context *ctx, const char *name, const sb_tensor *tens
 
 /* For an input that a task can read through its map; see core/mapping.h. It may have a length. */
 static inline sb_status check_fused_input(sb_context *ctx, const char *name, const sb_tensor *tensor, view *checked) {
-  return tensor && tensor->map ? map_input(ctx, name, tensor, checked) : check_limited_tensor(name, tensor, checked);
+  return tensor && tensor->map ? map_input(ctx, name, tensor, checked) : check_read(name, tensor, true, checked);
 }
 
 /* For one that has to be in memory. The first may have a length. */
 static inline sb_status check_limited_input(sb_context *ctx, const char *name, const sb_tensor *tensor, view *checked) {
   if (tensor && tensor->map) return evaluate_input(ctx, name, tensor, NULL, checked);
-  return check_limited_tensor(name, tensor, checked);
+  return check_read(name, tensor, true, checked);
 }
 static inline sb_status check_whole_input(sb_context *ctx, const char *name, const sb_tensor *tensor, view *checked) {
   if (tensor && tensor->map && !tensor->length) return evaluate_input(ctx, name, tensor, NULL, checked);

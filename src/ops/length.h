@@ -6,24 +6,17 @@
 #include "core/context.h"
 #include "core/view.h"
 
-/* Gives a checked view its length. */
-sb_status check_length(const int64_t *length, view *v);
-
-sb_status check_input_with_length(const char *name, const sb_tensor *tensor, view *checked);
-sb_status check_output_with_length(const char *name, const sb_tensor *tensor, view *checked);
-sb_status refuse_output_length(const view *out, const char *allowed);
-
-/* As check_input and check_output, for tensors that may have a length. An output then needs drop_output_length. */
-static inline sb_status check_limited_tensor(const char *name, const sb_tensor *tensor, view *checked) {
-  return (tensor && tensor->length ? check_input_with_length : check_input)(name, tensor, checked);
-}
+/* For an output that may have a length, which then needs drop_output_length. */
 static inline sb_status check_limited_output(const char *name, const sb_tensor *tensor, view *checked) {
-  return (tensor && tensor->length ? check_output_with_length : check_output)(name, tensor, checked);
+  return check_written(name, tensor, true, checked);
 }
 
 /* An output's length may only repeat the one that governs its axis 0, if there is one; `words` name that. */
 static inline sb_status drop_output_length(view *out, const int64_t *governing, const char *words) {
-  if (out->length && out->length != governing) return refuse_output_length(out, words);
+  if (out->length && out->length != governing) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but an output's must be NULL or the same pointer as %s", out->name,
+                words);
+  }
   out->length = NULL;
   return SB_OK;
 }

@@ -118,7 +118,7 @@ static sb_status check_broadcast(const application *m, const view *operand, int 
 
 static sb_status push_operand(const application *m, int k) {
   view operand;
-  TRY(check_stored(m->l->e->operand_name, m->map->operands[k], &operand));
+  TRY(check_stored(m->l->e->operand_name, m->map->operands[k], false, &operand));
   TRY(check_broadcast(m, &operand, 0));
   return push_tensor(m->l, m->map->operands[k], &operand);
 }
@@ -170,7 +170,7 @@ static sb_status check_table(const application *m, view *table) {
   if ((unsigned)mode > SB_INDEX_WRAP) {
     return REFUSE(m, SB_ERROR_ARGUMENT, "whose mode is %d, but must be SB_INDEX_ERROR to SB_INDEX_WRAP", (int)mode);
   }
-  TRY(check_stored(m->l->e->operand_name, given, table));
+  TRY(check_stored(m->l->e->operand_name, given, false, table));
   if (!table->rank) return REFUSE(m, SB_ERROR_ARGUMENT, "whose operand has rank %d and so no rows", 0);
   TRY(check_broadcast(m, table, 1));
   if (!table->shape[0] && mode >= SB_INDEX_CLAMP) {
@@ -296,14 +296,14 @@ sb_status push_tensor(step_list *l, const sb_tensor *tensor, const view *stored)
   return tensor->map ? push_map(l, tensor->map, stored) : push_stored(l, stored, SOURCE_ELEMENTS);
 }
 
-sb_status check_stored(const char *name, const sb_tensor *tensor, view *stored) {
+sb_status check_stored(const char *name, const sb_tensor *tensor, bool takes_length, view *stored) {
   sb_tensor plain = *tensor;
   plain.map = NULL;
-  if (!tensor->map || tensor->data) return check_input(name, &plain, stored);
+  if (!tensor->map || tensor->data) return check_read(name, &plain, takes_length, stored);
   plain.data = mapped_origin(0); /* any address that has room for the shape */
   plain.dtype = tensor->dtype ? tensor->dtype : SB_U8;
   plain.strides = NULL;
-  TRY(check_input(name, &plain, stored));
+  TRY(check_read(name, &plain, takes_length, stored));
   stored->data = NULL;
   return SB_OK;
 }

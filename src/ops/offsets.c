@@ -8,12 +8,11 @@ static sb_status check_mapped(sb_context *ctx, const sb_tensor *tensor, bool fus
   sb_tensor whole = *tensor;
   whole.length = NULL;
   TRY((fused ? check_fused_input : check_whole_input)(ctx, "offsets", &whole, offsets));
-  return tensor->length ? check_length(tensor->length, offsets) : SB_OK;
+  return give_length(offsets, tensor->length);
 }
 
 sb_status check_offsets(sb_context *ctx, const sb_tensor *tensor, bool fused, view *offsets) {
-  TRY(tensor && tensor->map ? check_mapped(ctx, tensor, fused, offsets)
-                            : check_limited_tensor("offsets", tensor, offsets));
+  TRY(tensor && tensor->map ? check_mapped(ctx, tensor, fused, offsets) : check_read("offsets", tensor, true, offsets));
   TRY(check_index_type(offsets));
   if (offsets->rank == 1 ? offsets->count : offsets->rank == 2 && offsets->shape[1] == 2) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT, "offsets has shape %s, but n segments need n + 1 offsets, or (n, 2) begins and ends",
