@@ -68,6 +68,16 @@ int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded
   return offset;
 }
 
+int64_t lay_densely(view *v, const folding *f, int64_t stride) {
+  for (int i = f->count - 1; i >= 0; i--) {
+    const struct folded_axis *a = &f->axes[i];
+    v->strides[a->axis] = a->backward ? -stride : stride;
+    if (a->backward) v->data += stride * (a->length - 1);
+    stride *= a->length;
+  }
+  return stride;
+}
+
 static void fold_operands(loop *folded, folding *f, const int64_t *const *strides, int operands, int64_t *offsets) {
   for (int k = 0; k < operands; k++) admit(f, strides[k]);
   folded->rank = folded_shape(f, folded->shape);

@@ -36,6 +36,10 @@ int count_loops(const folding *f);
 int folded_shape(const folding *f, int64_t *shape);
 int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded);
 
+/* The other way: gives the axes of `f` dense strides in `v`, the innermost `stride`. Returns the stride of what would
+   come outside them. */
+int64_t lay_densely(view *v, const folding *f, int64_t stride);
+
 /* All of the above for operands of one shape, of which the first leads. Gives each one's offset. */
 void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
                int64_t *offsets);

@@ -4,25 +4,13 @@
 #include <stdlib.h>
 
 #include "ops/copy.h"
+#include "ops/map_layout.h"
 #include "ops/maps.h"
 #include "ops/pack.h"
 
 static sb_status new_expression(expression **made) {
   *made = malloc(sizeof **made);
   return *made ? SB_OK : FAIL(SB_ERROR_MEMORY, "out of memory for a map");
-}
-
-/* The order of memory in the first source that has an element for each of the input's; else row-major. */
-static void choose_order(const expression *e, const view *mapped, folding *order) {
-  for (int k = 0; k < e->mapping.source_count; k++) {
-    const expression_source *s = &e->sources[k];
-    bool leads = s->role == SOURCE_ELEMENTS;
-    for (int a = 0; leads && a < mapped->rank; a++) leads = s->strides[a] || mapped->shape[a] == 1;
-    if (!leads) continue;
-    order_axes(order, mapped->shape, all_axes(mapped->rank), s->strides);
-    if (count_source_loops(e, order) <= MOST_MAP_LOOPS) return;
-  }
-  order_axes(order, mapped->shape, all_axes(mapped->rank), NULL);
 }
 
 /* Hands a finished expression to the context, and gives it a view in the shape of `like`, still to be laid out. */
@@ -38,13 +26,6 @@ static sb_status adopt(sb_context *ctx, expression *e, const view *like, view *m
     if (stored->count) TRY(ctx->backend->reach(ctx, stored->name, stored->data));
   }
   return SB_OK;
-}
-
-static sb_status lay_out(sb_context *ctx, view *mapped) {
-  if (!mapped->count) return SB_OK;
-  folding order;
-  choose_order(mapped->expression, mapped, &order);
-  return lay_out_mapped(ctx, mapped, &order);
 }
 
 /* The steps that give -1 for a bad index and 0 for a good one, and the shape of the distinct indices. */
@@ -82,7 +63,7 @@ static sb_status check_indices(sb_context *ctx, const view *mapped, const checke
   TRY(new_expression(&l.e));
   make_index_test(mapped, indices, &l, &like);
   TRY(adopt(ctx, l.e, &like, &tested));
-  TRY(lay_out(ctx, &tested));
+  TRY(lay_out_as_stored(ctx, &tested));
   settle_length(ctx, &tested);
   if (!tested.count) return SB_OK;
   TRY(fold_to_strand(ctx, &tested, &values));
@@ -121,7 +102,7 @@ static sb_status map_counted(sb_context *ctx, const char *name, const sb_tensor 
     TRY(check_indices(ctx, mapped, &l.e->checked[i]));
     release_mappings(ctx, kept);
   }
-  return lay_out(ctx, mapped); /* last, since a source that it packs no longer shows where it was broadcast */
+  return lay_out_as_stored(ctx, mapped); /* last, since a source that it packs no longer shows where it was broadcast */
 }
 
 sb_status map_input(sb_context *ctx, const char *name, const sb_tensor *tensor, view *mapped) {
@@ -165,5 +146,5 @@ sb_status spread_input(sb_context *ctx, view *v, const view *wider) {
     for (int a = v->rank; a < wider->rank; a++) l.e->sources[k].strides[a] = 0;
   }
   TRY(adopt(ctx, l.e, wider, v));
-  return lay_out(ctx, v);
+  return lay_out_as_stored(ctx, v);
 }

@@ -1,7 +1,7 @@
 #include "ops/pack.h"
 
-#include "core/expression.h"
 #include "ops/copy.h"
+#include "ops/map_layout.h"
 
 sb_status make_scratch(sb_context *ctx, sb_dtype type, const int64_t *shape, int rank, view *made) {
   void *data = NULL;
@@ -16,68 +16,10 @@ sb_status make_scratch(sb_context *ctx, sb_dtype type, const int64_t *shape, int
   return check_input("scratch", &(sb_tensor){.data = data, .dtype = type, .rank = rank, .shape = shape}, made);
 }
 
-/* Gives the axes of `f` dense strides, the innermost `stride`; returns the stride of what would come outside them. */
-static int64_t lay_densely(view *packed, const folding *f, int64_t stride) {
-  for (int i = f->count - 1; i >= 0; i--) {
-    const struct folded_axis *a = &f->axes[i];
-    packed->strides[a->axis] = a->backward ? -stride : stride;
-    if (a->backward) packed->data += stride * (a->length - 1);
-    stride *= a->length;
-  }
-  return stride;
-}
-
 sb_status make_scratch_like(sb_context *ctx, const view *like, const folding *outer, const folding *inner, view *made) {
   TRY(make_scratch(ctx, like->type, like->shape, like->rank, made));
   made->length = like->length;
   lay_densely(made, outer, lay_densely(made, inner, dtype_size(like->type)));
-  return SB_OK;
-}
-
-static void admit_sources(const expression *e, folding *order) {
-  for (int i = 0; i < order->count; i++) order->axes[i].joins = i > 0;
-  for (int k = 0; k < e->mapping.source_count; k++) admit(order, e->sources[k].strides);
-}
-
-int count_source_loops(const expression *e, folding *order) {
-  admit_sources(e, order);
-  return count_loops(order);
-}
-
-/* A source that is dense in the order of the walk adds no loop to it. */
-static sb_status pack_source(sb_context *ctx, const view *mapped, const folding *order, expression_source *s) {
-  view spread = *mapped, packed;
-  spread.data = s->stored.data;
-  spread.type = s->stored.type;
-  spread.expression = NULL;
-  for (int a = 0; a < spread.rank; a++) spread.strides[a] = s->strides[a];
-  TRY(pack_input(ctx, &spread, order, &(folding){0}, &packed));
-  s->stored = packed;
-  s->stored.rank = 0; /* the shape is borrowed, and scratch overlaps nothing */
-  for (int a = 0; a < spread.rank; a++) s->strides[a] = packed.strides[a];
-  return SB_OK;
-}
-
-sb_status lay_out_mapped(sb_context *ctx, view *mapped, folding *order) {
-  expression *e = mapped->expression;
-  mapping *m = &e->mapping;
-  for (int k = 0; count_source_loops(e, order) > MOST_MAP_LOOPS; k++) {
-    if (k == m->source_count) {
-      return FAIL(SB_ERROR_ARGUMENT, "the positions and rows in the maps of %s need more than %d nested loops",
-                  mapped->name, MOST_MAP_LOOPS);
-    }
-    if (e->sources[k].stored.count && e->sources[k].role == SOURCE_ELEMENTS) {
-      TRY(pack_source(ctx, mapped, order, &e->sources[k]));
-    }
-  }
-  m->rank = folded_shape(order, m->shape);
-  for (int k = 0; k < m->source_count; k++) {
-    const expression_source *s = &e->sources[k];
-    m->sources[k].type = s->stored.type;
-    m->sources[k].start = (intptr_t)s->stored.data + folded_strides(order, s->strides, m->sources[k].strides);
-  }
-  mapped->data = e->mapping.origin;
-  lay_densely(mapped, order, dtype_size(m->type));
   return SB_OK;
 }
 

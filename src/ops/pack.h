@@ -15,10 +15,6 @@ sb_status make_scratch_like(sb_context *ctx, const view *like, const folding *ou
 /* The same with in's elements in it. A mapped input is only laid out anew, and then `in` is no longer valid. */
 sb_status pack_input(sb_context *ctx, const view *in, const folding *outer, const folding *inner, view *packed);
 
-/* Makes a mapped view dense in an order of all its axes, and folds its sources to match. It is not empty. */
-sb_status lay_out_mapped(sb_context *ctx, view *mapped, folding *order);
-int count_source_loops(const struct expression *e, folding *order);
-
 /* Whether the row-major walk of `axes` is one loop, and if so its stride. */
 bool folds_in_order(const view *v, axis_set axes, int64_t *step);
 
