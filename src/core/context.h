@@ -57,6 +57,9 @@ typedef struct backend {
 
 enum { MAX_SCRATCH_BLOCKS = 32, SCRATCH_ALIGNMENT = 256 };
 
+/* Rounds up, so that what follows in a block of scratch is aligned like the block. */
+static inline size_t padded_bytes(size_t bytes) { return (bytes + SCRATCH_ALIGNMENT - 1) & -(size_t)SCRATCH_ALIGNMENT; }
+
 struct sb_context {
   const backend *backend;
   const char *call;       /* the name of the public function in progress */

@@ -8,6 +8,22 @@ typedef uint64_t axis_set; /* bit a is axis a */
 
 static inline axis_set all_axes(int rank) { return rank == MAX_RANK ? ~(axis_set)0 : ((axis_set)1 << rank) - 1; }
 
+/* Lists the lengths of the axes that are not `along`, and returns their number. */
+static inline int drop_axes(const int64_t *shape, int rank, axis_set along, int64_t *short_shape) {
+  int kept = 0;
+  for (int a = 0; a < rank; a++) {
+    if (!(along >> a & 1)) short_shape[kept++] = shape[a];
+  }
+  return kept;
+}
+
+/* Lists them, rising, and returns their number. */
+static inline int list_axes(axis_set axes, int64_t *list) {
+  int count = 0;
+  for (; axes; axes &= axes - 1) list[count++] = lowest_bit(axes);
+  return count;
+}
+
 /* An order in which to walk axes, outermost first. Axes of length 1 are left out. */
 typedef struct folding {
   int count;

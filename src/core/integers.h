@@ -16,6 +16,15 @@ INLINE i64 divide_up(i64 a, i64 b) {
   return a <= b ? a > 0 : (a - 1) / b + 1;
 }
 
+INLINE i64 common_divisor(i64 a, i64 b) {
+  while (b) {
+    i64 rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
 /* These take positive numbers. */
 INLINE int lowest_bit(u64 a) { return __builtin_ctzll(a); }
 INLINE int bit_length(i64 a) { return 64 - __builtin_clzll((u64)a); }

@@ -50,15 +50,6 @@ bool may_overlap_itself(const view *v) {
   return false;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-  while (b) {
-    int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 /* The least count of `stride` that leaves at most `rest` of `target`. */
 static int64_t least_count(int64_t target, int64_t rest, int64_t stride) {
   return target > rest ? (target - rest + stride - 1) / stride : 0;

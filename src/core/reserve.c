@@ -3,7 +3,7 @@
 
 bool draw_on_reserve(reserve *r, size_t bytes, void **data) {
   for (; r; r = r->outer) {
-    size_t start = (r->used + SCRATCH_ALIGNMENT - 1) & -(size_t)SCRATCH_ALIGNMENT;
+    size_t start = padded_bytes(r->used);
     if (start + bytes > r->bytes) continue;
     r->used = start + bytes;
     *data = r->data + start;

@@ -34,6 +34,12 @@ typedef struct sort_task {
   int value_size;
 } sort_task;
 
+/* A task that has only the order that a caller's flags ask for. Its bits are not checked. */
+static inline sort_task order_of(sb_dtype type, uint32_t flags) {
+  const int low = (int)(flags >> 16 & 255), high = low || flags >> 24 ? (int)(flags >> 24) : 8 * SIZE_OF(type);
+  return (sort_task){.type = type, .descending = flags & SB_DESCENDING, .low_bit = low, .high_bit = high};
+}
+
 /* The sort of one row that is made of sorted runs, some of which may be empty. Its keys have 4 or 8 bytes. It has no
    limit and no segments, `sorted` is given, `moved` comes with `values`, and no output overlaps an input. Values may
    have any alignment. */

@@ -13,7 +13,7 @@ typedef struct arena {
 
 static inline void *take_part(arena *from, int64_t count, size_t size) {
   void *part = from->data ? from->data + from->used : NULL;
-  from->used += ((size_t)count * size + SCRATCH_ALIGNMENT - 1) & -(size_t)SCRATCH_ALIGNMENT;
+  from->used += padded_bytes((size_t)count * size);
   return part;
 }
 

@@ -54,12 +54,10 @@ static sb_status take_from_stream(sb_context *ctx, stream_state *held, launch_st
   return SB_OK;
 }
 
-static size_t aligned(size_t bytes) { return (bytes + SCRATCH_ALIGNMENT - 1) & -(size_t)SCRATCH_ALIGNMENT; }
-
 static sb_status take_from_scratch(sb_context *ctx, state_sizes sizes, launch_state *state) {
   void *memory = NULL;
-  sizes.counters = aligned(sizes.counters);
-  sizes.slots = aligned(sizes.slots);
+  sizes.counters = padded_bytes(sizes.counters);
+  sizes.slots = padded_bytes(sizes.slots);
   TRY(take_scratch(ctx, sizes.counters + sizes.slots + sizes.plain, &memory));
   *state = lay_out(memory, sizes, 1);
   return sizes.counters + sizes.slots ? clear_bytes(ctx, memory, sizes.counters + sizes.slots) : SB_OK;

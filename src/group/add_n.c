@@ -45,7 +45,7 @@ static chunk chunk_of(const group_call *g, const box *b, int32_t rank) {
 }
 
 static int64_t padded(int64_t elements, sb_dtype type) {
-  return divide_up(elements * dtype_size(type), SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+  return (int64_t)padded_bytes((size_t)(elements * dtype_size(type)));
 }
 
 static sb_tensor simplified(const sb_tensor *t) {

@@ -16,12 +16,6 @@ sb_status hold_array(const group_sort *s, int array, int64_t count, void **data)
   return hold_scratch(s->g, (size_t)bytes, data);
 }
 
-static sort_task order_of(sb_dtype type, uint32_t flags) {
-  const int low = (int)(flags >> 16 & 255), high = (int)(flags >> 24);
-  return (sort_task){
-      .type = type, .descending = flags & SB_DESCENDING, .low_bit = low, .high_bit = high ? high : 8 * SIZE_OF(type)};
-}
-
 static void add_terms(const group_sort *s, int axis) {
   const sort_call *call = s->call;
   add_term(s->g, "the axis", "%d", axis);

@@ -21,10 +21,6 @@ void add_operator_term(group_call *g, sb_op op) {
 sb_status add_axes_term(group_call *g, const view *in, const int *axes, int count, axis_set *along) {
   TRY(check_axes(in, axes, count, along));
   int64_t rising[MAX_RANK];
-  int found = 0;
-  for (int a = 0; a < in->rank; a++) {
-    if (*along >> a & 1) rising[found++] = a;
-  }
-  add_shape_term(g, "the axes", rising, found);
+  add_shape_term(g, "the axes", rising, list_axes(*along, rising));
   return SB_OK;
 }

@@ -133,7 +133,7 @@ static sb_status top_k(group_call *g, contest *c, int axis) {
   c->k = out->shape[0];
   c->columns = out->count / c->k;
   c->size = SIZE_OF(c->slice.type);
-  c->order = (sort_task){.type = c->slice.type, .descending = !c->flags, .high_bit = 8 * (int)c->size};
+  c->order = order_of(c->slice.type, c->flags & SB_SMALLEST ? 0 : SB_DESCENDING);
   return find_best(g, c);
 }
 

@@ -84,7 +84,7 @@ static sb_status evaluate_maps(sb_context *ctx, const view *out, const sb_tensor
     const sb_tensor *t = &inputs[i];
     plain[i] = !t->map ? *t : (sb_tensor){mapped_origin(0), t->map->dtype, t->rank, t->shape, .length = t->length};
     TRY(check_addend(out, plain, i, &in));
-    if (t->map) bytes = lesser(bytes + divide_up(in.high, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT, LARGEST_TENSOR);
+    if (t->map) bytes = lesser(bytes + (int64_t)padded_bytes((size_t)in.high), LARGEST_TENSOR);
   }
   if (out->count) TRY(take_scratch(ctx, (size_t)bytes, (void **)&scratch));
   for (int64_t i = 0, kept = ctx->scratch_count; i < count; i++) {
@@ -93,7 +93,7 @@ static sb_status evaluate_maps(sb_context *ctx, const view *out, const sb_tensor
     TRY(evaluate_into(ctx, name, &inputs[i], scratch, &in));
     release_scratch(ctx, (int)kept);
     plain[i].data = scratch;
-    if (out->count) scratch += divide_up(in.high, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    if (out->count) scratch += padded_bytes((size_t)in.high);
   }
   return SB_OK;
 }

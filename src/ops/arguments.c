@@ -18,6 +18,15 @@ sb_status check_axes(const view *in, const int *axes, int count, axis_set *along
   return SB_OK;
 }
 
+sb_status check_index_mode(sb_index_mode mode, const view *indexed, int axis) {
+  if ((unsigned)mode > SB_INDEX_WRAP) {
+    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
+  }
+  if (mode < SB_INDEX_CLAMP || indexed->shape[axis]) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but the mode cannot %s into the empty axis %d", indexed->name,
+              shape_text(indexed).text, mode == SB_INDEX_CLAMP ? "clamp" : "wrap", axis);
+}
+
 sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked) {
   static const int64_t none = 0;
   return check_output(name, &(sb_tensor){.data = scalar, .dtype = SB_I64, .rank = !scalar, .shape = &none}, checked);
@@ -45,6 +54,20 @@ sb_status check_companion(sb_context *ctx, const char *name, const sb_tensor *te
   }
   checked->length = NULL;
   return check_same_shape(checked, leader);
+}
+
+sb_status unite_lengths(view *a, view *b) {
+  const view *with = a->length ? a : b, *other = a->length ? b : a;
+  if (other->length && other->length != with->length) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s and %s both have a length, but then it must be the same pointer", a->name,
+                b->name);
+  }
+  if (with->length && !other->rank) {
+    return FAIL(SB_ERROR_ARGUMENT, "%s has a length, but %s has rank 0, so the two have no axis in common", with->name,
+                other->name);
+  }
+  a->length = b->length = with->length;
+  return SB_OK;
 }
 
 sb_status check_vector(const view *v) {

@@ -1,4 +1,4 @@
-/* Checks that several operations make of their arguments, other than of types and lengths. */
+/* Checks that several operations make of their arguments, other than of types. */
 #ifndef SB_OPS_ARGUMENTS_H
 #define SB_OPS_ARGUMENTS_H
 
@@ -13,6 +13,9 @@ static inline sb_status check_flags(uint32_t flags, uint32_t allowed, const char
   return flags & ~allowed ? FAIL(SB_ERROR_ARGUMENT, "flags is 0x%x, but may hold only %s", flags, names) : SB_OK;
 }
 
+/* Also refuses to clamp or wrap into an empty axis. */
+sb_status check_index_mode(sb_index_mode mode, const view *indexed, int axis);
+
 /* One i64 on the device that gets a result, such as `count`. NULL gives an empty view. */
 sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked);
 
@@ -26,6 +29,9 @@ sb_status check_result_vector(const char *name, const sb_tensor *tensor, sb_dtyp
 /* An input that goes with `leader` entry by entry: it has its shape, and its length or none. The view has none. */
 sb_status check_companion(sb_context *ctx, const char *name, const sb_tensor *tensor, const view *leader,
                           view *checked);
+
+/* For inputs that have axis 0 in common: the length of either becomes that of both. */
+sb_status unite_lengths(view *a, view *b);
 
 sb_status check_vector(const view *v);
 sb_status check_same_shape(const view *out, const view *in);

@@ -38,15 +38,6 @@ static sb_status check_result(const gathering *g) {
               shape_text(&g->params).text, shape_text(&g->indices).text, tuple_text(shape, rank).text);
 }
 
-static sb_status check_mode(const gathering *g, sb_index_mode mode) {
-  if ((unsigned)mode > SB_INDEX_WRAP) {
-    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
-  }
-  if (mode < SB_INDEX_CLAMP || g->params.shape[g->axis]) return SB_OK;
-  return FAIL(SB_ERROR_ARGUMENT, "params has shape %s, but the mode cannot %s into the empty axis %d",
-              shape_text(&g->params).text, mode == SB_INDEX_CLAMP ? "clamp" : "wrap", g->axis);
-}
-
 /* The axis of out that runs through axis 0 of indices. */
 static int axis_of_indices(const gathering *g) { return g->batch_dims || g->along ? 0 : g->axis; }
 
@@ -199,7 +190,7 @@ static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *
   TRY(check_types_and_axis(&g, axis));
   TRY(check_batch(&g));
   TRY(check_result(&g));
-  TRY(check_mode(&g, mode));
+  TRY(check_index_mode(mode, &g.params, g.axis));
   TRY(check_lengths(&g));
   TRY(check_overlaps(&g, first_bad, &bad_position));
   return run(ctx, &g, (int)mode, first_bad ? &bad_position : NULL);

@@ -24,10 +24,7 @@ static sb_status check_bin_count(const view *out, int64_t least) {
 
 static sb_status check_result(const counting *c) {
   int64_t kept_shape[MAX_RANK], each = c->in.count;
-  int kept = 0;
-  for (int a = 0; a < c->in.rank; a++) {
-    if (!(c->along >> a & 1)) kept_shape[kept++] = c->in.shape[a];
-  }
+  int kept = drop_axes(c->in.shape, c->in.rank, c->along, kept_shape);
   bool fits = c->out.rank == kept + 1;
   for (int a = 0; fits && a < kept; a++) {
     fits = c->out.shape[a] == kept_shape[a];
@@ -81,9 +78,7 @@ static sb_status bincount(sb_context *ctx, const sb_tensor *out_tensor, int64_t 
   TRY(check_scalar_output("count", count, &counted));
   TRY(check_fused_input(ctx, "in", in_tensor, &in));
   TRY(drop_output_length(&out, count, "count"));
-  if (!IS_INTEGER(in.type) && in.type != SB_BOOL) {
-    return FAIL(SB_ERROR_TYPE, "in has type %s, but must hold integers or bools", dtype_text(in.type).text);
-  }
+  TRY(check_integers(&in));
   TRY(check_vector(&out));
   TRY(check_bin_count(&out, 0));
   TRY(check_index_range(&out, in.count, "counts"));

@@ -19,6 +19,12 @@ static inline bool goes_inside(int64_t next_line, int64_t line_stride) {
   return next_line && (!line_stride || magnitude(next_line) < magnitude(line_stride));
 }
 
+/* Walks lines of this length from their ends. */
+static inline void flip_side(side *s, int64_t length) {
+  s->data += s->axis * (length - 1);
+  s->axis = -s->axis;
+}
+
 /* `packed_out->data` is NULL if the lines write to `out` itself. Otherwise they write to it, in scratch. */
 sb_status fold_lines(sb_context *ctx, const line_request *request, lines *folded, view *packed_out);
 

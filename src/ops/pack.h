@@ -37,6 +37,13 @@ static inline lines line_of(const strand *s, size_limit limit) {
    order of the first in memory. Any of them may become a view of a packed copy, an output too. */
 sb_status fold_together(sb_context *ctx, view *const *views, int count, axis_set axes, int loops, folding *f);
 
+/* Axis 0 gives the rows, and `columns` has one loop. */
+static inline side matrix_of(const view *v, const folding *columns) {
+  side s = {NULL, v->type, 0, v->strides[0], 0};
+  if (v->count) s.data = v->data + folded_strides(columns, v->strides, &s.inner);
+  return s;
+}
+
 /* After the back end has written to `written`: brings the result to `out`, unless it is there. */
 sb_status unpack(sb_context *ctx, const view *out, const view *written);
 

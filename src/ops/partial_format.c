@@ -5,7 +5,6 @@
 
 #include "core/xxh64.h"
 #include "ops/partial.h"
-#include "ops/reduce.h"
 #include "ops/types.h"
 
 enum { FORMAT_VERSION = 1 };

@@ -93,9 +93,7 @@ phrase whole_shape_text(const partial_kind *kind) {
 
 static phrase axes_text(const partial_kind *kind) {
   int64_t axes[MAX_RANK];
-  int count = 0;
-  for (axis_set rest = kind->along; rest; rest &= rest - 1) axes[count++] = lowest_bit(rest);
-  return tuple_text(axes, count);
+  return tuple_text(axes, list_axes(kind->along, axes));
 }
 
 sb_status check_partial_kind(const partial_view *p, const partial_kind *kind, const char *other) {

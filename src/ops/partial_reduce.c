@@ -94,10 +94,7 @@ sb_status total_subtrees(sb_context *ctx, const partial_kind *kind, const view *
   s.offsets[0] = 0;
   for (int i = 0; i < s.count; i++) s.offsets[i + 1] = s.offsets[i] + list[i].length;
   TRY(fold_lines(ctx, &(line_request){.out = &row, .in = in, .along = kind->along}, &s.lines, &packed_row));
-  if (kind->reversed) {
-    s.lines.in.data += s.lines.in.axis * (s.lines.length - 1);
-    s.lines.in.axis = -s.lines.in.axis;
-  }
+  if (kind->reversed) flip_side(&s.lines.in, s.lines.length);
   if (!packed_row.data && suits_segments(ctx, &s)) return total_as_segments(ctx, &s);
   return total_in_turn(ctx, &s, &row, &packed_row);
 }

@@ -16,14 +16,6 @@ typedef struct reduction {
   int64_t kept_shape[MAX_RANK]; /* in's, with 1 on the reduced axes */
 } reduction;
 
-int drop_axes(const int64_t *shape, int rank, axis_set along, int64_t *short_shape) {
-  int kept = 0;
-  for (int a = 0; a < rank; a++) {
-    if (!(along >> a & 1)) short_shape[kept++] = shape[a];
-  }
-  return kept;
-}
-
 bool align_output(view *out, const int64_t *shape, int rank, axis_set along, int64_t *kept_shape) {
   int64_t short_shape[MAX_RANK];
   for (int a = 0; a < rank; a++) kept_shape[a] = along >> a & 1 ? 1 : shape[a];

@@ -13,11 +13,6 @@ static sb_status check_shape(const view *out, const view *in, int axis, bool inc
               shape_text(in).text, include_initial ? " with one more along the axis, for SB_INCLUDE_INITIAL" : "");
 }
 
-static void flip(side *s, int64_t length) {
-  s->data += s->axis * (length - 1);
-  s->axis = -s->axis;
-}
-
 sb_status check_scan(sb_context *ctx, scan_call *c, const sb_tensor *out, const sb_tensor *in) {
   TRY(check_limited_output("out", out, &c->out));
   TRY(check_fused_input(ctx, "in", in, &c->in));
@@ -41,8 +36,8 @@ sb_status fold_scan(sb_context *ctx, scan_call *c, scan_task *task, folding *ord
   line_request request = {&c->out, &c->in, (axis_set)1 << c->axis, .is_scan = true, .order = order};
   TRY(fold_lines(ctx, &request, &task->lines, &c->packed_out));
   if (task->reversed) {
-    flip(&task->lines.in, task->lines.length);
-    flip(&task->lines.out, task->out_length);
+    flip_side(&task->lines.in, task->lines.length);
+    flip_side(&task->lines.out, task->out_length);
   }
   return SB_OK;
 }

@@ -24,29 +24,6 @@ static sb_status check_updates(const scattering *s) {
               tuple_text(shape, rank).text);
 }
 
-static sb_status check_mode(const view *out, sb_index_mode mode) {
-  if ((unsigned)mode > SB_INDEX_WRAP) {
-    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
-  }
-  if (mode < SB_INDEX_CLAMP || out->shape[0]) return SB_OK;
-  return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but the mode cannot %s into the empty axis 0", shape_text(out).text,
-              mode == SB_INDEX_CLAMP ? "clamp" : "wrap");
-}
-
-/* A length on either input cuts both. */
-static sb_status share_length(scattering *s) {
-  if (!s->updates.length || s->updates.length == s->indices.length) return SB_OK;
-  if (!s->indices.rank) {
-    return FAIL(SB_ERROR_ARGUMENT, "updates has a length, but indices has rank 0, so the two have no axis in common");
-  }
-  if (s->indices.length) {
-    return FAIL(SB_ERROR_ARGUMENT, "%s and %s both have a length, but then it must be the same pointer",
-                s->indices.name, s->updates.name);
-  }
-  s->indices.length = s->updates.length;
-  return SB_OK;
-}
-
 static void settle_inputs(const sb_context *ctx, scattering *s) {
   s->updates.length = NULL;
   if (!s->indices.length) return;
@@ -67,12 +44,6 @@ static sb_status flatten_updates(sb_context *ctx, scattering *s) {
   v->shape = v->cut_shape;
   v->rank = s->out.rank;
   return SB_OK;
-}
-
-static side matrix_of(const view *v, const folding *columns) {
-  side s = {NULL, v->type, 0, v->strides[0], 0};
-  s.data = v->data + folded_strides(columns, v->strides, &s.inner);
-  return s;
 }
 
 /* A GPU reads sorted updates a row here and a row there. By columns, each element would cost it a sector. */
@@ -131,10 +102,10 @@ static sb_status scatter(sb_context *ctx, const sb_tensor *out, const sb_tensor 
   TRY(op == SB_ASSIGN ? check_same_type(&s.updates, &s.out) : check_operator(ctx, &s.out, &s.updates, op));
   TRY(check_flags(flags, SB_UNIQUE_INDICES, "SB_UNIQUE_INDICES"));
   TRY(check_updates(&s));
-  TRY(check_mode(&s.out, mode));
+  TRY(check_index_mode(mode, &s.out, 0));
   TRY(check_disjoint(&s.out, &s.indices));
   TRY(check_disjoint(&s.out, &s.updates));
-  TRY(share_length(&s));
+  TRY(unite_lengths(&s.indices, &s.updates));
 
   settle_inputs(ctx, &s);
   scatter_task task = {.op = op, .mode = (int)mode, .unique = flags & SB_UNIQUE_INDICES || s.indices.count == 1};
@@ -150,14 +121,12 @@ static sb_status bincount_weighted(sb_context *ctx, const sb_tensor *out, int64_
   TRY(check_limited_input(ctx, "in", in, &s.indices));
   TRY(check_limited_input(ctx, "weights", weights, &s.updates));
   TRY(drop_output_length(&s.out, count, "count"));
-  if (!IS_INTEGER(s.indices.type) && s.indices.type != SB_BOOL) {
-    return FAIL(SB_ERROR_TYPE, "in has type %s, but must hold integers or bools", dtype_text(s.indices.type).text);
-  }
+  TRY(check_integers(&s.indices));
   TRY(check_combination(&s.out, &s.updates, SB_SUM));
   TRY(check_vector(&s.out));
   TRY(check_same_shape(&s.updates, &s.indices));
   TRY(check_all_disjoint((const view *[]){&s.out, &counted, &s.indices, &s.updates}, 2, 4));
-  TRY(share_length(&s));
+  TRY(unite_lengths(&s.indices, &s.updates));
 
   settle_inputs(ctx, &s);
   scatter_task task = {.op = SB_SUM, .mode = INDEX_BINS, .count = count, .cleared = &s.out, .fill = fill_view};

@@ -33,12 +33,6 @@ static sb_status check_reduction(sb_context *ctx, segmentation *s, const sb_tens
               shape_text(&s->in).text, shape_text(&s->offsets).text, tuple_text(shape, s->in.rank).text);
 }
 
-static side matrix_of(const view *v, const folding *columns) {
-  side s = {NULL, v->type, 0, v->strides[0], 0};
-  if (v->count) s.data = v->data + folded_strides(columns, v->strides, &s.inner);
-  return s;
-}
-
 static sb_status run(sb_context *ctx, segmentation *s, int op, uint32_t flags) {
   segment_task task = {.op = op, .exclusive = flags & SB_EXCLUSIVE, .reverse = flags & SB_REVERSE};
   task.segments = settle_segments(ctx, &s->offsets);

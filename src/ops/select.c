@@ -28,18 +28,6 @@ static sb_status check_shapes(const selection *s) {
       tuple_text(leading ? s->in.shape + leading : s->in.shape, s->in.rank - leading).text);
 }
 
-/* The length of either is the length of both. */
-static sb_status share_length(view *in, view *mask) {
-  if (in->length && mask->length && in->length != mask->length) {
-    return FAIL(SB_ERROR_ARGUMENT, "in and mask both have a length, but then it must be the same pointer");
-  }
-  if (in->length && !mask->rank) {
-    return FAIL(SB_ERROR_ARGUMENT, "in has a length, but mask has rank 0 and so takes all of in as one entry");
-  }
-  in->length = mask->length = in->length ? in->length : mask->length;
-  return SB_OK;
-}
-
 static sb_status check_selection(sb_context *ctx, selection *s, const sb_tensor *out, int64_t *count,
                                  const sb_tensor *in, const sb_tensor *mask) {
   view counted;
@@ -95,15 +83,6 @@ typedef struct entry_table {
   int64_t rows, step;
   formula placing; /* from positions to rows; its column_count is 0 where they are the same */
 } entry_table;
-
-static int64_t common_divisor(int64_t a, int64_t b) {
-  while (b) {
-    int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
 
 /* Says whether the mask's axes are two loops in `in`, and if so finds their table. */
 static bool find_two_loops(const selection *s, entry_table *t) {
@@ -176,7 +155,7 @@ static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *
                                 const sb_tensor *mask, bool partition) {
   selection s;
   TRY(check_selection(ctx, &s, out, count, in, mask));
-  TRY(share_length(&s.in, &s.mask));
+  TRY(unite_lengths(&s.in, &s.mask));
   if (partition && s.mask.rank == 1 && s.out.length == s.in.length) s.out.length = NULL;
   TRY(drop_output_length(&s.out, count, partition ? "count, or as in's length if mask is a vector" : "count"));
 

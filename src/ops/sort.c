@@ -29,14 +29,11 @@ typedef struct sorting {
 
 static sb_status check_key_bits(const view *keys, uint32_t flags, sort_task *task) {
   TRY(check_flags(flags, SB_DESCENDING | SB_KEY_BITS(255, 255), "SB_DESCENDING and SB_KEY_BITS"));
-  int low = (int)(flags >> 16 & 255), high = (int)(flags >> 24), bits = 8 * SIZE_OF(keys->type);
-  if (!low && !high) high = bits;
-  if (low >= high || high > bits) {
-    return FAIL(SB_ERROR_ARGUMENT, "flags has SB_KEY_BITS(%d, %d), but %s has type %s, which needs low < high <= %d",
-                low, high, keys->name, dtype_text(keys->type).text, bits);
-  }
-  *task = (sort_task){.type = keys->type, .descending = flags & SB_DESCENDING, .low_bit = low, .high_bit = high};
-  return SB_OK;
+  *task = order_of(keys->type, flags);
+  const int bits = 8 * SIZE_OF(keys->type);
+  if (task->low_bit < task->high_bit && task->high_bit <= bits) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "flags has SB_KEY_BITS(%d, %d), but %s has type %s, which needs low < high <= %d",
+              task->low_bit, task->high_bit, keys->name, dtype_text(keys->type).text, bits);
 }
 
 /* `own` is the input that `out` may be, if any. */

@@ -143,7 +143,7 @@ static sb_status merge_winners(sb_context *ctx, const batch *row, int64_t first,
     for (int i = 0; i < 2 && outputs[i]; i++) TRY(copy_view(ctx, &copies[i], outputs[i]));
     task.left = vectors_of(copies, copies + 1, axis);
   }
-  const sort_task order = {.type = winners->type, .descending = descending, .high_bit = 8 * (int)key_size(row)};
+  const sort_task order = order_of(winners->type, descending ? SB_DESCENDING : 0);
   return run_merge(ctx, &order, position_size(row), &task);
 }
 

@@ -75,6 +75,11 @@ sb_status check_index_range(const view *v, int64_t most, const char *what) {
   return FAIL(SB_ERROR_TYPE, "%s has type i32, but %s up to %" PRId64 " need i64", v->name, what, most);
 }
 
+sb_status check_integers(const view *v) {
+  if (IS_INTEGER(v->type) || v->type == SB_BOOL) return SB_OK;
+  return FAIL(SB_ERROR_TYPE, "%s has type %s, but must hold integers or bools", v->name, dtype_text(v->type).text);
+}
+
 sb_status check_number(const view *v) {
   if (is_number(v->type)) return SB_OK;
   return FAIL(SB_ERROR_TYPE, "%s has type %s, but opaque elements cannot be compared", v->name,

@@ -23,6 +23,9 @@ sb_status check_index_type(const view *v);
 /* The same for an output whose values may reach `most`; `what` is "positions", "counts" and so on. */
 sb_status check_index_range(const view *v, int64_t most, const char *what);
 
+/* Of any width, or bools. */
+sb_status check_integers(const view *v);
+
 /* Elements that can be tested for zero and for equality. */
 sb_status check_number(const view *v);
 
