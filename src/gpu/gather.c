@@ -1,6 +1,5 @@
 #include "element/index.h"
 #include "gpu/mailbox.h"
-#include "gpu/state.h"
 #include "gpu/walk_plan.h"
 
 extern const kernel_source gather_source;
@@ -21,15 +20,8 @@ static void add_word_axis(loop *l, int cut_axis, int word, int64_t words) {
   l->strides[GATHER_INDICES][axis] = l->strides[GATHER_POSITION][axis] = 0;
 }
 
-/* One block reports by itself; more need the `second` kernel. */
-static sb_status prepare_report(sb_context *ctx, const gather_task *task, kernel *second, report_arguments *a) {
-  launch_state state;
-  explanation *explain = task->mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index;
-  if (is_error_mode(task->mode)) TRY(address_report(ctx, explain, a));
-  if (second) TRY(get_report_kernel(ctx, second));
-  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
-  a->lowest_bad = state.counters;
-  return SB_OK;
+static explanation *explanation_in(int mode) {
+  return !is_error_mode(mode) ? NULL : mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index;
 }
 
 sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
@@ -65,13 +57,14 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
       {"STORE_HINT", t->gather_hint},
       {NULL},
   };
-  kernel k, report;
+  kernel k, report = {NULL};
   report_arguments found = {.first_bad = task->first_bad, .check.rows = task->rows, .rows_limit = task->rows_limit};
   int64_t blocks = divide_up(w.items, (int64_t)items * t->walk_threads);
   TRY(check_blocks(blocks));
-  if (cut_axis >= 0) blocks = lesser(blocks, (int64_t)properties_of(ctx)->processors * t->limited_blocks);
+  if (cut_axis >= 0) blocks = lesser(blocks, most_limited_blocks(ctx));
   TRY(get_kernel(ctx, &gather_source, t->walk_threads, settings, &k));
-  if (is_error_mode(task->mode) || task->first_bad) TRY(prepare_report(ctx, task, blocks > 1 ? &report : NULL, &found));
+  explanation *explain = explanation_in(task->mode);
+  if (explain || task->first_bad) TRY(begin_report(ctx, explain, blocks > 1, &found, &report));
 
   a.axis_limit = task->axis_limit;
   a.axis_scale = task->axis_limit.scale;
@@ -84,7 +77,5 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   a.row_stride = task->row_stride;
   a.first_position = task->first_position;
   a.report = found;
-  sb_status status = launch_walk(ctx, k, blocks * k.threads, &a, a.axes, w.rank);
-  if (status == SB_OK && found.lowest_bad && blocks > 1) status = launch(ctx, report, 1, &found, sizeof found);
-  return release_state(ctx, status);
+  return end_report(ctx, launch_walk(ctx, k, blocks * k.threads, &a, a.axes, w.rank), &found, &report);
 }

@@ -1,6 +1,5 @@
 #include "gpu/kernels/table_arguments.h"
 #include "gpu/mailbox.h"
-#include "gpu/state.h"
 
 extern const kernel_source histogram_source;
 
@@ -111,16 +110,6 @@ static sb_status bring_edges(sb_context *ctx, histogram_arguments *a) {
   return SB_OK;
 }
 
-static sb_status prepare_report(sb_context *ctx, const histogram_task *task, kernel *second, report_arguments *a) {
-  launch_state state;
-  TRY(get_report_kernel(ctx, second));
-  TRY(address_report(ctx, task->explain, a));
-  a->check.rows = task->rows;
-  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
-  a->lowest_bad = state.counters;
-  return SB_OK;
-}
-
 sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const lines *l = &task->lines;
@@ -148,9 +137,11 @@ sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
   kernel k, report = {NULL};
   TRY(get_reading_kernel(ctx, &histogram_source, t->table_threads, settings, l->in.data, NULL, &k));
   if (task->bins.kind == BINS_GIVEN) TRY(bring_edges(ctx, a));
-  if (task->bins.kind == BINS_OF_VALUES && IS_SIGNED(l->in.type)) TRY(prepare_report(ctx, task, &report, &a->report));
+  if (task->bins.kind == BINS_OF_VALUES && IS_SIGNED(l->in.type)) {
+    a->report.check.rows = task->rows;
+    TRY(begin_report(ctx, task->explain, true, &a->report, &report));
+  }
   sb_status status = clear_counts(ctx, task);
   if (status == SB_OK) status = launch(ctx, k, plan.blocks, a, sizeof *a);
-  if (status == SB_OK && a->report.box) status = launch(ctx, report, 1, &a->report, sizeof a->report);
-  return release_state(ctx, status);
+  return end_report(ctx, status, &a->report, &report);
 }

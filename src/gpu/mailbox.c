@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "gpu/state.h"
+
 extern const kernel_source report_source;
 
 enum { MAILBOX_PAGE = 1 << 16 };
@@ -39,6 +41,19 @@ sb_status address_report(sb_context *ctx, explanation *explain, report_arguments
 
 sb_status get_report_kernel(sb_context *ctx, kernel *found) {
   return get_kernel(ctx, &report_source, properties_of(ctx)->lanes, &(setting){NULL}, found);
+}
+
+sb_status begin_report(sb_context *ctx, explanation *explain, bool needs_second, report_arguments *a, kernel *second) {
+  launch_state state;
+  if (needs_second) TRY(get_report_kernel(ctx, second));
+  if (explain) TRY(address_report(ctx, explain, a));
+  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
+  a->lowest_bad = state.counters;
+  return SB_OK;
+}
+
+sb_status end_report(sb_context *ctx, sb_status launched, const report_arguments *a, const kernel *second) {
+  return release_state(ctx, launched == SB_OK && second->threads ? launch(ctx, *second, 1, a, sizeof *a) : launched);
 }
 
 sb_status poll_mailbox(sb_context *ctx) {

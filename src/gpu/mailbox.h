@@ -11,6 +11,11 @@ sb_status address_report(sb_context *ctx, explanation *explain, report_arguments
 /* The kernel that reports after a launch of several blocks. */
 sb_status get_report_kernel(sb_context *ctx, kernel *found);
 
+/* Around a launch whose only state is its lowest bad position. Without `explain`, that goes to a->first_bad alone.
+   `second` starts as zeros, and stays so if it is not needed or the first of these is skipped. */
+sb_status begin_report(sb_context *ctx, explanation *explain, bool needs_second, report_arguments *a, kernel *second);
+sb_status end_report(sb_context *ctx, sb_status launched, const report_arguments *a, const kernel *second);
+
 sb_status poll_mailbox(sb_context *ctx);
 
 #endif

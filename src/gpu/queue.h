@@ -48,6 +48,11 @@ static inline gpu_queue *queue_of(const sb_context *ctx) { return ctx->device; }
 
 static inline const gpu_properties *properties_of(const sb_context *ctx) { return &queue_of(ctx)->device->properties; }
 
+/* For a kernel whose blocks loop over its work, since a length on the device may cut that. */
+static inline int64_t most_limited_blocks(const sb_context *ctx) {
+  return (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks;
+}
+
 /* Calls a function of the context's driver. */
 #define DRIVER(ctx, function, ...) queue_of(ctx)->device->driver->function(queue_of(ctx)->device->handle, __VA_ARGS__)
 

@@ -3,17 +3,12 @@
 #include "core/scatter_order.h"
 #include "gpu/kernels/scatter_arguments.h"
 #include "gpu/mailbox.h"
-#include "gpu/state.h"
 #include "gpu/tile_plan.h"
 #include "gpu/walk_plan.h"
 
 extern const kernel_source scatter_end_source, scatter_keys_source, scatter_rows_source;
 
 enum { KEY_ITEMS = 4 };
-
-static int64_t few_blocks(const sb_context *ctx, int64_t blocks) {
-  return lesser(blocks, (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks);
-}
 
 /* ---- one update for each row ---- */
 
@@ -82,7 +77,7 @@ static sb_status plan_rows(sb_context *ctx, const scatter_task *task, const scat
   p->rank = w.rank;
   p->blocks = divide_up(w.items, (int64_t)items * t->walk_threads);
   TRY(check_blocks(p->blocks));
-  if (a->count_limit.at) p->blocks = few_blocks(ctx, p->blocks);
+  if (a->count_limit.at) p->blocks = lesser(p->blocks, most_limited_blocks(ctx));
   const setting settings[] = {
       {"IN", assigns ? TYPE_U8 : kernel_type(&task->in)},
       {"OUT", assigns ? TYPE_U8 : kernel_type(&task->out)},
@@ -111,14 +106,8 @@ static sb_status scatter_unique(sb_context *ctx, const scatter_task *task) {
 
   report_arguments *report = &plan.arguments.report;
   kernel second = {NULL};
-  launch_state state;
-  if (plan.blocks > 1) TRY(get_report_kernel(ctx, &second));
-  TRY(address_report(ctx, fail_bad_index, report));
-  TRY(take_state(ctx, (state_sizes){.counters = sizeof(u64)}, &state));
-  report->lowest_bad = state.counters;
-  sb_status status = launch_rows(ctx, &plan);
-  if (status == SB_OK && second.function) status = launch(ctx, second, 1, report, sizeof *report);
-  return release_state(ctx, status);
+  TRY(begin_report(ctx, fail_bad_index, plan.blocks > 1, report, &second));
+  return end_report(ctx, launch_rows(ctx, &plan), report, &second);
 }
 
 /* ---- any indices ---- */
@@ -145,7 +134,8 @@ static sb_status write_keys(sb_context *ctx, const scatter_task *task, const sca
                               task->rows,    task->indices_limit, *findings};
   kernel k;
   TRY(get_kernel(ctx, &scatter_keys_source, queue_of(ctx)->tuning.walk_threads, settings, &k));
-  return launch(ctx, k, few_blocks(ctx, divide_up(a.count, (int64_t)KEY_ITEMS * k.threads)), &a, sizeof a);
+  return launch(ctx, k, lesser(divide_up(a.count, (int64_t)KEY_ITEMS * k.threads), most_limited_blocks(ctx)), &a,
+                sizeof a);
 }
 
 static sb_status scatter_sorted(sb_context *ctx, const scatter_task *task, const scatter_findings *findings) {

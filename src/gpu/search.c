@@ -34,6 +34,6 @@ sb_status gpu_search(sb_context *ctx, const search_task *task) {
   };
   kernel k;
   TRY(get_kernel(ctx, &search_source, threads, settings, &k));
-  int64_t most = samples ? processors : task->queries_limit.at ? processors * t->limited_blocks : INT32_MAX;
+  int64_t most = samples ? processors : task->queries_limit.at ? most_limited_blocks(ctx) : INT32_MAX;
   return launch(ctx, k, lesser(divide_up(a.count, (int64_t)threads * items), most), &a, sizeof a);
 }

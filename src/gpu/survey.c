@@ -27,6 +27,6 @@ sb_status get_survey_kernel(sb_context *ctx, const segments *s, kernel *found) {
 }
 
 sb_status launch_survey(sb_context *ctx, kernel k, const segment_arguments *a) {
-  int64_t most = (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks;
-  return launch(ctx, k, lesser(divide_up(a->count, (int64_t)SURVEY_ITEMS * k.threads), most), a, sizeof *a);
+  return launch(ctx, k, lesser(divide_up(a->count, (int64_t)SURVEY_ITEMS * k.threads), most_limited_blocks(ctx)), a,
+                sizeof *a);
 }

@@ -252,8 +252,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
 }
 
 int64_t blocks_for(const sb_context *ctx, const tile_plan *plan, int64_t jobs) {
-  int64_t most = (int64_t)properties_of(ctx)->processors * queue_of(ctx)->tuning.limited_blocks;
-  return plan->is_limited ? lesser(jobs, most) : jobs;
+  return plan->is_limited ? lesser(jobs, most_limited_blocks(ctx)) : jobs;
 }
 
 static bool is_far(const tile_plan *p, const gpu_tuning *t) {
