@@ -8,8 +8,9 @@
        TRY(roll_call(g, slice.shape[0]));
        ... sweep_ranks(), exchange() and local calls, each under TRY ...
      }
-     sb_status sb_group_sort(sb_context *ctx, const sb_group *group, ...) { RETURN_GROUP_CALL(ctx, group, g, work(&g,
-   ...)); }
+     sb_status sb_group_sort(sb_context *ctx, const sb_group *group, ...) {
+       RETURN_GROUP_CALL(ctx, group, g, work(&g, ...));
+     }
 
    All rounds look alike to a rank that has failed. So `work` may return a failure at any point, on one rank alone: that
    rank then reports it in whatever round the others come to next, and all return it. The first round is the roll call,
@@ -99,7 +100,11 @@ typedef struct parcel {
   size_t size;
 } parcel;
 
-/* Is associative, never sees none, and takes `result` from hold_host(). */
+/* Both give a held parcel, and leave `made` as it was if they fail. */
+sb_status hold_parcel(group_call *g, size_t size, parcel *made);
+sb_status copy_parcel(group_call *g, const parcel *p, parcel *made);
+
+/* Is associative, never sees none, and gives a held `result`. */
 typedef sb_status joiner(group_call *g, void *user, parcel *result, const parcel *first, const parcel *second);
 
 typedef struct sweep_task {

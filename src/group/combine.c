@@ -1,6 +1,4 @@
 /* Reduce and scan across ranks: each rank's partial goes up the tree, and what it needs of the others' comes down. */
-#include <string.h>
-
 #include "group/terms.h"
 #include "samebits/partial.h"
 
@@ -8,11 +6,7 @@ static sb_partial partial_of(const parcel *p) { return (sb_partial){p->data, p->
 
 /* Turns what a call has just `made` into a held parcel. */
 static sb_status hold_partial(group_call *g, sb_status status, sb_partial *made, parcel *held) {
-  if (status == SB_OK) status = hold_host(g, made->size, &held->data);
-  if (status == SB_OK) {
-    memcpy(held->data, made->data, made->size);
-    held->size = made->size;
-  }
+  if (status == SB_OK) status = copy_parcel(g, &(parcel){made->owned, made->size}, held);
   sb_partial_release(made);
   return status;
 }

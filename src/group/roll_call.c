@@ -95,9 +95,7 @@ static sb_status join_rolls(group_call *g, void *user, parcel *result, const par
   }
   note_failure(g, status, NO_CULPRIT);
   TRY(status);
-  TRY(hold_host(g, first->size, &result->data));
-  result->size = first->size;
-  memcpy(result->data, first->data, first->size);
+  TRY(copy_parcel(g, first, result));
   *(roll *)result->data = (roll){length, a->first_rank, a->has_gpus || b->has_gpus};
   return SB_OK;
 }

@@ -31,10 +31,15 @@ static node find_node(const group_call *g) {
 
 static bool has_failed(const group_call *g) { return g->failure.status != SB_OK; }
 
-static sb_status copy_parcel(group_call *g, parcel *copy, const parcel *p) {
-  TRY(hold_host(g, p->size, &copy->data));
-  copy->size = p->size;
-  memcpy(copy->data, p->data, p->size);
+sb_status hold_parcel(group_call *g, size_t size, parcel *made) {
+  TRY(hold_host(g, size, &made->data));
+  made->size = size;
+  return SB_OK;
+}
+
+sb_status copy_parcel(group_call *g, const parcel *p, parcel *made) {
+  TRY(hold_parcel(g, p->size, made));
+  memcpy(made->data, p->data, p->size);
   return SB_OK;
 }
 
@@ -42,7 +47,7 @@ static sb_status copy_parcel(group_call *g, parcel *copy, const parcel *p) {
 static void append(group_call *g, const sweep_task *task, parcel *sum, const parcel *next) {
   if (has_failed(g) || !next->size) return;
   parcel joined = {0};
-  sb_status status = sum->size ? task->join(g, task->user, &joined, sum, next) : copy_parcel(g, &joined, next);
+  sb_status status = sum->size ? task->join(g, task->user, &joined, sum, next) : copy_parcel(g, next, &joined);
   if (!has_failed(g)) note_failure(g, status, g->rank); /* the joiner may have named another culprit */
   let_go(g, sum->data);
   *sum = joined;
@@ -104,8 +109,7 @@ sb_status agree(group_call *g) { return sweep_ranks(g, &(sweep_task){0}); }
 
 static sb_status add_numbers(group_call *g, void *user, parcel *result, const parcel *first, const parcel *second) {
   (void)user;
-  TRY(hold_host(g, first->size, &result->data));
-  result->size = first->size;
+  TRY(hold_parcel(g, first->size, result));
   uint64_t *sums = result->data;
   const uint64_t *a = first->data, *b = second->data;
   for (size_t i = 0; i < first->size / sizeof *sums; i++) sums[i] = a[i] + b[i];
@@ -131,8 +135,7 @@ sb_status sum_over_ranks(group_call *g, const int64_t *own, int64_t count, int64
 
 static sb_status concatenate(group_call *g, void *user, parcel *result, const parcel *first, const parcel *second) {
   (void)user;
-  TRY(hold_host(g, first->size + second->size, &result->data));
-  result->size = first->size + second->size;
+  TRY(hold_parcel(g, first->size + second->size, result));
   memcpy(result->data, first->data, first->size);
   memcpy((char *)result->data + first->size, second->data, second->size);
   return SB_OK;

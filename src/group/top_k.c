@@ -50,9 +50,7 @@ static void merge_column(const contest *c, const candidates *out, const candidat
 static sb_status merge(group_call *g, void *user, parcel *result, const parcel *first, const parcel *second) {
   const contest *c = user;
   const candidates a = candidates_in(c, first), b = candidates_in(c, second);
-  const size_t bytes = bytes_for(c, lesser(c->k, a.length + b.length));
-  TRY(hold_host(g, bytes, &result->data));
-  result->size = bytes;
+  TRY(hold_parcel(g, bytes_for(c, lesser(c->k, a.length + b.length)), result));
   const candidates out = candidates_in(c, result);
   for (int64_t column = 0; column < c->columns; column++) merge_column(c, &out, &a, &b, column);
   return SB_OK;
