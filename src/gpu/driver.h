@@ -57,7 +57,7 @@ typedef struct gpu_driver {
   sb_status (*alloc)(void *device, void **data, size_t bytes);
   void (*free)(void *device, void *data); /* waits for work that uses it; also if `enter` has failed */
   sb_status (*alloc_on_stream)(void *device, void **data, size_t bytes, void *stream);
-  void (*free_on_stream)(void *device, void *data, void *stream);
+  void (*free_on_stream)(void *device, void *data, void *stream); /* also if `enter` has failed */
   /* Host memory that kernels can reach at the same address. */
   sb_status (*alloc_mapped)(void *device, void **data, size_t bytes);
 

@@ -42,12 +42,14 @@ static sb_status detach_scratch(sb_context *ctx, size_t bytes, void **data) {
   return end_service(ctx, &paused, status);
 }
 
+/* Also where the device cannot be entered, since the caller would never learn of a leak. */
 static void return_scratch(sb_context *ctx, const holding *h) {
   paused_run paused;
-  if (begin_service(ctx, __func__, &paused) != SB_OK) return;
+  const bool has_begun = begin_service(ctx, __func__, &paused) == SB_OK;
   ctx->scratch[ctx->scratch_count].data = h->data;
   ctx->scratch[ctx->scratch_count++].bytes = h->scratch_bytes;
-  end_service(ctx, &paused, SB_OK);
+  release_scratch(ctx, 0);
+  if (has_begun) end_service(ctx, &paused, SB_OK);
 }
 
 sb_status hold_scratch(group_call *g, size_t bytes, void **data) {

@@ -110,6 +110,27 @@ static void a_driver_fails_on_one_rank(const target *t) {
   }
 }
 
+/* An entry that fails as scratch is released does not fail the call. */
+static void fail_each_entry(const party *m, const void *unused) {
+  (void)unused;
+  for (int r = 0; r < group_row_count; r++) {
+    share s = take_example(m, &group_rows[r]);
+    const int64_t before = emulator_count(DRIVER_ENTER);
+    CHECK_OK(issue_share(m, &s));
+    const int64_t entries = emulator_count(DRIVER_ENTER) - before, live = emulator_live_allocations();
+    CHECK(entries > 0);
+    for (int64_t n = 0; n < entries; n++) {
+      emulator_fail(DRIVER_ENTER, n);
+      if (issue_share(m, &s) != SB_OK) CHECK(strstr(sb_last_error(), EMULATOR_FAILURE));
+      CHECK_EQUAL(emulator_live_allocations(), live);
+    }
+    emulator_fail(DRIVER_ENTER, -1);
+    free_share(&s);
+  }
+}
+
+static void a_failed_entry_leaks_nothing(const target *t) { run_world(&(world_plan){1, t}, fail_each_entry, NULL); }
+
 static void capture_on_last_rank(const party *m, const void *t) {
   side_stream stream = open_stream(t, m->ctx);
   share s = take_example(m, &group_rows[0]);
@@ -173,6 +194,7 @@ const test failure_tests[] = {
     TEST(a_binding_refuses, ON_CPU),
     TEST(bad_engines, ON_CPU),
     TEST(a_driver_fails_on_one_rank, ON_EMULATOR),
+    TEST(a_failed_entry_leaks_nothing, ON_EMULATOR),
     TEST(a_capture_is_refused, ON_EMULATOR),
     {0},
 };
