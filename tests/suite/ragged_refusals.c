@@ -63,6 +63,8 @@ static void bad_selections(const target *where) {
     REFUSED(out->shape = NUMBERS(4, 5), ARGUMENT, "out has shape (4, 5)|(6)");
     REFUSED(*out = *in, ARGUMENT, "out overlaps in");
     REFUSED((in->length = one, mask->length = another), ARGUMENT, "in and mask|same pointer");
+    REFUSED((in->length = one, mask->rank = 0, out->rank = 3, out->shape = NUMBERS(1, 4, 6), out->strides = NULL),
+            ARGUMENT, "in has a length|mask has rank 0");
     end_trial(&t);
   }
 }

@@ -114,6 +114,8 @@ static void bad_scatters(const target *where) {
   REFUSED(t.call.flags = SB_CLAMP, ARGUMENT, "flags|SB_UNIQUE_INDICES");
   REFUSED(updates->data = out->data, ARGUMENT, "out overlaps updates");
   REFUSED((updates->length = one, indices->length = another), ARGUMENT, "indices and updates|same pointer");
+  REFUSED((updates->length = one, indices->rank = 0, broadcast(updates, 1, NUMBERS(6))), ARGUMENT,
+          "updates has a length|indices has rank 0");
   end_trial(&t);
 
   t = begin_trial(where, BINCOUNT_WEIGHTED);
