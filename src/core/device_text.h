@@ -6,8 +6,7 @@
 
 enum { SYMBOL_SIZE = 32, MOST_TYPES = 5 };
 
-/* A checked definition. The first type is the result's; an operator has no other, and a map has those of its arguments.
- */
+/* A checked definition. The first type is the result's; a map also has those of its arguments. */
 typedef struct signature {
   const sb_text *text;
   int count;

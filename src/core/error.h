@@ -35,8 +35,7 @@ phrase tuple_text(const int64_t *values, int count);
 /* The failure for a bad value in the data, at a flat position, where there are `rows` to choose from. */
 typedef sb_status explanation(int64_t position, int64_t rows);
 
-/* For indices, for those that may count from the end, for those of a map, for offsets, and for the input of bincount.
- */
+/* For indices, for those that may count from the end, for those of a map, for offsets, and for bincount's input. */
 __attribute__((cold)) explanation fail_bad_index, fail_bad_signed_index, fail_bad_map_index, fail_bad_offset,
     fail_negative_value;
 

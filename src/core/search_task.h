@@ -6,8 +6,7 @@
 #include "element/bins.h"
 
 /* Adds to `out`, which is wide enough: bin b of line (o, i) is its element (o, b, i). Lines share their bins where
-   out.outer or out.inner is 0. `in` has a real type, and its lines are in any order unless the bins are BINS_OF_VALUES.
- */
+   out.outer or out.inner is 0. `in` has a real type, and only the line of BINS_OF_VALUES keeps its order. */
 typedef struct histogram_task {
   lines lines;
   binning bins; /* its edges, if any, are in the host's memory, and valid only during the call */

@@ -71,8 +71,7 @@ typedef struct sort_traits {
   int64_t threads, bundle;
 } sort_traits;
 
-/* Independent items, each of which runs other tasks on one thread, in a context with `scratch_each` bytes to draw on.
- */
+/* Independent items, each of which runs other tasks on one thread, in a context with `scratch_each` bytes. */
 typedef struct shared_task {
   int64_t count;
   size_t scratch_each; /* a multiple of SCRATCH_ALIGNMENT */

@@ -5,8 +5,7 @@
 #include "core/integers.h"
 #include "core/task.h"
 
-/* The most bytes that a tensor may hold or span. Far beyond any memory, and sums of a few such sizes cannot overflow.
- */
+/* The most bytes that a tensor may hold or span. Far beyond any memory, and a sum of a few cannot overflow. */
 #define LARGEST_TENSOR ((int64_t)1 << 60)
 
 typedef struct view {

@@ -76,7 +76,7 @@ typedef struct gpu_driver {
 extern const gpu_driver cuda_driver, hip_driver;
 
 /* Lets sb_open find one more driver by its name, before any older one: the tests add their emulator. Call it before any
- * sb_open. */
+   sb_open. */
 void gpu_add_driver(const gpu_driver *driver);
 
 #endif

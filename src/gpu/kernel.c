@@ -67,8 +67,7 @@ static sb_status unpack_or_compile(sb_context *ctx, const kernel_source *source,
   return status;
 }
 
-/* Compilers do float arithmetic, which the caller's rounding mode could change and its unmasked exceptions could end.
- */
+/* The caller's rounding mode could change a compiler's arithmetic, and its unmasked exceptions could end it. */
 static sb_status load_text(sb_context *ctx, const kernel_source *source, const char *text, void **function) {
   if (is_recording()) TRY(record_kernel(properties_of(ctx), source, text));
   if (!queue_of(ctx)->device->driver->load) return SB_OK; /* a described GPU */
