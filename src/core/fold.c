@@ -1,15 +1,12 @@
 #include "core/fold.h"
 
-/* Less 1, so that 0 wraps round to the largest. */
-static uint64_t sort_key(int64_t stride) { return (uint64_t)magnitude(stride) - 1; }
-
 void order_axes(folding *f, const int64_t *shape, axis_set chosen, const int64_t *lead) {
   f->count = 0;
   for (; chosen; chosen &= chosen - 1) {
     int axis = __builtin_ctzll(chosen);
     if (shape[axis] == 1) continue;
     int at = f->count++;
-    for (; lead && at && sort_key(lead[f->axes[at - 1].axis]) < sort_key(lead[axis]); at--) {
+    for (; lead && at && coarseness(lead[f->axes[at - 1].axis]) < coarseness(lead[axis]); at--) {
       f->axes[at] = f->axes[at - 1];
     }
     f->axes[at] = (struct folded_axis){axis, lead && lead[axis] < 0, true, shape[axis]};
@@ -76,33 +73,6 @@ int64_t lay_densely(view *v, const folding *f, int64_t stride) {
     stride *= a->length;
   }
   return stride;
-}
-
-static void fold_operands(loop *folded, folding *f, const int64_t *const *strides, int operands, int64_t *offsets) {
-  for (int k = 0; k < operands; k++) admit(f, strides[k]);
-  folded->rank = folded_shape(f, folded->shape);
-  for (int k = 0; k < operands; k++) offsets[k] = folded_strides(f, strides[k], folded->strides[k]);
-}
-
-void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
-               int64_t *offsets) {
-  folding f;
-  order_axes(&f, shape, all_axes(rank), strides[0]);
-  fold_operands(folded, &f, strides, operands, offsets);
-}
-
-int fold_cut_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
-                  int64_t *offsets, int cut) {
-  folding f;
-  order_axes(&f, shape, all_axes(rank), strides[0]);
-  for (int i = 0; i < f.count; i++) {
-    if (f.axes[i].axis == cut) f.axes[i].backward = f.axes[i].joins = false;
-  }
-  fold_operands(folded, &f, strides, operands, offsets);
-  for (int i = 0, loops = 0; i < f.count; loops += !f.axes[i++].joins) {
-    if (f.axes[i].axis == cut) return loops;
-  }
-  return 0; /* the axis has one entry, so a length keeps all or nothing of any loop */
 }
 
 void split_into_words(copy_task *task, int64_t step) {

@@ -24,6 +24,9 @@ static inline int list_axes(axis_set axes, int64_t *list) {
   return count;
 }
 
+/* What axes are sorted by. Less 1, so that a stride of 0 wraps round to the largest. */
+static inline uint64_t coarseness(int64_t stride) { return (uint64_t)magnitude(stride) - 1; }
+
 /* An order in which to walk axes, outermost first. Axes of length 1 are left out. */
 typedef struct folding {
   int count;
@@ -55,15 +58,6 @@ int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded
 /* The other way: gives the axes of `f` dense strides in `v`, the innermost `stride`. Returns the stride of what would
    come outside them. */
 int64_t lay_densely(view *v, const folding *f, int64_t stride);
-
-/* All of the above for operands of one shape, of which the first leads. Gives each one's offset. */
-void fold_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
-               int64_t *offsets);
-
-/* The same, but the axis `cut` is walked forward and outermost in its loop. Returns a loop of which a length on that
-   axis keeps the front. */
-int fold_cut_loop(loop *folded, const int64_t *shape, int rank, const int64_t *const *strides, int operands,
-                  int64_t *offsets, int cut);
 
 /* Turns a copy's opaque elements into the widest words that their addresses allow, along one more axis. `step` is 1 if
    the input has a word for each, and 0 if one word serves all. */

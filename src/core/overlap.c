@@ -89,13 +89,6 @@ static void add_axes(equation *e, const view *v) {
   }
 }
 
-static uintptr_t begin_of(const view *v) { return (uintptr_t)v->data + (uintptr_t)v->low; }
-static uintptr_t end_of(const view *v) { return (uintptr_t)v->data + (uintptr_t)v->high; }
-
-static bool ranges_meet(const view *a, const view *b) {
-  return a->count && b->count && begin_of(a) < end_of(b) && begin_of(b) < end_of(a);
-}
-
 static sb_status refuse_shared_bytes(const view *out, const view *other, const char *allowed) {
   equation e;
   e.count = 0;
@@ -134,7 +127,7 @@ static sb_status check_sources(const view *out, const expression *e, bool in_pla
   return SB_OK;
 }
 
-sb_status check_disjoint(const view *out, const view *other) {
+sb_status check_disjoint_in_full(const view *out, const view *other) {
   if (may_meet_length(out, other)) TRY(check_clear_of_length(out, other));
   if (other->expression) return check_sources(out, other->expression, false);
   return ranges_meet(out, other) ? refuse_shared_bytes(out, other, "") : SB_OK;

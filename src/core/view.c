@@ -73,34 +73,35 @@ static sb_status check_address(const view *v) {
   return SB_OK;
 }
 
-/* The usual tensor, in one pass and with no message to prepare: a number's type, not empty, and with lengths and
-   strides far from any limit. False for all others, right or wrong. */
-static bool is_plain(const sb_tensor *t, view *v) {
+/* The usual tensor, in one pass and with no message to prepare: a number's type, not empty, no length, and a shape
+   and strides far from any limit. False for all others, right or wrong. `strides` are the tensor's. */
+INLINE bool is_plain(const sb_tensor *t, const int64_t *strides, view *v) {
   enum { PLAIN_RANK = 16, PLAIN_BITS = 26 }; /* so that the span, in bytes, stays below 2^60 */
-  if (!t || !is_number(t->dtype) || (unsigned)t->rank > PLAIN_RANK || (t->rank && !t->shape)) return false;
-  if ((uintptr_t)t->map | t->reserved[0] | t->reserved[1]) return false;
-  int64_t size = SIZE_OF(t->dtype), count = 1, low = 0, high = size;
-  for (int a = t->rank - 1; a >= 0; a--) {
-    int64_t length = t->shape[a], stride = length == 1 ? 0 : t->strides ? t->strides[a] : count;
-    if (((uint64_t)length - 1) >> PLAIN_BITS | ((uint64_t)stride + (1 << (PLAIN_BITS - 1))) >> PLAIN_BITS) return false;
-    if ((count *= length) >> PLAIN_BITS) return false;
-    v->strides[a] = stride * size;
-    low += stride < 0 ? stride * size * (length - 1) : 0;
-    high += stride > 0 ? stride * size * (length - 1) : 0;
+  const int64_t *shape = t->shape;
+  if (!is_number(t->dtype) || (unsigned)t->rank > PLAIN_RANK || (!shape && t->rank)) return false;
+  if ((uintptr_t)t->map | (uintptr_t)t->length | t->reserved[0] | t->reserved[1]) return false;
+  int64_t size = dtype_size(t->dtype), count = 1, low = 0, high = size;
+  for (int64_t a = t->rank - 1; a >= 0; a--) {
+    int64_t length = shape[a], stride = length == 1 ? 0 : strides ? strides[a] : count;
+    if (((uint64_t)length - 1) >> PLAIN_BITS || (count *= length) >> PLAIN_BITS) return false;
+    if (strides && ((uint64_t)stride + (1 << (PLAIN_BITS - 1))) >> PLAIN_BITS) return false;
+    v->strides[a] = stride *= size;
+    low += strides && stride < 0 ? stride * (length - 1) : 0;
+    high += strides && stride > 0 ? stride * (length - 1) : 0;
   }
   v->count = count;
   v->low = low;
-  v->high = high;
-  uintptr_t address = (uintptr_t)t->data;
-  return address > (uint64_t)-low && (intptr_t)address > 0 && !(address & (uintptr_t)(size - 1));
+  v->high = strides ? high : count * size;
+  return (intptr_t)t->data > -low && !((uintptr_t)t->data & (uintptr_t)(size - 1));
 }
 
-static void name_view(const char *name, const sb_tensor *tensor, view *v) {
+INLINE void name_view(const char *name, const sb_tensor *tensor, view *v) {
   v->name = name;
   v->data = tensor->data;
   v->type = tensor->dtype;
   v->rank = tensor->rank;
   v->shape = tensor->shape;
+  v->length = NULL;
   v->expression = NULL;
 }
 
@@ -131,30 +132,33 @@ sb_status give_length(view *v, const int64_t *length) {
   return SB_OK;
 }
 
-sb_status check_read(const char *name, const sb_tensor *tensor, bool takes_length, view *checked) {
-  if (!is_plain(tensor, checked) || (tensor->length && !takes_length))
-    return check_in_full(name, tensor, takes_length, checked);
+/* Not inlined, so that a dense tensor's check has no registers to save. */
+__attribute__((noinline)) static sb_status check_strided(const char *name, const sb_tensor *tensor, bool takes_length,
+                                                         view *checked) {
+  if (!tensor || !is_plain(tensor, tensor->strides, checked)) return check_in_full(name, tensor, takes_length, checked);
   name_view(name, tensor, checked);
-  return give_length(checked, tensor->length);
+  return SB_OK;
 }
 
-sb_status check_written(const char *name, const sb_tensor *tensor, bool takes_length, view *checked) {
-  TRY(check_read(name, tensor, takes_length, checked));
-  if (!tensor->strides || (checked->rank == 1 && checked->strides[0]) || !may_overlap_itself(checked)) return SB_OK;
+sb_status check_read(const char *name, const sb_tensor *tensor, bool takes_length, view *checked) {
+  if (!tensor || tensor->strides || !is_plain(tensor, NULL, checked))
+    return check_strided(name, tensor, takes_length, checked);
+  name_view(name, tensor, checked);
+  return SB_OK;
+}
+
+__attribute__((noinline)) static sb_status check_strided_output(const char *name, const sb_tensor *tensor,
+                                                                bool takes_length, view *checked) {
+  TRY(check_strided(name, tensor, takes_length, checked));
+  if ((checked->rank == 1 && checked->strides[0]) || !may_overlap_itself(checked)) return SB_OK;
   return FAIL(SB_ERROR_ARGUMENT,
               "%s has shape %s and strides %s, so it may overlap itself; each stride of an output must step over all "
               "the smaller ones",
               name, shape_text(checked).text, tuple_text(tensor->strides, tensor->rank).text);
 }
 
-sb_status check_axis(const view *of, int *axis) {
-  if (*axis < -of->rank || *axis >= of->rank) {
-    if (!of->rank) return FAIL(SB_ERROR_ARGUMENT, "axis is %d, but %s has rank 0 and so no axis", *axis, of->name);
-    return FAIL(SB_ERROR_ARGUMENT, "axis is %d, but %s has rank %d, so an axis is %d to %d", *axis, of->name, of->rank,
-                -of->rank, of->rank - 1);
-  }
-  if (*axis < 0) *axis += of->rank;
-  return SB_OK;
+sb_status check_written(const char *name, const sb_tensor *tensor, bool takes_length, view *checked) {
+  return (tensor && tensor->strides ? check_strided_output : check_read)(name, tensor, takes_length, checked);
 }
 
 void cut_axis(view *v, int axis, int64_t entries) {

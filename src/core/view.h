@@ -38,7 +38,15 @@ static inline sb_status check_output(const char *name, const sb_tensor *tensor, 
 sb_status give_length(view *v, const int64_t *length);
 
 /* Makes a negative axis count from the end of `of`. */
-sb_status check_axis(const view *of, int *axis);
+static inline sb_status check_axis(const view *of, int *axis) {
+  if (*axis < -of->rank || *axis >= of->rank) {
+    if (!of->rank) return FAIL(SB_ERROR_ARGUMENT, "axis is %d, but %s has rank 0 and so no axis", *axis, of->name);
+    return FAIL(SB_ERROR_ARGUMENT, "axis is %d, but %s has rank %d, so an axis is %d to %d", *axis, of->name, of->rank,
+                -of->rank, of->rank - 1);
+  }
+  if (*axis < 0) *axis += of->rank;
+  return SB_OK;
+}
 
 /* Keeps the first `entries` of an axis. */
 void cut_axis(view *v, int axis, int64_t entries);

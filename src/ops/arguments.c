@@ -18,15 +18,6 @@ sb_status check_axes(const view *in, const int *axes, int count, axis_set *along
   return SB_OK;
 }
 
-sb_status check_index_mode(sb_index_mode mode, const view *indexed, int axis) {
-  if ((unsigned)mode > SB_INDEX_WRAP) {
-    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
-  }
-  if (mode < SB_INDEX_CLAMP || indexed->shape[axis]) return SB_OK;
-  return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but the mode cannot %s into the empty axis %d", indexed->name,
-              shape_text(indexed).text, mode == SB_INDEX_CLAMP ? "clamp" : "wrap", axis);
-}
-
 sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked) {
   static const int64_t none = 0;
   return check_output(name, &(sb_tensor){.data = scalar, .dtype = SB_I64, .rank = !scalar, .shape = &none}, checked);

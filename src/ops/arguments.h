@@ -14,7 +14,14 @@ static inline sb_status check_flags(uint32_t flags, uint32_t allowed, const char
 }
 
 /* Also refuses to clamp or wrap into an empty axis. */
-sb_status check_index_mode(sb_index_mode mode, const view *indexed, int axis);
+static inline sb_status check_index_mode(sb_index_mode mode, const view *indexed, int axis) {
+  if ((unsigned)mode > SB_INDEX_WRAP) {
+    return FAIL(SB_ERROR_ARGUMENT, "mode is %d, but must be one of the four of sb_index_mode", (int)mode);
+  }
+  if (mode < SB_INDEX_CLAMP || indexed->shape[axis]) return SB_OK;
+  return FAIL(SB_ERROR_ARGUMENT, "%s has shape %s, but the mode cannot %s into the empty axis %d", indexed->name,
+              shape_text(indexed).text, mode == SB_INDEX_CLAMP ? "clamp" : "wrap", axis);
+}
 
 /* One i64 on the device that gets a result, such as `count`. NULL gives an empty view. */
 sb_status check_scalar_output(const char *name, int64_t *scalar, view *checked);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/fold.h"
+#include "core/fold_loop.h"
 #include "core/overlap.h"
 #include "ops/input.h"
 #include "ops/types.h"
@@ -12,7 +12,7 @@ static const int64_t no_strides[MAX_RANK];
 
 static void plan_copy(copy_task *task, const view *out, const char *in, const int64_t *in_strides) {
   int64_t offsets[2];
-  fold_loop(&task->loop, out->shape, out->rank, (const int64_t *[]){out->strides, in_strides}, 2, offsets);
+  fold_loop(&task->loop, out->shape, out->rank, (const int64_t *[]){out->strides, in_strides}, 2, NO_CUT, offsets);
   task->out = out->data + offsets[COPY_OUT];
   task->in = in + offsets[COPY_IN];
   task->out_type = task->in_type = out->type;

@@ -1,5 +1,6 @@
 #include "ops/gather.h"
 
+#include "core/fold_loop.h"
 #include "core/overlap.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
@@ -27,13 +28,20 @@ static sb_status check_batch(const gathering *g) {
   return SB_OK;
 }
 
+static int64_t result_length(const gathering *g, int a) {
+  const int i = a - g->axis + g->batch_dims;
+  return a < g->axis           ? g->params.shape[a]
+         : i < g->indices.rank ? g->indices.shape[i]
+                               : g->params.shape[i - g->indices.rank + g->axis + 1];
+}
+
 static sb_status check_result(const gathering *g) {
+  const int rank = g->params.rank - 1 + g->indices.rank - g->batch_dims;
+  bool fits = g->out.rank == rank;
+  for (int a = 0; fits && a < rank; a++) fits = g->out.shape[a] == result_length(g, a);
+  if (fits) return SB_OK;
   int64_t shape[2 * MAX_RANK];
-  int rank = 0;
-  for (int a = 0; a < g->axis; a++) shape[rank++] = g->params.shape[a];
-  for (int a = g->batch_dims; a < g->indices.rank; a++) shape[rank++] = g->indices.shape[a];
-  for (int a = g->axis + 1; a < g->params.rank; a++) shape[rank++] = g->params.shape[a];
-  if (has_shape(&g->out, shape, rank)) return SB_OK;
+  for (int a = 0; a < rank; a++) shape[a] = result_length(g, a);
   return FAIL(SB_ERROR_ARGUMENT, "out has shape %s, but params %s and indices %s give %s", shape_text(&g->out).text,
               shape_text(&g->params).text, shape_text(&g->indices).text, tuple_text(shape, rank).text);
 }
@@ -61,17 +69,14 @@ typedef struct steps {
 
 /* Gather is a loop over out, in which params stands still along the axes from indices, and indices along the others. */
 static void step_through_rows(const gathering *g, steps *s) {
-  int added = g->indices.rank - g->batch_dims;
-  for (int a = 0; a < g->out.rank; a++) {
-    bool from_indices = a >= g->axis && a < g->axis + added;
-    s->params[a] = from_indices ? 0 : g->params.strides[a < g->axis ? a : a - added + 1];
-    s->indices[a] = s->positions[a] = 0;
-  }
-  int64_t dense = 1;
-  for (int i = g->indices.rank - 1; i >= 0; dense *= g->indices.shape[i--]) {
-    int a = i < g->batch_dims ? i : i - g->batch_dims + g->axis;
-    s->indices[a] = g->indices.strides[i];
-    s->positions[a] = dense;
+  const int added = g->indices.rank - g->batch_dims;
+  int64_t dense = 1, i = g->indices.rank;
+  for (int64_t a = g->out.rank - 1; a >= 0; a--) {
+    const bool in_params = a < g->axis || a >= g->axis + added, in_indices = !in_params || a < g->batch_dims;
+    s->params[a] = in_params ? g->params.strides[a < g->axis ? a : a - added + 1] : 0;
+    s->indices[a] = in_indices ? g->indices.strides[--i] : 0;
+    s->positions[a] = in_indices ? dense : 0;
+    if (in_indices) dense *= g->indices.shape[i];
   }
 }
 
@@ -87,12 +92,8 @@ static void step_along_axis(const gathering *g, steps *s) {
 
 static void fold_task(const gathering *g, const view *over, int cut, const int64_t *const *strides, int64_t *offsets,
                       gather_task *task) {
-  task->limited_axis = 0;
-  if (g->indices.length) {
-    task->limited_axis = fold_cut_loop(&task->loop, over->shape, over->rank, strides, LOOP_OPERANDS, offsets, cut);
-  } else {
-    fold_loop(&task->loop, over->shape, over->rank, strides, LOOP_OPERANDS, offsets);
-  }
+  task->limited_axis = fold_loop(&task->loop, over->shape, over->rank, strides, LOOP_OPERANDS,
+                                 g->indices.length ? cut : NO_CUT, offsets);
   task->indices = g->indices.data + offsets[GATHER_INDICES];
   task->first_position = offsets[GATHER_POSITION];
 }
@@ -160,7 +161,7 @@ static sb_status run(sb_context *ctx, gathering *g, int mode, const view *first_
   task.first_bad = first_bad ? (int64_t *)first_bad->data : NULL;
   if (g->out.count) {
     steps s;
-    (g->along ? step_along_axis : step_through_rows)(g, &s);
+    g->along ? step_along_axis(g, &s) : step_through_rows(g, &s);
     plan_moves(g, &s, &task);
   } else {
     plan_check(g, &task);
@@ -226,7 +227,9 @@ sb_status sb_take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_ten
   RETURN_CALL(ctx, take_along_axis(ctx, out, in, indices, axis));
 }
 
-sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices, int axis,
-                    int batch_dims, sb_index_mode mode, int64_t *first_bad) {
+/* Flattened, since a small call would notice the steps' own calls. */
+__attribute__((flatten)) sb_status sb_gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params,
+                                             const sb_tensor *indices, int axis, int batch_dims, sb_index_mode mode,
+                                             int64_t *first_bad) {
   RETURN_CALL(ctx, gather(ctx, out, params, indices, axis, batch_dims, mode, first_bad));
 }

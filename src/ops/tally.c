@@ -1,5 +1,6 @@
 #include "ops/tally.h"
 
+#include "core/fold_loop.h"
 #include "ops/copy.h"
 #include "ops/length.h"
 #include "ops/lines.h"
@@ -68,12 +69,8 @@ static bool make_plan(plan *p, const view *out, const view *in, axis_set counted
   int64_t out_strides[MAX_RANK];
   for (int a = 0, kept = 0; a < in->rank; a++) out_strides[a] = counted >> a & 1 ? 0 : out->strides[kept++];
   const int64_t *strides[] = {in->strides, out_strides};
-  p->cut = -1;
-  if (in->length) {
-    p->cut = fold_cut_loop(&p->loop, in->shape, in->rank, strides, 2, p->offsets, 0);
-  } else {
-    fold_loop(&p->loop, in->shape, in->rank, strides, 2, p->offsets);
-  }
+  const int cut = fold_loop(&p->loop, in->shape, in->rank, strides, 2, in->length ? 0 : NO_CUT, p->offsets);
+  p->cut = in->length ? cut : -1;
   choose_loops(p);
   return p->tasks <= FEW_TASKS || in->count / p->tasks >= LARGE_TASK;
 }

@@ -64,11 +64,6 @@ sb_status check_ordered(const view *v, const char *purpose) {
               v->name, dtype_text(v->type).text, purpose);
 }
 
-sb_status check_index_type(const view *v) {
-  if (v->type == SB_I32 || v->type == SB_I64) return SB_OK;
-  return FAIL(SB_ERROR_TYPE, "%s has type %s, but must be i32 or i64", v->name, dtype_text(v->type).text);
-}
-
 sb_status check_index_range(const view *v, int64_t most, const char *what) {
   TRY(check_index_type(v));
   if (v->type == SB_I64 || most <= INT32_MAX) return SB_OK;
@@ -84,12 +79,6 @@ sb_status check_number(const view *v) {
   if (is_number(v->type)) return SB_OK;
   return FAIL(SB_ERROR_TYPE, "%s has type %s, but opaque elements cannot be compared", v->name,
               dtype_text(v->type).text);
-}
-
-sb_status check_same_type(const view *v, const view *other) {
-  if (v->type == other->type) return SB_OK;
-  return FAIL(SB_ERROR_TYPE, "%s has type %s, but must have the type of %s, %s", v->name, dtype_text(v->type).text,
-              other->name, dtype_text(other->type).text);
 }
 
 const char *built_in_operator_name(sb_op op) {
