@@ -1,33 +1,20 @@
 /* What reaches a back end, where it decides speed and no result would show a fault. */
-#include "core/context.h"
+#include <string.h>
+
+#include "ops/scan.h"
 #include "suite/groups.h"
 
-static scan_task noted;
-
-static sb_status note_scan(sb_context *ctx, const scan_task *task) {
-  (void)ctx;
-  noted = *task;
-  return SB_OK;
-}
-
-__attribute__((noinline)) static void soil_stack(void) {
-  volatile char bytes[32 << 10];
-  for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = 1;
-}
-
-/* Its own size must decide whether it writes past the cache. */
+/* Its own size must decide whether it writes past the cache, whatever the task's memory held before. */
 static void a_scan_is_the_whole_of_its_call(const target *t) {
   sb_context *ctx = open_target(t);
-  const backend *real = ctx->backend;
-  backend spy = *real;
-  spy.scan = note_scan;
-  ctx->backend = &spy;
   const sb_tensor x = {(float[4]){0}, SB_F32, 1, (int64_t[]){4}};
-  soil_stack();
-  CHECK_OK(sb_scan(ctx, &x, &x, 0, SB_SUM, 0));
-  CHECK_EQUAL(noted.lines.length, 4);
-  CHECK(noted.call_bytes == 0 && !noted.carries && !noted.carry_count);
-  ctx->backend = real;
+  scan_call c = {.op = SB_SUM};
+  scan_task task;
+  memset(&task, 1, sizeof task);
+  CHECK_OK(check_scan(ctx, &c, &x, &x));
+  CHECK_OK(fold_scan(ctx, &c, &task, NULL));
+  CHECK_EQUAL(task.lines.length, 4);
+  CHECK(task.call_bytes == 0 && !task.carries && !task.carry_count);
   sb_close(ctx);
 }
 
