@@ -58,12 +58,13 @@ def log(x):
 
 def _fused(a, b, c):
     """a * b + c in f32. The product is exact in f64, and the sum is rounded to odd there, so f32 rounds as if once."""
-    product, c = F64(F32(a)) * F64(F32(b)), F64(F32(c))
+    a, b, c = (np.asarray(x, F32).astype(F64) for x in (a, b, c))
+    product = a * b
     total = product + c
     part = total - product
     lost = (product - (total - part)) + (c - part)
     is_even = np.asarray(total).view(np.int64) & 1 == 0
-    return F32(np.where(is_even & (abs(lost) > 0), np.nextafter(total, lost * np.inf), total))
+    return np.where(is_even & (abs(lost) > 0), np.nextafter(total, lost * np.inf), total).astype(F32)
 
 
 def _fused_horner(x, falling):
