@@ -101,8 +101,8 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   if (is_loose) s.pack = s.loose_pack;
   int64_t groups = divide_up(task->count, group), elements = 1;
   for (int k = 0; k < task->loop.rank; k++) elements *= task->loop.shape[k];
-  bool is_shared = groups >= 2 * (int64_t)t->add_parts &&
-                   elements / s.pack < (int64_t)properties_of(ctx)->processors * t->walk_threads;
+  bool is_shared =
+      groups >= 2 * (int64_t)t->add_parts && elements / s.pack < (int64_t)properties_of(ctx)->processors * t->add_few;
   int parts = is_shared ? t->add_parts : 1;
   if (parts > 1) groups = ((int64_t)1 << log_up(groups)) / parts;
   int levels = log_up(groups);
@@ -144,12 +144,13 @@ sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
       {NULL},
   };
   kernel k;
-  TRY(get_kernel(ctx, &add_n_source, t->walk_threads, settings, &k));
+  int lanes = properties_of(ctx)->lanes;
+  TRY(get_kernel(ctx, &add_n_source, parts > 1 ? parts * lanes : t->walk_threads, settings, &k));
   if (table_inline) {
     fill_table(task, &s, a.inline_table);
   } else {
     TRY(send_table(ctx, task, &s, table_bytes, &a.table));
   }
-  int64_t spare = parts > 1 ? properties_of(ctx)->lanes : 0; /* for the two last warps, which may not be full */
-  return launch_walk(ctx, k, (w.items + a.length % s.pack) * parts + 2 * spare, &a, a.axes, w.rank);
+  int64_t whole = parts > 1 ? divide_up(w.items, lanes) * lanes : w.items;
+  return launch_walk(ctx, k, (whole + a.length % s.pack) * parts, &a, a.axes, w.rank);
 }

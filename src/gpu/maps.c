@@ -150,8 +150,9 @@ static bool is_far(const mapping *m, int64_t near_limit) {
 static int write_mapping(const mapping *m, const char *role, int first_word, int64_t near_limit, FILE *text) {
   listing l = {text, m, first_word, first_word + source_word(m, m->source_count)};
   int grain = (int)lowest_of(chunk_of(m) | (m->rank > 1 ? m->shape[m->rank - 1] : 0));
-  fprintf(text, "#define %s_FORM %d, %d, %d, %d, %d\n#define %s_STEPS ", role, (int)dtype_size(m->type), m->rank, grain,
-          is_far(m, near_limit), first_word, role);
+  bool is_wide = grain < chunk_of(m) && m->shape[m->rank - 1] > chunk_of(m);
+  fprintf(text, "#define %s_FORM %d, %d, %d, %d, %d, %d\n#define %s_STEPS ", role, (int)dtype_size(m->type), m->rank,
+          grain, is_wide, is_far(m, near_limit), first_word, role);
   for (int n = 0; n < m->step_count; n++) {
     write_step(&l, n, &m->steps[n]);
     fputc(' ', text);

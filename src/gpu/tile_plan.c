@@ -157,9 +157,10 @@ static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items, int m
   return SB_OK;
 }
 
-/* There is room for a parked tile or a staged one, and for a pool of runs that are vectors. */
+/* There is room for a parked tile or a staged one, or both if that is of bytes, and for a pool of runs that are
+ * vectors. */
 static bool crowds_shared_memory(const tile_plan *p) {
-  bool is_staged = p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED;
+  bool is_staged = (p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED) && (moved_size(p) > 1 || p->is_costly);
   return (p->is_scan && !p->is_short && is_staged) || (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
 }
 
@@ -178,11 +179,10 @@ static bool has_loose_rows(const tile_plan *p) {
   return p->side * p->wide == 1 && (p->is_scan ? p->out_move : p->in_move) == MOVE_EACH && p->op < OP_LOGSUMEXP;
 }
 
-/* A short line of 16-bit elements is mostly cut runs, which come sooner element by element. */
 static bool is_shifted(const tile_plan *p) {
   int size = BYTES_OF(p->in_type);
-  return p->in_move == MOVE_STAGED && p->numbering != LINES_NARROW && p->arguments.in.axis > 0 &&
-         size <= (p->is_short ? 1 : 2) && p->run * size >= 4;
+  return p->in_move == MOVE_STAGED && p->numbering != LINES_NARROW && p->arguments.in.axis > 0 && size <= 2 &&
+         p->run * size >= 4;
 }
 
 /* A reduction keeps narrow elements packed until it needs them, so it has room for more, if they come in vectors. */
@@ -192,11 +192,24 @@ static void lengthen_tile(tile_plan *p, const gpu_queue *queue, int items) {
     tile_plan longer = *p;
     bool fits = fit_tile(&longer, queue, more, more) == SB_OK && longer.runs * longer.wide <= MOST_TOTALS;
     bool has_runs = longer.in_move == MOVE_FORWARD || longer.in_move == MOVE_BACK || is_shifted(&longer);
-    int pack = has_runs ? longer.run : longer.in_move == MOVE_ACROSS ? longer.wide : 1;
+    int pack = has_runs                        ? longer.run
+               : longer.in_move == MOVE_ACROSS ? longer.wide
+               : longer.in_move == MOVE_STAGED ? 2
+                                               : 1;
     if (!fits || more > items * pack) continue;
     *p = longer;
     return;
   }
+}
+
+/* A line that one block of twice the threads can hold needs no tickets, and no wait for its other half. */
+static void widen_block(tile_plan *p, const gpu_queue *queue, int items) {
+  tile_plan wider = *p;
+  wider.threads *= 2;
+  wider.blocks_each = (p->blocks_each + 1) / 2;
+  if (wider.threads > queue->tuning.most_threads || p->accumulator_bytes > 4 || p->op >= OP_LOGSUMEXP) return;
+  if (fit_tile(&wider, queue, items, p->run) != SB_OK || !wider.is_short) return;
+  if (moved_size(p) <= 2 || (wider.in_move != MOVE_STAGED && wider.out_move != MOVE_STAGED)) *p = wider;
 }
 
 static int blocks_without_spills(const tile_plan *p) {
@@ -237,6 +250,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   bool is_plain_reduction = !plan->is_scan && op > 0 && op < OP_LOGSUMEXP && !is_mapped;
   if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
     lengthen_tile(plan, queue_of(ctx), items);
+  if (plan->is_scan && !plan->is_short) widen_block(plan, queue_of(ctx), items);
   if (crowds_shared_memory(plan)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;
@@ -266,7 +280,13 @@ static bool is_far(const tile_plan *p, const gpu_tuning *t) {
   return farthest >= t->near_limit;
 }
 
+static int way_of(const tile_plan *p, const line_side *s, int move) {
+  bool steps_by_one = move != MOVE_EACH && move != MOVE_ACROSS && p->numbering != LINES_NARROW;
+  return !steps_by_one ? 0 : s->axis > 0 ? 1 : -1;
+}
+
 sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, kernel *found) {
+  const line_arguments *a = &p->arguments;
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const setting settings[] = {
       {"IN", p->in_type},
@@ -278,8 +298,11 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"RUNS", p->runs},
       {"LINES", p->numbering},
       {"SHORT", p->is_short},
+      {"BRIEF", p->is_short && 1 << a->span_log <= properties_of(ctx)->lanes / p->side * p->run},
       {"IN_MOVE", p->in_move},
       {"OUT_MOVE", p->out_move},
+      {"IN_WAY", way_of(p, &a->in, p->in_move)},
+      {"OUT_WAY", p->is_scan ? way_of(p, &a->out, p->out_move) : 0},
       {"SHIFTED", is_shifted(p)},
       {"FAR", is_far(p, t)},
       {"LIMITED", p->is_limited},
@@ -291,6 +314,6 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"STORE_HINT", t->store_hint},
       {NULL},
   };
-  return get_reading_kernel(ctx, p->is_scan ? &scan_source : &reduce_source, p->threads, settings, p->arguments.in.data,
-                            NULL, found);
+  return get_reading_kernel(ctx, p->is_scan ? &scan_source : &reduce_source, p->threads, settings, a->in.data, NULL,
+                            found);
 }

@@ -6,6 +6,7 @@
    of shared memory, so any GPU can run it. */
 static const gpu_tuning hopper = {
     .tile_threads = 256,
+    .most_threads = 512,
     .tile_items = 32,
     .tile_bytes = 128,
     .packed_bytes = 128,
@@ -29,6 +30,7 @@ static const gpu_tuning hopper = {
     .square_edge = 64,
     .add_group = 8,
     .add_parts = 8,
+    .add_few = 1024,
     .segment_threads = 128,
     .segment_warps = 32,
     .segment_run = 16,
@@ -83,6 +85,8 @@ static const gpu_tuning hopper = {
 /* AMD's rows are not measured. They follow from the chips' sizes, and the toolchain's tests hold them to those. With 64
    lanes, all the blocks on a processor share 64 KiB, and 512 registers for each of 256 threads. */
 static void fit_amd_64(gpu_tuning *t) {
+  t->most_threads = t->tile_threads;
+  t->add_parts = 4;
   t->tile_items = 16;
   t->tile_bytes = t->packed_bytes = 64; /* so that three parked tiles fit */
   t->select_blocks = t->holding_blocks = t->runs_blocks = 3;
@@ -125,6 +129,8 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->tile_bytes = 64;
   t->packed_bytes = 32;
   t->add_parts = 4;
+  t->add_few = 64;
+  t->most_threads = 128;
   t->scan_blocks = t->reduce_blocks = 1;
   t->scan_strip = t->reduce_strip = 128;
   t->reduce_chunks = 24;

@@ -7,6 +7,7 @@
 /* A list, so that the benchmark can set any of them by name. Those marked 2^k must be powers of two. */
 #define TUNING_FIELDS(X)                                                                                         \
   X(tile_threads)     /* 2^k: in a block of scan or reduce; at least two warps are used */                       \
+  X(most_threads)     /* in a block of scan that is widened to hold whole lines */                               \
   X(tile_items)       /* 2^k: the most elements that such a thread holds */                                      \
   X(tile_bytes)       /* 2^k: and the most bytes, at least 32 */                                                 \
   X(packed_bytes)     /* 2^k: the same in a reduction of elements of 1 or 2 bytes */                             \
@@ -29,7 +30,8 @@
   X(gather_vectors)   /* the same for wider rows */                                                              \
   X(square_edge)      /* 2^k: of a transpose's square of elements of up to 4 bytes; half that for larger ones */ \
   X(add_group)        /* 2^k: the most inputs that add_n loads at once */                                        \
-  X(add_parts)        /* 2^k, up to the lanes: that share an item, where inputs are many and short */            \
+  X(add_parts)        /* 2^k: warps that share their items, where inputs are many and short */                   \
+  X(add_few)          /* items for each processor, below which inputs count as short */                          \
   X(segment_threads)  /* 2^k: in a block of segmented reduce or scan */                                          \
   X(segment_warps)    /* that should fit on a processor, with rows narrower than vectors */                      \
   X(segment_run)      /* 2^k: rows in a thread's run, if they have 4 bytes */                                    \

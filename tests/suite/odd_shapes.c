@@ -7,10 +7,12 @@ static const array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, 
   return a;
 }
 
-static void draw_numbers(const array *a) {
-  dice d = {1};
+static void draw_numbers_from(const array *a, uint64_t seed) {
+  dice d = {seed};
   for (int64_t i = 0; i < count_of(&a->shape); i++) set_number(a, i, 100 * signed_fraction(&d));
 }
+
+static void draw_numbers(const array *a) { draw_numbers_from(a, 1); }
 
 /* Rows that are wide and odd, and rows by columns. The first row is in no segment, and the last segment is long. */
 static void segments_of_odd_rows(const target *t) {
@@ -63,7 +65,49 @@ static void transposes_with_a_short_axis(const target *t) {
   sb_close(ctx);
 }
 
+/* Around the lengths that one block holds, and one of twice the threads, on the emulator and on an H100. */
+static void columns_of_one_or_two_tiles(const target *t) {
+  static const int64_t lengths[] = {16, 17, 32, 33, 256, 257, 512, 513};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(lengths); k++) {
+    call c = {SCAN, SB_SUM};
+    put_matrix(&c, OUT, SB_BF16, lengths[k], 131, false);
+    draw_numbers(put_matrix(&c, IN, SB_BF16, lengths[k], 131, false));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* The axes do not fold, so each vector of the line is read from one row of the input, or from two. */
+static void sums_over_odd_rows(const target *t) {
+  static const int64_t widths[] = {7, 9, 10, 11, 101};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(widths); k++) {
+    call c = {REDUCE, SB_SUM, .axis_count = 2, .axes = {0, 2}};
+    put_dense(&c, OUT, SB_F32, SHAPE(3));
+    draw_numbers(put_dense(&c, IN, SB_F16, SHAPE(301, 3, widths[k])));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Warps share the inputs, and the last ones get few or none. */
+static void sums_of_many_short_inputs(const target *t) {
+  static const int counts[] = {129, 161, 255};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(counts); k++) {
+    call c = {ADD_N};
+    add_dense(&c, SB_F32, SHAPE(263));
+    for (int i = 0; i < counts[k]; i++) draw_numbers_from(add_dense(&c, SB_F32, SHAPE(263)), i);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 const test odd_shape_tests[] = {
+    TEST(columns_of_one_or_two_tiles, ON_GPU),
+    TEST(sums_over_odd_rows, ON_GPU),
+    TEST(sums_of_many_short_inputs, ON_GPU),
     TEST(segments_of_odd_rows, ON_GPU),
     TEST(histograms_of_many_short_lines, ON_GPU),
     TEST(transposes_with_a_short_axis, ON_GPU),

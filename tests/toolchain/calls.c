@@ -30,6 +30,7 @@ static void scan(sb_context *ctx) {
       {SB_I32, SB_I32, {1, VERY_LONG, 3}, DENSE, SB_SUM},
       {SB_C64, SB_C64, {64, 8, 1000}, DENSE, SB_SUM},
       {SB_C128, SB_C128, {1, LONG, 1}, DENSE, SB_PROD},
+      {SB_U8, SB_U8, {28, 380, 6943}, DENSE, SB_SUM},
       {SB_BOOL, SB_BOOL, {16, 5000, 70}, DENSE, SB_MAX, SB_REVERSE},
   };
   for (const variety *v = scans; v < END_OF(scans); v++) {
@@ -66,6 +67,7 @@ static void reduce(sb_context *ctx) {
       {SB_U64, SB_U32, {64, 8, 1000}, DENSE, SB_PROD},       {SB_C64, SB_C64, {1, LONG, 1}, EVERY_OTHER, SB_PROD},
       {SB_C128, SB_C128, {LONG, 16, 1}, DENSE, SB_SUM},      {SB_I64, SB_F16, {1, LONG, 1}, DENSE, OP_ARGMAX},
       {SB_I32, SB_I16, {4, 5000, 64}, DENSE, OP_ARGMIN},     {SB_U8, SB_U8, {LONG, 1001, 1}, SHIFTED, SB_MAX},
+      {SB_BF16, SB_BF16, {1, LONG, 5}, DENSE, SB_SUM},
   };
   const int axis = 1;
   for (const variety *v = reductions; v < END_OF(reductions); v++) {

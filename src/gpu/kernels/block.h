@@ -11,11 +11,7 @@ typedef struct warp_totals {
 
 /* As join_lanes, where only the left lane needs the result, and the right one's total `exists` or not. */
 INLINE void join_right_lane(accumulator *total, int distance, bool exists) {
-  if (PADS && OP != OP_LOGSUMEXP) {
-    join_lanes(total, distance);
-  } else {
-    *total = combine_if(*total, of_other_lane(*total, distance), exists);
-  }
+  *total = combine_if(*total, of_other_lane(*total, distance), exists);
 }
 
 /* `totals` has one entry for each run and line, like x with RUN = 1. */

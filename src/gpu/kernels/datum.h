@@ -33,10 +33,11 @@ typedef element datum;
 #define pack_datum pack
 #endif
 
-INLINE void store_datum(char *at, datum x) {
+INLINE void store_datum_if(bool wanted, char *at, datum x) {
   u32 words[DATUM_WORDS] = {0};
   pack_datum(words, 0, OUT_SIZE, x);
-  store_pack(at, words, OUT_SIZE, ALIGNMENT_OF(OUT), HINT_NONE);
+  store_pack_if(wanted, at, words, OUT_SIZE, ALIGNMENT_OF(OUT), HINT_NONE);
 }
+#define store_datum(...) store_datum_if(true, __VA_ARGS__)
 
 #endif

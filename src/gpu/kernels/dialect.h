@@ -199,7 +199,7 @@ INLINE i64 shuffle_wide(i64 x, int lane) {
 }
 
 /* One access of 1, 2, 4, 8 or 16 bytes, at an address aligned to that; `bytes` and `hint` are constants. Fewer than
-   four bytes are the low ones of words[0], and a load zeroes the rest. A load that is not `wanted` changes nothing. */
+   four bytes are the low ones of words[0], and a load zeroes the rest. One that is not `wanted` changes nothing. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
 /* The condition is part of the instruction. Behind a branch, the compiler would have each load wait for the last. */
 #define LOAD_AS(instruction, registers)                                                        \
@@ -226,8 +226,9 @@ INLINE void load_global_if(bool wanted, u32 *words, const char *at, int bytes, i
   EACH (i, (bytes + 3) / 4) words[i] = x[i];
 }
 
-#define STORE_AS(instruction, registers) \
-  asm volatile(instruction " [%4], " registers ";" ::"r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "l"(at))
+#define STORE_AS(instruction, registers)                                                                               \
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p " instruction " [%4], " registers ";}" ::"r"(x[0]), "r"(x[1]), \
+               "r"(x[2]), "r"(x[3]), "l"(at), "r"((u32)wanted))
 #define STORE_WITH(cache)                                                     \
   if (bytes == 16) STORE_AS("st.global" cache ".v4.u32", "{%0, %1, %2, %3}"); \
   if (bytes == 8) STORE_AS("st.global" cache ".v2.u32", "{%0, %1}");          \
@@ -235,7 +236,7 @@ INLINE void load_global_if(bool wanted, u32 *words, const char *at, int bytes, i
   if (bytes == 2) STORE_AS("st.global" cache ".u16", "%0");                   \
   if (bytes == 1) STORE_AS("st.global" cache ".u8", "%0")
 
-INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
+INLINE void store_global_if(bool wanted, char *at, const u32 *words, int bytes, int hint) {
   u32 x[4];
   EACH (i, 4) x[i] = 4 * i < bytes ? words[i] : 0;
   if (hint == HINT_ONCE) {
@@ -244,6 +245,7 @@ INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
     STORE_WITH("");
   }
 }
+#define store_global(...) store_global_if(true, __VA_ARGS__)
 
 #else
 #ifdef __HIPCC_RTC__
@@ -251,6 +253,7 @@ INLINE void store_global(char *at, const u32 *words, int bytes, int hint) {
 #define store_global(at, words, bytes, hint) store_plain(at, words, bytes)
 #endif
 #define load_global_if(wanted, words, at, bytes, hint) ((wanted) ? load_global(words, at, bytes, hint) : (void)0)
+#define store_global_if(wanted, at, words, bytes, hint) ((wanted) ? store_global(at, words, bytes, hint) : (void)0)
 #endif
 
 #if defined(__CUDACC__) || defined(__HIPCC_RTC__)

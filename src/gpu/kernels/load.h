@@ -11,10 +11,6 @@
 #define PLACE_ALONG(move, k) ((move) == MOVE_BACK ? RUN - 1 - (k) : (k))
 #define VECTOR_ALONG(move, at, size) ((move) == MOVE_BACK ? (at) - (RUN - 1) * (size) : (at))
 
-INLINE i64 step_of(const line_side *side, int move, int size) {
-  return move == MOVE_FORWARD ? size : move == MOVE_BACK ? -size : side->axis;
-}
-
 #define IN_PACK (IS_ALONG(IN_MOVE) ? RUN : IN_MOVE == MOVE_ACROSS ? WIDE : 1)
 #define IN_PACK_WORDS WORDS_OF(IN_PACK *IN_SIZE)
 
@@ -44,7 +40,7 @@ INLINE int place_in_pack(int k, int w) {
   return IS_ALONG(IN_MOVE) ? PLACE_ALONG(IN_MOVE, k) : IN_MOVE == MOVE_ACROSS ? w : 0;
 }
 
-#define IN_STEP(a) step_of(&(a)->in, IN_MOVE, IN_SIZE)
+#define IN_STEP(a) step_of(&(a)->in, IN_WAY, IN_SIZE)
 
 INLINE run input_run(const line_arguments *a, tile t, const fetched *f, int j) {
   return run_after(a, &a->in, IN_STEP(a), t, f->first, j);
@@ -91,38 +87,60 @@ INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
   EACH (i, sizeof f->words / 4) f->words[i] = IN_MOVE == MOVE_STAGED ? 0 : padding_word();
   f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
 #if IN_MOVE == MOVE_STAGED
-  f->piece = piece_of(a, &a->in, t, IN);
+  f->piece = piece_of(a, &a->in, IN_STEP(a), t, IN);
   load_piece(a, f->words, f->piece, IN);
 #else
-  EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, f);
+  run whole = {f->first.at, f->first.position, RUN};
+  if (HAS_ONE_RUN && f->first.rows >= RUN) {
+    fetch_run(a, whole, 0, f);
+  } else if (!HAS_ONE_RUN || f->first.rows > 0) {
+    EACH (j, RUNS) fetch_run(a, input_run(a, t, f, j), j, f);
+  }
   if (IS_ALONG(IN_MOVE)) fetch_cut_runs(a, t, f);
 #endif
 }
 
-/* Items past the end of a line become the identity if `padded`, and anything otherwise. */
-INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stage, bool padded, accumulator *x) {
+/* What becomes of items past the end of a line. */
+enum { END_IGNORED, END_PADDED /* with the identity */, END_ELSEWHERE /* the tile has none */ };
+
+INLINE accumulator item_of(datum e, i64 position, bool exists, int end) {
+  return end == END_PADDED && !PADS_WORDS && !exists ? identity() : accumulate(IN, e, position);
+}
+
 #if IN_MOVE == MOVE_STAGED
+INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stage, int end, accumulator *x) {
   stage_piece(stage, f->words, f->piece, IN);
-#endif
   EACH (j, RUNS) {
     run r = input_run(a, t, f, j);
+    int rows = BRIEF ? f->first.rows : r.rows; /* the same where the line exists, and then runs share their masks */
 #if SHIFTED
     u32 words[RUN_WORDS];
-    take_staged_run(stage, offset_in_piece(f->piece, r, 0, 0), r.rows, padding_word(), words);
+    take_staged_run(stage, f->piece, r, words);
+    if (PADS_WORDS && end == END_PADDED) pad_run(words, rows, padding_word());
 #endif
     EACH (k, RUN) {
-      EACH (w, WIDE) {
 #if SHIFTED
-        datum e = unpack_datum(words, k, IN_SIZE);
-#elif IN_MOVE == MOVE_STAGED
-        datum e = take_staged(stage, offset_in_piece(f->piece, r, k, a->in.axis), k < r.rows);
+      datum e = unpack_datum(words, k, IN_SIZE);
 #else
-        datum e = unpack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
+      datum e = take_staged(stage, f->piece, r, k, IN_STEP(a), end == END_ELSEWHERE);
 #endif
-        x[ITEM(j, k, w)] = padded && !PADS_WORDS && k >= r.rows ? identity() : accumulate(IN, e, r.position + k);
+      x[ITEM(j, k, 0)] = item_of(e, r.position + k, k < rows, end);
+    }
+  }
+}
+
+#else
+INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stage, int end, accumulator *x) {
+  EACH (j, RUNS) {
+    run r = input_run(a, t, f, j);
+    EACH (k, RUN) {
+      EACH (w, WIDE) {
+        datum e = unpack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
+        x[ITEM(j, k, w)] = item_of(e, r.position + k, k < r.rows, end);
       }
     }
   }
 }
+#endif
 
 #endif

@@ -15,6 +15,7 @@
 typedef struct map_form {
   int size, rank;
   int grain; /* so many elements, from a multiple of that, lie in one row of the last loop */
+  bool wide; /* a chunk lies in at most two such rows */
   bool far;  /* numbers or offsets reach 2^31 */
   int word;  /* the origin, and then the divisors of all loops but the first */
 } map_form;
@@ -38,25 +39,47 @@ INLINE void set_number(u32 *value, element x) {
   EACH (w, MAP_VALUE_WORDS) value[w] = w < 4 ? (u32)((w < 2 ? x.low : x.high) >> w % 2 * 32) : 0;
 }
 
-/* A source's words are its start, and its stride in each loop. `size` is its step where it is dense. */
+INLINE divisor length_of_loop(const map_chunk *c, int axis) {
+  const i64 *given = c->words + c->form.word + 1 + (axis ? axis - 1 : 0) * DIVISOR_WORDS;
+  divisor length = {(u64)given[0], (u64)given[1], (u32)given[2], (u32)(given[2] >> 32)};
+  return length;
+}
+
+INLINE u64 divide_number(const map_chunk *c, u64 number, const divisor *by) {
+  return c->form.far ? divide(number, by) : divide_narrow((u32)number, by);
+}
+
+/* A source's words are its start, and its stride in each loop. This is where it is, `along` bytes into a row of the
+   last loop. */
+INLINE i64 source_in_row(const map_chunk *c, const i64 *source, u64 row, u64 along) {
+  EACH (k, c->form.rank - 1) {
+    int axis = c->form.rank - 2 - k;
+    divisor length = length_of_loop(c, axis);
+    u64 rest = axis ? divide_number(c, row, &length) : 0;
+    along += (row - rest * length.value) * (u64)source[1 + axis];
+    row = rest;
+  }
+  return source[0] + (c->form.far ? (i64)along : (i64)(i32)along);
+}
+
+/* Of a chunk's element i. `size` is the source's step where it is dense. */
 INLINE i64 source_at(const map_chunk *c, int word, int walk, int size, int i) {
   const i64 *source = c->words + word;
-  int rank = c->form.rank, within = i % c->form.grain;
   /* With no division, the compiler sees that a kernel's loads lie at constant distances. */
   if (walk == WALK_FLAT && size % c->form.size == 0)
     return source[0] + (i64)c->offset * (size / c->form.size) + i * size;
   if (walk == WALK_FLAT) return source[0] + (i64)(c->first + i) * size;
-  u64 number = c->first + (i - within), offset = 0;
-  EACH (k, rank) {
-    int axis = rank - 1 - k;
-    const i64 *given = c->words + c->form.word + 1 + (axis ? axis - 1 : 0) * DIVISOR_WORDS;
-    divisor length = {(u64)given[0], (u64)given[1], (u32)given[2], (u32)(given[2] >> 32)};
-    u64 rest = !axis ? 0 : c->form.far ? divide(number, &length) : divide_narrow((u32)number, &length);
-    i64 stride = k || walk == WALK_EACH ? source[1 + axis] : walk == WALK_ALONG ? size : 0;
-    offset += (number - rest * length.value + (k ? 0 : within)) * (u64)stride;
-    number = rest;
-  }
-  return source[0] + (c->form.far ? (i64)offset : (i64)(i32)offset);
+  bool in_two_rows = c->form.wide && c->count > 2 * c->form.grain;
+  int last = c->form.rank - 1, within = in_two_rows ? i : i % c->form.grain;
+  i64 stride = walk == WALK_EACH ? source[1 + last] : walk == WALK_ALONG ? size : 0;
+  divisor length = length_of_loop(c, last);
+  u64 number = c->first + (i - within), row = last ? divide_number(c, number, &length) : 0;
+  u64 column = number - row * length.value;
+  if (!in_two_rows) return source_in_row(c, source, row, (column + within) * (u64)stride);
+  u32 left = c->form.far ? (u32)LESSER(length.value - column, MAP_CHUNK) : (u32)(length.value - column);
+  i64 first = source_in_row(c, source, row, column * (u64)stride);
+  u64 next = (u64)source_in_row(c, source, row + 1, 0) - left * (u64)stride;
+  return (i64)(((u32)i < left ? (u64)first : next) + i * (u64)stride);
 }
 
 /* Elements i to i + count - 1, which are adjacent at `at`. Each access has `alignment` bytes at most. */

@@ -31,13 +31,14 @@ INLINE void load_pack(bool wanted, u32 *words, const char *at, int bytes, int al
   }
 }
 
-INLINE void store_pack(char *at, const u32 *words, int bytes, int alignment, int hint) {
+INLINE void store_pack_if(bool wanted, char *at, const u32 *words, int bytes, int alignment, int hint) {
   int access = LESSER(bytes, alignment);
   EACH (i, bytes / access) {
     u32 grain[4] = {words[i * access / 4] >> i * access % 4 * 8};
-    store_global(at + i * access, access < 4 ? grain : words + i * access / 4, access, hint);
+    store_global_if(wanted, at + i * access, access < 4 ? grain : words + i * access / 4, access, hint);
   }
 }
+#define store_pack(...) store_pack_if(true, __VA_ARGS__)
 
 /* The same two for shared memory. */
 INLINE void load_shared_pack(u32 *words, const char *at, int bytes, int alignment) {

@@ -1,4 +1,5 @@
-/* Reduce in one launch. Settings: IN, OUT, OP, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE, SHIFTED and those of tile.h.
+/* Reduce in one launch. Settings: IN, OUT, OP, LIMITED, BLOCKS, IN_MOVE, OUT_MOVE, IN_WAY, OUT_WAY, SHIFTED and those
+   of tile.h.
 
    A block totals one chunk of a strip: a power of two of tiles, and so a subtree. If a line has several chunks, the
    block that finishes last joins their partial results. No block waits for another. */
@@ -15,14 +16,24 @@ typedef struct shared_memory {
   bool is_last;
 } shared_memory;
 
-INLINE void total_in_warps(const line_arguments *a, tile t, shared_memory *shared, accumulator *totals) {
-  fetched f;
+INLINE void total_fetched(const line_arguments *a, tile t, fetched *f, staging *stage, int end, accumulator *totals) {
   accumulator x[ITEMS];
   int rows[RUNS];
-  fetch_tile(a, t, &f);
-  read_tile(a, t, &f, &shared->stage, PADS, x);
-  EACH (j, RUNS) rows[j] = input_run(a, t, &f, j).rows;
+  read_tile(a, t, f, stage, end, x);
+  EACH (j, RUNS) rows[j] = input_run(a, t, f, j).rows;
   reduce_in_warp(a, x, rows, totals);
+}
+
+/* For staged elements of 1 or 2 bytes, the tests for the line's end would take longer than memory does. */
+INLINE void total_in_warps(const line_arguments *a, tile t, shared_memory *shared, accumulator *totals) {
+  fetched f;
+  fetch_tile(a, t, &f);
+  bool tests_cost = !SHORT && IN_MOVE == MOVE_STAGED && IN_SIZE < 4 && PADS && OP != OP_LOGSUMEXP;
+  if (tests_cost && a->in.length >= ((i64)t.down + 1) * ROWS) {
+    total_fetched(a, t, &f, &shared->stage, END_ELSEWHERE, totals);
+  } else {
+    total_fetched(a, t, &f, &shared->stage, PADS ? END_PADDED : END_IGNORED, totals);
+  }
 }
 
 /* How many of `most` warps have any of `left` things, with `each` to a warp. All, if the kernel PADS. */
@@ -50,7 +61,7 @@ INLINE void do_chunk(const line_arguments *a, tile t, shared_memory *shared) {
     run r = run_after(a, &a->out, 0, t, first, j);
     datum results[WIDE];
     EACH (w, WIDE) results[w] = line_result(a, totals[TOTAL(j, w)]);
-    if (r.rows > 0) store_across(a, r.at, results); /* out's lines have length 1 */
+    store_across(a, r.rows > 0, r.at, results); /* out's lines have length 1 */
   }
 }
 

@@ -1,5 +1,5 @@
-/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, CARRIED, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE, SHIFTED
-   and those of tile.h.
+/* Scan in one launch. Settings: IN, OUT, OP, EXCLUSIVE, CARRIED, LIMITED, COSTLY, BLOCKS, IN_MOVE, OUT_MOVE, IN_WAY,
+   OUT_WAY, SHIFTED and those of tile.h.
 
    A tile of a long line needs the totals of all tiles before it, and the slowest of those is still being loaded when
    it has itself arrived. So a block scans its tile, publishes the total, parks the tile in shared memory and goes on to
@@ -53,7 +53,7 @@ INLINE void scan_warps(const line_arguments *a, tile t, shared_memory *shared, a
   fetched f;
   accumulator totals[RUNS * WIDE];
   fetch_tile(a, t, &f);
-  read_tile(a, t, &f, &shared->stage, false, x);
+  read_tile(a, t, &f, &shared->stage, END_IGNORED, x);
 #if POOLS_RUNS
   scan_leanly(a, &shared->pool, x, totals, EXCLUSIVE);
 #elif IS_LEAN

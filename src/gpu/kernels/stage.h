@@ -11,8 +11,13 @@
 #define VECTORS_OF(type) VECTORS_FOR(BYTES_OF(type))
 #define GRAIN_OF(type) LESSER(ALIGNMENT_OF(type), 4)
 
+/* Runs are read whole, so a cut one may reach into a margin. That in front also holds the piece's head. */
+#define BODY_BYTES (LANES * VECTORS_FOR(STAGED_SIZE) * VECTOR_BYTES)
+#define FRONT_BYTES \
+  ((1 + (IN_MOVE == MOVE_STAGED && IN_WAY < 0 ? WORDS_OF(WORDS_OF(RUN * IN_SIZE)) : 0)) * VECTOR_BYTES)
+
 typedef struct __attribute__((aligned(VECTOR_BYTES))) staging {
-  char bytes[WARPS][(LANES * VECTORS_FOR(STAGED_SIZE) + 1) * VECTOR_BYTES];
+  char bytes[WARPS][FRONT_BYTES + BODY_BYTES + SHIFTED * VECTOR_BYTES];
 } staging;
 
 /* Offsets count from `body`, the piece's first aligned address, so those of its head are negative. */
@@ -23,12 +28,12 @@ typedef struct piece {
   bool has_edge;
 } piece;
 
-INLINE piece piece_of(const line_arguments *a, const line_side *side, tile t, int type) {
+INLINE piece piece_of(const line_arguments *a, const line_side *side, i64 step, tile t, int type) {
   spot first = spot_of(a, t, warp_in_tile() * WARP_ROWS, 0);
   int rows = GREATER(LESSER(rows_from(side, first), WARP_ROWS), 0);
   int bytes = rows * BYTES_OF(type) * (LINES == LINES_NARROW ? (int)a->inner.value : 1);
   if (!joins(a, WARP_ROWS / 2)) bytes *= (int)LESSER(a->strips.value - first.strip, (u64)WARP_ROWS >> a->span_log);
-  char *begin = line_start(side, first) + (first.position + (side->axis < 0 ? rows - 1 : 0)) * side->axis;
+  char *begin = line_start(side, first) + (first.position + (step < 0 ? rows - 1 : 0)) * step;
   int head = (int)(-(u64)begin % VECTOR_BYTES), lane = (int)lane_index();
   piece p;
   p.body = begin + head;
@@ -38,7 +43,7 @@ INLINE piece piece_of(const line_arguments *a, const line_side *side, tile t, in
   return p;
 }
 
-INLINE char *staged(staging *stage, int offset) { return stage->bytes[warp_index()] + VECTOR_BYTES + offset; }
+INLINE char *staged(staging *stage, int offset) { return stage->bytes[warp_index()] + FRONT_BYTES + offset; }
 
 INLINE int vector_offset(int v) { return (v * LANES + (int)lane_index()) * VECTOR_BYTES; }
 INLINE bool has_vector(piece p, int v) { return v * LANES + (int)lane_index() < p.vectors; }
@@ -59,12 +64,20 @@ INLINE void stage_piece(staging *stage, const u32 *words, piece p, int type) {
   sync_warp();
 }
 
-INLINE int offset_in_piece(piece p, run r, int k, i64 step) { return (int)(r.at - p.body) + k * (int)step; }
+/* From the start of a warp's bytes. A run that does not exist may lie anywhere. */
+INLINE u32 place_of_run(piece p, run r) { return (u32)(u64)r.at - (u32)(u64)p.body + FRONT_BYTES; }
 
-/* Zero unless it `exists`. */
-INLINE datum take_staged(staging *stage, int offset, bool exists) {
-  u32 words[DATUM_WORDS] = {0};
-  if (exists) load_shared_pack(words, staged(stage, offset), IN_SIZE, ALIGNMENT_OF(IN));
+INLINE const char *staged_run(staging *stage, piece p, run r) {
+  return stage->bytes[warp_index()] + (r.rows > 0 ? place_of_run(p, r) : FRONT_BYTES);
+}
+
+/* Position k of a run, or anything if that does not exist. In a whole tile, even a column too many lies in the piece.
+ */
+INLINE datum take_staged(staging *stage, piece p, run r, int k, i64 step, bool is_whole_tile) {
+  u32 words[DATUM_WORDS] = {0}, place = place_of_run(p, r) + k * (u32)step;
+  if (!is_whole_tile) place = LESSER(place, FRONT_BYTES + BODY_BYTES - IN_SIZE);
+  const char *at = IN_WAY ? staged_run(stage, p, r) + k * step : stage->bytes[warp_index()] + place;
+  load_shared_pack(words, at, IN_SIZE, ALIGNMENT_OF(IN));
   return unpack_datum(words, 0, IN_SIZE);
 }
 
@@ -72,33 +85,28 @@ INLINE datum take_staged(staging *stage, int offset, bool exists) {
 #define RUN_WORDS (RUN * IN_SIZE / 4)
 
 /* Without ANEW, AMD's compiler would keep the words in memory. */
-INLINE u32 shifted_word(const u32 *pair, int bytes) { return (u32)((pair[0] | (u64)ANEW(pair[1]) << 32) >> 8 * bytes); }
+INLINE u32 shifted_word(const u32 *pair, u32 bits) { return (u32)((pair[0] | (u64)ANEW(pair[1]) << 32) >> bits); }
 
-/* A run of narrow elements at rising addresses, from the aligned words around it. Past its `rows` comes `padding`. */
-INLINE void take_staged_run(staging *stage, int offset, int rows, u32 padding, u32 *words) {
-  u32 around[RUN_WORDS + 1] = {0};
-  int skew = offset & 3, bytes = rows * IN_SIZE;
-  if (!SHORT && rows >= RUN) {
-    EACH (i, RUN_WORDS) load_plain(around + i, staged(stage, offset - skew + 4 * i), 4);
-    if (skew) load_plain(around + RUN_WORDS, staged(stage, offset - skew + 4 * RUN_WORDS), 4);
-    EACH (i, RUN_WORDS) words[i] = shifted_word(around + i, skew);
-    return;
-  }
-  EACH (i, RUN_WORDS + 1) {
-    bool is_needed = rows > 0 && 4 * i < skew + LESSER(bytes, 4 * RUN_WORDS);
-    if (is_needed) load_plain(around + i, staged(stage, offset - skew + 4 * i), 4);
-  }
+/* A run of narrow elements at rising addresses, from the aligned words around it. */
+INLINE void take_staged_run(staging *stage, piece p, run r, u32 *words) {
+  u32 around[RUN_WORDS + 1], skew = r.rows > 0 ? place_of_run(p, r) % 4 : 0;
+  EACH (i, RUN_WORDS + 1) load_plain(around + i, staged_run(stage, p, r) - skew + 4 * i, 4);
+  EACH (i, RUN_WORDS) words[i] = shifted_word(around + i, 8 * skew);
+}
+
+INLINE void pad_run(u32 *words, int rows, u32 padding) {
   EACH (i, RUN_WORDS) {
-    u32 absent = (u32)(~(u64)0 << 8 * GREATER(LESSER(bytes - 4 * i, 4), 0));
-    words[i] = (shifted_word(around + i, skew) & ~absent) | (padding & absent);
+    u32 absent = (u32)(~(u64)0 << LESSER(GREATER(rows * 8 * IN_SIZE - 32 * i, 0), 32));
+    words[i] = (words[i] & ~absent) | (padding & absent);
   }
 }
 #endif
 
-INLINE void put_staged(staging *stage, int offset, datum x, bool exists) {
+INLINE void put_staged(staging *stage, piece p, run r, int k, i64 step, datum x) {
   u32 words[DATUM_WORDS] = {0};
   pack_datum(words, 0, OUT_SIZE, x);
-  if (exists) store_shared_pack(staged(stage, offset), words, OUT_SIZE, ALIGNMENT_OF(OUT));
+  char *at = stage->bytes[warp_index()] + (int)place_of_run(p, r) + k * (int)step;
+  if (k < r.rows) store_shared_pack(at, words, OUT_SIZE, ALIGNMENT_OF(OUT));
 }
 
 INLINE void store_piece(staging *stage, piece p, int type) {

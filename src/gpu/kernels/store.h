@@ -4,20 +4,20 @@
 
 #include "gpu/kernels/load.h"
 
-#define OUT_STEP(a) step_of(&(a)->out, OUT_MOVE, OUT_SIZE)
+#define OUT_STEP(a) step_of(&(a)->out, OUT_WAY, OUT_SIZE)
 
 INLINE run output_run(const line_arguments *a, tile t, run first, int j) {
   return run_after(a, &a->out, OUT_STEP(a), t, first, j);
 }
 
 /* One position of this thread's WIDE lines. */
-INLINE void store_across(const line_arguments *a, char *at, const datum *results) {
+INLINE void store_across(const line_arguments *a, bool wanted, char *at, const datum *results) {
   if (OUT_MOVE == MOVE_ACROSS) {
     u32 words[WORDS_OF(WIDE * OUT_SIZE)] = {0};
     EACH (w, WIDE) pack_datum(words, w, OUT_SIZE, results[w]);
-    store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
+    store_pack_if(wanted, at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   } else {
-    EACH (w, WIDE) store_datum(at + w * a->out.inner, results[w]);
+    EACH (w, WIDE) store_datum_if(wanted, at + w * a->out.inner, results[w]);
   }
 }
 
@@ -46,18 +46,19 @@ INLINE void store_rows(const line_arguments *a, const outcome *o, run r, int j, 
   EACH (k, most) {
     datum results[WIDE];
     EACH (w, WIDE) results[w] = result_at(o, r, j, k, w);
-    if (k < r.rows) store_across(a, r.at + k * OUT_STEP(a), results);
+    store_across(a, k < r.rows, r.at + k * OUT_STEP(a), results);
   }
 }
 
 INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, staging *stage) {
   run first = run_from(a, &a->out, OUT_STEP(a), t, 0);
 #if OUT_MOVE == MOVE_STAGED
-  piece p = piece_of(a, &a->out, t, OUT);
+  piece p = piece_of(a, &a->out, OUT_STEP(a), t, OUT);
   sync_warp();
   EACH (j, RUNS) {
     run r = output_run(a, t, first, j);
-    EACH (k, RUN) put_staged(stage, offset_in_piece(p, r, k, a->out.axis), result_at(o, r, j, k, 0), k < r.rows);
+    if (SHORT && RUN >= 8 && r.rows <= 0) continue;
+    EACH (k, RUN) put_staged(stage, p, r, k, OUT_STEP(a), result_at(o, r, j, k, 0));
   }
   store_piece(stage, p, OUT);
 #elif IS_ALONG(OUT_MOVE)
@@ -68,7 +69,12 @@ INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, stagin
     if (r.rows > 0 && r.rows < RUN) store_rows(a, o, r, j, RUN - 1);
   }
 #else
-  EACH (j, RUNS) store_rows(a, o, output_run(a, t, first, j), j, RUN);
+  run whole = {first.at, first.position, RUN};
+  if (HAS_ONE_RUN && first.rows >= RUN) {
+    store_rows(a, o, whole, 0, RUN);
+  } else if (!HAS_ONE_RUN || first.rows > 0) {
+    EACH (j, RUNS) store_rows(a, o, output_run(a, t, first, j), j, RUN);
+  }
 #endif
 }
 

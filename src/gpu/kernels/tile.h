@@ -7,7 +7,7 @@
      |  ...   |  ...   |  RUN_STEP rows
      | lane 0 | lane 1 |  its second run     Lines that fit in a tile are SHORT. Then each is padded to a span of
      |  ...   |  ...   |  WARP_ROWS rows     2^span_log rows, at least RUN, and further strips fill the rows below.
-     |     warp 1      |
+     |     warp 1      |                     They are BRIEF if a span is at most RUN_STEP.
 */
 #ifndef SB_KERNELS_TILE_H
 #define SB_KERNELS_TILE_H
@@ -19,6 +19,9 @@
 #define WARP_ROWS (RUNS * RUN_STEP)
 #define ROWS (WARPS * WARP_ROWS)
 #define ITEMS (RUNS * RUN * WIDE)
+
+/* A thread with one long run moves it without a test for each row, unless it is cut. */
+#define HAS_ONE_RUN (RUNS == 1 && RUN >= 8)
 
 /* Where a thread keeps position k of line w in its run j. */
 #define ITEM(j, k, w) (((j)*RUN + (k)) * WIDE + (w))
@@ -32,7 +35,13 @@ INLINE u32 warp_in_tile(void) {
 INLINE u32 first_column(void) { return thread_index() % SIDE * WIDE; }
 
 /* Whether neighbouring groups of `rows` rows belong to the same line. */
-INLINE bool joins(const line_arguments *a, u32 rows) { return !SHORT || rows < 1u << a->span_log; }
+INLINE bool joins(const line_arguments *a, u32 rows) {
+  if (BRIEF) return rows < RUN_STEP && rows < 1u << a->span_log;
+  return !SHORT || rows <= RUN_STEP || rows < 1u << a->span_log;
+}
+
+/* A side's stride along the line. Its `way` is 1 or -1 where the settings fix that as one element up or down. */
+INLINE i64 step_of(const line_side *side, int way, int size) { return way ? way * size : side->axis; }
 
 typedef struct tile {
   u64 strip; /* the first, if SHORT */
@@ -86,7 +95,6 @@ typedef struct run {
   int strips; /* if SHORT: in how many strips from this one the thread's line exists */
 } run;
 
-/* `step` is the side's stride along the line, as a constant where the settings fix it. */
 INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, tile t, u32 below) {
   spot s = spot_of(a, t, warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column());
   u64 strips = LINES == LINES_NARROW ? a->strips.value - s.strip : ((u64)a->lines - s.inner + COLUMNS - 1) / COLUMNS;
@@ -97,9 +105,11 @@ INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, ti
 /* Run j, from the thread's first. The way from one to the other is the same for all threads, unless lines nest. */
 INLINE run run_after(const line_arguments *a, const line_side *side, i64 step, tile t, run first, int j) {
   if (j && SHORT && LINES == LINES_NESTED) return run_from(a, side, step, t, j * RUN_STEP);
-  int strips = SHORT ? j * RUN_STEP >> a->span_log : 0, rows = j * RUN_STEP - (strips << a->span_log);
+  int strips = BRIEF ? j * (RUN_STEP >> a->span_log) : SHORT && j > 1 ? j * RUN_STEP >> a->span_log : 0;
+  int rows = BRIEF ? 0 : j * RUN_STEP - (strips << a->span_log);
   i64 strip_step = LINES == LINES_NARROW ? side->outer : COLUMNS * side->inner;
-  run r = {first.at + (strips * strip_step + rows * step), first.position + rows, first.rows - rows};
+  i64 across = BRIEF ? j * ((RUN_STEP >> a->span_log) * strip_step) : strips * strip_step;
+  run r = {first.at + (across + rows * step), first.position + rows, first.rows - rows};
   if (SHORT && j && strips >= first.strips) r.rows = 0;
   return r;
 }
