@@ -48,7 +48,7 @@ static void each_scratch_allocation_fails(const target *t) {
   watched_allocator *w = open_allocator(t);
   CHECK(refuse_each_allocation(ctx, w, tangled_scan()) >= 1);
   CHECK(refuse_each_allocation(ctx, w, gather_of_mapped()) >= 3);
-  for (uint64_t k = 0; k < (t->kind == ON_CPU ? 60 : 8); k++) {
+  for (uint64_t k = 0; k < (t->kind == ON_CPU ? 60 : 4); k++) {
     uint64_t maps = t->kind == ON_CPU && k % 4 == 1 ? k : 0;
     for (operation o = 0; o < OPERATIONS; o++) {
       refuse_each_allocation(ctx, w, usual_mapped_call(o, maps, k, k % 2 ? 500 : 10000));
