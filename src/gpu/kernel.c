@@ -112,6 +112,8 @@ static sb_status find_kernel(sb_context *ctx, const kernel_source *source, const
   variant v = {source, (int)found->threads};
   size_t hash = (uintptr_t)source;
   for (; settings[v.count].name; v.count++) {
+    if (v.count == MOST_SETTINGS)
+      return FAIL(SB_ERROR_COMPILE, "the %s kernel has more than %d settings", source->name, MOST_SETTINGS);
     v.values[v.count] = settings[v.count].value;
     hash = hash * 31 + (size_t)settings[v.count].value;
   }
