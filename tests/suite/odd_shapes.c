@@ -1,4 +1,5 @@
 /* Shapes for which a GPU has a plan of its own, and which random cases seldom have. */
+#include "samebits/define.h"
 #include "suite/groups.h"
 
 static const array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width, bool by_columns) {
@@ -104,7 +105,31 @@ static void sums_of_many_short_inputs(const target *t) {
   sb_close(ctx);
 }
 
+/* An inclusive or, which divides by zero if it meets anything but 0 and 1. */
+/* NOLINTNEXTLINE(clang-analyzer-core.DivideZero) */
+SB_OPERATOR(or_of_bits, uint16_t, return (uint16_t)((left | right) % (((left | right) < 2) * 2));)
+
+/* Rows, reversed rows and narrow columns that go through shared memory, which holds junk around them. */
+static void an_operator_meets_only_elements_and_zeros(const target *t) {
+  const call calls[] = {{SCAN, .axis = 1}, {SCAN, .flags = SB_REVERSE, .axis = 1}, {REDUCE, .axis_count = 1}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(calls); k++) {
+    call c = calls[k];
+    CHECK_OK(sb_define_operator(&c.op, &or_of_bits, &(uint16_t){0}));
+    put_dense(&c, OUT, SB_U16, c.operation == SCAN ? SHAPE(9, 5) : SHAPE(5));
+    const array *in = put_dense(&c, IN, SB_U16, SHAPE(9, 5));
+    for (int i = 0; i < 9 * 5; i++) set_number(in, i, i % 11 == 2);
+    upload_call(ctx, &c);
+    sb_status issued = issue_call(ctx, &c);
+    c.op = SB_OR;
+    CHECK(verify_outcome(ctx, &c, issued));
+    free_call(&c);
+  }
+  sb_close(ctx);
+}
+
 const test odd_shape_tests[] = {
+    TEST(an_operator_meets_only_elements_and_zeros, ON_EMULATOR),
     TEST(columns_of_one_or_two_tiles, ON_GPU),
     TEST(sums_over_odd_rows, ON_GPU),
     TEST(sums_of_many_short_inputs, ON_GPU),

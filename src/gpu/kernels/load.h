@@ -124,6 +124,8 @@ INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stag
 #else
       datum e = take_staged(stage, f->piece, r, k, IN_STEP(a), end == END_ELSEWHERE);
 #endif
+      const datum zeros = {0}; /* all that a user's operator may meet besides elements */
+      if (!PADS && k >= r.rows) e = zeros;
       x[ITEM(j, k, 0)] = item_of(e, r.position + k, k < rows, end);
     }
   }
