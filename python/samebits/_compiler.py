@@ -122,6 +122,15 @@ def _publish(folder: int, name: str, library: bytes) -> None:
             os.unlink(entry, dir_fd=folder)
 
 
+@contextlib.contextmanager
+def _temporary_folder() -> Iterator[str]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="samebits-") as place:
+            yield place
+    except OSError as error:
+        raise RuntimeError(f"cannot build the body in a temporary folder: {error}; set TMPDIR to another") from None
+
+
 def _build(command: Sequence[str], source: str, body: str, library: Path) -> None:
     library.with_name("own.c").write_bytes(source.encode())
     library.with_name("body").write_bytes(body.encode())  # GCC quotes the faulty line from here
@@ -139,7 +148,7 @@ def load_compiled(body: str, types: Types, load: Load) -> int:
     with _open_cache() as folder:
         if (value := _load_entry(folder, name, load)) is not None:
             return value
-        with tempfile.TemporaryDirectory(prefix="samebits-") as place:
+        with _temporary_folder() as place:
             library = Path(place, name)
             _build([*compiler, *flags], source, body, library)
             if folder is not None:

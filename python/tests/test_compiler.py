@@ -1,11 +1,15 @@
 """The CPU's compiler of bodies, and its cache. The compiler here is a script that counts its builds."""
 
+import contextlib
+import ctypes
 import os
 import pathlib
+import resource
 import shlex
+import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -93,6 +97,76 @@ def test_a_folder_that_others_can_write_is_not_used(cache: pathlib.Path) -> None
 def test_work_goes_on_without_a_cache(cache: pathlib.Path) -> None:
     cache.write_text("no folder")
     assert [builds_after_loading(), builds_after_loading()] == [1, 2]
+
+
+@contextlib.contextmanager
+def little_room() -> Iterator[None]:
+    """A longer write stops part of the way and fails, as on a full disk."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_full_cache_keeps_nothing(cache: pathlib.Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    with monkeypatch.context() as patch:
+        patch.setattr(_compiler, "_publish", little_room()(_compiler._publish))
+        assert (builds_after_loading(), list(cache.iterdir())) == (1, [])
+    assert [builds_after_loading(), builds_after_loading()] == [2, 2]
+
+
+def test_a_full_disk_stops_only_a_new_build(cache: pathlib.Path) -> None:
+    with pytest.raises(RuntimeError, match=r"in a temporary folder: .*File too large.*TMPDIR"), little_room():
+        builds_after_loading()
+    assert builds_after_loading() == 1
+    assert little_room()(builds_after_loading)() == 1
+
+
+def test_a_kill_in_a_write_does_no_harm(cache: pathlib.Path) -> None:
+    program = f"""
+import resource, signal, samebits as sb
+from samebits import _compiler
+def publish_and_die(*arguments, publish=_compiler._publish):
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+    publish(*arguments)
+_compiler._publish = publish_and_die
+sb.reduce([7, 2], sb.Operator({BODY!r}, 'int32', 0))
+"""
+    killed = subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": cache.parent}, check=False)
+    (draft,) = cache.iterdir()
+    assert (killed.returncode, draft.stat().st_size) == (-signal.SIGXFSZ, 4000)
+    assert draft.suffix != ".body"
+    assert _compiler._OURS.fullmatch(draft.name)  # so it is removed in its turn
+    assert [builds_after_loading(), builds_after_loading()] == [2, 2]
+
+
+def obey_permissions() -> None:
+    """Root does too, in a thread that has given up its capabilities."""
+    version_3, this_thread = 0x20080522, 0
+    assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(version_3, this_thread), (ctypes.c_uint32 * 6)()) == 0
+
+
+@pytest.mark.parametrize(("content", "builds"), [("nothing", [1, 2]), ("a cache", [2, 3]), ("the entry", [1, 1])])
+def test_a_read_only_home(
+    cache: pathlib.Path, monkeypatch: pytest.MonkeyPatch, content: str, builds: list[int]
+) -> None:
+    home = cache.with_name("home")
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.delenv("SAMEBITS_CACHE")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    if content != "nothing":
+        builds_after_loading()
+    if content == "a cache":
+        next(home.rglob("*.body")).unlink()
+    for path in [home, *home.rglob("*")]:
+        path.chmod(0o500)
+    with ThreadPoolExecutor(1, initializer=obey_permissions) as thread:
+        assert [thread.submit(builds_after_loading).result() for _ in builds] == builds
 
 
 def test_only_our_oldest_entries_are_removed(cache: pathlib.Path, monkeypatch: pytest.MonkeyPatch) -> None:
