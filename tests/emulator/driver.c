@@ -19,6 +19,10 @@ static atomic_int_fast64_t counts[DRIVER_CALLS], failing_count[DRIVER_CALLS];
 static _Thread_local void *current_device;
 
 int64_t emulator_count(driver_call call) { return counts[call]; }
+int64_t emulator_work(void) {
+  return counts[DRIVER_LAUNCH] + counts[DRIVER_CLEAR] + counts[DRIVER_ALLOC] + counts[DRIVER_TRANSFER] +
+         counts[DRIVER_WAIT];
+}
 void emulator_fail(driver_call call, int64_t successes) { failing_count[call] = counts[call] + successes + 1; }
 
 static sb_status admit(const void *device, driver_call call) {

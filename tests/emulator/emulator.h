@@ -34,6 +34,7 @@ typedef enum driver_call {
 
 /* How often this process has made the call. */
 int64_t emulator_count(driver_call call);
+int64_t emulator_work(void); /* the sum for all calls that a dry run must not make */
 int64_t emulator_live_allocations(void);
 
 /* Lets `successes` more such calls pass, and fails the next with EMULATOR_FAILURE as its message. -1 cancels that. */

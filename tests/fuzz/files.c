@@ -75,8 +75,7 @@ static void read_entry(const uint8_t *data, size_t size) {
   if (mends) {
     cache_write(KEY, &(blob){(void *)data, size});
   } else {
-    FILE *file = fopen(scratch_path(ENTRY), "wb");
-    CHECK(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    CHECK(write_file(scratch_path(ENTRY), data, size));
   }
   blob found, written = {0};
   bool hit = cache_read(KEY, &found);

@@ -1,11 +1,11 @@
 /* fuzz --target=NAME [libFuzzer's options] [CORPUS | INPUT]... */
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "fuzz/fuzz.h"
+#include "support/bytes.h"
 #include "support/random.h"
 
 int LLVMFuzzerInitialize(int *count, char ***words);
@@ -24,8 +24,7 @@ void add_seed(const void *data, size_t size) {
   static int seeds;
   char name[32];
   snprintf(name, sizeof name, "seeds/%d", seeds++);
-  FILE *file = fopen(scratch_path(name), "wb");
-  CHECK(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+  CHECK(write_file(scratch_path(name), data, size));
 }
 
 void *exact_copy(const void *data, size_t size) { return memcpy(zeroed(size, 1), data, size); }
@@ -35,12 +34,7 @@ void check_status(sb_status status, const char *function) {
   if (status != SB_OK) CHECK_FAILS(status, status, function, "");
 }
 
-static int remove_one(const char *path, const struct stat *about, int kind, struct FTW *place) {
-  (void)about, (void)kind, (void)place;
-  return remove(path);
-}
-
-static void remove_scratch(void) { nftw(folder, remove_one, 4, FTW_DEPTH | FTW_PHYS); }
+static void remove_scratch(void) { remove_folder(folder); }
 
 static bool names_file(const char *word) {
   struct stat about;

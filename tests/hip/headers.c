@@ -2,7 +2,6 @@
 #define WITH_HIP_HEADERS
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
-#include <string.h>
 #if __has_include(<hip/hiprtc.h>)
 #include <hip/hiprtc.h>
 
@@ -11,22 +10,12 @@
 
 #include "hip/facts.h"
 #include "hip/users_api.h"
-#include "support/check.h"
+#include "support/declarations.h"
 
-#define HAS_TYPE(function, type) __builtin_types_compatible_p(__typeof__(function), type)
-#define NAME_OF(expanded) #expanded
 #define CHECK_CONSTANT(name, value) CHECK_EQUAL(hip##name, value);
-#define CHECK_FUNCTION(name, parameters) check_function(#name, NAME_OF(name), HAS_TYPE(name, hipError_t parameters));
-#define CHECK_TEXT_FUNCTION(name, parameters) \
-  check_function(#name, NAME_OF(name), HAS_TYPE(name, const char *parameters));
-#define CHECK_HIPRTC_FUNCTION(name, parameters) \
-  check_function(#name, NAME_OF(name), HAS_TYPE(name, hiprtcResult parameters));
-
-/* The header renames a function when its interface changes, and dlsym would still find the old one. */
-static void check_function(const char *ours, const char *theirs, bool same_type) {
-  if (strcmp(ours, theirs) != 0) STOP("we load %s, but the header means %s by that", ours, theirs);
-  if (!same_type) STOP("our declaration of %s is not the header's", ours);
-}
+#define CHECK_FUNCTION(name, parameters) CHECK_DECLARATION(#name, name, hipError_t parameters)
+#define CHECK_TEXT_FUNCTION(name, parameters) CHECK_DECLARATION(#name, name, const char *parameters)
+#define CHECK_HIPRTC_FUNCTION(name, parameters) CHECK_DECLARATION(#name, name, hiprtcResult parameters)
 
 int main(void) {
   HIP_CONSTANTS(CHECK_CONSTANT)

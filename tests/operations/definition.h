@@ -44,6 +44,14 @@ static inline size_t promises_nothing(const call *c) {
   return NO_PROMISE;
 }
 
+/* For `draw_family`: keys that come out as they went in, and positions. */
+static inline void draw_key_types(dice *d, family *f) {
+  f->out_type = f->in_type = draw_real_type(d);
+  f->second_type = draw_index_type(d);
+}
+
+static inline int64_t counted_rows(const call *c) { return counted_part(&c->arrays[IN]).shape.lengths[0]; }
+
 /* For `issue`: the tensor or the count at a place, or NULL if the call has none. */
 static inline const sb_tensor *tensor_at(const call *c, const sb_tensor *tensors, int place) {
   return has_array(c, place) ? &tensors[place] : NULL;

@@ -5,15 +5,12 @@ static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
   return sb_gather(ctx, &t[OUT], &t[IN], &t[INDICES], c->axis, c->batch_dims, c->mode, count_at(c, t, FIRST_BAD));
 }
 
-static int gathered_axis(const call *c) { return c->axis < 0 ? c->axis + c->arrays[IN].shape.rank : c->axis; }
-static int64_t counted_rows(const call *c) {
-  return counted(&c->arrays[IN], c->arrays[IN].shape.lengths[gathered_axis(c)]);
-}
+static int64_t gathered_rows(const call *c) { return counted(&c->arrays[IN], c->arrays[IN].shape.lengths[axis_of(c)]); }
 
 /* params is (batches, outer, rows, inner), indices (batches, picks), and out (batches, outer, picks, inner). */
 static void gather(const call *c, int64_t counted_indices) {
   const array *out = &c->arrays[OUT], *params = &c->arrays[IN], *indices = &c->arrays[INDICES];
-  int axis = gathered_axis(c);
+  int axis = axis_of(c);
   int64_t outer = count_between(&params->shape, c->batch_dims, axis), rows = params->shape.lengths[axis];
   int64_t inner = count_between(&params->shape, axis + 1, params->shape.rank);
   int64_t picks = count_between(&indices->shape, c->batch_dims, indices->shape.rank);
@@ -21,7 +18,7 @@ static void gather(const call *c, int64_t counted_indices) {
   for (int64_t k = 0, count = count_of(&out->shape); k * inner < count; k++) {
     int64_t table = k / picks, position = table / outer * picks + k % picks;
     if (position >= counted_indices) continue;
-    int64_t row = named_row(indices, position, counted_rows(c), c->mode);
+    int64_t row = named_row(indices, position, gathered_rows(c), c->mode);
     for (int64_t i = 0; i < inner; i++) {
       if (row < 0) {
         memset(element_at(out, k * inner + i), 0, size);
@@ -37,7 +34,7 @@ static int64_t reference(const call *c) {
   gather(c, count_of(&indices.shape));
   int64_t first_bad = -1;
   for (int64_t i = count_of(&indices.shape) - 1; i >= 0; i--) {
-    if (named_row(&indices, i, counted_rows(c), SB_INDEX_ZERO) < 0) first_bad = i;
+    if (named_row(&indices, i, gathered_rows(c), SB_INDEX_ZERO) < 0) first_bad = i;
   }
   if (has_array(c, FIRST_BAD)) set_number(&c->arrays[FIRST_BAD], 0, first_bad);
   return c->mode == SB_INDEX_ERROR ? first_bad : NO_ERROR;
@@ -48,7 +45,7 @@ static void draw_types(dice *d, family *f) {
   f->second_type = draw_index_type(d);
 }
 
-static void draw_data(dice *d, const call *c) { draw_indices(d, &c->arrays[INDICES], counted_rows(c)); }
+static void draw_data(dice *d, const call *c) { draw_indices(d, &c->arrays[INDICES], gathered_rows(c)); }
 
 /* The groups of axes in a gather: params is (BATCH, OUTER, ROWS, INNER), and PICKS takes the place of ROWS in out. */
 enum { BATCH, OUTER, ROWS, PICKS, INNER, GROUPS };
@@ -87,7 +84,7 @@ static void draw_gather(draft *t) {
   add_output(t, out);
   add_input(t, t->f->in_type, params, UNORDERED, false);
   put_drawn(t, INDICES, t->f->second_type, indices);
-  bool gathers_axis_0 = gathered_axis(&t->call) == 0;
+  bool gathers_axis_0 = axis_of(&t->call) == 0;
   if (gathers_axis_0) maybe_limit(t, IN);
   maybe_limit(t, INDICES);
   if (gathers_axis_0 || t->call.batch_dims) maybe_follow(t, OUT, t->call.arrays[INDICES].length);

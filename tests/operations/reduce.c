@@ -40,38 +40,27 @@ static void draw_reduction(draft *t) {
   if (!reduces_axis(&t->call, shape.rank, 0)) maybe_follow(t, OUT, t->call.arrays[IN].length);
 }
 
+#define A_REDUCTION                                                                                            \
+  .names = {"out", "in"}, .with_length = AT(IN), .scratch_percent = 5, .issue = issue, .reference = reference, \
+  .draw_call = draw_reduction
+
 const definition reduce_definition = {
-    .names = {"out", "in"},
-    .with_length = AT(IN),
-    .scratch_percent = 5,
-    .issue = issue,
-    .reference = reference,
+    A_REDUCTION,
     .example = {{SB_F32, {ANY_ROWS, 1}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {REDUCE, SB_SUM, SB_F32, SB_F32},
     .draw_family = draw_combining_family,
-    .draw_call = draw_reduction,
 };
 
 const definition argmin_definition = {
-    .names = {"out", "in"},
-    .with_length = AT(IN),
-    .scratch_percent = 5,
-    .issue = issue,
-    .reference = reference,
+    A_REDUCTION,
     .example = {{SB_I64, {ANY_ROWS, 1}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {ARGMIN, SB_MIN, SB_I64, SB_F32},
     .draw_family = draw_finding_family,
-    .draw_call = draw_reduction,
 };
 
 const definition argmax_definition = {
-    .names = {"out", "in"},
-    .with_length = AT(IN),
-    .scratch_percent = 5,
-    .issue = issue,
-    .reference = reference,
+    A_REDUCTION,
     .example = {{SB_I64, {ANY_ROWS, 1}}, {SB_F32, {ANY_ROWS, 6}}},
     .usual = {ARGMAX, SB_MAX, SB_I64, SB_F32},
     .draw_family = draw_finding_family,
-    .draw_call = draw_reduction,
 };

@@ -13,8 +13,6 @@ static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
   }
 }
 
-static int64_t counted_rows(const call *c) { return counted_part(&c->arrays[IN]).shape.lengths[0]; }
-
 static void combine_segment(const call *c, int64_t segment, int64_t begin, int64_t end) {
   const array *out = &c->arrays[OUT], *in = &c->arrays[IN];
   int64_t width = count_between(&in->shape, 1, in->shape.rank);
@@ -68,54 +66,34 @@ static void draw_segments(draft *t) {
   if (scans) c->flags = (uint32_t)below(t->d, 4);
 }
 
+#define ON_SEGMENTS                                                                                              \
+  .names = {"out", "in", "offsets"}, .with_length = AT(IN) | AT(OFFSETS), .scratch_percent = 10, .issue = issue, \
+  .reference = reference, .draw_call = draw_segments, .draw_data = draw_data
+
 const definition segment_reduce_definition = {
-    .names = {"out", "in", "offsets"},
-    .with_length = AT(IN) | AT(OFFSETS),
-    .scratch_percent = 10,
-    .issue = issue,
-    .reference = reference,
+    ON_SEGMENTS,
     .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS + 1}}},
     .usual = {SEGMENT_REDUCE, SB_SUM, SB_F32, SB_F32, SB_I32},
     .draw_family = draw_combining_family,
-    .draw_call = draw_segments,
-    .draw_data = draw_data,
 };
 
 const definition segment_argmin_definition = {
-    .names = {"out", "in", "offsets"},
-    .with_length = AT(IN) | AT(OFFSETS),
-    .scratch_percent = 10,
-    .issue = issue,
-    .reference = reference,
+    ON_SEGMENTS,
     .example = {{SB_I64, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS + 1}}},
     .usual = {SEGMENT_ARGMIN, SB_MIN, SB_I64, SB_F32, SB_I32},
     .draw_family = draw_finding_family,
-    .draw_call = draw_segments,
-    .draw_data = draw_data,
 };
 
 const definition segment_argmax_definition = {
-    .names = {"out", "in", "offsets"},
-    .with_length = AT(IN) | AT(OFFSETS),
-    .scratch_percent = 10,
-    .issue = issue,
-    .reference = reference,
+    ON_SEGMENTS,
     .example = {{SB_I64, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS + 1}}},
     .usual = {SEGMENT_ARGMAX, SB_MAX, SB_I64, SB_F32, SB_I64},
     .draw_family = draw_finding_family,
-    .draw_call = draw_segments,
-    .draw_data = draw_data,
 };
 
 const definition segment_scan_definition = {
-    .names = {"out", "in", "offsets"},
-    .with_length = AT(IN) | AT(OFFSETS),
-    .scratch_percent = 10,
-    .issue = issue,
-    .reference = reference,
+    ON_SEGMENTS,
     .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS + 1}}},
     .usual = {SEGMENT_SCAN, SB_SUM, SB_F32, SB_F32, SB_I64},
     .draw_family = draw_combining_family,
-    .draw_call = draw_segments,
-    .draw_data = draw_data,
 };

@@ -23,7 +23,6 @@ static sb_status issue(sb_context *ctx, const call *c, const sb_tensor *t) {
 static bool gives_positions(const call *c) { return c->operation == ARGSORT || c->operation == SEGMENT_ARGSORT; }
 static bool moves_values(const call *c) { return c->operation == SORT_PAIRS || c->operation == SEGMENT_SORT_PAIRS; }
 static int place_of_sorted(const call *c) { return gives_positions(c) || moves_values(c) ? SORTED : OUT; }
-static int64_t counted_rows(const call *c) { return counted_part(&c->arrays[IN]).shape.lengths[0]; }
 
 /* Sorts `count` elements of `arrays` from `first` on. Positions count from `origin`. */
 static void sort_range(const call *c, const array *arrays, int64_t first, int64_t count, int64_t origin) {
@@ -65,14 +64,9 @@ static int64_t segments_reference(const call *c) {
 static size_t scratch_bytes(const call *c) {
   const array *in = &c->arrays[IN];
   int rank = in->shape.rank, moved = place_of_sorted(c) == OUT ? 0 : bytes_of(c->arrays[OUT].type);
-  if ((c->axis + rank) % rank != rank - 1 || c->arrays[OUT].type > SB_F64) return NO_PROMISE;
+  if (axis_of(c) != rank - 1 || c->arrays[OUT].type > SB_F64) return NO_PROMISE;
   int copies = has_array(c, place_of_sorted(c)) ? 1 : 2;
   return (size_t)(count_of(&in->shape) * (copies * bytes_of(in->type) + moved) * 115 / 100);
-}
-
-static void draw_key_types(dice *d, family *f) {
-  f->out_type = f->in_type = draw_real_type(d);
-  f->second_type = draw_index_type(d);
 }
 
 static void draw_pair_types(dice *d, family *f) {

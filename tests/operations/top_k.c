@@ -26,11 +26,6 @@ static int64_t reference(const call *c) {
   return NO_ERROR;
 }
 
-static void draw_types(dice *d, family *f) {
-  f->out_type = f->in_type = draw_real_type(d);
-  f->second_type = draw_index_type(d);
-}
-
 static void draw_data(dice *d, const call *c) { draw_keys(d, &c->arrays[IN]); }
 
 static int64_t draw_k(dice *d, int64_t length) {
@@ -60,7 +55,7 @@ const definition top_k_definition = {
     .reference = reference,
     .example = {{SB_F32, {ANY_ROWS, 3}}, {SB_F32, {ANY_ROWS, 6}}, [POSITIONS] = {SB_I64, {ANY_ROWS, 3}}},
     .usual = {TOP_K, 0, SB_F32, SB_F32, SB_I64},
-    .draw_family = draw_types,
+    .draw_family = draw_key_types,
     .draw_call = draw_top_k,
     .draw_data = draw_data,
 };

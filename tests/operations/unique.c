@@ -49,11 +49,6 @@ static int64_t reference(const call *c) {
   return NO_ERROR;
 }
 
-static void draw_types(dice *d, family *f) {
-  f->out_type = f->in_type = draw_real_type(d);
-  f->second_type = draw_index_type(d);
-}
-
 static void draw_data(dice *d, const call *c) { draw_keys(d, &c->arrays[IN]); }
 
 static void draw_unique(draft *t) {
@@ -91,7 +86,7 @@ const definition unique_definition = {
                 {SB_I32, {ANY_ROWS}},
                 {SB_I32, {ANY_ROWS}}},
     .usual = {UNIQUE, 0, SB_F32, SB_F32, SB_I32},
-    .draw_family = draw_types,
+    .draw_family = draw_key_types,
     .draw_call = draw_unique,
     .draw_data = draw_data,
 };

@@ -39,17 +39,12 @@ static void a_capture_is_refused_and_unharmed(const target *t) {
   close_stream(&s);
 }
 
-static int64_t driver_work(void) {
-  return emulator_count(DRIVER_LAUNCH) + emulator_count(DRIVER_ALLOC) + emulator_count(DRIVER_TRANSFER) +
-         emulator_count(DRIVER_WAIT);
-}
-
 static void a_dry_run_only_prepares(const target *t) {
   sb_context *ctx = open_eager_target(t);
   call c = narrowed_sum(ctx);
   sb_partial head = expected_partial(&c, &(array){SB_F32, SHAPE(1), .buffer = c.arrays[IN].buffer}, SB_F16, 0, false);
   sb_partial whole = expected_partial(&c, &c.arrays[IN], SB_F16, 0, false), result = {0};
-  int64_t work = driver_work();
+  int64_t work = emulator_work();
   CHECK_OK(sb_set_dry_run(ctx, 1));
   CHECK_OK(reduce_entries(ctx, &result, &c, 1, ENTRIES));
   size_t foreseen = sb_scratch_bytes(ctx);
@@ -57,7 +52,7 @@ static void a_dry_run_only_prepares(const target *t) {
   CHECK_OK(finish_call(ctx, &c, &whole));
   CHECK_FAILS(sb_partial_merge(ctx, &result, &head, &whole), SB_ERROR_ARGUMENT, "sb_partial_merge", "overlap");
   CHECK_OK(sb_set_dry_run(ctx, 0));
-  CHECK_EQUAL(driver_work(), work);
+  CHECK_EQUAL(emulator_work(), work);
   CHECK(!result.data && verify_buffers(&c));
 
   int64_t loads = emulator_count(DRIVER_LOAD), transfers = emulator_count(DRIVER_TRANSFER);

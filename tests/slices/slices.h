@@ -13,8 +13,6 @@ typedef struct slice {
   sb_partial before;
 } slice;
 
-static inline int axis_of(const call *c) { return c->axis < 0 ? c->axis + c->arrays[IN].shape.rank : c->axis; }
-
 /* Takes over the call, and uploads it. */
 slice slice_at(sb_context *ctx, dice *d, call c, int64_t position);
 void free_slice(slice *s);

@@ -10,14 +10,6 @@
 #include "suite/groups.h"
 #include "suite/temporary_cache.h"
 
-/* One kernel. */
-static void scan_once(const target *t) {
-  sb_context *ctx = open_target(t);
-  call c = harmonic_call(SCAN, 100);
-  CHECK_CALL(ctx, &c);
-  sb_close(ctx);
-}
-
 static void scan_without_compiling(const target *t) {
   scan_once(t);
   CHECK_EQUAL(emulator_count(DRIVER_COMPILE), 0);

@@ -4,18 +4,15 @@
 #include <glob.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "suite/groups.h"
 #include "suite/temporary_cache.h"
+#include "support/bytes.h"
 
-static void write_text(const char *name, const char *text) {
-  FILE *file = fopen(name, "w");
-  CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
+static void write_text(const char *name, const char *text) { CHECK(write_file(name, text, strlen(text))); }
 
 static void the_tightest_quota_counts(const target *t) {
   (void)t;

@@ -6,11 +6,6 @@
 #include "suite/groups.h"
 #include "support/allocator.h"
 
-static int64_t driver_work(void) {
-  return emulator_count(DRIVER_LAUNCH) + emulator_count(DRIVER_CLEAR) + emulator_count(DRIVER_ALLOC) +
-         emulator_count(DRIVER_TRANSFER) + emulator_count(DRIVER_WAIT);
-}
-
 /* Changes with each kernel that is loaded. */
 static uintptr_t kernels_mark(const sb_context *ctx) {
   uintptr_t mark = 0;
@@ -35,10 +30,10 @@ static bool depends_on_data(operation o) {
 
 static size_t run_dry(sb_context *ctx, watched_allocator *w, const call *c) {
   watch_scratch(ctx, w);
-  int64_t work = driver_work(), launches = launches_mark(ctx);
+  int64_t work = emulator_work(), launches = launches_mark(ctx);
   CHECK_OK(sb_set_dry_run(ctx, 1));
   CHECK_OK(issue_call(ctx, c));
-  CHECK_EQUAL(driver_work(), work);
+  CHECK_EQUAL(emulator_work(), work);
   CHECK_EQUAL(launches_mark(ctx), launches);
   CHECK_EQUAL(w->requests, 0);
   CHECK_OK(sb_sync(ctx));

@@ -18,6 +18,14 @@ extern const test bad_index_tests[], cache_tests[], stream_tests[], context_test
 /* Verifies a call, and frees it. */
 #define CHECK_CALL(ctx, c) (CHECK(verify_call(ctx, c)), free_call(c))
 
+/* One kernel, in a context of its own. */
+static inline void scan_once(const target *t) {
+  sb_context *ctx = open_target(t);
+  call c = harmonic_call(SCAN, 100);
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
 /* A random call of the operation's usual family, which keeps a GPU to a few kernels. `maps` is that of a family. */
 static inline call usual_mapped_call(operation o, uint64_t maps, uint64_t seed, int64_t elements) {
   dice d = dice_of(seed, o);

@@ -71,10 +71,7 @@ static void hidden_gpus_are_named(const target *t) {
 static void a_loaded_runtime_and_the_compiler_beside_it_come_first(const target *t) {
   CHECK(dlopen(STAND_IN_ROCM "/lib/libamdhip64.so", RTLD_LAZY | RTLD_LOCAL));
   setenv("ROCM_PATH", "/no such folder", 1);
-  sb_context *ctx = open_target(t);
-  call c = harmonic_call(SCAN, 100);
-  CHECK_CALL(ctx, &c);
-  sb_close(ctx);
+  scan_once(t);
 }
 
 static void the_hosts_memory_is_refused(const target *t) {

@@ -86,8 +86,7 @@ static void write_name(const target *t) {
   sb_context *ctx = open_target(t);
   gpu_name name = name_gpu(properties_of(ctx));
   if (t->kind != ON_EMULATOR) CHECK(strchr(name.text, ':') == strrchr(name.text, ':'));
-  FILE *file = fopen(pack, "w");
-  CHECK(file && fputs(name.text, file) >= 0 && fclose(file) == 0);
+  CHECK(write_file(pack, name.text, strlen(name.text)));
   sb_close(ctx);
 }
 
@@ -108,11 +107,6 @@ static void a_pack_can_be_recorded_without_the_gpu(const target *t) {
   join_process(start_process(make_pack, t));
   join_process(start_process(run_from_pack, t));
   remove_temporary_cache();
-}
-
-static void save(const char *path, const char *data, size_t size) {
-  FILE *file = fopen(path, "wb");
-  CHECK(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }
 
 static const char *expected_words;
@@ -154,17 +148,17 @@ static void a_bad_pack_is_never_run(const target *t) {
   size_t size = 0;
   char *data = read_file(pack, &size);
   CHECK(data != NULL);
-  save(pack, data, size - 1);
+  CHECK(write_file(pack, data, size - 1));
   check_not_run(t, "cut short");
   data[offsetof(seal, build)] ^= 1;
-  save(pack, data, size);
+  CHECK(write_file(pack, data, size));
   check_not_run(t, "checksum");
   reseal(data, size);
-  save(pack, data, size);
+  CHECK(write_file(pack, data, size));
   check_not_run(t, "another build");
   memcpy(data + offsetof(seal, version), "0.0.9", sizeof "0.0.9");
   reseal(data, size);
-  save(pack, data, size);
+  CHECK(write_file(pack, data, size));
   check_not_run(t, "from samebits 0.0.9");
   free(data);
   remove_temporary_cache();
@@ -175,10 +169,7 @@ static const char *recorded_for;
 static void record_scan(const target *t) {
   setenv("SAMEBITS_RECORD", record, 1);
   setenv("SAMEBITS_RECORD_FOR", recorded_for, 1);
-  sb_context *ctx = open_target(t);
-  call c = harmonic_call(SCAN, 100);
-  CHECK_CALL(ctx, &c);
-  sb_close(ctx);
+  scan_once(t);
 }
 
 static void record_for(const target *t, const char *gpus) {
@@ -194,20 +185,20 @@ static void spoil_each_byte(const char *path, sb_status (*take)(const char *)) {
   char *data = read_file(path, &size);
   CHECK(data != NULL);
   for (size_t i = 0; i < size; i++) {
-    save(path, data, i);
+    CHECK(write_file(path, data, i));
     CHECK_EQUAL(take(pack), SB_ERROR_ARGUMENT);
     data[i] = (char)~data[i];
-    save(path, data, size);
+    CHECK(write_file(path, data, size));
     CHECK_EQUAL(take(pack), SB_ERROR_ARGUMENT);
     if (i >= offsetof(seal, version) && (path == pack || i < 2 * sizeof(seal))) {
       reseal(data, size);
-      save(path, data, size);
+      CHECK(write_file(path, data, size));
       CHECK(take(pack) <= SB_ERROR_ARGUMENT);
     }
     data[i] = (char)~data[i];
     reseal(data, size);
   }
-  save(path, data, size);
+  CHECK(write_file(path, data, size));
   CHECK_OK(take(pack));
   free(data);
 }

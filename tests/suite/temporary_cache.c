@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/bytes.h"
 #include "support/check.h"
 
 enum { OPEN_FOLDERS = 4 };
@@ -17,12 +18,7 @@ const char *use_temporary_cache(void) {
   return folder;
 }
 
-static int remove_one(const char *path, const struct stat *about, int kind, struct FTW *place) {
-  (void)about, (void)kind, (void)place;
-  return remove(path);
-}
-
-void remove_temporary_cache(void) { CHECK(nftw(folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0); }
+void remove_temporary_cache(void) { CHECK(remove_folder(folder)); }
 
 static int count_one(const char *path, const struct stat *about, int kind, struct FTW *place) {
   (void)place;

@@ -50,6 +50,8 @@ bool takes_length(const call *c, int place); /* of its own, as an input */
 /* A dense call that sums or scans f32 1 / (i + 1) in one line, so that the order shows. */
 call harmonic_call(operation o, int64_t length);
 
+/* The call's one axis, counted from the front of its input. */
+static inline int axis_of(const call *c) { return c->axis < 0 ? c->axis + c->arrays[IN].shape.rank : c->axis; }
 bool reduces_axis(const call *c, int rank, int axis);
 
 /* Calls the library, with the buffers as they were last uploaded. */

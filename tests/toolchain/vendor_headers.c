@@ -1,32 +1,21 @@
 /* Holds our declarations of CUDA and NVRTC to NVIDIA's headers. With those included first, ours use NVIDIA's types. */
 #include <cuda.h>
 #include <nvrtc.h>
-#include <string.h>
 
 #include "gpu/drivers/cuda_api.h"
 #include "gpu/drivers/nvrtc_api.h"
-#include "support/check.h"
+#include "support/declarations.h"
 #include "toolchain/stand_ins.h"
-
-#define HAS_TYPE(function, type) __builtin_types_compatible_p(__typeof__(function), type)
 
 #define CHECK_CONSTANT(name, value) CHECK_EQUAL(CU_##name, value);
 #define CHECK_RESULT(name, value) CHECK_EQUAL(CUDA_##name, value);
-#define CHECK_CUDA_FUNCTION(name, parameters) check_function(#name, NAME_OF(name), HAS_TYPE(name, CUresult parameters));
-#define CHECK_NVRTC_FUNCTION(name, parameters) \
-  check_function(#name, NAME_OF(name), HAS_TYPE(name, nvrtcResult parameters));
-#define NAME_OF(expanded) #expanded
+#define CHECK_CUDA_FUNCTION(name, parameters) CHECK_DECLARATION(#name, name, CUresult parameters)
+#define CHECK_NVRTC_FUNCTION(name, parameters) CHECK_DECLARATION(#name, name, nvrtcResult parameters)
 #define CHECK_FIELD(ours, theirs, field)                              \
   CHECK_EQUAL(offsetof(struct ours, field), offsetof(theirs, field)); \
   CHECK_EQUAL(sizeof((struct ours){0}.field), sizeof((theirs){0}.field))
 #define CHECK_POOL_FIELD(field) CHECK_FIELD(cuda_pool_properties, CUmemPoolProps, field)
 #define CHECK_LAUNCH_FIELD(field) CHECK_FIELD(cuda_launch_config, CUlaunchConfig, field)
-
-/* The header renames a function when its interface changes, and dlsym would still find the old one. */
-static void check_function(const char *ours, const char *theirs, bool same_type) {
-  if (strcmp(ours, theirs) != 0) STOP("we load %s, but the header means %s by that", ours, theirs);
-  if (!same_type) STOP("our declaration of %s is not the header's", ours);
-}
 
 int main(void) {
   CUDA_CONSTANTS(CHECK_CONSTANT)
