@@ -9,10 +9,11 @@ enum {
 };
 
 INLINE void tally_each(counters c, const u32 *bins, i64 count, const char *ahead, i64 ahead_bytes) {
-  const i64 ahead_step = count < WORD_MARKS ? 0 : ahead_bytes / count * TALLY_STEP;
+  const i64 ahead_step = count < WORD_MARKS ? 0 : ahead_bytes * TALLY_STEP / count;
   i64 i = 0;
   for (; i + TALLY_STEP <= count; i += TALLY_STEP, ahead += ahead_step) {
     prefetch(ahead);
+    for (i64 at = CACHE_LINE; __builtin_expect(at < ahead_step, 0); at += CACHE_LINE) prefetch(ahead + at);
     UNROLLED for (int j = 0; j < TALLY_STEP; j++) add_to_counter(c.size, c.data + bins[i + j] * c.step, 1);
   }
   for (; i < count; i++) add_to_counter(c.size, c.data + bins[i] * c.step, 1);

@@ -25,13 +25,14 @@ INLINE counters histogram_at(const histogram_job *job, char *out) {
   return (counters){out, SIZE_OF(s->type), s->axis};
 }
 
-/* Tallies the bins of a block, while fetching the next: that follows it in memory, or lies below it in its columns. */
+/* Tallies the bins of a block, while fetching the next in memory, or the second below it in its columns: the processor
+   cannot see that coming. */
 INLINE void tally_block(const histogram_job *job, counters c, const bin_list *list, i64 count, const block *samples) {
   const sample_axis *rows = &job->grid.axes[ROW], *columns = &job->grid.axes[COLUMN];
   const i64 size = SIZE_OF(samples->type);
   upcoming next = {samples->data + elements_in(samples) * size, is_dense(samples), elements_in(samples) * size};
   if (columns->out && columns->pieces > 1 && columns->in == size && !rows->out && !job->reader.mapping) {
-    next = (upcoming){samples->data + rows->cut * rows->in, rows->cut, samples->shape[COLUMN] * size, rows->in};
+    next = (upcoming){samples->data + 2 * rows->cut * rows->in, rows->cut, samples->shape[COLUMN] * size, rows->in};
   }
   raise_counters(job->binner.kernels, c, list, count, &next);
 }

@@ -4,6 +4,7 @@
 
 #include "cpu/histogram.h"
 #include "cpu/tickets.h"
+#include "cpu/tuples.h"
 
 enum {
   NEAR_COUNTERS = 6 << 10,     /* stay in L1 beside a block, and on the stack */
@@ -11,15 +12,19 @@ enum {
   CHANNEL_BYTES = 512,         /* this much at a time */
   SAMPLES_PER_COUNTER = 8,     /* in a share, so that adding up its table costs little */
   SLICE_COUNTERS = 2 << 10,    /* of each histogram are added to the output under one lock */
+  BLOCKS_FOR_TUPLES = 64,      /* in one table, to repay clearing and adding up their counters */
   LOCKS = 64,
   MOST_BLOCKS = UINT32_MAX / BLOCK_SAMPLES, /* cannot overflow a counter */
 };
+
+_Static_assert(1 << TUPLE_BITS <= NEAR_COUNTERS, "tuples are counted on the stack");
 
 typedef struct tables_job {
   histogram_job *histogram;
   const u32 *pattern_bins; /* NULL unless the tables count patterns */
   i64 pitch, counters;     /* of a row, whose last counter may be for the samples without a bin, and of a table */
   u32 *tables;             /* NULL if they are on the stacks */
+  tuple_form tuples;
   bool shares_groups;
   atomic_bool locks[LOCKS];
   tickets blocks;
@@ -64,6 +69,7 @@ static void empty_slice(const tables_job *job, const table *t, i64 first) {
 static void empty_table(tables_job *job, table *t, i64 seat) {
   t->blocks = 0;
   if (!job->histogram->binner.bins->count) return; /* there may be no output */
+  if (job->tuples.samples > 1) count_tuples_out(job->tuples, t->counters);
   const i64 slices = divide_up(job->pitch - 1, SLICE_COUNTERS);
   for (i64 i = 0; i < slices; i++) {
     if (!job->shares_groups) {
@@ -97,7 +103,7 @@ static void count_block(const tables_job *job, table *t, stage *st) {
   histogram_job *h = job->histogram;
   stage_mapped(st, &h->reader, &t->last.samples);
   block samples = t->last.samples;
-  const i64 count = elements_in(&samples);
+  i64 count = elements_in(&samples);
   bin_list list;
   if (job->pattern_bins) {
     if (!is_dense(&samples)) pack_block(st, &samples);
@@ -109,6 +115,8 @@ static void count_block(const tables_job *job, table *t, stage *st) {
   if (h->grid.group_size > 1) {
     find_rows(job, t);
     for (i64 i = 0; i < count; i++) list.bins[i] += t->rows[i];
+  } else if (job->tuples.samples > 1) {
+    count = make_tuples(job->tuples, &list, count, h->binner.bins->count);
   }
   tally_block(h, (counters){(char *)t->counters, sizeof(u32), sizeof(u32)}, &list, count, &t->last.samples);
 }
@@ -186,6 +194,11 @@ bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
     job.tables = scratch;
   }
   i64 blocks = h->grid.groups * h->grid.blocks_each, share = blocks_in_share(&job, blocks);
+  if (h->grid.group_size == 1 &&
+      lesser(h->grid.blocks_each, h->grid.groups == 1 ? blocks / h->threads : share) >= BLOCKS_FOR_TUPLES) {
+    job.tuples = tuples_for(job.pitch);
+    if (job.tuples.samples > 1) job.counters = counters_for(job.tuples);
+  }
   job.shares_groups = share % h->grid.blocks_each != 0;
   if (!ctx->dry) run_seats(h->threads, &job.blocks, blocks, share, count_shares, &job);
   return true;

@@ -40,11 +40,11 @@ INLINE pack interleaved(int size, bool high, pack a, pack b) {
 
 /* Transposes a square of packs: interleaving its two halves, as often as its side has bits, does that. */
 INLINE void transpose_packs(int size, pack *x) {
-  const int side = PACK_BYTES / size, rounds = lowest_bit(side);
+  const int edge = PACK_BYTES / size, rounds = lowest_bit(edge);
   pack mixed[PACK_BYTES];
   UNROLLED for (int round = 0; round < rounds; round++) {
-    UNROLLED for (int i = 0; i < side; i++) mixed[i] = interleaved(size, i % 2, x[i / 2], x[i / 2 + side / 2]);
-    UNROLLED for (int i = 0; i < side; i++) x[i] = mixed[i];
+    UNROLLED for (int i = 0; i < edge; i++) mixed[i] = interleaved(size, i % 2, x[i / 2], x[i / 2 + edge / 2]);
+    UNROLLED for (int i = 0; i < edge; i++) x[i] = mixed[i];
   }
 }
 
