@@ -46,11 +46,11 @@ static sb_status flatten_updates(sb_context *ctx, scattering *s) {
   return SB_OK;
 }
 
-/* A GPU reads sorted updates a row here and a row there. By columns, each element would cost it a sector. */
+/* Sorted updates are read a row here and a row there. By columns, each element would cost a cache line. */
 static sb_status pack_columns(sb_context *ctx, scatter_task *task) {
   side *in = &task->in;
   bool by_columns = in->axis && magnitude(in->axis) < magnitude(in->inner);
-  if (runs_on_host(ctx) || task->unique || !by_columns || task->width < LEAST_PACKED_ROW) return SB_OK;
+  if (task->unique || !by_columns || task->width < LEAST_PACKED_ROW) return SB_OK;
   const int64_t shape[] = {task->indices.length, task->width};
   view packed;
   TRY(make_scratch(ctx, in->type, shape, 2, &packed));
