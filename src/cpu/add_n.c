@@ -2,7 +2,6 @@
    block until all its inputs are read, so the output may be among them. */
 #include "cpu/carries.h"
 #include "cpu/move.h"
-#include "cpu/narrow_sums.h"
 #include "cpu/stage.h"
 #include "cpu/tiling.h"
 
@@ -11,38 +10,116 @@ typedef struct add_job {
   const kernels *kernels;
   arithmetic arithmetic;
   i64 stream_run;
+  i64 spacing;    /* from each input to the next if they are interleaved, and else 0 */
+  bool is_turned; /* blocks then follow the inputs, and have several parts */
+  i64 part_elements;
   tiling blocks;
 } add_job;
+
+/* What is added at once, and where the next such part lies. */
+typedef struct part {
+  place at, next;
+} part;
 
 /* The inputs of a group are all staged at once, each in a slot of the two buffers. */
 _Static_assert(GROUP *STRIP_BYTES <= BLOCK_BYTES, "the slots must fit in a buffer");
 
-/* A kernel cannot prefetch what is staged, and the processor follows only a few streams. So each input fetches for the
-   one that takes its place in the next group. */
-static void prefetch_addend(const add_job *job, const place *at, i64 number) {
-  const add_n_task *task = job->task;
-  const addend *input = &task->inputs[number < task->count ? number : number % GROUP];
-  block in = block_at(&job->blocks, at, input->data, input->type, input->strides);
-  prefetch_block(&in, number < task->count ? 0 : to_next_block(&job->blocks, input->strides));
+static block addend_at(const add_job *job, const place *at, i64 number) {
+  const addend *input = &job->task->inputs[number];
+  return block_at(&job->blocks, at, input->data, input->type, input->strides);
 }
 
-static void add_group(const add_job *job, stage_memory *memory, const place *at, i64 first, char *sum) {
-  const add_n_task *task = job->task;
-  int count = (int)lesser(GROUP, task->count - first);
-  const char *arrays[GROUP];
+/* A kernel cannot prefetch what is staged, and the processor follows only a few streams. So each input fetches for the
+   one that takes its place in the next group. */
+static void prefetch_addend(const add_job *job, const part *p, i64 number) {
+  block in = number < job->task->count ? addend_at(job, &p->at, number) : addend_at(job, &p->next, number % GROUP);
+  prefetch_block(&in, 0);
+}
+
+static void load_each(const add_job *job, stage_memory *memory, const part *p, i64 first, int count,
+                      const char **arrays) {
   for (int i = 0; i < count; i++) {
-    const addend *input = &task->inputs[first + i];
     stage slot = {job->kernels, NEVER_STREAM, memory->buffers[0] + i * STRIP_BYTES,
                   memory->buffers[1] + i * STRIP_BYTES};
-    block in = block_at(&job->blocks, at, input->data, input->type, input->strides);
+    block in = addend_at(job, &p->at, first + i);
     const char *source = in.data;
-    const bool has_many_streams = task->count > GROUP || in.strides[ROW] == dtype_size(in.type);
+    const bool has_many_streams = job->task->count > GROUP || job->is_turned || in.strides[ROW] == dtype_size(in.type);
     load_block(&slot, &in, &job->arithmetic, true);
-    if (in.data != source && has_many_streams) prefetch_addend(job, at, first + i + GROUP);
+    if (in.data != source && has_many_streams) prefetch_addend(job, p, first + i + GROUP);
     arrays[i] = in.data;
   }
-  i64 bytes = at->shape[BATCH] * at->shape[ROW] * at->shape[COLUMN] * SIZE_OF(job->arithmetic.type);
-  job->arithmetic.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? bytes : 0);
+}
+
+/* Interleaved inputs as the batches of one block. */
+static block addends_at(const add_job *job, const place *at, i64 first, i64 count) {
+  block in = addend_at(job, at, first);
+  in.shape[BATCH] = count;
+  in.strides[BATCH] = job->spacing;
+  return in;
+}
+
+/* One transposition parts the whole group. Every group reads the same memory, and fetches its share of the next. */
+static void load_together(const add_job *job, stage_memory *memory, const part *p, i64 first, int count,
+                          const char **arrays) {
+  stage st = open_stage(job->kernels, NEVER_STREAM, memory);
+  const i64 all = job->task->count;
+  block in = addends_at(job, &p->at, first, count), next = addends_at(job, &p->next, 0, all);
+  load_block(&st, &in, &job->arithmetic, true);
+  for (int i = 0; i < count; i++) arrays[i] = in.data + i * in.strides[BATCH];
+  const int axis = next.shape[COLUMN] > next.shape[ROW] ? COLUMN : ROW;
+  const i64 skipped = next.shape[axis] * first / all;
+  next.shape[axis] = next.shape[axis] * (first + count) / all - skipped;
+  if ((all > GROUP || job->is_turned) && next.shape[axis]) prefetch_block(&next, skipped * next.strides[axis]);
+}
+
+static void add_group(const add_job *job, stage_memory *memory, const part *p, i64 first, i64 bytes, char *sum) {
+  const add_n_task *task = job->task;
+  const int count = (int)lesser(GROUP, task->count - first);
+  const char *arrays[GROUP];
+  (job->spacing && p->at.shape[BATCH] == 1 ? load_together : load_each)(job, memory, p, first, count, arrays);
+  const i64 ahead = job->is_turned ? addend_at(job, &p->next, first).data - addend_at(job, &p->at, first).data : bytes;
+  job->arithmetic.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? ahead : 0);
+}
+
+/* Writes `results` last of all, and returns their bytes. */
+static i64 add_part(const add_job *job, stage_memory *memory, const part *p, char *results) {
+  const i64 bytes = p->at.shape[BATCH] * p->at.shape[ROW] * p->at.shape[COLUMN] * SIZE_OF(job->arithmetic.type);
+  alignas(CACHE_LINE) char sum[STRIP_BYTES];
+  carries c;
+  start_carries(&c, &job->arithmetic, bytes, bytes);
+  i64 first = 0;
+  for (; first + GROUP < job->task->count; first += GROUP) {
+    add_group(job, memory, p, first, bytes, sum);
+    push_carry(&c, sum);
+  }
+  add_group(job, memory, p, first, bytes, c.count ? sum : results);
+  if (c.count) join_carries(&c, results, sum, bytes);
+  return bytes;
+}
+
+/* The part of a block from its row number `first` on, counted through all batches: whole batches, or rows of one. */
+static void find_part(const add_job *job, const place *whole, i64 first, place *at) {
+  const int *axes = job->blocks.axes;
+  const i64 rows = whole->shape[ROW], most = job->part_elements / whole->shape[COLUMN];
+  const i64 batch = first / rows, row = first % rows;
+  at->is_first = false;
+  for (int a = 0; a < job->blocks.rank; a++) at->start[a] = whole->is_first ? 0 : whole->start[a];
+  if (batch) at->start[axes[BATCH]] += batch;
+  at->start[axes[ROW]] += row;
+  at->shape[BATCH] = greater(lesser(most / rows, whole->shape[BATCH] - batch), 1);
+  at->shape[ROW] = lesser(most, rows - row);
+  at->shape[COLUMN] = whole->shape[COLUMN];
+}
+
+static void add_parts(const add_job *job, stage_memory *memory, const part *whole, char *results) {
+  const i64 rows = whole->at.shape[BATCH] * whole->at.shape[ROW];
+  part p;
+  for (i64 done = 0; done < rows;) {
+    find_part(job, &whole->at, done, &p.at);
+    done += p.at.shape[BATCH] * p.at.shape[ROW];
+    find_part(job, done < rows ? &whole->at : &whole->next, done < rows ? done : 0, &p.next);
+    results += add_part(job, memory, &p, results);
+  }
 }
 
 static void add_blocks(void *argument, i64 begin, i64 end) {
@@ -52,24 +129,56 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
   stage_memory memory;
   stage st = open_stage(job->kernels, job->stream_run, &memory);
   st.out_ahead = to_next_block(&job->blocks, task->loop.strides[0]);
-  carries c;
-  alignas(CACHE_LINE) char sum[STRIP_BYTES];
+  alignas(CACHE_LINE) char sums[BLOCK_BYTES];
   for (i64 number = begin; number < end; number++) {
-    place at;
-    find_place(&job->blocks, number, &at);
-    block out = block_at(&job->blocks, &at, task->out, task->out_type, task->loop.strides[0]);
-    block results = dense_like(takes_results(&st, &out, type) ? out.data : sum, type, &out);
-    i64 bytes = elements_in(&out) * SIZE_OF(type), first = 0;
-    start_carries(&c, &job->arithmetic, bytes, bytes);
-    for (; first + GROUP < task->count; first += GROUP) {
-      add_group(job, &memory, &at, first, sum);
-      push_carry(&c, sum);
+    part p;
+    find_place(&job->blocks, number, &p.at);
+    find_place(&job->blocks, lesser(number + 1, job->blocks.count - 1), &p.next);
+    block out = block_at(&job->blocks, &p.at, task->out, task->out_type, task->loop.strides[0]);
+    block results = dense_like(takes_results(&st, &out, type) ? out.data : sums, type, &out);
+    if (job->is_turned) {
+      add_parts(job, &memory, &p, results.data);
+    } else {
+      add_part(job, &memory, &p, results.data);
     }
-    add_group(job, &memory, &at, first, c.count ? sum : results.data);
-    if (c.count) join_carries(&c, results.data, sum, bytes);
-    if (results.data == sum) store_block(&st, &out, &results);
+    if (results.data == sums) store_block(&st, &out, &results);
   }
   close_stage(&st);
+}
+
+/* The inputs are interleaved if they are alike and evenly spaced, and share their cache lines with each other alone. */
+static i64 find_spacing(const add_n_task *task) {
+  const addend *inputs = task->inputs;
+  const i64 spacing = task->count > 1 ? (intptr_t)inputs[1].data - (intptr_t)inputs[0].data : 0;
+  if (magnitude(spacing) >= CACHE_LINE) return 0;
+  if (task->count <= GROUP && SIZE_OF(inputs[0].type) > 4)
+    return 0; /* so few and so wide, they move as fast one by one */
+  for (i64 i = 1; i < task->count; i++) {
+    if ((intptr_t)inputs[i].data - (intptr_t)inputs[i - 1].data != spacing) return 0;
+    if (inputs[i].type != inputs[0].type || inputs[i].strides != inputs[0].strides) return 0;
+  }
+  for (int a = 0; a < task->loop.rank; a++) {
+    const i64 stride = magnitude(inputs[0].strides[a]);
+    if (stride < magnitude(spacing) * task->count && stride * task->loop.shape[a] > magnitude(spacing)) return 0;
+  }
+  return spacing;
+}
+
+/* Where most inputs are transposed, they are added as they lie, and only their sum is transposed. */
+static void cut_blocks(add_job *job) {
+  const add_n_task *task = job->task;
+  tiling *t = &job->blocks;
+  tile_loop(t, &task->loop, job->part_elements, task->inputs[0].strides);
+  const int row = t->axes[ROW], column = t->axes[COLUMN];
+  i64 transposed = 0;
+  for (i64 i = 0; row != NO_AXIS && i < task->count; i++) {
+    const i64 *strides = task->inputs[i].strides;
+    transposed += strides[row] && magnitude(strides[row]) < magnitude(strides[column]);
+  }
+  job->is_turned = 2 * transposed > task->count;
+  if (!job->is_turned) return;
+  const i64 least = lesser(2 * CACHE_LINE / SIZE_OF(task->out_type), lesser(TRANSPOSE_SIDE, job->part_elements));
+  turn_blocks(t, GROUP * job->part_elements, greater(lesser(least, task->loop.shape[column]), GROUP));
 }
 
 /* One group of short dense vectors of the result's type needs no plan, which would take longer than the sum. */
@@ -91,7 +200,7 @@ static arithmetic choose_arithmetic(const kernels *k, const add_n_task *task) {
   const int type = task->out_type;
   bool stays_narrow = IS_INTEGER(type) && SIZE_OF(type) < 4;
   for (i64 i = 0; stays_narrow && i < task->count; i++) stays_narrow = same_bits(task->inputs[i].type, type);
-  if (stays_narrow) return (arithmetic){narrow_sums(SIZE_OF(type)), {NULL}, type, type};
+  if (stays_narrow) return narrow_arithmetic(k, OP_SUM, type);
   arithmetic wide = arithmetic_for(k, OP_SUM, type);
   /* Bools are added as their maximum, which has no kernel for arrays. Their count, tested for zero, is the same. */
   wide.combiner = k->combiners[wide.type][OP_SUM];
@@ -114,8 +223,9 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
     bytes_per_point += SIZE_OF(task->inputs[i].type);
     in_place |= task->inputs[i].data == task->out;
   }
-  tile_loop(&job.blocks, &task->loop, widest_period(cpu->thresholds.strip, task->count) >> size_bits,
-            task->inputs[0].strides);
+  job.part_elements = widest_period(cpu->thresholds.strip, task->count) >> size_bits;
+  job.spacing = find_spacing(task);
+  cut_blocks(&job);
   double traffic = points_in(&job.blocks) * (double)bytes_per_point;
   job.stream_run = stream_run_for(ctx, traffic, in_place);
   run_items(threads_for(ctx, traffic), job.blocks.count, add_blocks, &job);

@@ -18,7 +18,7 @@ INLINE arithmetic looped_arithmetic(const kernels *k, int op, int type) {
   return (arithmetic){NULL, {find_operator(op), k->tidy}, type, type == TYPE_BOOL ? TYPE_U8 : type};
 }
 
-/* `type` is that of the results. Combiners have no types below 4 bytes: wider ones give the same results. */
+/* `type` is that of the results. Below 4 bytes, a wider type gives the same results. */
 INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
   if (op >= OP_COUNT) return looped_arithmetic(k, op, ACCUMULATOR_OF(type));
   int wide = SIZE_OF(type) >= 4 ? type : IS_HALF(type) ? TYPE_F32 : TYPE_I32;
@@ -26,6 +26,14 @@ INLINE arithmetic arithmetic_for(const kernels *k, int op, int type) {
   bool enters_as_is = type == TYPE_BOOL || (IS_INTEGER(type) && (op == OP_MIN || op == OP_MAX));
   return (arithmetic){k->combiners[wide][op], {NULL}, enters_as_is ? type : wide, wide};
 }
+
+/* For elements that keep their width. Its combiner is NULL if there is none. */
+INLINE arithmetic narrow_arithmetic(const kernels *k, int op, int type) {
+  return (arithmetic){
+      op > 0 && op < OP_COUNT && is_number(type) ? k->narrow_combiners[type][op] : NULL, {NULL}, type, type};
+}
+
+INLINE bool is_narrow(const arithmetic *a) { return a->combiner && SIZE_OF(a->type) < 4; }
 
 /* A strip's or a window's bytes are shifted right by this; see RACK_BYTES. */
 INLINE int narrowing_of(const arithmetic *a) { return !a->combiner; }

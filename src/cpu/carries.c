@@ -1,9 +1,13 @@
 #include "cpu/carries.h"
 
-#include <string.h>
+#include "cpu/move.h"
 
 static void repeat_row(const carries *c, char *row) {
   i64 row_bytes = c->row_bytes, period = c->period;
+  if (row_bytes >= 16) {
+    for (i64 to = row_bytes; to < period; to += row_bytes) move_bytes(row + to, row, row_bytes);
+    return;
+  }
   for (i64 at = 0; at < row_bytes && row_bytes < period; at += sizeof(u32)) {
     u32 word;
     memcpy(&word, row + at, sizeof word);

@@ -23,6 +23,7 @@ static void copy_blocks(void *argument, i64 begin, i64 end) {
   const copy_task *task = job->task;
   stage_memory memory;
   stage st = open_stage(job->kernels, job->stream_run, &memory);
+  st.out_ahead = to_next_block(&job->blocks, task->loop.strides[COPY_OUT]);
   for (i64 number = begin; number < end; number++) {
     place at;
     find_place(&job->blocks, number, &at);

@@ -84,6 +84,9 @@ typedef struct combiner {
   void (*locate_segments)(i64 *where, const char *totals, const ragged_tile *tile);
 } combiner;
 
+/* Rows of so few columns share a narrow combiner's vectors, if their tile is dense. */
+INLINE bool is_thin(i64 columns, i64 vector_bytes) { return columns > 1 && 8 * columns <= vector_bytes; }
+
 /* Makes an array of an operator's results final, in place. */
 typedef void tidier(char *data, i64 bytes, const defined_operator *op);
 
@@ -99,12 +102,20 @@ typedef struct kernels {
   const char *name;
   int vector_bytes;
   const combiner *combiners[TYPE_COUNT][OP_COUNT];
+
+  /* For integers of 1 or 2 bytes. They have only `scan`, `reduce`, `join` and `add`, and a period is always one row. A
+     scan is JOINED, but dense, apart from its tile, and may spill a vector. `join` reads whole vectors. */
+  const combiner *narrow_combiners[TYPE_COUNT][OP_COUNT];
+
   looped_operator logsumexp[2];                  /* f32 and f64 */
   tidier *tidy;                                  /* for users' operators */
   const struct classifiers *classifiers;         /* cpu/classifiers.h */
   const struct mappers *mappers;                 /* cpu/mappers.h */
   const struct sorters *sorters;                 /* cpu/sorters.h */
   converter *converters[TYPE_COUNT][TYPE_COUNT]; /* [to][from], for the steps that stage.c takes */
+
+  /* Copies at least a vector of elements of 1, 2, 4 or 8 bytes: the one at `in`, and then those below it. */
+  void (*reverse)(char *out, const char *in, i64 bytes, i64 size);
 
   /* A memcpy that writes past the cache, or NULL. Other threads see its bytes only after `fence`. */
   void (*stream)(char *out, const char *in, i64 bytes);

@@ -8,7 +8,7 @@
 
 /* Repeats a row until it fills whole vectors, as long as a tile still has a group of such periods. */
 static i64 period_for(const sweep *s, i64 row_bytes) {
-  if (!s->arithmetic.combiner) return row_bytes;
+  if (!s->arithmetic.combiner || is_narrow(&s->arithmetic)) return row_bytes;
   i64 period = row_bytes, most = lesser(s->widest_period, row_bytes * s->tile_rows / GROUP);
   while ((period & (s->kernels->vector_bytes - 1)) != 0 && 2 * period <= most) period *= 2;
   return period;
@@ -56,13 +56,14 @@ static void set_first_rows(const scan_job *job, const carries *c, const block *r
 static bool joins_in_kernel(const stage *st, const carries *c, const block *tile) {
   i64 vector = st->kernels->vector_bytes;
   if (!c->arithmetic->combiner) return false;
+  if (is_narrow(c->arithmetic)) return true;
   return tile->shape[COLUMN] == 1 ? !c->count || c->period == vector : c->row_bytes >= vector;
 }
 
 /* How a kernel that joins can write `out` itself; UNJOINED if it cannot. */
 static scan_finish direct_finish(const stage *st, const block *out, int type) {
   int run = out->shape[COLUMN] > 1 ? COLUMN : ROW;
-  if (!same_bits(out->type, type) || out->strides[run] != dtype_size(type)) return UNJOINED;
+  if (SIZE_OF(type) < 4 || !same_bits(out->type, type) || out->strides[run] != dtype_size(type)) return UNJOINED;
   if (st->stream_run == NEVER_STREAM) return JOINED;
   i64 starts = (intptr_t)out->data | (out->shape[BATCH] > 1 ? out->strides[BATCH] : 0);
   if (run == COLUMN) starts |= out->strides[ROW];
@@ -73,11 +74,18 @@ static scan_finish direct_finish(const stage *st, const block *out, int type) {
   return run == ROW && out->shape[BATCH] == 1 && vector > 16 && bytes % (GROUP * vector) == 0 ? SHIFTED : UNJOINED;
 }
 
+/* That spares L1 a buffer. But a vector that overlaps the one just stored would have to wait for it. */
+static bool scans_in_place(const stage *st, const carries *c, const block *tile) {
+  if (is_narrow(c->arithmetic) || tile->data != st->other || !is_dense(tile)) return false;
+  const i64 run = tile->shape[COLUMN] > 1 ? c->row_bytes : tile->shape[ROW] * c->row_bytes;
+  return (run & (st->kernels->vector_bytes - 1)) == 0;
+}
+
 /* Scans into a buffer, and joins, shifts, converts and moves from there. */
 static void scan_through_buffer(const scan_job *job, stage *st, carries *c, const block *tile, i64 ahead,
                                 scan_target *target, block *out) {
   bool exclusive = job->task->exclusive, joins = joins_in_kernel(st, c, tile);
-  bool in_place = joins && !exclusive && tile->data == st->other && is_dense(tile); /* which spares L1 a buffer */
+  bool in_place = joins && !exclusive && scans_in_place(st, c, tile);
   block results = dense_like(in_place ? tile->data : next_buffer(st), job->sweep.arithmetic.type, out);
   target->data = results.data + (exclusive ? c->row_bytes : 0);
   target->batch_stride = results.strides[BATCH];
@@ -201,17 +209,19 @@ static bool should_share_lines(const sb_context *ctx, const sweep *s) {
   return s->bundles * 100 < divide_up(s->bundles, s->threads) * s->threads * WHOLE_LINES_PERCENT;
 }
 
-static sb_status scan_by_sweep(sb_context *ctx, const scan_task *task) {
+sb_status scan_by_sweep(sb_context *ctx, const scan_task *task, const copy_task *before) {
   scan_job job; /* mostly the tiling, which would take too long to clear */
   const sweep *s = &job.sweep;
   plan_scan(ctx, task, &job);
-  if (!should_share_lines(ctx, s)) {
-    if (!ctx->dry) run_items(s->threads, s->bundles, scan_share, &job);
+  const bool shares = should_share_lines(ctx, s);
+  void *scratch = NULL;
+  if (shares) TRY(take_scratch(ctx, share_scan(ctx, &job), &scratch));
+  if (ctx->dry) return SB_OK;
+  if (before) TRY(cpu_copy(ctx, before));
+  if (!shares) {
+    run_items(s->threads, s->bundles, scan_share, &job);
     return SB_OK;
   }
-  void *scratch = NULL;
-  TRY(take_scratch(ctx, share_scan(ctx, &job), &scratch));
-  if (ctx->dry) return SB_OK;
   give_scan_scratch(&job, scratch);
   run_in_shares(s->threads, s->pieces.count, 1, scan_share, &job);
   return SB_OK;
@@ -220,7 +230,7 @@ static sb_status scan_by_sweep(sb_context *ctx, const scan_task *task) {
 sb_status cpu_scan(sb_context *ctx, const scan_task *task) {
   const lines *l = &task->lines;
   const combiner *small = kernels_for_small_line(ctx, l, task->op);
-  if (!small || task->exclusive || task->carry_count || l->out.axis != l->in.axis) return scan_by_sweep(ctx, task);
+  if (!small || task->exclusive || task->carry_count || l->out.axis != l->in.axis) return scan_any_layout(ctx, task);
   if (ctx->dry) return SB_OK;
   block tile = line_as_tile(l);
   small->scan(&(scan_target){l->out.data, .finish = JOINED, .left = NO_SUBTREES}, &tile, 0);

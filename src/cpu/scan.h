@@ -27,4 +27,10 @@ void give_scan_scratch(scan_job *job, void *scratch);
 /* A chunk waits for earlier ones, so threads must take them one at a time, in rising order. */
 void scan_pieces(const scan_job *job, stage *st, i64 begin, i64 end);
 
+/* A whole task. `before` is NULL, or a copy to make first, once nothing can fail. */
+sb_status scan_by_sweep(sb_context *ctx, const scan_task *task, const copy_task *before);
+
+/* The same, but first rearranges the layouts that suit a sweep badly. */
+sb_status scan_any_layout(sb_context *ctx, const scan_task *task);
+
 #endif

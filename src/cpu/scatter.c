@@ -173,7 +173,7 @@ static void run_batches(scatter_job *job, int threads) {
     arithmetic a = arithmetic_for(cpu->kernels, task->op, task->out.type);
     size = (i64)1 << tile_size_bits(task->in.type, &a);
   }
-  job->columns = even_strip(task->width, power_that_fits(cpu->thresholds.strip, size));
+  job->columns = even_strip(task->width, power_that_fits(cpu->thresholds.strip, size), size);
   job->strips = divide_up(task->width, job->columns);
   job->batch = lesser(power_that_fits(cpu->thresholds.chunk, job->columns * size), BATCH_INDICES);
   run_items(threads, divide_up(task->indices.length, job->batch) * job->strips, apply_batches, job);

@@ -44,6 +44,7 @@ static void scan_window(const segment_job *job, stage *st, const segment_place *
   if (has_gaps(tile)) {
     store_segments(st, &out, &results, tile);
   } else {
+    st->out_ahead = at->rows * out.strides[ROW];
     store_block(st, &out, &results);
   }
 }

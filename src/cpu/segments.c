@@ -24,6 +24,22 @@ static side flipped(side s, i64 rows) {
 
 static bool is_transposed(const side *s) { return s->axis != 0 && magnitude(s->axis) < magnitude(s->inner); }
 
+/* The fewer columns a window has, the longer are its runs in a transposed side. One column needs no transposing, but
+   starts on each segment by itself. */
+static i64 widest_strip(const segment_task *task, bool scans) {
+  const bool in = is_transposed(&task->in), out = is_transposed(&task->out);
+  if (!in && !out) return task->width;
+  if (!in || task->positions) return TRANSPOSE_SIDE;
+  if (scans && !out) { /* whole rows are streamed, but must leave a window a cache line of each column */
+    const i64 most = lesser(TRANSPOSED_STRIP, (i64)TRANSPOSE_SIDE * dtype_size(task->in.type));
+    return task->width <= most ? task->width : TRANSPOSE_SIDE;
+  }
+  const i64 row_cost = dtype_size(task->in.type) + (scans ? dtype_size(task->out.type) : 0);
+  const bool repays =
+      task->rows >= LONE_COLUMN_ROWS && task->rows / task->segments.count * row_cost >= 2 * SEGMENT_COST;
+  return repays ? 1 : TRANSPOSED_WINDOW;
+}
+
 static void plan_windows(const sb_context *ctx, const segment_task *task, segment_job *job) {
   const cpu_device *cpu = cpu_of(ctx);
   job->out = job->offsets.mirrored ? flipped(task->out, task->rows) : task->out;
@@ -33,9 +49,8 @@ static void plan_windows(const sb_context *ctx, const segment_task *task, segmen
   job->empty = is_locating(task->op) ? element_of(0, 0) : empty_in(&job->arithmetic, task->op, task->out.type);
 
   int size_bits = tile_size_bits(task->in.type, &job->arithmetic) + narrowing_of(&job->arithmetic);
-  i64 widest = cpu->thresholds.strip >> size_bits;
-  if (is_transposed(&job->in) || is_transposed(&job->out)) widest = lesser(widest, TRANSPOSE_SIDE);
-  job->columns = even_strip(task->width, widest);
+  i64 widest = lesser(cpu->thresholds.strip >> size_bits, widest_strip(task, job->method->scans));
+  job->columns = even_strip(task->width, widest, dtype_size(job->arithmetic.type));
   job->window_rows = (cpu->thresholds.window >> size_bits) / job->columns;
   job->batch_segments = cpu->thresholds.offsets / (i64)sizeof(i64) >> (job->offsets.per_segment - 1);
   job->window_segments = job->method->scans ? job->batch_segments : job->window_rows >> is_locating(task->op);

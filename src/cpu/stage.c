@@ -40,19 +40,54 @@ static bool convert_runs(const kernels *k, char *out, int type, const block *b) 
   return true;
 }
 
-void pack_block(stage *s, block *b) {
-  block packed = dense_like(next_buffer(s), b->type, b), to = packed;
-  simplify_blocks(&to, b);
-  move_block(&to, b);
-  *b = packed;
+/* Does nothing, and returns false, unless the blocks are long runs that go opposite ways. A short row that goes the
+   same way in both counts as one element. */
+static bool reverse_runs(const kernels *k, const block *to, const block *from) {
+  const int run = has_runs(from) ? ROW : COLUMN;
+  const i64 size = dtype_size(to->type) * (run == ROW ? to->shape[COLUMN] : 1), bytes = to->shape[run] * size;
+  if (from->strides[run] != -size || to->strides[run] != size || !has_runs(to)) return false;
+  if (size > 8 || !is_power_of_two(size) || bytes < k->vector_bytes) return false;
+  for (i64 batch = 0; batch < to->shape[BATCH]; batch++) {
+    for (i64 row = 0; row < (run == ROW ? 1 : to->shape[ROW]); row++)
+      k->reverse(run_at(to, batch, row), run_at(from, batch, row), bytes, size);
+  }
+  return true;
 }
+
+static void move_staged(const stage *s, const block *to, const block *from) {
+  if (!reverse_runs(s->kernels, to, from)) move_block(to, from);
+}
+
+static void copy_to(const stage *s, block copy, block *b) {
+  block to = copy;
+  simplify_blocks(&to, b);
+  move_staged(s, &to, b);
+  *b = copy;
+}
+
+bool lay_for_transposing(stage *s, block *b, const block *turned) {
+  if (b->shape[BATCH] == 1 || b->shape[ROW] == 1 || b->shape[COLUMN] < TINY_RUN) return false;
+  const i64 size = dtype_size(b->type), *strides = turned->strides;
+  const int near = magnitude(strides[ROW]) == size ? ROW : BATCH, far = BATCH + ROW - near;
+  if (magnitude(strides[near]) != size || magnitude(strides[far]) != size * b->shape[near]) return false;
+  if (strides[BATCH] == strides[ROW] * b->shape[ROW]) return false; /* a dense block is laid like that */
+  block laid = dense_like(next_buffer(s), b->type, b);
+  for (int a = BATCH; a <= ROW; a++) {
+    laid.strides[a] = strides[a] * b->shape[COLUMN];
+    laid.data -= (b->shape[a] - 1) * lesser(laid.strides[a], 0);
+  }
+  copy_to(s, laid, b);
+  return true;
+}
+
+void pack_block(stage *s, block *b) { copy_to(s, dense_like(next_buffer(s), b->type, b), b); }
 
 void convert_block(stage *s, block *b, int type) {
   while (!same_bits(b->type, type)) {
     const int next = next_type(s->kernels, type, b->type);
     if (convert_runs(s->kernels, s->next, next, b)) {
       *b = dense_like(next_buffer(s), next, b);
-    } else {
+    } else if (has_runs(b) || !lay_for_transposing(s, b, b)) {
       pack_block(s, b);
     }
   }
@@ -66,15 +101,31 @@ static void stream_runs(const stage *s, const block *out, const block *in, i64 b
   }
 }
 
+/* Such runs have no slow ends, so they may be short. That pays where the processor could not prefetch them. */
+static bool streams_whole_lines(const stage *s, const block *out, i64 bytes) {
+  const i64 bounds = (intptr_t)out->data | bytes | out->strides[ROW] | out->strides[BATCH];
+  return s->stream_run != NEVER_STREAM && bounds % CACHE_LINE == 0 && bytes > CACHE_LINE && is_scattered(out);
+}
+
+static bool has_short_rows_across(const block *b) {
+  const i64 bytes = b->shape[COLUMN] * dtype_size(b->type);
+  return has_runs(b) && bytes < CACHE_LINE && b->strides[BATCH] == bytes && b->strides[ROW] >= CACHE_LINE;
+}
+
 void store_block(stage *s, block *out, block *in) {
   if (in->type != out->type) convert_block(s, in, out->type);
   if (takes_results(s, out, in->type) && is_dense(in)) {
     move_bytes(out->data, in->data, elements_in(out) * dtype_size(out->type));
     return;
   }
+  if (has_runs(in)) lay_for_transposing(s, in, out);
   simplify_blocks(out, in);
+  if (!has_runs(in) && has_short_rows_across(out)) { /* first gather each row, and then transpose them as wholes */
+    pack_block(s, in);
+    simplify_blocks(out, in);
+  }
   i64 bytes = out->shape[COLUMN] * dtype_size(out->type);
-  bool streams = has_runs(out) && bytes >= s->stream_run;
+  bool streams = has_runs(out) && (bytes >= s->stream_run || streams_whole_lines(s, out, bytes));
 
   /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */
   bool transposes = in->strides[ROW] == dtype_size(in->type) && in->strides[COLUMN] != 0 && bytes >= CACHE_LINE;
@@ -82,7 +133,7 @@ void store_block(stage *s, block *out, block *in) {
   if (streams) {
     stream_runs(s, out, in, bytes);
   } else {
-    move_block(out, in);
+    move_staged(s, out, in);
     if (s->out_ahead && s->stream_run != NEVER_STREAM && is_scattered(out)) prefetch_block(out, s->out_ahead);
   }
 }

@@ -59,12 +59,16 @@ INLINE void stage_mapped(stage *s, const map_reader *r, block *b) {
 /* Replaces `b` with a dense copy in a buffer. */
 void pack_block(stage *s, block *b);
 
+/* If the batches and rows of `turned` together form runs, but not in a dense block's order, replaces `b` with a copy
+   in a buffer that is one transposition away from it, and whose columns are adjacent. Says whether it did. */
+bool lay_for_transposing(stage *s, block *b, const block *turned);
+
 /* Converts and moves. Both descriptions are used up. */
 void store_block(stage *s, block *out, block *in);
 
 /* staged_size_bits() for an input on its way to the kernels of `a`, and for their results. */
 INLINE int tile_size_bits(int in_type, const arithmetic *a) {
-  return (int)greater(staged_size_bits(in_type, a->type), 2);
+  return (int)greater(staged_size_bits(in_type, a->type), is_narrow(a) ? 0 : 2);
 }
 
 /* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. */
@@ -74,9 +78,10 @@ INLINE void load_block(stage *s, block *b, const arithmetic *a, bool dense) {
     convert_block(s, b, a->type);
     return;
   }
+  dense |= is_narrow(a) && is_thin(b->shape[COLUMN], s->kernels->vector_bytes);
   int run = b->shape[COLUMN] > 1 ? COLUMN : ROW;
   bool ready = dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == dtype_size(b->type);
-  if (!ready) pack_block(s, b);
+  if (!ready && (dense || !lay_for_transposing(s, b, b))) pack_block(s, b);
 }
 
 /* Whether a kernel may write its dense results straight to `to`. */

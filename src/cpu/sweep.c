@@ -15,9 +15,13 @@ static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_ca
   if (l->outer * l->inner == 1) return NO_AXIS;
   bool reduces_narrow = out_length == 1 && dtype_size(l->in.type) <= 4 && l->inner <= 2;
   i64 tiny = is_carried ? TINY_CARRIED_LINE : reduces_narrow ? TINY_REDUCED_LINE : TINY_LINE;
+  if (l->inner == 1 && dtype_size(l->in.type) <= 2 && dtype_size(l->out.type) <= 2)
+    tiny = greater(tiny, TINY_NARROW_LINE);
+  if (l->inner > 1 && is_narrow(&s->arithmetic)) tiny = TINY_REDUCED_LINE;
   if (l->length * l->inner < tiny && l->outer >= TINY_RUN) {
-    bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length); /* see reduce.h */
-    if (!merges_whole) return OUTER;
+    bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length) &&
+                        l->in.outer == l->length * l->in.axis; /* see reduce.h */
+    if (!merges_whole || is_narrow(&s->arithmetic)) return OUTER;
   }
   for (int axis = INNER; axis >= OUTER; axis--) {
     if (closer_across(l, s->in_strides, axis) || closer_across(l, s->out_strides, axis)) return axis;
@@ -29,10 +33,10 @@ static bool closer_along(const i64 *strides, int axis) {
   return strides[ALONG] != 0 && magnitude(strides[ALONG]) < magnitude(strides[axis]);
 }
 
-i64 even_strip(i64 across, i64 most) {
+i64 even_strip(i64 across, i64 most, i64 size) {
   if (across <= most) return across;
-  i64 words = CACHE_LINE / 4, even = divide_up(across, divide_up(across, most));
-  return lesser(most, divide_up(even, words) * words);
+  i64 line = CACHE_LINE / lesser(size, 4), even = divide_up(across, divide_up(across, most));
+  return lesser(most, divide_up(even, line) * line);
 }
 
 static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is_carried) {
@@ -46,10 +50,10 @@ static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is
   } else if (closer_along(s->in_strides, axis)) {
     most = lesser(strip, s->out_strides[ALONG] ? TRANSPOSED_STRIP : TRANSPOSE_SIDE);
   }
-  return even_strip(s->pieces.cuts[axis].length, most);
+  return even_strip(s->pieces.cuts[axis].length, most, dtype_size(s->arithmetic.type));
 }
 
-static void choose_bundles(const thresholds *limits, int op, i64 out_length, int carry_count, int size_bits, sweep *s) {
+static void choose_bundles(const thresholds *limits, i64 out_length, int carry_count, int column, sweep *s) {
   const lines *l = s->lines;
   tiling *t = &s->pieces;
   t->rank = SWEEP_RANK;
@@ -58,7 +62,7 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   t->cuts[INNER].length = l->inner;
   t->cuts[OUTER].step = t->cuts[INNER].step = 1;
 
-  int column = choose_column_axis(s, op, out_length, carry_count);
+  int size_bits = tile_size_bits(l->in.type, &s->arithmetic);
   int batch = column != NO_AXIS ? OUTER + INNER - column : l->inner > 1 ? INNER : OUTER;
   t->axes[BATCH] = batch;
   t->axes[ROW] = ALONG;
@@ -79,6 +83,19 @@ static void choose_bundles(const thresholds *limits, int op, i64 out_length, int
   s->bundles = t->count;
 }
 
+/* Sets the arithmetic, and returns the column axis. */
+static int choose_lanes(sweep *s, int op, i64 out_length, bool is_carried) {
+  const lines *l = s->lines;
+  s->arithmetic = narrow_arithmetic(s->kernels, op, l->out.type);
+  if (s->arithmetic.combiner && same_bits(l->in.type, l->out.type) && !s->reader.mapping && !is_carried) {
+    int column = choose_column_axis(s, op, out_length, false);
+    i64 columns = column == INNER ? l->inner : column == OUTER ? l->outer : 1;
+    if (!is_thin(columns, s->kernels->vector_bytes) || l->length * columns >= TINY_THIN_BATCH) return column;
+  }
+  s->arithmetic = arithmetic_between(s->kernels, op, l->out.type, l->in.type);
+  return choose_column_axis(s, op, out_length, is_carried);
+}
+
 static void list_strides(const side *from, i64 *strides) {
   strides[ALONG] = from->axis;
   strides[OUTER] = from->outer;
@@ -90,10 +107,9 @@ void plan_sweep(const sb_context *ctx, const lines *l, int op, i64 out_length, i
   s->lines = l;
   s->kernels = cpu->kernels;
   s->reader = reader_for(ctx, cpu->kernels, l->in.data, op >= FIRST_DEFINED);
-  s->arithmetic = arithmetic_between(cpu->kernels, op, l->out.type, l->in.type);
   list_strides(&l->in, s->in_strides);
   list_strides(&l->out, s->out_strides);
-  choose_bundles(&cpu->thresholds, op, out_length, carry_count, tile_size_bits(l->in.type, &s->arithmetic), s);
+  choose_bundles(&cpu->thresholds, out_length, carry_count, choose_lanes(s, op, out_length, carry_count), s);
 
   double line_bytes = (double)l->length * dtype_size(l->in.type) + (double)out_length * dtype_size(l->out.type);
   double traffic = (double)(l->outer * l->inner) * line_bytes;
@@ -115,9 +131,9 @@ i64 chunk_rows(const sb_context *ctx, const sweep *s) {
 i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile) {
   i64 ahead = distance * source->strides[axis], pitch = source->strides[ROW];
   if (tile->data != source->data) {
-    bool fits = span_of(source) <= elements_in(tile) * dtype_size(tile->type);
-    if (fits || !is_scattered(source)) /* fetched, or most of it, as the kernel reads the copy */
-      return (intptr_t)lowest_in(source) - (intptr_t)tile->data + ahead;
+    i64 spare = elements_in(tile) * dtype_size(tile->type) - span_of(source); /* which reaches further ahead */
+    if (spare >= 0 || !is_scattered(source)) /* fetched, or most of it, as the kernel reads the copy */
+      return (intptr_t)lowest_in(source) - (intptr_t)tile->data + ahead - (ahead < 0 ? greater(spare, 0) : 0);
     prefetch_block(source, ahead);
     return 0;
   }

@@ -67,8 +67,9 @@ INLINE void find_piece(const sweep *s, i64 number, piece *p) {
 
 INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * dtype_size(s->arithmetic.type); }
 
-/* The width, up to `most`, that cuts `across` columns into strips of equal width, in whole cache lines. */
-i64 even_strip(i64 across, i64 most);
+/* The width, up to `most`, that cuts `across` columns of `size` bytes into strips of equal width, in whole cache lines.
+ */
+i64 even_strip(i64 across, i64 most, i64 size);
 
 /* The axis along which the next tile lies. */
 INLINE int next_axis(const sweep *s) {

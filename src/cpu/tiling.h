@@ -35,8 +35,13 @@ INLINE void count_blocks(tiling *t) {
 }
 
 /* Cuts a loop into blocks of at most `elements`, along its last axes. If `in_strides` (which may be NULL) lie closer
-   on another axis than on the last, blocks are squares across the two. */
+   on another axis than on the last, blocks are squares across the two; so they are where short rows are
+   transposed as wholes. */
 void tile_loop(tiling *t, const loop *l, i64 elements, const i64 *in_strides);
+
+/* Swaps the axes of the blocks' rows and columns, and cuts anew into blocks of at most `elements`, whose rows are as
+   long as leaves room for `rows` of them. */
+void turn_blocks(tiling *t, i64 elements, i64 rows);
 
 INLINE double points_in(const tiling *t) {
   double points = 1;

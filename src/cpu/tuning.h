@@ -37,6 +37,10 @@ enum {
      output's rows, so those are long, and the tile is doubled to keep the input's runs from getting too short. */
   TRANSPOSED_STRIP = 256,
 
+  /* The columns of a window of segments that lies wholly transposed, and the rows from which it may have just one. */
+  TRANSPOSED_WINDOW = 16,
+  LONE_COLUMN_ROWS = 256,
+
   /* How many runs ahead a transposition prefetches: each is too short for the processor to see it coming. */
   TRANSPOSE_LEAD = 16,
 
@@ -48,8 +52,15 @@ enum {
   TINY_LINE = 8,
   TINY_RUN = 32,
 
-  /* The same for reductions of up to 4 bytes an element, which have no results to lay back. */
+  /* The same for lines of 1-byte and 2-byte elements, which are cheap to transpose. */
+  TINY_NARROW_LINE = 16,
+
+  /* The same for interleaved lines of such integers, and for reductions of up to 4 bytes an element, which
+     have no results to lay back. */
   TINY_REDUCED_LINE = 32,
+
+  /* The same for thin rows of such integers, end to end, which take several passes. */
+  TINY_THIN_BATCH = 256,
 
   /* The same for lines with carries of their own, which otherwise take a tile each. */
   TINY_CARRIED_LINE = 128,

@@ -11,9 +11,9 @@
 extern const test bad_index_tests[], cache_tests[], stream_tests[], context_tests[], conversion_tests[], core_tests[],
     cuda_tests[], cusparse_tests[], dry_run_tests[], emulator_tests[], failure_tests[], float_mode_tests[],
     footprint_tests[], sort_footprint_tests[], fork_tests[], hip_tests[], known_fault_tests[], length_tests[],
-    long_line_tests[], short_line_tests[], odd_shape_tests[], malformed_tests[], map_tests[], map_function_tests[],
-    map_refusal_tests[], overlap_tests[], pack_tests[], ragged_fault_tests[], ragged_refusal_tests[], refusal_tests[],
-    sort_fault_tests[], sort_refusal_tests[], task_tests[], thread_tests[];
+    long_line_tests[], short_line_tests[], odd_shape_tests[], cpu_shape_tests[], malformed_tests[], map_tests[],
+    map_function_tests[], map_refusal_tests[], overlap_tests[], pack_tests[], ragged_fault_tests[],
+    ragged_refusal_tests[], refusal_tests[], sort_fault_tests[], sort_refusal_tests[], task_tests[], thread_tests[];
 
 /* Verifies a call, and frees it. */
 #define CHECK_CALL(ctx, c) (CHECK(verify_call(ctx, c)), free_call(c))

@@ -20,6 +20,7 @@ int main(int count, char **words) {
       {"long_lines", long_line_tests},
       {"short_lines", short_line_tests},
       {"odd_shapes", odd_shape_tests},
+      {"cpu_shapes", cpu_shape_tests},
       {"bad_indices", bad_index_tests},
       {"conversions", conversion_tests},
       {"maps", map_tests},

@@ -1,10 +1,13 @@
 /* All that the vector extensions cannot say, for each instruction set.
 
    load_part, store_part   touch only the first `bytes` of a vector, a positive multiple of 4; the rest loads as zeros
+   load_bytes, store_bytes the same for any positive number of bytes; quick only with AVX-512
+   unsigned_maximum        of integers of 1 or 2 bytes
    BLEND                   word i of b if bit i of a constant is set, else of a
    mask_bits               one bit for each word of a mask
    permute                 word i is word sources[i] of x; quick only with HAS_PERMUTE
-   X86_PICK                the min or max of two vectors of floats, but b where they are equal or unordered
+   EXTREME                 the min or max of two vectors of floats, with -0 below +0, and a NaN if either is one
+   X86_PICK                without EXTREME: the same, but b where they are equal or unordered
    unordered               all ones where either float is a NaN (with X86_PICK)
    stream_vector           a store to an aligned address; with HAS_STREAMING, past the cache
    load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
@@ -13,20 +16,40 @@
 
 #include "cpu/kernels/vector.h"
 
+#if VECTOR_BYTES != 64 || !defined(__AVX512F__)
+INLINE vec load_bytes(const char *from, i64 bytes) {
+  vec x = {0};
+  memcpy(&x, from, (size_t)bytes);
+  return x;
+}
+INLINE void store_bytes(char *to, vec x, i64 bytes) {
+  vec copy = x; /* so that x itself can stay in a register */
+  bytes == VECTOR_BYTES ? store(to, x) : (void)memcpy(to, &copy, (size_t)bytes);
+}
+#endif
+
 #if VECTOR_BYTES == 64 && defined(__AVX512F__)
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
 #define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm512_mask_blend_ps(bits, (__m512)(a), (__m512)(b)))
-#define X86_PICK(op, a, b)                                                             \
-  (sizeof((a)[0]) == 4 ? (vec)_mm512_maskz_##op##_ps(0xffff, (__m512)(a), (__m512)(b)) \
-                       : (vec)_mm512_maskz_##op##_pd(0xff, (__m512d)(a), (__m512d)(b)))
+#define RANGE(kind, type, a, b, control)                                                                           \
+  (vec) _mm512_mask_range_##kind((type)((vec){0} + NAN_OF_BOTH_SIZES),                                             \
+                                 _mm512_cmp_##kind##_mask((type)(a), (type)(b), _CMP_ORD_Q), (type)(a), (type)(b), \
+                                 control)
+/* With 4, the result has the sign of the operand that wins. */
+#define EXTREME(is_max, a, b) \
+  (sizeof((a)[0]) == 4 ? RANGE(ps, __m512, a, b, 4 + (is_max)) : RANGE(pd, __m512d, a, b, 4 + (is_max)))
 
-INLINE vec unordered(int size, vec a, vec b) {
-  return (vec)(size == 4 ? _mm512_movm_epi32(_mm512_cmp_ps_mask((__m512)a, (__m512)b, _CMP_UNORD_Q))
-                         : _mm512_movm_epi64(_mm512_cmp_pd_mask((__m512d)a, (__m512d)b, _CMP_UNORD_Q)));
+/* Not all ones, which GCC would make anew each time, by an instruction that waits for its register. */
+enum { NAN_OF_BOTH_SIZES = 0x7ff80000 };
+
+INLINE vec unsigned_maximum(int size, vec a, vec b) {
+  return (vec)(size == 1 ? _mm512_max_epu8((__m512i)a, (__m512i)b) : _mm512_max_epu16((__m512i)a, (__m512i)b));
 }
+INLINE vec load_bytes(const char *from, i64 bytes) { return (vec)_mm512_maskz_loadu_epi8(~0ull >> (64 - bytes), from); }
+INLINE void store_bytes(char *to, vec x, i64 bytes) { _mm512_mask_storeu_epi8(to, ~0ull >> (64 - bytes), (__m512i)x); }
 INLINE __mmask16 first_words(int bytes) { return (__mmask16)((1u << (bytes >> 2)) - 1); }
 INLINE vec load_part(const char *from, int bytes) { return (vec)_mm512_maskz_loadu_epi32(first_words(bytes), from); }
 INLINE void store_part(char *to, vec x, int bytes) { _mm512_mask_storeu_epi32(to, first_words(bytes), (__m512i)x); }
@@ -51,6 +74,9 @@ INLINE void store_f16(char *to, vec x) {
 INLINE vec unordered(int size, vec a, vec b) {
   return size == 4 ? (vec)_mm256_cmp_ps((__m256)a, (__m256)b, _CMP_UNORD_Q)
                    : (vec)_mm256_cmp_pd((__m256d)a, (__m256d)b, _CMP_UNORD_Q);
+}
+INLINE vec unsigned_maximum(int size, vec a, vec b) {
+  return (vec)(size == 1 ? _mm256_max_epu8((__m256i)a, (__m256i)b) : _mm256_max_epu16((__m256i)a, (__m256i)b));
 }
 INLINE __m256i first_words(int bytes) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(bytes), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
@@ -92,22 +118,23 @@ static vec load_words(const char *from, int bytes) {
 INLINE vec load_part(const char *from, int bytes) {
   return bytes == VECTOR_BYTES ? load(from) : load_words(from, bytes);
 }
-INLINE void store_part(char *to, vec x, int bytes) {
-  if (bytes == VECTOR_BYTES) {
-    store(to, x);
-  } else {
-    vec copy = x; /* so that x itself can stay in a register */
-    memcpy(to, &copy, (size_t)bytes);
-  }
-}
+INLINE void store_part(char *to, vec x, int bytes) { store_bytes(to, x, bytes); }
 
 #if VECTOR_BYTES == 16 && defined(__x86_64__)
 #include <emmintrin.h>
 #define HAS_STREAMING
 
+INLINE vec unsigned_maximum(int size, vec a, vec b) {
+  const __m128i x = (__m128i)a, y = (__m128i)b;
+  return (vec)(size == 1 ? _mm_max_epu8(x, y) : _mm_add_epi16(_mm_subs_epu16(x, y), y));
+}
 INLINE u32 mask_bits(vec mask) { return (u32)_mm_movemask_ps((__m128)mask); }
 INLINE void stream_vector(char *to, vec x) { _mm_stream_si128((void *)to, (__m128i)x); }
 #else
+INLINE vec unsigned_maximum(int size, vec a, vec b) {
+  return choose(size == 1 ? (vec)((VECTOR_OF(u8))a > (VECTOR_OF(u8))b) : (vec)((VECTOR_OF(u16))a > (VECTOR_OF(u16))b),
+                a, b);
+}
 INLINE u32 mask_bits(vec mask) {
   u32 bits = 0;
   UNROLLED for (int i = 0; i < VECTOR_WORDS; i++) bits |= mask[i] & 1u << i;

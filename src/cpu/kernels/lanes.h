@@ -11,6 +11,7 @@ typedef VECTOR_OF(PART) NAME(parts);
 #define FIRST_LANE(i, words) ((i) % (words))
 #define LAST_LANE(i, words) (VECTOR_WORDS - (words) + (i) % (words))
 #define END_OF_LEFT_HALF(i, span) ((((i) & -2 * (span)) + (span) + VECTOR_WORDS - WORDS + (i) % WORDS) % VECTOR_WORDS)
+#define SELF_OR_END_OF_LEFT_HALF(i, span) ((i) & (span) ? END_OF_LEFT_HALF(i, span) : (i))
 #define MIDDLE_QUARTERS_SWAPPED(i, unused) ((i) / 2 == 1 || (i) / 2 == 2 ? (i) ^ 6 : (i))
 #define EVEN_LANES_BY_HALF(i, words) EVEN_LANES(MIDDLE_QUARTERS_SWAPPED(i, 0), words)
 #define ODD_LANES_BY_HALF(i, words) ODD_LANES(MIDDLE_QUARTERS_SWAPPED(i, 0), words)
@@ -31,6 +32,8 @@ INLINE vec NAME(combine)(vec left, vec right) {
   return (vec)(OP == OP_AND ? a & b : OP == OP_OR ? a | b : a ^ b);
 #elif IS_INTEGER(TYPE)
   return choose((vec)(OP == OP_MIN ? a < b : a > b), left, right);
+#elif defined(EXTREME)
+  return EXTREME(OP == OP_MAX, a, b);
 #elif defined(X86_PICK)
   /* The two orders differ only for zeros and NaNs. Merging their bits puts -0 below +0, and for min keeps a NaN. */
   if (OP == OP_MIN) return X86_PICK(min, a, b) | X86_PICK(min, b, a);
@@ -54,9 +57,11 @@ INLINE vec NAME(repeat)(const void *from) {
   return SHUFFLE(x, x, FIRST_LANE, WORDS);
 }
 
-/* One level of a scan across lanes: the right half of each subtree takes in the last element of its left half. */
-#define SCAN_LEVEL(x, span, right_halves) \
-  BLEND(x, NAME(combine)(SHUFFLE(x, x, END_OF_LEFT_HALF, span), x), right_halves)
+/* One level of a scan across lanes: the right half of each subtree takes in the last element of its left half. For
+   min and max, the left half may take in itself. */
+#define SCAN_LEVEL(x, span, right_halves)                                                         \
+  (OP == OP_MIN || OP == OP_MAX ? NAME(combine)(SHUFFLE(x, x, SELF_OR_END_OF_LEFT_HALF, span), x) \
+                                : BLEND(x, NAME(combine)(SHUFFLE(x, x, END_OF_LEFT_HALF, span), x), right_halves))
 
 INLINE vec NAME(scan_lanes)(vec x) {
 #if WORDS == 1

@@ -4,7 +4,7 @@
 
 #include "cpu/kernels/intrinsics.h"
 
-/* The ends are streamed too, as far as they can be: the processor then merges them with the neighbouring run's, where
+/* The ends are streamed too: the processor then merges them with the neighbouring run's, where
    an ordinary store would fetch the line. */
 INLINE void stream_edge(char *out, const char *in, i64 done, i64 end) {
   while (done < end) {
@@ -12,21 +12,31 @@ INLINE void stream_edge(char *out, const char *in, i64 done, i64 end) {
     if (address % 16 == 0 && end - done >= 16) {
       stream_16_bytes(out + done, in + done);
       done += 16;
-    } else if (address % 4 == 0 && end - done >= 4) {
+    } else {
       stream_4_bytes(out + done, in + done);
       done += 4;
-    } else {
-      out[done] = in[done];
-      done++;
     }
   }
 }
 
-static void stream(char *out, const char *in, i64 bytes) {
+INLINE void stream_words(char *out, const char *in, i64 bytes) {
   i64 done = lesser(bytes, (i64)(-(uintptr_t)out % VECTOR_BYTES));
   stream_edge(out, in, 0, done);
   for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES) stream_vector(out + done, load(in + done));
   stream_edge(out, in, done, bytes);
+}
+
+/* An end within a word cannot be streamed, and a line that gets both kinds of store is slow. So its whole line is
+   fetched meanwhile. */
+static void stream(char *out, const char *in, i64 bytes) {
+  const uintptr_t begin = (uintptr_t)out, end = begin + (uintptr_t)bytes;
+  const i64 head = begin % 4 ? lesser(bytes, (i64)(-begin % CACHE_LINE)) : 0;
+  const i64 tail = end % 4 ? lesser(bytes - head, (i64)(end % CACHE_LINE)) : 0;
+  if (head) prefetch(out);
+  if (tail) prefetch(out + bytes - 1);
+  stream_words(out + head, in + head, bytes - head - tail);
+  if (head) memcpy(out, in, (size_t)head);
+  if (tail) memcpy(out + bytes - tail, in + bytes - tail, (size_t)tail);
 }
 
 /* Streams whole vectors to a run that is aligned only to a word. Each is rotated, so that it ends one aligned vector

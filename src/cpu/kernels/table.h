@@ -4,7 +4,9 @@
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/logsumexp.h"
 #include "cpu/kernels/map.h"
+#include "cpu/kernels/narrow.h"
 #include "cpu/kernels/packing.h"
+#include "cpu/kernels/reverse.h"
 #include "cpu/kernels/sorter_table.h"
 #include "element/empty.h"
 #ifdef HAS_STREAMING
@@ -70,12 +72,20 @@ const kernels KERNELS = {
             [TYPE_C64] = {ARITHMETIC(TYPE_C64)},
             [TYPE_C128] = {ARITHMETIC(TYPE_C128)},
         },
+    .narrow_combiners =
+        {
+            [TYPE_I8] = NARROW_COMBINERS(i8, 8),
+            [TYPE_U8] = NARROW_COMBINERS(u8, 8),
+            [TYPE_I16] = NARROW_COMBINERS(i16, 16),
+            [TYPE_U16] = NARROW_COMBINERS(u16, 16),
+        },
     .logsumexp = {{&logsumexp_f32, tidy_logsumexp}, {&logsumexp_f64, tidy_logsumexp}},
     .tidy = tidy,
     .classifiers = &classifier_table,
     .mappers = &mapper_table,
     .sorters = &sorter_table,
     .converters = {EACH_CONVERSION(LIST_CONVERTER)},
+    .reverse = reverse,
 #ifdef HAS_STREAMING
     .stream = stream,
     .fence = fence,

@@ -1,0 +1,123 @@
+/* Shapes for which the CPU has a plan of its own, and which random cases seldom have. */
+#include "suite/groups.h"
+
+/* Around `middle`, and ever further from it, so that running minima and maxima keep changing. */
+static void draw_around(const array *a, double middle, double reach) {
+  dice d = {1};
+  const int64_t count = count_of(&a->shape);
+  for (int64_t i = 0; i < count; i++)
+    set_number(a, i, middle + reach * signed_fraction(&d) * (double)(count + 7 * i) / (double)(8 * count));
+}
+
+static void lines_of_narrow_integers(const target *t) {
+  static const struct {
+    sb_dtype type;
+    double middle, reach;
+  } types[] = {{SB_U8, 128, 127}, {SB_I8, 0, 127}, {SB_U16, 32768, 32767}, {SB_I16, 0, 32767}};
+  static const int64_t shapes[][3] = {{1, 2501, 1}, {9, 37, 1},  {40, 11, 1}, {70, 4, 3},
+                                      {1, 900, 3},  {2, 131, 2}, {1, 70, 21}, {1, 19, 135}};
+  static const sb_op ops[] = {SB_SUM, SB_MIN, SB_MAX};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(types) * COUNT_OF(ops); k++) {
+    for (int n = 0; n < 2 * COUNT_OF(shapes); n++) {
+      const int64_t *s = shapes[n / 2];
+      const int which = k / COUNT_OF(ops);
+      const bool scans = n % 2;
+      call c = {scans ? SCAN : REDUCE, ops[k % COUNT_OF(ops)], .axis = 1, .axis_count = 1, .axes = {1}};
+      if (scans) c.flags = (uint32_t)(which + n / 2) & (SB_EXCLUSIVE | SB_REVERSE);
+      put_dense(&c, OUT, types[which].type, SHAPE(s[0], scans ? s[1] : 1, s[2]));
+      draw_around(put_dense(&c, IN, types[which].type, SHAPE(s[0], s[1], s[2])), types[which].middle,
+                  types[which].reach);
+      CHECK_CALL(ctx, &c);
+    }
+  }
+  sb_close(ctx);
+}
+
+/* The inputs are the entries of axis 0 of one array, which is dense in some order. */
+static void addends_that_are_interleaved_or_transposed(const target *t) {
+  static const struct {
+    int64_t shape[4], strides[4];
+  } cases[] = {{{19, 1, 1, 150}, {1, 0, 0, 19}}, {{11, 1, 70, 9}, {1, 0, 11, 770}},
+               {{5, 1, 90, 2}, {2, 0, 10, 1}},   {{3, 1, 75, 41}, {3075, 0, 1, 75}},
+               {{9, 40, 3, 2}, {240, 6, 1, 3}},  {{2, 3, 20, 50}, {1, 2000, 2, 40}}};
+  static const sb_dtype types[] = {SB_U8, SB_BF16, SB_F64};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {
+    const int64_t *s = cases[k / COUNT_OF(types)].shape, *strides = cases[k / COUNT_OF(types)].strides;
+    const sb_dtype type = types[k % COUNT_OF(types)];
+    array all = dense_array(type, SHAPE(s[0] * s[1] * s[2] * s[3]));
+    give_buffer(&all, 0, 0);
+    draw_around(&all, 100, 100);
+    call c = {ADD_N};
+    put_dense(&c, OUT, type, SHAPE(s[1], s[2], s[3]));
+    for (int64_t i = 0; i < s[0]; i++) {
+      array *in = add_array(&c, share_array(&all));
+      in->shape = SHAPE(s[1], s[2], s[3]);
+      for (int a = 0; a < 3; a++) in->strides[a] = strides[a + 1];
+      in->omits_strides = false;
+      in->offset += i * strides[0] * bytes_of(type);
+    }
+    free_array(&all);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Each permutation of three axes, with short and longer rows. */
+static void axes_in_any_order(const target *t) {
+  static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
+  static const int64_t shapes[][3] = {{19, 37, 3}, {70, 5, 2}, {18, 9, 21}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(orders) * COUNT_OF(shapes) * 2; k++) {
+    const int *order = orders[k / 2 % COUNT_OF(orders)];
+    const int64_t *s = shapes[k / 2 / COUNT_OF(orders)];
+    call c = {k % 2 ? SCAN : COPY, SB_SUM, k % 4 == 1 ? SB_REVERSE : 0, .axis = 1};
+    put_dense(&c, OUT, SB_F16, SHAPE(s[0], s[1], s[2]));
+    array *in = put_dense(&c, IN, SB_F16, SHAPE(s[0], s[1], s[2]));
+    for (int64_t i = 2, stride = 1; i >= 0; stride *= s[order[i--]]) in->strides[order[i]] = stride;
+    in->omits_strides = false;
+    draw_around(in, 0, 100);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void long_segments_of_transposed_rows(const target *t) {
+  enum { ROWS = 300, WIDTH = 5, SEGMENTS = 12 };
+  sb_context *ctx = open_eager_target(t);
+  for (int scans = 0; scans < 2; scans++) {
+    call c = {scans ? SEGMENT_SCAN : SEGMENT_REDUCE, SB_SUM};
+    for (int place = OUT; place <= IN; place++) {
+      array *a = put_dense(&c, place, SB_F32, SHAPE(scans || place == IN ? ROWS : SEGMENTS, WIDTH));
+      a->strides[0] = 1, a->strides[1] = a->shape.lengths[0], a->omits_strides = false;
+    }
+    draw_around(&c.arrays[IN], 0, 100);
+    const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(SEGMENTS + 1));
+    for (int64_t s = 0; s <= SEGMENTS; s++) set_number(offsets, s, 2 * s * s + 1);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* The most and the fewest bins for tuples of each length. Some samples have no bin. */
+static void long_histograms_with_few_bins(const target *t) {
+  static const int64_t bins[] = {1, 7, 8, 15, 16, 63, 64};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(bins); k++) {
+    call c = {HISTOGRAM, .axis_count = 1, .axes = {0}, .low = -60, .high = 60};
+    put_dense(&c, OUT, SB_I32, SHAPE(bins[k]));
+    draw_around(put_dense(&c, IN, SB_F32, SHAPE(13001)), 0, 100);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+const test cpu_shape_tests[] = {
+    TEST(lines_of_narrow_integers, ON_CPU),
+    TEST(addends_that_are_interleaved_or_transposed, ON_CPU),
+    TEST(axes_in_any_order, ON_CPU),
+    TEST(long_segments_of_transposed_rows, ON_CPU),
+    TEST(long_histograms_with_few_bins, ON_CPU),
+    {0},
+};
