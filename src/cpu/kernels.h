@@ -85,7 +85,7 @@ typedef struct combiner {
 } combiner;
 
 /* Rows of so few columns share a narrow combiner's vectors, if their tile is dense. */
-INLINE bool is_thin(i64 columns, i64 vector_bytes) { return columns > 1 && 8 * columns <= vector_bytes; }
+INLINE bool is_thin(i64 columns, i64 vector_bytes) { return columns > 1 && columns <= lesser(vector_bytes / 4, 8); }
 
 /* Makes an array of an operator's results final, in place. */
 typedef void tidier(char *data, i64 bytes, const defined_operator *op);

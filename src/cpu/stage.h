@@ -71,6 +71,13 @@ INLINE int tile_size_bits(int in_type, const arithmetic *a) {
   return (int)greater(staged_size_bits(in_type, a->type), is_narrow(a) ? 0 : 2);
 }
 
+/* Unless it is dense. Only the widest vectors can load the end of a run quickly, byte by byte. */
+INLINE bool is_narrow_tile_slow(const kernels *k, const block *b, int run) {
+  const i64 bytes = b->shape[run] * dtype_size(b->type), vector = k->vector_bytes;
+  return is_thin(b->shape[COLUMN], vector) ||
+         (vector < WIDEST_VECTOR && bytes < GROUP * vector && bytes & (vector - 1));
+}
+
 /* Makes `b` a tile for the kernels of `a`, or wholly dense if asked. */
 INLINE void load_block(stage *s, block *b, const arithmetic *a, bool dense) {
   if (!same_bits(b->type, a->type) || a->entry_type != a->type) {
@@ -78,8 +85,8 @@ INLINE void load_block(stage *s, block *b, const arithmetic *a, bool dense) {
     convert_block(s, b, a->type);
     return;
   }
-  dense |= is_narrow(a) && is_thin(b->shape[COLUMN], s->kernels->vector_bytes);
   int run = b->shape[COLUMN] > 1 ? COLUMN : ROW;
+  dense |= is_narrow(a) && is_narrow_tile_slow(s->kernels, b, run);
   bool ready = dense ? is_dense(b) : b->shape[run] == 1 || b->strides[run] == dtype_size(b->type);
   if (!ready && (dense || !lay_for_transposing(s, b, b))) pack_block(s, b);
 }

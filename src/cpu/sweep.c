@@ -17,7 +17,8 @@ static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_ca
   i64 tiny = is_carried ? TINY_CARRIED_LINE : reduces_narrow ? TINY_REDUCED_LINE : TINY_LINE;
   if (l->inner == 1 && dtype_size(l->in.type) <= 2 && dtype_size(l->out.type) <= 2)
     tiny = greater(tiny, TINY_NARROW_LINE);
-  if (l->inner > 1 && is_narrow(&s->arithmetic)) tiny = TINY_REDUCED_LINE;
+  bool are_adjacent = greater(magnitude(l->in.inner), magnitude(l->out.inner)) == dtype_size(l->in.type);
+  if (are_adjacent && is_narrow(&s->arithmetic)) tiny = TINY_REDUCED_LINE;
   if (l->length * l->inner < tiny && l->outer >= TINY_RUN) {
     bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length) &&
                         l->in.outer == l->length * l->in.axis; /* see reduce.h */
