@@ -9,12 +9,15 @@
 #define NO_ROW INT64_MIN /* in place of an offset: the result is zeros */
 #define NONE_BAD INT64_MAX
 
+enum { FEWEST_STRIPS = 8 /* with fewer, nearly all of params stays in L2 anyway */, WIDEST_STRIP = 1024 };
+
 typedef struct gather_job {
   const gather_task *task;
   const kernels *kernels;
   i64 slice, slices; /* very wide rows are moved in slices of this many bytes, each an item of the job */
   bool streams;
   bool by_runs; /* one index serves all the columns of a block, which are the elements of a strided row */
+  i64 bands;    /* 0, or the blocks down a strip of columns, which are then taken in turn */
   _Atomic i64 first_bad;
   tiling blocks;
 } gather_job;
@@ -166,11 +169,12 @@ static void move_strided_runs(const gather_job *job, const place *at, const i64 
 
 static void gather_blocks(void *argument, i64 begin, i64 end) {
   gather_job *job = argument;
+  const i64 strips = job->blocks.cuts[job->blocks.rank - 1].steps;
   i64 sources[GATHER_ROWS];
   for (i64 item = begin; item < end; item++) {
     i64 number = job->slices == 1 ? item : item / job->slices;
     place at;
-    find_place(&job->blocks, number, &at);
+    find_place(&job->blocks, job->bands ? number % job->bands * strips + number / job->bands : number, &at);
     const i64 columns = at.shape[COLUMN];
     if (job->by_runs) at.shape[COLUMN] = 1;
     if (job->task->index_type == SB_I64) {
@@ -202,6 +206,23 @@ static bool has_strided_runs(const gather_task *task) {
          task->width <= 2 * (i64)sizeof(u64);
 }
 
+/* Where params is transposed, its rows share their cache lines. So all indices are served from one narrow strip of
+   columns, which stays in L2, before the next is read. Does nothing for other layouts, or if no strip would fit. */
+static void cut_into_strips(gather_job *job, i64 room) {
+  const gather_task *task = job->task;
+  const int last = task->loop.rank - 1;
+  const i64 row_stride = magnitude(task->row_stride), step = magnitude(task->loop.strides[GATHER_PARAMS][last]);
+  if (!last || row_stride >= CACHE_LINE || step <= row_stride || step < CACHE_LINE / 2) return;
+  const i64 fitting = power_that_fits(room, greater(task->rows * row_stride, 1));
+  if (fitting * task->width < CACHE_LINE || task->loop.shape[last] <= FEWEST_STRIPS * fitting) return;
+  loop strip = task->loop;
+  strip.shape[last] = lesser(fitting, WIDEST_STRIP);
+  tile_loop(&job->blocks, &strip, GATHER_ROWS * strip.shape[last], NULL);
+  job->bands = job->blocks.count;
+  job->blocks.cuts[last].length = task->loop.shape[last];
+  count_blocks(&job->blocks);
+}
+
 sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
   if (ctx->dry) return SB_OK;
   const cpu_device *cpu = cpu_of(ctx);
@@ -215,6 +236,8 @@ sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
   job.by_runs = has_strided_runs(task);
   if (job.by_runs) rows = lesser(GATHER_ROWS * TINY_LINE, power_that_fits(job.slice, task->width));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
+  job.bands = 0;
+  if (job.by_runs) cut_into_strips(&job, cpu->thresholds.leaf / 2);
 
   /* However narrow a row is, a whole cache line is read for it. */
   double points = points_in(&job.blocks), width = (double)task->width;

@@ -100,6 +100,20 @@ static void long_segments_of_transposed_rows(const target *t) {
   sb_close(ctx);
 }
 
+/* More indices than a block takes, and more columns than a strip has. */
+static void rows_gathered_from_a_transposed_matrix(const target *t) {
+  enum { ROWS = 50, WIDTH = 131, PICKS = 1030 };
+  sb_context *ctx = open_eager_target(t);
+  call c = {GATHER};
+  put_dense(&c, OUT, SB_F32, SHAPE(PICKS, WIDTH));
+  array *params = put_dense(&c, IN, SB_F32, SHAPE(ROWS, WIDTH));
+  params->strides[0] = 1, params->strides[1] = ROWS, params->omits_strides = false;
+  const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(PICKS));
+  for (int64_t i = 0; i < PICKS; i++) set_number(indices, i, (i * 7 + i / ROWS) % ROWS);
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
 /* The most and the fewest bins for tuples of each length. Some samples have no bin. */
 static void long_histograms_with_few_bins(const target *t) {
   static const int64_t bins[] = {1, 7, 8, 15, 16, 63, 64};
@@ -118,6 +132,7 @@ const test cpu_shape_tests[] = {
     TEST(addends_that_are_interleaved_or_transposed, ON_CPU),
     TEST(axes_in_any_order, ON_CPU),
     TEST(long_segments_of_transposed_rows, ON_CPU),
+    TEST(rows_gathered_from_a_transposed_matrix, ON_CPU),
     TEST(long_histograms_with_few_bins, ON_CPU),
     {0},
 };
