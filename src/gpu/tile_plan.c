@@ -157,10 +157,9 @@ static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items, int m
   return SB_OK;
 }
 
-/* There is room for a parked tile or a staged one, or both if that is of bytes, and for a pool of runs that are
- * vectors. */
+/* There is room for a parked tile or a staged one, and for a pool of runs that are vectors. */
 static bool crowds_shared_memory(const tile_plan *p) {
-  bool is_staged = (p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED) && (moved_size(p) > 1 || p->is_costly);
+  bool is_staged = p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED;
   return (p->is_scan && !p->is_short && is_staged) || (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
 }
 
@@ -212,6 +211,15 @@ static void widen_block(tile_plan *p, const gpu_queue *queue, int items) {
   if (moved_size(p) <= 2 || (wider.in_move != MOVE_STAGED && wider.out_move != MOVE_STAGED)) *p = wider;
 }
 
+/* A tile of bytes has few loads in flight, so with short lines more and smaller blocks take turns. */
+static void narrow_block(tile_plan *p, const gpu_queue *queue, int items) {
+  tile_plan narrower = *p;
+  narrower.threads /= 2;
+  narrower.blocks_each *= 2;
+  if (moved_size(p) > 1 || p->out_move != MOVE_STAGED || p->op >= OP_LOGSUMEXP) return;
+  if (fit_tile(&narrower, queue, items, p->run) == SB_OK && narrower.is_short) *p = narrower;
+}
+
 static int blocks_without_spills(const tile_plan *p) {
   if (p->accumulator_bytes <= 8) return p->blocks_each;
   return p->is_costly && p->accumulator_bytes <= 16 ? (2 * p->blocks_each + 2) / 3 : (p->blocks_each + 1) / 2;
@@ -250,7 +258,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   bool is_plain_reduction = !plan->is_scan && op > 0 && op < OP_LOGSUMEXP && !is_mapped;
   if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
     lengthen_tile(plan, queue_of(ctx), items);
-  if (plan->is_scan && !plan->is_short) widen_block(plan, queue_of(ctx), items);
+  if (plan->is_scan) (plan->is_short ? narrow_block : widen_block)(plan, queue_of(ctx), items);
   if (crowds_shared_memory(plan)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;

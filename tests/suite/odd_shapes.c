@@ -70,10 +70,11 @@ static void transposes_with_a_short_axis(const target *t) {
 static void columns_of_one_or_two_tiles(const target *t) {
   static const int64_t lengths[] = {16, 17, 32, 33, 256, 257, 512, 513};
   sb_context *ctx = open_eager_target(t);
-  for (int k = 0; k < COUNT_OF(lengths); k++) {
+  for (int k = 0; k < 2 * COUNT_OF(lengths); k++) {
+    sb_dtype type = k % 2 ? SB_I8 : SB_BF16;
     call c = {SCAN, SB_SUM};
-    put_matrix(&c, OUT, SB_BF16, lengths[k], 131, false);
-    draw_numbers(put_matrix(&c, IN, SB_BF16, lengths[k], 131, false));
+    put_matrix(&c, OUT, type, lengths[k / 2], 131, false);
+    draw_numbers(put_matrix(&c, IN, type, lengths[k / 2], 131, false));
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);

@@ -20,8 +20,9 @@
 #define ROWS (WARPS * WARP_ROWS)
 #define ITEMS (RUNS * RUN * WIDE)
 
-/* A thread with one long run moves it without a test for each row, unless it is cut. */
-#define HAS_ONE_RUN (RUNS == 1 && RUN >= 8)
+/* A thread with one long run of bytes in a short line moves it without a test for each row, unless it is cut. With
+   larger elements, the branch costs more than the tests. */
+#define HAS_ONE_RUN (SHORT && RUNS == 1 && RUN >= 8 && BYTES_OF(IN) == 1)
 
 /* Where a thread keeps position k of line w in its run j. */
 #define ITEM(j, k, w) (((j)*RUN + (k)) * WIDE + (w))
