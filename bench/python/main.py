@@ -55,7 +55,10 @@ def is_close(torch: Library, case: Case, xs: list[Array], ours: Array) -> bool:
         exact = xs[0].double().movedim(case.axis, -1).contiguous().cumsum(-1).movedim(-1, case.axis)
     else:
         exact = with_torch(torch, case, [x.double() for x in xs])
-    return bool((ours - exact).abs().max() <= 16 * torch.finfo(ours.dtype).eps * exact.abs().max())
+    scale = exact.abs().max()
+    if case.operation == "sum":  # whose terms may cancel, while their rounding errors do not
+        scale = scale.maximum(xs[0].double().norm(dim=case.axis).max())
+    return bool((ours - exact).abs().max() <= 16 * torch.finfo(ours.dtype).eps * scale)
 
 
 def run_gpu(report: Report, torch: Library) -> None:
@@ -161,6 +164,8 @@ def main(arguments: list[str]) -> int:
     if text.startswith("-"):
         sys.exit(__doc__)
     report, torch = Report(text), load("torch")
+    if torch:
+        torch.manual_seed(0)
     if device != "cpu":
         if torch and torch.cuda.is_available():
             run_workloads(report, "cuda", lists_kernels)
