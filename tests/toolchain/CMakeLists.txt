@@ -10,7 +10,7 @@ foreach(architecture lanes IN ZIP_LISTS architectures lane_counts)
   set(extent few)
   if(architecture MATCHES "gfx942|sm_90")
     set(extent "")
-  elseif(architecture STREQUAL gfx90a) # which has the tuning row of gfx942
+  elseif(architecture MATCHES "gfx90a|sm_120") # which have the tuning rows of those two
     set(extent firsts)
   endif()
   samebits_test(toolchain_${architecture} toolchain compile_kernels ${architecture} ${lanes} ${extent})
