@@ -1,5 +1,5 @@
 /* Layouts that a scan rearranges before it sweeps them. */
-#include "core/fold.h"
+#include "core/fold_loop.h"
 #include "cpu/scan.h"
 
 enum { WIDEST_FLIPPED_ROW = 32 }; /* bytes; wider rows are read where they lie */
@@ -16,14 +16,11 @@ static sb_status scan_in_output(sb_context *ctx, scan_task task) {
   const lines *l = &task.lines;
   const i64 shape[] = {l->outer, l->length, l->inner};
   const i64 out[] = {l->out.outer, l->out.axis, l->out.inner}, in[] = {l->in.outer, l->in.axis, l->in.inner};
-  folding f;
-  order_axes(&f, shape, all_axes(3), out);
-  admit(&f, out);
-  admit(&f, in);
   copy_task copy = {.out_type = l->out.type, .in_type = l->in.type};
-  copy.loop.rank = folded_shape(&f, copy.loop.shape);
-  copy.out = l->out.data + folded_strides(&f, out, copy.loop.strides[COPY_OUT]);
-  copy.in = l->in.data + folded_strides(&f, in, copy.loop.strides[COPY_IN]);
+  i64 offsets[2];
+  fold_loop(&copy.loop, shape, 3, (const i64 *[]){out, in}, 2, NO_CUT, offsets);
+  copy.out = l->out.data + offsets[COPY_OUT];
+  copy.in = l->in.data + offsets[COPY_IN];
   task.lines.in = task.lines.out;
   return scan_by_sweep(ctx, &task, &copy);
 }
