@@ -184,18 +184,20 @@ static bool is_shifted(const tile_plan *p) {
          p->run * size >= 4;
 }
 
+/* By how many times the way that its input moves lets a tile grow. */
+static int packing_of(const tile_plan *p) {
+  if (p->in_move == MOVE_FORWARD || p->in_move == MOVE_BACK || is_shifted(p)) return p->run;
+  if (p->in_move == MOVE_ACROSS) return p->wide;
+  return p->in_move == MOVE_STAGED ? 2 : 1;
+}
+
 /* A reduction keeps narrow elements packed until it needs them, so it has room for more, if they come in vectors. */
 static void lengthen_tile(tile_plan *p, const gpu_queue *queue, int items) {
   const gpu_tuning *t = &queue->tuning;
   for (int more = t->packed_bytes / BYTES_OF(p->in_type); more > items; more /= 2) {
     tile_plan longer = *p;
     bool fits = fit_tile(&longer, queue, more, more) == SB_OK && longer.runs * longer.wide <= MOST_TOTALS;
-    bool has_runs = longer.in_move == MOVE_FORWARD || longer.in_move == MOVE_BACK || is_shifted(&longer);
-    int pack = has_runs                        ? longer.run
-               : longer.in_move == MOVE_ACROSS ? longer.wide
-               : longer.in_move == MOVE_STAGED ? 2
-                                               : 1;
-    if (!fits || more > items * pack) continue;
+    if (!fits || more > items * packing_of(&longer)) continue;
     *p = longer;
     return;
   }
