@@ -88,11 +88,8 @@ static void long_segments_of_transposed_rows(const target *t) {
   sb_context *ctx = open_eager_target(t);
   for (int scans = 0; scans < 2; scans++) {
     call c = {scans ? SEGMENT_SCAN : SEGMENT_REDUCE, SB_SUM};
-    for (int place = OUT; place <= IN; place++) {
-      array *a = put_dense(&c, place, SB_F32, SHAPE(scans || place == IN ? ROWS : SEGMENTS, WIDTH));
-      a->strides[0] = 1, a->strides[1] = a->shape.lengths[0], a->omits_strides = false;
-    }
-    draw_around(&c.arrays[IN], 0, 100);
+    put_matrix(&c, OUT, SB_F32, scans ? ROWS : SEGMENTS, WIDTH, true);
+    draw_around(put_matrix(&c, IN, SB_F32, ROWS, WIDTH, true), 0, 100);
     const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(SEGMENTS + 1));
     for (int64_t s = 0; s <= SEGMENTS; s++) set_number(offsets, s, 2 * s * s + 1);
     CHECK_CALL(ctx, &c);
@@ -106,8 +103,7 @@ static void rows_gathered_from_a_transposed_matrix(const target *t) {
   sb_context *ctx = open_eager_target(t);
   call c = {GATHER};
   put_dense(&c, OUT, SB_F32, SHAPE(PICKS, WIDTH));
-  array *params = put_dense(&c, IN, SB_F32, SHAPE(ROWS, WIDTH));
-  params->strides[0] = 1, params->strides[1] = ROWS, params->omits_strides = false;
+  put_matrix(&c, IN, SB_F32, ROWS, WIDTH, true);
   const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(PICKS));
   for (int64_t i = 0; i < PICKS; i++) set_number(indices, i, (i * 7 + i / ROWS) % ROWS);
   CHECK_CALL(ctx, &c);

@@ -2,12 +2,6 @@
 #include "samebits/define.h"
 #include "suite/groups.h"
 
-static const array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width, bool by_columns) {
-  array *a = put_dense(c, place, type, SHAPE(rows, width));
-  if (by_columns) a->strides[0] = 1, a->strides[1] = rows, a->omits_strides = false;
-  return a;
-}
-
 static void draw_numbers_from(const array *a, uint64_t seed) {
   dice d = {seed};
   for (int64_t i = 0; i < count_of(&a->shape); i++) set_number(a, i, 100 * signed_fraction(&d));

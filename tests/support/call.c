@@ -48,6 +48,12 @@ array *put_dense(call *c, int place, sb_dtype type, extents shape) {
   return put_array(c, place, a);
 }
 
+array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width, bool by_columns) {
+  array *a = put_dense(c, place, type, SHAPE(rows, width));
+  if (by_columns) a->strides[0] = 1, a->strides[1] = rows, a->omits_strides = false;
+  return a;
+}
+
 array *add_array(call *c, array a) { return put_array(c, c->count, a); }
 array *add_dense(call *c, sb_dtype type, extents shape) { return put_dense(c, c->count, type, shape); }
 

@@ -39,6 +39,7 @@ array *add_dense(call *c, sb_dtype type, extents shape);
 /* The same at a place that is still free. */
 array *put_array(call *c, int place, array a);
 array *put_dense(call *c, int place, sb_dtype type, extents shape);
+array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width, bool by_columns);
 void free_call(call *c);
 
 bool has_array(const call *c, int place);
