@@ -1,4 +1,5 @@
 /* Copy, with broadcast and conversion, and so fill as well. */
+#include "cpu/crossed_copy.h"
 #include "cpu/stage.h"
 #include "cpu/tiling.h"
 
@@ -79,6 +80,8 @@ sb_status cpu_copy(sb_context *ctx, const copy_task *task) {
   copy_job job; /* mostly the tiling, which would take too long to clear */
   job.kernels = cpu->kernels;
   job.reader = reader_for(ctx, cpu->kernels, task->in, true);
+  const bool moves_bits = !job.reader.mapping && task->out_type == task->in_type;
+  if (moves_bits && task->loop.rank > 1 && copy_crossed(ctx, task)) return SB_OK;
   copy_task unfolded;
   const i64 *across = job.reader.mapping ? unfold_for_sources(job.reader.mapping, task, &unfolded) : NULL;
   job.task = task = across ? &unfolded : task;

@@ -33,6 +33,11 @@ enum {
   /* The side of a block that is transposed, in elements: whole cache lines both ways, even for bytes. */
   TRANSPOSE_SIDE = 64,
 
+  /* The least that a transposing copy writes of each row at once, in bytes, and the tiles that it takes down the
+     input's columns before it goes across: 320 KiB, which stay in L2. */
+  CROSSED_RUN = 4 * CACHE_LINE,
+  CROSSED_BAND = 16,
+
   /* The columns of a scan's tile if only its input is transposed. Threads share the cache lines at the ends of the
      output's rows, so those are long, and the tile is doubled to keep the input's runs from getting too short. */
   TRANSPOSED_STRIP = 256,

@@ -9,6 +9,14 @@ static void draw_around(const array *a, double middle, double reach) {
     set_number(a, i, middle + reach * signed_fraction(&d) * (double)(count + 7 * i) / (double)(8 * count));
 }
 
+static array *put_strided(call *c, sb_dtype type, extents shape, const int64_t *strides) {
+  array in = dense_array(type, shape);
+  for (int a = 0; a < shape.rank; a++) in.strides[a] = strides[a];
+  in.omits_strides = false;
+  give_buffer(&in, 0, 0);
+  return add_array(c, in);
+}
+
 static void lines_of_narrow_integers(const target *t) {
   static const struct {
     sb_dtype type;
@@ -83,6 +91,27 @@ static void axes_in_any_order(const target *t) {
   sb_close(ctx);
 }
 
+/* Several tiles and bands, runs of several axes, short runs as entries, and rows that are reversed or stepped. */
+static void copies_across_the_inputs_runs(const target *t) {
+  static const struct {
+    int64_t shape[4], strides[4];
+  } cases[] = {{{1, 1, 83, 341}, {0, 0, 1, 83}},   {{1, 21, 70, 5}, {0, 1, 21, 1470}},
+               {{3, 7, 2, 64}, {1, 3, 1344, 21}},  {{1, 19, 120, 3}, {0, 3, 57, 1}},
+               {{1, 2, 35, 23}, {0, 805, -1, 35}}, {{1, 1, 18, 90}, {0, 0, 2, -36}},
+               {{17, 4, 3, 2}, {1, 17, 136, 408}}, {{1, 9, 40, 7}, {0, 7, 63, 1}}};
+  static const sb_dtype types[] = {SB_U8, SB_I16, SB_F32, SB_I64, SB_C128};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {
+    const int64_t *s = cases[k / COUNT_OF(types)].shape, *strides = cases[k / COUNT_OF(types)].strides;
+    const sb_dtype type = types[k % COUNT_OF(types)];
+    call c = {COPY};
+    put_dense(&c, OUT, type, SHAPE(s[0], s[1], s[2], s[3]));
+    put_strided(&c, type, SHAPE(s[0], s[1], s[2], s[3]), strides);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 static void long_segments_of_transposed_rows(const target *t) {
   enum { ROWS = 300, WIDTH = 5, SEGMENTS = 12 };
   sb_context *ctx = open_eager_target(t);
@@ -127,6 +156,7 @@ const test cpu_shape_tests[] = {
     TEST(lines_of_narrow_integers, ON_CPU),
     TEST(addends_that_are_interleaved_or_transposed, ON_CPU),
     TEST(axes_in_any_order, ON_CPU),
+    TEST(copies_across_the_inputs_runs, ON_CPU),
     TEST(long_segments_of_transposed_rows, ON_CPU),
     TEST(rows_gathered_from_a_transposed_matrix, ON_CPU),
     TEST(long_histograms_with_few_bins, ON_CPU),
