@@ -32,7 +32,18 @@ typedef struct sort_task {
   const char *values;
   char *moved;
   int value_size;
+
+  /* NULL, or memory of the size of `sorted` and of `moved` that a task which `borrows` uses for its copies. */
+  char *spare_keys, *spare_values;
 } sort_task;
+
+/* The first `kept` of each line's sort, where the lines lie. They are numbered as in `lines`, and `sort` has no arrays,
+   limit or segments. A side that is not given has no data. */
+typedef struct strided_sort_task {
+  sort_task sort;
+  int64_t inner, kept;
+  side keys, sorted, moved, values;
+} strided_sort_task;
 
 /* A task that has only the order that a caller's flags ask for. Its bits are not checked. */
 static inline sort_task order_of(sb_dtype type, uint32_t flags) {
@@ -66,6 +77,7 @@ typedef struct sort_traits {
   int64_t longest_short;   /* rows of up to this many keys take no copy; */
   int64_t longest_crowded; /* rows, or segments on average, of up to this many take 35%; */
   int64_t slack;           /* and these bytes of the 2 MiB stay unused. */
+  bool borrows;            /* A sort takes no copy of an array for which it is given a spare. */
 
   /* 0 on a GPU. The CPU's threads, and the bytes of keys and values that each can pack and sort within its cache. */
   int64_t threads, bundle;

@@ -19,7 +19,12 @@ typedef struct count_kernels {
   kernel keys, ties, fill;
 } count_kernels;
 
+/* For the ties, which must be aligned as `sorted` is. */
+static bool needs_room(const sort_task *task) { return IS_FLOAT(task->type) && task->sorted == task->keys; }
+
 bool suits_count_sort(const sb_context *ctx, const sort_task *task) {
+  if (task->spare_keys && needs_room(task) && ((uintptr_t)task->spare_keys - (uintptr_t)task->sorted) % VECTOR_BYTES)
+    return false;
   return SIZE_OF(task->type) == KEY_BYTES && task->rows == 1 && !task->rows_limit.at && !task->segments &&
          !task->moved && task->high_bit - task->low_bit == 8 * KEY_BYTES &&
          task->length >= queue_of(ctx)->tuning.count_sort_least;
@@ -84,12 +89,13 @@ sb_status count_sort(sb_context *ctx, const sort_task *task) {
                        .tied = task->sorted,
                        .turn = task->descending ? PATTERNS - 1 : 0};
   size_t starts_bytes = (PATTERNS + 1) * sizeof(u64) + sizeof(u64); /* whole vectors */
-  bool needs_room = IS_FLOAT(task->type) && task->sorted == task->keys;
-  size_t tied_bytes = needs_room ? (size_t)task->length * KEY_BYTES + VECTOR_BYTES : 0;
+  size_t tied_bytes = needs_room(task) && !task->spare_keys ? (size_t)task->length * KEY_BYTES + VECTOR_BYTES : 0;
   void *memory = NULL;
   TRY(take_scratch(ctx, starts_bytes + tied_bytes, &memory));
   a.starts = memory;
-  if (needs_room) a.tied = (char *)memory + starts_bytes + (uintptr_t)task->sorted % VECTOR_BYTES;
+  if (needs_room(task))
+    a.tied =
+        task->spare_keys ? task->spare_keys : (char *)memory + starts_bytes + (uintptr_t)task->sorted % VECTOR_BYTES;
   TRY(find_starts(ctx, k.keys, &a));
   if (IS_FLOAT(task->type)) TRY(move_ties(ctx, task, k.ties, &a));
   return launch_early(ctx, k.fill, (int64_t)properties_of(ctx)->processors * FILL_BLOCKS, &a, sizeof a);

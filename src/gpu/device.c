@@ -144,6 +144,7 @@ static const backend gpu_backend = {
     .search = gpu_search,
     .sort = gpu_sort,
     .top_k = gpu_top_k,
+    .sort_strided = gpu_sort_strided,
     .merge = gpu_merge,
     .describe_sort = gpu_describe_sort,
     .scatter = gpu_scatter,

@@ -81,6 +81,7 @@ sb_status gpu_sort(sb_context *ctx, const sort_task *task);
 sb_status gpu_top_k(sb_context *ctx, const top_k_task *task);
 sb_status gpu_scatter(sb_context *ctx, const scatter_task *task);
 sb_status gpu_merge(sb_context *ctx, const merge_task *task);
+sb_status gpu_sort_strided(sb_context *ctx, const strided_sort_task *task, bool *is_done);
 sort_traits gpu_describe_sort(const sb_context *ctx, int key_size, int value_size);
 sb_status gpu_formula(sb_context *ctx, const formula_task *task);
 

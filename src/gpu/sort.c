@@ -11,6 +11,7 @@ enum {
   SHORT_FIELDS = 256,     /* bytes of shared memory, beside the arrays */
   SHORT_THREADS = 1024,   /* that should fit on a processor */
   ROOMY_LINE = 128 << 10, /* bytes of keys in a line, from which its tables are within 15% on any GPU */
+  FEWEST_ROWS = 4,        /* of a block that is fitted to its rows */
   CROWDED_TILES = 3,      /* the most that the shortest long line has */
 };
 
@@ -30,17 +31,37 @@ typedef struct sort_plan {
 
 static int64_t longest_of(const short_class *c) { return (int64_t)c->threads * c->rows; }
 
+static short_class class_of(const sb_context *ctx, int key_size, int threads, int rows) {
+  int counters = threads / properties_of(ctx)->lanes * DIGIT_VALUES * (int)sizeof(u16);
+  int cell = (key_size == 8 ? 8 : 4) + (int)sizeof(u16);
+  return (short_class){threads, rows, counters + threads * rows * cell + SHORT_FIELDS};
+}
+
 static short_class shape_class(const sb_context *ctx, int key_size, int value_size, int size) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  int lanes = properties_of(ctx)->lanes, key_bytes = key_size == 8 ? 8 : 4;
-  short_class c = {size ? (int)greater(t->sort_threads >> 2 * (SHORT_CLASSES - 1 - size), lanes) : lanes,
-                   t->short_rows};
-  if (key_bytes == 8 || value_size == 8) c.rows /= 2;
-  for (;; c.rows /= 2) {
-    c.bytes = c.threads / lanes * DIGIT_VALUES * (int)sizeof(u16) +
-              (int)longest_of(&c) * (key_bytes + (int)sizeof(u16)) + SHORT_FIELDS;
+  int lanes = properties_of(ctx)->lanes;
+  int threads = size ? (int)greater(t->sort_threads >> 2 * (SHORT_CLASSES - 1 - size), lanes) : lanes;
+  for (int rows = key_size == 8 || value_size == 8 ? t->short_rows / 2 : t->short_rows;; rows /= 2) {
+    short_class c = class_of(ctx, key_size, threads, rows);
     if (c.bytes <= properties_of(ctx)->shared_bytes) return c;
   }
+}
+
+/* Wide keys take so many passes that the largest block is better off crowded than its row is as a long one. */
+static short_class stretch_class(const sb_context *ctx, int key_size, short_class c) {
+  short_class longer = class_of(ctx, key_size, c.threads, c.rows * 3 / 2);
+  return key_size == 8 && longer.bytes <= properties_of(ctx)->shared_bytes ? longer : c;
+}
+
+/* Each warp pays for all the digits' counters, however few its keys. So rows that can fill the GPU anyway get the
+   smallest block that holds them. */
+static short_class fit_class(const sb_context *ctx, const sort_task *task, short_class c) {
+  const gpu_properties *gpu = properties_of(ctx);
+  short_class least = c;
+  while (least.threads > gpu->lanes && longest_of(&least) >= 2 * task->length) least.threads /= 2;
+  while (least.rows > FEWEST_ROWS && longest_of(&least) >= 2 * task->length) least.rows /= 2;
+  if (task->rows * least.threads < (int64_t)gpu->processors * queue_of(ctx)->tuning.fitted_threads) return c;
+  return class_of(ctx, SIZE_OF(task->type), least.threads, least.rows);
 }
 
 static sb_status get_short_kernel(sb_context *ctx, const sort_task *task, short_class *c) {
@@ -139,6 +160,7 @@ static sb_status sort_rows(sb_context *ctx, sort_plan *p) {
   }
   for (short_class *c = p->classes; c < p->classes + SHORT_CLASSES; c++) {
     if (task->length > longest_of(c)) continue;
+    *c = fit_class(ctx, task, *c);
     TRY(get_short_kernel(ctx, task, c));
     return launch(ctx, c->kernel,
                   blocks_for_lines(ctx, task->rows, c->kernel.threads, queue_of(ctx)->tuning.sort_waves), a, sizeof *a);
@@ -197,9 +219,8 @@ static sb_status check_arrays(sb_context *ctx, const sort_task *task) {
   return check_reach(ctx, "the output of values or positions", task->moved);
 }
 
-static void plan_sort(const sb_context *ctx, const sort_task *task, int64_t kept, sort_plan *p) {
-  *p = (sort_plan){task};
-  p->arguments.sort = (sort_arguments){
+sort_arguments arguments_of(const sort_task *task, int64_t kept) {
+  return (sort_arguments){
       .in = {(char *)task->keys, (char *)task->values},
       .out = {task->sorted, task->moved},
       .rows = task->rows,
@@ -211,10 +232,16 @@ static void plan_sort(const sb_context *ctx, const sort_task *task, int64_t kept
       .mask = ~(u64)0 >> (64 - (task->high_bit - task->low_bit)),
       .low_bit = (u32)task->low_bit,
   };
+}
+
+static void plan_sort(const sb_context *ctx, const sort_task *task, int64_t kept, sort_plan *p) {
+  *p = (sort_plan){task, {arguments_of(task, kept)}};
   for (int size = 0; size < SHORT_CLASSES; size++)
     p->classes[size] = shape_class(ctx, SIZE_OF(task->type), task->values ? task->value_size : 0, size);
-  p->long_classes =
-      plan_long_lines(ctx, task, longest_of(&p->classes[SHORT_CLASSES - 1]), &p->arguments.sort, p->longs);
+  short_class *largest = &p->classes[SHORT_CLASSES - 1];
+  if (!task->segments && task->length > longest_of(largest))
+    *largest = stretch_class(ctx, SIZE_OF(task->type), *largest);
+  p->long_classes = plan_long_lines(ctx, task, longest_of(largest), &p->arguments.sort, p->longs);
 }
 
 size_t scratch_for_heads(const sb_context *ctx, const sort_task *task, int64_t kept) {
@@ -241,5 +268,6 @@ sort_traits gpu_describe_sort(const sb_context *ctx, int key_size, int value_siz
   const int64_t tables = (int64_t)(key_size + CROWDED_TILES) * DIGIT_VALUES * (int64_t)sizeof(u32);
   const bool is_crowded =
       properties_of(ctx)->shared_bytes < t->roomy_shared && tables > longest_of(&c) * (key_size + value_size) / 20 * 3;
-  return (sort_traits){longest_of(&c), is_crowded ? ROOMY_LINE / key_size : 0, t->sort_slack};
+  const short_class longest = stretch_class(ctx, key_size, c);
+  return (sort_traits){longest_of(&longest), is_crowded ? ROOMY_LINE / key_size : 0, t->sort_slack, .borrows = true};
 }

@@ -165,16 +165,43 @@ void take_spares(const sort_task *task, long_plan *p, arena *from) {
   a->spare[1] = a->out;
   for (u32 i = 0; i < (has_tail(task, p) ? 1 : 2) && i + 1 < a->passes; i++) {
     bool may_be_out = i && a->kept == task->length;
-    if (!may_be_out || !task->sorted) a->spare[i].keys = take_part(from, count, SIZE_OF(task->type));
+    if (!may_be_out || !task->sorted) {
+      a->spare[i].keys = task->spare_keys ? task->spare_keys : take_part(from, count, SIZE_OF(task->type));
+    }
     if (task->moved && (!may_be_out || p->carried_size < task->value_size)) {
-      a->spare[i].values = take_part(from, count, (size_t)p->carried_size);
+      a->spare[i].values = task->spare_values ? task->spare_values + i * count * p->carried_size
+                                              : take_part(from, count, (size_t)p->carried_size);
     }
   }
   if (has_tail(task, p)) take_tail(task, p, from);
 }
 
+sb_status copy_words(sb_context *ctx, char *to, const char *from, int64_t count, int size) {
+  const sb_dtype type = (sb_dtype)(TYPE_U8 + log_up(size));
+  copy_task copy = {.out = to, .in = from, .out_type = type, .in_type = type};
+  copy.loop.shape[copy.loop.rank++] = count;
+  copy.loop.strides[COPY_OUT][0] = copy.loop.strides[COPY_IN][0] = count > 1 ? size : 0;
+  return gpu_copy(ctx, &copy);
+}
+
+/* One digit in place would take a second pass only to come back. A plain copy is faster, if all of it counts. */
+static sb_status step_aside(sb_context *ctx, const sort_task *task, sort_arguments *a) {
+  if (a->digits > 1 || !a->in_place || task->segments || task->rows_limit.at || task->length_limit.at) return SB_OK;
+  const int64_t count = task->rows * task->length;
+  a->in_place = false;
+  a->passes = 1;
+  if (task->sorted == task->keys) {
+    a->in.keys = a->spare[0].keys;
+    TRY(copy_words(ctx, a->in.keys, task->keys, count, SIZE_OF(task->type)));
+  }
+  if (!task->values || task->moved != task->values) return SB_OK;
+  a->in.values = a->spare[0].values;
+  return copy_words(ctx, a->in.values, task->values, count, task->value_size);
+}
+
 sb_status sort_long_lines(sb_context *ctx, const sort_task *task, long_plan *p) {
   sort_arguments *a = &p->arguments;
+  TRY(step_aside(ctx, task, a));
   int64_t blocks = lesser(p->tiles, properties_of(ctx)->processors);
   TRY((task->segments ? launch_early : launch)(
       ctx, p->count, lesser(blocks, divide_up(task->rows * task->length, queue_of(ctx)->tuning.least_counted)), a,

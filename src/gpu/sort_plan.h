@@ -21,9 +21,18 @@ static inline int payload_of(const sort_task *task) {
   return !task->moved ? WITH_NOTHING : task->values ? WITH_VALUES : WITH_POSITIONS;
 }
 
+/* Those that all kernels share. */
+sort_arguments arguments_of(const sort_task *task, int64_t kept);
+
+/* Top-k's way with a small `kept`; see sort_strided in core/context.h. */
+sb_status pick_strided(sb_context *ctx, const strided_sort_task *task, bool *is_done);
+
 /* Sorts rows into outputs that have only the first `kept` of each, and that are not the inputs unless that is all. */
 sb_status sort_heads(sb_context *ctx, const sort_task *task, int64_t kept);
 size_t scratch_for_heads(const sb_context *ctx, const sort_task *task, int64_t kept);
+
+/* From one dense array to another. */
+sb_status copy_words(sb_context *ctx, char *to, const char *from, int64_t count, int size);
 
 typedef struct tile_shape {
   int threads, rows;

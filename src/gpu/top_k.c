@@ -19,6 +19,7 @@ enum {
   LARGE_TILES = 4,          /* for each processor, from which throughput matters more than latency */
   STATE_LEVELS = 256 << 10, /* bytes of levels that a stream's state has room for */
   SPLIT_PART = 16,          /* over the bytes of a key, up to 4: the part of a row that is worth splitting off */
+  SECTOR_BYTES = 32,        /* the least that memory moves */
   LARGEST_CHUNK = 1 << 30,  /* the most keys for a block of top_split, whose own counters have 32 bits */
 };
 
@@ -26,6 +27,7 @@ typedef struct pick_plan {
   top_pick_arguments arguments;
   int64_t candidates; /* the most on any level */
   int64_t level_bytes;
+  bool is_strided;
 } pick_plan;
 
 static int64_t largest_tile(const gpu_tuning *t) { return (int64_t)t->top_threads * t->top_items; }
@@ -83,28 +85,38 @@ static int pick_threads(const sb_context *ctx, const top_k_task *task, const pic
   return (int)lesser(threads, t->top_threads);
 }
 
-static sb_status get_cells_kernel(sb_context *ctx, const top_k_task *task, const top_pick_arguments *a, u32 level,
+static sb_status get_cells_kernel(sb_context *ctx, const top_k_task *task, const pick_plan *p, u32 level,
                                   kernel *found) {
   int size = SIZE_OF(task->type);
-  const top_level *in = &a->levels[level];
+  const top_level *in = &p->arguments.levels[level];
+  bool is_strided = p->is_strided && !level;
   const setting settings[] = {
       {"IN", level ? TYPE_U8 + log_up(size) : (int)task->type},
       {"WIDE", size == 8},
-      {"VECTORS", ((intptr_t)in->data | in->length * size) % VECTOR_BYTES == 0},
+      {"VECTORS", !is_strided && ((intptr_t)in->data | in->length * size) % VECTOR_BYTES == 0},
+      {"STRIDED", is_strided},
       {NULL},
   };
   return get_kernel(ctx, &top_cells_source, queue_of(ctx)->tuning.walk_threads, settings, found);
 }
 
 /* The levels lie one after the other in `memory`. */
-static sb_status launch_cells(sb_context *ctx, const top_k_task *task, top_pick_arguments *a, const kernel *kernels,
+static sb_status launch_cells(sb_context *ctx, const top_k_task *task, pick_plan *p, const kernel *kernels,
                               char *memory) {
+  top_pick_arguments *a = &p->arguments;
   for (u32 level = 0; level < a->last_level; level++) {
     top_level *in = &a->levels[level], *out = in + 1;
     out->data = memory;
     memory += task->rows * out->pitch * SIZE_OF(task->type);
     top_cells_arguments cells = {*in, *out, divisor_of(out->length), task->rows * out->length, level ? 0 : a->turn};
-    int64_t blocks = divide_up(cells.cells << (in->cell_log - LANE_KEYS_LOG), kernels[level].threads);
+    cells.lanes_log = in->cell_log - LANE_KEYS_LOG;
+    if (p->is_strided && !level) {
+      int64_t columns = lesser((int64_t)a->inner.value, SECTOR_BYTES / SIZE_OF(task->type)); /* for a warp */
+      cells.keys = a->keys;
+      cells.inner = a->inner;
+      cells.lanes_log = (u32)lesser(cells.lanes_log, log_up(properties_of(ctx)->lanes) - log_up(columns));
+    }
+    int64_t blocks = divide_up(cells.cells << cells.lanes_log, kernels[level].threads);
     TRY((level ? launch_early : launch)(ctx, kernels[level], blocks, &cells, sizeof cells));
   }
   return SB_OK;
@@ -115,24 +127,49 @@ static sb_status pick(sb_context *ctx, const top_k_task *task, pick_plan *p) {
   top_pick_arguments *a = &p->arguments;
   int threads = pick_threads(ctx, task, p), blocks_each = t->top_blocks * t->top_threads / threads;
   const setting settings[] = {
-      {"IN", task->type},      {"WIDE", SIZE_OF(task->type) == 8},
-      {"ITEMS", t->top_items}, {"FAR", task->length >= t->near_limit},
-      {"BLOCKS", blocks_each}, {NULL},
+      {"IN", task->type},
+      {"WIDE", SIZE_OF(task->type) == 8},
+      {"ITEMS", t->top_items},
+      {"FAR", task->length >= t->near_limit},
+      {"BLOCKS", blocks_each},
+      {"STRIDED", p->is_strided},
+      {NULL},
   };
   kernel k, cells[MOST_TOP_LEVELS];
   TRY(get_kernel(ctx, &top_pick_source, threads, settings, &k));
   int64_t blocks = lesser(task->rows, (int64_t)properties_of(ctx)->processors * blocks_each);
   if (!a->last_level) return launch(ctx, k, blocks, a, sizeof *a);
 
-  for (u32 level = 0; level < a->last_level; level++) TRY(get_cells_kernel(ctx, task, a, level, &cells[level]));
+  for (u32 level = 0; level < a->last_level; level++) TRY(get_cells_kernel(ctx, task, p, level, &cells[level]));
   launch_state state;
   if (p->level_bytes <= STATE_LEVELS) {
     TRY(take_state(ctx, (state_sizes){.plain = (size_t)p->level_bytes}, &state));
   } else {
     TRY(take_scratch(ctx, (size_t)p->level_bytes, (void **)&state.plain));
   }
-  sb_status status = launch_cells(ctx, task, a, cells, state.plain);
+  sb_status status = launch_cells(ctx, task, p, cells, state.plain);
   return release_state(ctx, status == SB_OK ? launch_early(ctx, k, blocks, a, sizeof *a) : status);
+}
+
+/* The cells of the keys are read across the columns, but the candidates along them, a sector for each. */
+sb_status pick_strided(sb_context *ctx, const strided_sort_task *t, bool *is_done) {
+  const sort_task *sort = &t->sort;
+  const top_k_task task = {sort->rows,     sort->length,  t->kept,          sort->type,      t->keys.data,
+                           t->sorted.data, t->moved.data, sort->value_size, sort->descending};
+  pick_plan p;
+  plan_pick(ctx, &task, &p);
+  top_pick_arguments *a = &p.arguments;
+  const int64_t gathered = a->last_level ? task.k << a->levels[0].cell_log : task.length;
+  const double share = (double)gathered * (double)lesser(magnitude(t->keys.axis), SECTOR_BYTES) /
+                       (double)(task.length * SIZE_OF(task.type));
+  if (100 * share > queue_of(ctx)->tuning.top_gathered || !suits_pick(ctx, &task, &p)) return SB_OK;
+  if (t->inner > 1 && magnitude(t->keys.inner) > magnitude(t->keys.axis)) return SB_OK;
+  p.is_strided = *is_done = true;
+  a->keys = side_of(&t->keys, false, task.length);
+  a->best = side_of(&t->sorted, false, task.k);
+  a->places = side_of(&t->moved, false, task.k);
+  a->inner = divisor_of(t->inner);
+  return pick(ctx, &task, &p);
 }
 
 /* ---- large k ---- */
@@ -213,10 +250,7 @@ static sb_status count_and_copy(sb_context *ctx, const top_k_task *task, sort_ta
   int size = SIZE_OF(task->type);
   TRY(take_scratch(ctx, (size_t)(task->length * size), (void **)&whole->sorted));
   TRY(count_sort(ctx, whole));
-  copy_task copy = {.out = task->values, .in = whole->sorted, .out_type = SB_U16, .in_type = SB_U16};
-  copy.loop.shape[copy.loop.rank++] = task->k;
-  copy.loop.strides[COPY_OUT][0] = copy.loop.strides[COPY_IN][0] = size;
-  return gpu_copy(ctx, &copy);
+  return copy_words(ctx, task->values, whole->sorted, task->k, size);
 }
 
 sb_status gpu_top_k(sb_context *ctx, const top_k_task *task) {

@@ -63,7 +63,11 @@ static const gpu_tuning hopper = {
     .pairs_ahead = 2 << 20,
     .trusts_atomics = 1,
     .short_rows = 16,
+    .fitted_threads = 512,
     .tiny_line = 64,
+    .column_slots = 16,
+    .least_across = 8,
+    .least_columns = 192,
     .sort_waves = 16,
     .sort_slack = 3 << 19,
     .roomy_shared = 128 << 10,
@@ -71,6 +75,7 @@ static const gpu_tuning hopper = {
     .top_threads = 1024,
     .top_items = 8,
     .top_blocks = 1,
+    .top_gathered = 200,
     .load_hint = 1,
     .store_hint = 1,
     .segment_hint = 1,
@@ -123,6 +128,8 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->few_window = 3;
   t->keys_ahead = t->pairs_ahead = 4096;
   t->tiny_line = 16;
+  t->fitted_threads = 64;
+  t->least_columns = 8;
   t->table_bytes = 4 << 10;
   t->count_vectors = t->search_items = 2;
   t->tile_items = 8;

@@ -64,7 +64,11 @@
   X(pairs_ahead)      /* the same, with values */                                                                \
   X(trusts_atomics)   /* 1 if lanes that meet at an atomic tend to be served in order */                         \
   X(short_rows)       /* 2^k: the most keys to a thread of a short line */                                       \
+  X(fitted_threads)   /* for each processor, from which short rows get the smallest block that holds them */     \
   X(tiny_line)        /* 2^k, at most 64: the longest tiny line */                                               \
+  X(column_slots)     /* 2^k: the most keys that a thread keeps of a column which it sorts where it lies */      \
+  X(least_across)     /* bytes that such columns have side by side, */                                           \
+  X(least_columns)    /* and their number for each processor, if they are longer than that */                    \
   X(sort_waves)       /* blocks of tiny or short lines, for each that fits */                                    \
   X(sort_slack)       /* bytes of the 2 MiB of scratch that a sort or a top-k leaves unused */                   \
   X(roomy_shared)     /* bytes of shared memory, from which the tables of any long line are within 15% */        \
@@ -72,6 +76,7 @@
   X(top_threads)      /* 2^k: in a block of top-k */                                                             \
   X(top_items)        /* 2^k, at most 16: keys that such a thread holds */                                       \
   X(top_blocks)       /* that should fit on a processor */                                                       \
+  X(top_gathered)     /* percent of its input that top-k may gather, rather than have it packed */               \
   X(load_hint)        /* HINT_NONE, HINT_ONCE or HINT_AGAIN of kernels/dialect.h: for vectors of input */        \
   X(store_hint)       /* for vectors of output */                                                                \
   X(segment_hint)     /* for the input of segments */                                                            \

@@ -19,6 +19,7 @@ typedef struct batch {
   const view *views[BATCH_VIEWS]; /* the keys, and others that may be NULL */
   row_order order;
   bool is_reserved; /* no scratch can be refused, so an output may be written at any time */
+  bool lends;       /* unless it is reserved, a task may borrow the memory of outputs that are packed */
   int64_t piece;    /* 0, or the batch is one row, of which a task may take this many keys at once; see pieces.h */
 } batch;
 

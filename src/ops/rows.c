@@ -2,7 +2,9 @@
 
 #include "core/overlap.h"
 #include "ops/copy.h"
+#include "ops/lines.h"
 #include "ops/pack.h"
+#include "ops/steps.h"
 
 /* The first element of the first row, or NULL if `v` is not dense in this order. */
 static char *start_of_rows(const row_order *order, const view *v) {
@@ -35,6 +37,45 @@ void choose_row_order(row_order *order, const view *const *views, int count, int
     if (start_of_rows(order, views[i])) return;
   }
   follow(order, views[0], views[0]->length);
+}
+
+char *solid_memory(const view *v) {
+  folding f;
+  order_axes(&f, v->shape, all_axes(v->rank), v->strides);
+  admit(&f, v->strides);
+  if (count_loops(&f) > 1) return NULL;
+  int64_t step = 0;
+  char *lowest = v->data + folded_strides(&f, v->strides, &step);
+  return step == dtype_size(v->type) ? lowest : NULL;
+}
+
+sb_status sort_strided(sb_context *ctx, const sort_task *order, const view *const views[4], int axis, bool *is_done) {
+  if (!ctx->backend->sort_strided) return SB_OK;
+  const view *keys = views[0];
+  folding across;
+  order_axes(&across, keys->shape, all_axes(keys->rank) & ~((axis_set)1 << axis), keys->strides);
+  for (int i = 0; i < 4; i++) {
+    if (views[i]) admit(&across, views[i]->strides);
+  }
+  const int loops = count_loops(&across);
+  if (loops > 2) return SB_OK;
+  const bool is_inner =
+      loops == 1 && goes_inside(keys->strides[across.axes[across.count - 1].axis], keys->strides[axis]);
+  int64_t shape[2] = {1, 1};
+  folded_shape(&across, shape + is_inner);
+  strided_sort_task task = {*order, shape[1], views[views[1] ? 1 : 2]->shape[axis]};
+  task.sort.rows = shape[0] * shape[1];
+  task.sort.length = keys->shape[axis];
+  task.sort.value_size = views[2] ? (int)dtype_size(views[2]->type) : 0;
+  side *const sides[] = {&task.keys, &task.sorted, &task.moved, &task.values};
+  for (int i = 0; i < 4; i++) {
+    if (!views[i]) continue;
+    int64_t steps[2] = {0};
+    char *first = views[i]->data + folded_strides(&across, views[i]->strides, steps + is_inner);
+    *sides[i] = (side){first, views[i]->type, steps[0], views[i]->strides[axis], steps[1]};
+  }
+  TRY(check_all_in_reach(ctx, views, 4));
+  return ctx->backend->sort_strided(ctx, &task, is_done);
 }
 
 sb_status make_rows(sb_context *ctx, const row_order *order, const view *like, sb_dtype type, view *made) {

@@ -19,6 +19,13 @@ void choose_row_order(row_order *order, const view *const *views, int count, int
 /* Whether a task cannot use `v` as it lies. It may be NULL. */
 bool needs_packing(const row_order *order, const view *v);
 
+/* The lowest address of `v`, if its elements fill all from there to the highest; else NULL. */
+char *solid_memory(const view *v);
+
+/* Gives the back end the chance to sort lines where they lie, and to keep as many of each as the outputs have. The
+   views are the keys, and NULL or the sorted keys, what is moved, and the values. None has a length. */
+sb_status sort_strided(sb_context *ctx, const sort_task *order, const view *const views[4], int axis, bool *is_done);
+
 /* Dense scratch in that order, with the shape and length of `like`. */
 sb_status make_rows(sb_context *ctx, const row_order *order, const view *like, sb_dtype type, view *made);
 

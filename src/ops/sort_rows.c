@@ -26,6 +26,11 @@ static bool is_packed_into_output(const batch *b, const view *in, const view *ou
   return b->is_reserved && !b->order.partial && out && needs_packing(&b->order, in) && !needs_packing(&b->order, out);
 }
 
+/* Until its packed copy is unpacked, an output's own memory is idle. Returns that, or NULL. */
+static char *spare_in(const batch *b, const view *out) {
+  return !b->is_reserved && b->lends && needs_packing(&b->order, out) ? solid_memory(out) : NULL;
+}
+
 /* ---- what it takes ---- */
 
 static int64_t packed_copies(const batch *b, const view *in, const view *out) {
@@ -34,17 +39,21 @@ static int64_t packed_copies(const batch *b, const view *in, const view *out) {
   return is_packed_into_output(b, in, out) ? 0 : copies * ONE_COPY;
 }
 
+static int64_t output_need(const batch *b, const view *in, const view *out, int64_t copy) {
+  return size_of(out) * ((spare_in(b, out) ? greater(copy - ONE_COPY, OVERHEAD) : copy) + packed_copies(b, in, out));
+}
+
 /* Keys that are no output take a second copy, which a packed one can be. */
 static int64_t keys_need(const batch *b, const view *sorted, int64_t copy) {
   const view *keys = b->views[KEYS];
-  return size_of(keys) * (copy + (sorted ? packed_copies(b, keys, sorted) : ONE_COPY + OVERHEAD));
+  return sorted ? output_need(b, keys, sorted, copy) : size_of(keys) * (copy + ONE_COPY + OVERHEAD);
 }
 
 static int64_t need_whole(const batch *b, int64_t copy, const void *model) {
   (void)model;
   const view *moved = b->views[MOVED], *values = b->views[VALUES];
   if (!follows_positions(b)) {
-    return keys_need(b, b->views[SORTED], copy) + size_of(moved) * (copy + packed_copies(b, values, moved));
+    return keys_need(b, b->views[SORTED], copy) + output_need(b, values, moved, copy);
   }
   const int64_t position = dtype_size(position_type(b));
   int64_t sorting = keys_need(b, keys_wait(b) ? NULL : b->views[SORTED], copy) + position * copy;
@@ -80,6 +89,8 @@ static sb_status run_task(sb_context *ctx, const batch *b, sort_task *task, cons
   task->values = riders.from;
   task->moved = riders.to;
   task->value_size = (int)size_of(moved);
+  task->spare_keys = spare_in(b, sorted);
+  task->spare_values = spare_in(b, moved);
   TRY(ctx->backend->sort(ctx, task));
   TRY(leave_passage(ctx, &keys));
   return leave_passage(ctx, &riders);
@@ -137,6 +148,12 @@ static sb_status sort_batch(sb_context *ctx, const batch *b, const void *model) 
   return b->piece ? sort_in_halves(ctx, b, &(batched_work){need_whole, sort_whole, model}) : sort_whole(ctx, b, model);
 }
 
+static bool is_packed(const batch *b) {
+  bool any = false;
+  for (int i = 0; i < BATCH_VIEWS; i++) any |= needs_packing(&b->order, b->views[i]);
+  return any;
+}
+
 sb_status sort_views(sb_context *ctx, const sort_task *task, const view *const views[4], int axis) {
   batch whole;
   for (int i = 0; i < BATCH_VIEWS; i++) whole.views[i] = views[i];
@@ -146,6 +163,11 @@ sb_status sort_views(sb_context *ctx, const sort_task *task, const view *const v
   whole.piece = 0;
   const int64_t key = size_of(views[KEYS]), copied = key * (views[SORTED] ? 1 : 2) + size_of(views[MOVED]);
   const int rider = views[VALUES] && !follows_positions(&whole) ? (int)size_of(views[VALUES]) : views[MOVED] ? 4 : 0;
+  const bool packs_whole = !whole.order.partial && is_packed(&whole);
+  whole.lends = packs_whole && ctx->backend->describe_sort(ctx, (int)key, rider).borrows;
+  bool is_done = false;
+  if (packs_whole && !follows_positions(&whole)) TRY(sort_strided(ctx, task, views, axis, &is_done));
+  if (is_done) return SB_OK;
   const batched_work work = {need,
                              sort_batch,
                              task,

@@ -174,9 +174,15 @@ static sb_status run(sb_context *ctx, const view *values, const view *positions,
   whole.views[VALUES] = values;
   whole.views[POSITIONS] = positions;
   whole.views[UNUSED] = NULL;
-  whole.is_reserved = false;
+  whole.is_reserved = whole.lends = false;
   whole.piece = 0;
   choose_row_order(&whole.order, whole.views, BATCH_VIEWS, axis);
+  if (needs_packing(&whole.order, in)) {
+    const sort_task order = order_of(in->type, descending ? SB_DESCENDING : 0);
+    bool is_done = false;
+    TRY(sort_strided(ctx, &order, whole.views, axis, &is_done));
+    if (is_done) return SB_OK;
+  }
   const batched_work work = {need,
                              run_batch,
                              &descending,

@@ -112,6 +112,21 @@ static void top_k_takes_nan_first(const target *t) {
   check_top_k(t, 0, 3, (known_order){LIST(2, NAN, INFINITY, -5, NAN), LIST(1, 4, 2), LIST(2, 1)});
 }
 
+/* Five bytes in the middle are the same in all keys, and each key comes many times. */
+static void top_k_passes_over_shared_digits(const target *t) {
+  enum { LENGTH = 3000 };
+  sb_context *ctx = open_eager_target(t);
+  for (int64_t kinds = 1; kinds <= 1000; kinds *= 10) {
+    call c = {TOP_K};
+    put_dense(&c, OUT, SB_I64, SHAPE(40));
+    put_dense(&c, POSITIONS, SB_I32, SHAPE(40));
+    const array *in = put_dense(&c, IN, SB_I64, SHAPE(LENGTH));
+    for (int64_t i = 0; i < LENGTH; i++) set_number(in, i, (i % 3 << 56) + 0x12345678900000 + i * 7 % kinds);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 static void more_rows_to_sort_than_a_grid_dimension(const target *t) {
   enum { ROWS = 70000 };
   sb_context *ctx = open_eager_target(t);
@@ -270,6 +285,7 @@ const test sort_fault_tests[] = {
     TEST(descending_is_no_flip, ON_ALL),
     TEST(top_k_takes_the_first_of_ties, ON_ALL),
     TEST(top_k_takes_nan_first, ON_ALL),
+    TEST(top_k_passes_over_shared_digits, ON_GPU),
     TEST(more_rows_to_sort_than_a_grid_dimension, ON_ALL),
     TEST(threads_sort_columns_in_bundles, ON_CPU),
     TEST(a_row_outgrows_one_block, ON_ALL),

@@ -107,11 +107,57 @@ static void single_rows_take_one_copy(const target *t) {
 }
 
 static const backend *true_backend;
-static int merges;
+static int merges, dense_tasks;
 
 static sb_status count_merge(sb_context *ctx, const merge_task *task) {
   merges++;
   return true_backend->merge(ctx, task);
+}
+
+static sb_status count_sort(sb_context *ctx, const sort_task *task) {
+  dense_tasks++;
+  return true_backend->sort(ctx, task);
+}
+
+static sb_status count_top_k(sb_context *ctx, const top_k_task *task) {
+  dense_tasks++;
+  return true_backend->top_k(ctx, task);
+}
+
+static void check_dense_tasks(const target *t, const sort_layout *layouts, int count, int expected) {
+  sb_context *ctx = open_eager_target(t);
+  backend counting = *(true_backend = ctx->backend);
+  counting.sort = count_sort;
+  counting.top_k = count_top_k;
+  ctx->backend = &counting;
+  for (int k = 0; k < count; k++) {
+    dice d = dice_of(4, (uint64_t)k);
+    call c = call_of(&layouts[k]);
+    draw_keys(&d, &c.arrays[IN]);
+    dense_tasks = 0;
+    CHECK_CALL(ctx, &c);
+    CHECK_EQUAL(dense_tasks, expected);
+  }
+  sb_close(ctx);
+}
+
+static void few_kept_keys_need_no_packing(const target *t) {
+  const sort_layout layouts[] = {
+      {SORT_PAIRS, SB_F32, SB_F64, SHAPE(3, 13, 50), 1, IN_PLACE, 1, 2},
+      {TOP_K, SB_F16, SB_I32, SHAPE(21, t->kind == ON_EMULATOR ? 300 : 80000), 0, APART, 1, 1, 3},
+      {TOP_K, SB_I64, SB_I64, SHAPE(2, 9001, 3), 1, APART, 2, 1, 20},
+  };
+  check_dense_tasks(t, layouts, COUNT_OF(layouts), 0);
+}
+
+/* Or they would go in batches. Bytes take one pass, and positions are carried in both halves of their output. */
+static void packed_columns_borrow_their_outputs(const target *t) {
+  const int64_t n = t->kind == ON_EMULATOR ? 20001 : 1000003;
+  const sort_layout layouts[] = {
+      {SORT_PAIRS, SB_U8, SB_F32, SHAPE(n, 2), 0, IN_PLACE, 1, 1},
+      {ARGSORT, SB_F32, SB_I64, SHAPE(n / 4, 2), 0, APART, 1, 1},
+  };
+  check_dense_tasks(t, layouts, COUNT_OF(layouts), 1);
 }
 
 /* Both directions by all bits, and then by a few, which are the highest in one case of three. */
@@ -220,6 +266,8 @@ const test sort_footprint_tests[] = {
     TEST(pieces_merge_to_the_same_bits, ON_CPU | ON_EMULATOR | ON_HARDWARE),
     TEST(sorts_of_any_layout_take_one_copy, ON_CPU | ON_EMULATOR),
     TEST(top_k_takes_two_copies_of_keys_and_one_of_positions, ON_CPU | ON_EMULATOR),
+    TEST(few_kept_keys_need_no_packing, ON_EMULATOR | ON_HARDWARE),
+    TEST(packed_columns_borrow_their_outputs, ON_EMULATOR | ON_HARDWARE),
     TEST(top_k_narrows_a_crowd_in_place, ON_CPU),
     {0},
 };

@@ -10,12 +10,15 @@ static void sorts(sb_context *ctx) {
       sb_argsort(ctx, DENSE_OF(SB_I64, PAST_32_BITS), NULL, DENSE_OF(SB_I16, PAST_32_BITS), 0, SB_KEY_BITS(3, 12)));
   CHECK_OK(sb_segment_argsort(ctx, DENSE_OF(SB_I64, LONG), DENSE_OF(SB_F64, LONG), DENSE_OF(SB_F64, LONG),
                               DENSE_OF(SB_I32, 100), SB_DESCENDING));
+  CHECK_OK(sb_argsort(ctx, DENSE_OF(SB_I64, 13, LONG), DENSE_OF(SB_F64, 13, LONG), DENSE_OF(SB_F64, 13, LONG), 0, 0));
   sb_tensor *column = DENSE_OF(SB_F32, VERY_LONG); /* which is sorted in halves */
   column->strides = (const int64_t[]){3};
   CHECK_OK(sb_segment_argsort(ctx, DENSE_OF(SB_I32, VERY_LONG), column, column, DENSE_OF(SB_I32, 100), 0));
 }
 
 static void tops(sb_context *ctx) {
+  CHECK_OK(sb_top_k(ctx, NULL, DENSE_OF(SB_I32, 3, LONG), DENSE_OF(SB_F16, 99, LONG), 0, 0));
+  CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_I64, 20, 9), DENSE_OF(SB_I32, 20, 9), DENSE_OF(SB_I64, LONG, 9), 0, 0));
   CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_BF16, 64, 50), DENSE_OF(SB_I64, 64, 50), DENSE_OF(SB_BF16, 64, LONG), 1, 0));
   CHECK_OK(sb_top_k(ctx, NULL, DENSE_OF(SB_I64, 2000), DENSE_OF(SB_F64, PAST_32_BITS), 0, SB_SMALLEST));
   CHECK_OK(sb_top_k(ctx, DENSE_OF(SB_F32, LONG), DENSE_OF(SB_I32, LONG), DENSE_OF(SB_F32, VERY_LONG), 0, 0));

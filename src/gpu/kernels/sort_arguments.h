@@ -86,4 +86,10 @@ typedef struct tiny_arguments {
   i64 first, *crossing; /* of a segment_window; see core/sort_task.h */
 } tiny_arguments;
 
+typedef struct column_arguments {
+  sort_arguments sort; /* without its arrays */
+  line_side keys, sorted, moved, values;
+  divisor inner;
+} column_arguments;
+
 #endif

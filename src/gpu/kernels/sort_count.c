@@ -95,7 +95,7 @@ KERNEL(sort_arguments, 1) {
     add_to_bases(a, shared, number);
     tile += (count + a->tile - 1) / a->tile;
   }
-  note_bits(shared->differing, differing);
+  note_bits(shared->differing, differing, sizeof differing);
   sync_block();
   if (thread_index() < 2 && shared->differing[thread_index()]) {
     atomic_or(a->ledger->differing + thread_index(), shared->differing[thread_index()]);

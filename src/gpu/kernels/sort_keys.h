@@ -3,7 +3,7 @@
 #define SB_KERNELS_SORT_KEYS_H
 
 #include "element/key.h"
-#include "gpu/kernels/pack.h"
+#include "gpu/kernels/note_bits.h"
 #include "gpu/kernels/sort_arguments.h"
 
 #define KEY_SIZE SIZE_OF(IN)
@@ -62,19 +62,6 @@ INLINE lane_set peers_of(u32 digit, lane_set present) {
     if (peers_ >> lane_index() == 1) (counters)[digit] = (number) + 1; /* the last */        \
     sync_warp();                                                                             \
   } while (0)
-
-INLINE u32 or_of_lanes(u32 x) {
-  EACH_LEVEL (distance, 1, LANES) x |= shuffle_xor(x, distance);
-  return x;
-}
-
-/* Adds the bits of x, in any lane, to two words. */
-INLINE void note_bits(u32 *words, key x) {
-  EACH (i, sizeof x / 4) {
-    u32 bits = or_of_lanes((u32)((u64)x >> 32 * i));
-    if (lane_index() == 0 && bits) atomic_or(words + i, bits);
-  }
-}
 
 /* Each kernel of a sort but the first is launched early. */
 INLINE void follow_last_kernel(void) {

@@ -108,7 +108,7 @@ INLINE void sort_line(const sort_arguments *a, shared_memory *shared, i64 begin,
     differing |= h.keys[i] ^ first;
   }
   sync_block();
-  note_bits(shared->differing, differing);
+  note_bits(shared->differing, differing, sizeof differing);
   sync_block();
   differing = (key)join_words(shared->differing);
   NO_UNROLL

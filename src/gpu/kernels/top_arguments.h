@@ -22,6 +22,11 @@ typedef struct top_cells_arguments {
   divisor row_cells;
   i64 cells;
   u64 turn; /* makes a score of a key */
+
+  /* With STRIDED: */
+  line_side keys;
+  divisor inner;
+  u32 lanes_log; /* that share a cell */
 } top_cells_arguments;
 
 typedef struct top_pick_arguments {
@@ -30,6 +35,10 @@ typedef struct top_pick_arguments {
   u64 turn;
   u32 k, position_size, last_level;
   top_level levels[MOST_TOP_LEVELS];
+
+  /* With STRIDED, these tell where the rows of level 0 and of the outputs lie. */
+  line_side keys, best, places;
+  divisor inner;
 } top_pick_arguments;
 
 typedef struct top_split_arguments {

@@ -1,6 +1,7 @@
-/* The best score of each cell of adjacent keys. Settings: IN, WIDE and VECTORS (every row is aligned vectors).
+/* The best score of each cell of adjacent keys. Settings: IN, WIDE, VECTORS (every row is aligned vectors) and STRIDED.
 
-   Adjacent lanes share a cell. A load past a row's end takes the row's last keys instead, which are in the same cell.
+   Adjacent lanes share a cell, and the next ones have the next cell, or the same of the next column. A load past a
+   row's end takes the row's last keys instead, which are in the same cell.
  */
 #include "gpu/kernels/top_score.h"
 
@@ -29,27 +30,43 @@ INLINE score score_of_rank(score rank, score turn) {
 
 KERNEL(top_cells_arguments, 1) {
   admit_next_kernel();
-  u32 lanes_log = args.in.cell_log - LANE_KEYS_LOG, lane = thread_index() & ((1u << lanes_log) - 1);
+  u32 lanes_log = STRIDED ? args.lanes_log : args.in.cell_log - LANE_KEYS_LOG,
+      lane = thread_index() & ((1u << lanes_log) - 1);
   u64 number = ((u64)block_index() * THREADS + thread_index()) >> lanes_log, cell = LESSER(number, (u64)args.cells - 1);
+  u64 column = 0;
+  if (STRIDED) {
+    u64 across = divide(cell, &args.inner);
+    column = cell - across * args.inner.value;
+    cell = across;
+  }
   u64 row = divide(cell, &args.row_cells);
   cell -= row * args.row_cells.value;
   i64 first = (i64)cell << args.in.cell_log;
   const char *at = args.in.data + (row * args.in.pitch + first) * IN_SIZE;
+  if (STRIDED) {
+    at = args.keys.data + (i64)row * args.keys.outer + (i64)column * args.keys.inner + first * args.keys.axis;
+    row = row * args.inner.value + column;
+  }
   u32 last = (u32)LESSER(args.in.length - first, 1 << args.in.cell_log) / LOAD_KEYS - 1;
   await_last_kernel();
 
-  u32 words[LOADS][WORDS_OF(LOAD_BYTES)] = {{0}};
-  EACH (i, LOADS) {
-    u32 load = lane + ((u32)i << lanes_log);
-    load_global_if(true, words[i], at + LESSER(load, last) * LOAD_BYTES, LOAD_BYTES, HINT_NONE);
-  }
   score best = 0;
-  EACH (i, LOADS) {
-    EACH (j, LOAD_KEYS) {
-      score x = rank_of(words[i], j, (score)args.turn);
-      best = GREATER(best, x);
+  u32 next = lane;
+  NO_UNROLL
+  do {
+    u32 words[LOADS][WORDS_OF(LOAD_BYTES)] = {{0}};
+    EACH (i, LOADS) {
+      u32 load = LESSER(next + ((u32)i << lanes_log), last);
+      load_global_if(true, words[i], at + (STRIDED ? load * args.keys.axis : load * LOAD_BYTES), LOAD_BYTES, HINT_NONE);
     }
-  }
+    EACH (i, LOADS) {
+      EACH (j, LOAD_KEYS) {
+        score x = rank_of(words[i], j, (score)args.turn);
+        best = GREATER(best, x);
+      }
+    }
+    next += LOADS << lanes_log;
+  } while (STRIDED && next <= last);
   EACH_LEVEL (distance, 1, LANES) {
     if (distance >> lanes_log) break;
     score other = shuffle_xor((u32)best, distance);

@@ -1,7 +1,9 @@
-/* Top-k with a block for each row. Settings: BLOCKS and those of top_select.h.
+/* Top-k with a block for each row. Settings: BLOCKS, STRIDED and those of top_select.h.
 
    The best k of a level lie in the k cells with the best scores, if ties go to the first on both. So the block selects
    from all of the last level, and then from k cells of each level before it, however many ties there are. */
+#include "gpu/kernels/line_start.h"
+#include "gpu/kernels/note_bits.h"
 #include "gpu/kernels/top_select.h"
 
 #define MOST_WINNERS (THREADS * THREAD_WINNERS)
@@ -12,11 +14,12 @@ typedef struct shared_memory {
   score scores[MOST_WINNERS];
   amount positions[MOST_WINNERS];
   u32 cells[MOST_WINNERS]; /* the positions that won on the level above, in rising order */
+  u32 seen_bits[2][2];     /* that are 1, and that are 0, in some score of a range */
 } shared_memory;
 
 typedef struct candidates {
   const char *row;
-  i64 length;
+  i64 step, length;
   u64 turn;
   const u32 *cells;
   u32 count, cell_log; /* a cell_log of 0 stands for the whole row */
@@ -29,8 +32,32 @@ INLINE amount load_tile(score *scores, const candidates *c, u32 first) {
   amount at = number;
   if (c->cell_log && number < c->count)
     at = (amount)c->cells[number >> c->cell_log] << c->cell_log | (number & ((1u << c->cell_log) - 1));
-  load_scores(scores, c->row + (i64)at * IN_SIZE, number < c->count ? c->length - (i64)at : 0, c->are_keys, c->turn);
+  load_scores(scores, c->row + (i64)at * c->step, c->step, number < c->count ? c->length - (i64)at : 0, c->are_keys,
+              c->turn);
   return at;
+}
+
+/* Passes over the digits that all scores in the range share, of which ties and small integers have up to seven. */
+INLINE range skip_shared_digits(shared_memory *shared, const candidates *c, score *scores, range r) {
+  if (thread_index() < 4) shared->seen_bits[thread_index() / 2][thread_index() % 2] = 0;
+  score span = ((score)1 << r.bits) - 1, ones = 0, zeros = 0;
+  NO_UNROLL
+  for (u32 first = 0; first < c->count; first += TILE) {
+    if (c->count > TILE) load_tile(scores, c, first);
+    EACH (i, ITEMS) {
+      if ((scores[i] ^ r.least) <= span) ones |= scores[i], zeros |= ~scores[i];
+    }
+  }
+  sync_block();
+  note_bits(shared->seen_bits[0], ones, sizeof ones);
+  note_bits(shared->seen_bits[1], zeros, sizeof zeros);
+  sync_block();
+  ones = (score)join_words(shared->seen_bits[0]);
+  score differing = ones & (score)join_words(shared->seen_bits[1]);
+  r.bits = differing ? (highest_bit(differing) / TOP_DIGIT_BITS + 1) * TOP_DIGIT_BITS : 0;
+  r.least = ones >> r.bits << r.bits;
+  r.is_final = !differing;
+  return r;
 }
 
 /* Lists the best k in the order of their positions. A single tile stays in registers throughout. */
@@ -49,7 +76,9 @@ INLINE void select_best(shared_memory *shared, const candidates *c, u32 k) {
     sync_block();
     if (warp_index() == 0) narrow_range(&s->found, r, (char *)s->counts, sizeof *s->counts, true);
     sync_block();
+    bool is_stuck = WIDE && s->found.count == r.count;
     r = s->found;
+    if (is_stuck && !r.is_final) r = skip_shared_digits(shared, c, scores, r);
   } while (!r.is_final);
 
   tally seen = {0, 0};
@@ -95,16 +124,30 @@ INLINE u32 rank_winner(const score *scores, u32 k, u32 i) {
   return rank;
 }
 
+INLINE const char *row_of(const top_pick_arguments *a, u32 level, i64 row) {
+  if (STRIDED && !level) return line_start(&a->keys, (u64)row, &a->inner);
+  return a->levels[level].data + row * a->levels[level].pitch * IN_SIZE;
+}
+
+INLINE i64 step_of(const top_pick_arguments *a, u32 level) { return STRIDED && !level ? a->keys.axis : IN_SIZE; }
+
 INLINE void write_winners(const top_pick_arguments *a, shared_memory *shared, i64 row) {
-  const char *keys = a->levels[0].data + row * a->levels[0].pitch * IN_SIZE;
+  const char *keys = row_of(a, 0, row);
   if (a->k > MOST_RANKED) sort_winners(shared, a->k);
   NO_UNROLL
   for (u32 i = thread_index(); i < a->k; i += THREADS) {
     i64 at = (i64)shared->positions[i];
-    element value = load_element(true, keys + at * IN_SIZE, IN);
-    i64 place = row * a->k + (a->k > MOST_RANKED ? i : rank_winner(shared->scores, a->k, i));
-    if (a->positions) store_position(a->positions, a->position_size, place, (u64)at);
-    if (a->values) store_element(a->values + place * IN_SIZE, IN, value);
+    element value = load_element(true, keys + at * step_of(a, 0), IN);
+    u32 rank = a->k > MOST_RANKED ? i : rank_winner(shared->scores, a->k, i);
+    if (STRIDED) {
+      if (a->positions)
+        store_position(line_start(&a->places, (u64)row, &a->inner) + rank * a->places.axis, a->position_size, 0,
+                       (u64)at);
+      if (a->values) store_element(line_start(&a->best, (u64)row, &a->inner) + rank * a->best.axis, IN, value);
+    } else {
+      if (a->positions) store_position(a->positions, a->position_size, row * a->k + rank, (u64)at);
+      if (a->values) store_element(a->values + (row * a->k + rank) * IN_SIZE, IN, value);
+    }
   }
 }
 
@@ -119,8 +162,14 @@ KERNEL(top_pick_arguments, BLOCKS) {
     for (u32 level = args.last_level;; level--) {
       const top_level *l = &args.levels[level];
       u32 count = l->cell_log ? args.k << l->cell_log : (u32)l->length;
-      candidates c = {
-          l->data + row * l->pitch * IN_SIZE, l->length, args.turn, shared->cells, count, l->cell_log, !level};
+      candidates c = {row_of(&args, level, row),
+                      step_of(&args, level),
+                      l->length,
+                      args.turn,
+                      shared->cells,
+                      count,
+                      l->cell_log,
+                      !level};
       select_best(shared, &c, args.k);
       if (level == 0) break;
       NO_UNROLL

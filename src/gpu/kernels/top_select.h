@@ -11,11 +11,11 @@
 #define TILE (THREADS * ITEMS)
 #define LANE_DIGITS (TOP_DIGITS / LANES)
 
-/* The k-th best is among the 2^bits scores from `least` on, of which `wanted` win. */
+/* The k-th best is among the `count` scores from `least` to below `least` + 2^bits, of which `wanted` win. */
 typedef struct range {
   score least;
   u32 bits;
-  amount wanted;
+  amount wanted, count;
   bool is_final;
 } range;
 
@@ -42,7 +42,7 @@ INLINE amount amount_through_lane(amount x) {
 }
 
 INLINE range whole_range(amount k) {
-  range r = {0, 8 * IN_SIZE, k, false};
+  range r = {0, 8 * IN_SIZE, k, 0, false};
   return r;
 }
 
@@ -51,9 +51,9 @@ INLINE void clear_digits(selector *s) {
   for (u32 i = thread_index(); i < TOP_DIGITS; i += THREADS) s->counts[i] = 0;
 }
 
-/* `rest` elements exist from `at` on, and maybe none. */
-INLINE void load_scores(score *scores, const char *at, i64 rest, bool are_keys, u64 turn) {
-  if (rest >= ITEMS && (u64)at % LESSER(ITEMS * IN_SIZE, VECTOR_BYTES) == 0) {
+/* `rest` elements exist from `at` on, `step` bytes apart, and maybe none. */
+INLINE void load_scores(score *scores, const char *at, i64 step, i64 rest, bool are_keys, u64 turn) {
+  if (step == IN_SIZE && rest >= ITEMS && (u64)at % LESSER(ITEMS * IN_SIZE, VECTOR_BYTES) == 0) {
     u32 words[WORDS_OF(ITEMS * IN_SIZE)] = {0};
     load_pack(true, words, at, ITEMS * IN_SIZE, VECTOR_BYTES, HINT_NONE);
     EACH (i, ITEMS) scores[i] = (score)unpack(words, i, IN_SIZE).low;
@@ -61,7 +61,7 @@ INLINE void load_scores(score *scores, const char *at, i64 rest, bool are_keys, 
       EACH (i, ITEMS) scores[i] = score_of(scores[i], turn);
   } else if (rest > 0) {
     u32 words[ITEMS][WORDS_OF(IN_SIZE)] = {{0}}, count = (u32)LESSER(rest, ITEMS);
-    EACH (i, ITEMS) load_global_if((u32)i < count, words[i], at + i * IN_SIZE, IN_SIZE, HINT_NONE);
+    EACH (i, ITEMS) load_global_if((u32)i < count, words[i], at + i * step, IN_SIZE, HINT_NONE);
     EACH (i, ITEMS) scores[i] = (score)unpack(words[i], 0, IN_SIZE).low;
     if (are_keys)
       EACH (i, ITEMS) scores[i] = score_of(scores[i], turn) & (0 - (score)((u32)i < count));
@@ -106,6 +106,7 @@ INLINE void narrow_range(range *found, range r, char *counts, int size, bool cle
   r.bits -= TOP_DIGIT_BITS;
   r.least += (score)(first_digit() + digit) << r.bits;
   r.wanted = wanted;
+  r.count = count;
   r.is_final = r.bits == 0 || count == wanted;
   *found = r;
 }

@@ -19,7 +19,7 @@ typedef struct chunk {
 
 INLINE void load_tile(score *scores, const top_split_arguments *a, const chunk *c, amount first) {
   i64 at = (i64)first + thread_index() * ITEMS;
-  load_scores(scores, c->keys + at * IN_SIZE, (i64)c->end - at, true, a->turn);
+  load_scores(scores, c->keys + at * IN_SIZE, IN_SIZE, (i64)c->end - at, true, a->turn);
 }
 
 INLINE void count_chunk(const top_split_arguments *a, const chunk *c, range r, selector *s, amount *counts) {

@@ -1,0 +1,52 @@
+/* Sorts and top-k that need no packed copy: many columns of which few keys are kept, or a small k of long lines. */
+#include "gpu/sort_plan.h"
+
+extern const kernel_source sort_columns_source;
+
+enum {
+  LEAST_SLOTS = 2,
+  BYTE_SLOTS = 2,    /* a key passes so many in the time that packing takes for each of its bytes */
+  PICK_SLOTS = 4096, /* and a line's keys pass so many in the time that a warp of top_pick takes for it */
+};
+
+static int slots_of(const strided_sort_task *task) { return 1 << log_up(greater(task->kept, LEAST_SLOTS)); }
+
+static bool suits_columns(const sb_context *ctx, const strided_sort_task *task) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const int size = SIZE_OF(task->sort.type);
+  if (task->kept > t->column_slots || task->inner * size < t->least_across) return false;
+  if (task->sort.length <= t->column_slots) return true;
+  if (slots_of(task) > BYTE_SLOTS * size && task->sort.length > PICK_SLOTS / slots_of(task)) return false;
+  return magnitude(task->keys.inner) < magnitude(task->keys.axis) && task->sort.length < t->near_limit &&
+         task->sort.rows >= (int64_t)properties_of(ctx)->processors * t->least_columns;
+}
+
+static sb_status sort_columns(sb_context *ctx, const strided_sort_task *task) {
+  const sort_task *sort = &task->sort;
+  const int slots = slots_of(task);
+  const setting settings[] = {
+      {"IN", sort->type},
+      {"WITH", !task->moved.data   ? WITH_NOTHING
+               : task->values.data ? WITH_VALUES
+                                   : WITH_POSITIONS},
+      {"VALUE_SIZE", sort->value_size},
+      {"SLOTS", slots},
+      {"OVERFLOWS", sort->length > slots},
+      {NULL},
+  };
+  kernel k;
+  TRY(get_kernel(ctx, &sort_columns_source, queue_of(ctx)->tuning.segment_threads, settings, &k));
+  const column_arguments a = {arguments_of(sort, task->kept),
+                              side_of(&task->keys, false, sort->length),
+                              side_of(&task->sorted, false, task->kept),
+                              side_of(&task->moved, false, task->kept),
+                              side_of(&task->values, false, sort->length),
+                              divisor_of(task->inner)};
+  return launch(ctx, k, divide_up(sort->rows, k.threads), &a, sizeof a);
+}
+
+sb_status gpu_sort_strided(sb_context *ctx, const strided_sort_task *task, bool *is_done) {
+  if (!suits_columns(ctx, task)) return task->kept < task->sort.length ? pick_strided(ctx, task, is_done) : SB_OK;
+  *is_done = true;
+  return sort_columns(ctx, task);
+}
