@@ -26,9 +26,12 @@ static bool is_packed_into_output(const batch *b, const view *in, const view *ou
   return b->is_reserved && !b->order.partial && out && needs_packing(&b->order, in) && !needs_packing(&b->order, out);
 }
 
-/* Until its packed copy is unpacked, an output's own memory is idle. Returns that, or NULL. */
+/* Until its packed copy is unpacked, an output's own memory is idle. Returns that, or NULL. One that is also
+   an input is not lent, so that it outlasts a kernel that fails to compile. */
 static char *spare_in(const batch *b, const view *out) {
-  return !b->is_reserved && b->lends && needs_packing(&b->order, out) ? solid_memory(out) : NULL;
+  if (b->is_reserved || !b->lends || !needs_packing(&b->order, out)) return NULL;
+  const view *own = b->views[out == b->views[SORTED] ? KEYS : VALUES];
+  return own && is_same_view(out, own) ? NULL : solid_memory(out);
 }
 
 /* ---- what it takes ---- */

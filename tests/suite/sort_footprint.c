@@ -12,17 +12,18 @@ typedef struct sort_layout {
   extents shape;
   int axis;
   enum { APART, IN_PLACE, NO_KEYS_OUT } form;
-  int in_step, out_step; /* 2 uses every other element */
+  int in_step, out_step; /* 2 uses every other element, and -1 reverses */
   int64_t k;             /* of top-k; for a sort, a length if it is not 0 */
   int64_t segments;      /* of equal lengths, for a segmented sort */
 } sort_layout;
 
 static void put_spaced(call *c, int place, sb_dtype type, extents shape, int step) {
   extents wider = shape;
-  wider.lengths[shape.rank - 1] *= step;
+  wider.lengths[shape.rank - 1] *= step < 0 ? -step : step;
   array *a = put_dense(c, place, type, wider);
   a->shape = shape;
   a->strides[shape.rank - 1] = step;
+  if (step < 0) a->offset += (wider.lengths[shape.rank - 1] - 1) * bytes_of(type);
   a->omits_strides = false;
 }
 
@@ -150,14 +151,25 @@ static void few_kept_keys_need_no_packing(const target *t) {
   check_dense_tasks(t, layouts, COUNT_OF(layouts), 0);
 }
 
-/* Or they would go in batches. Bytes take one pass, and positions are carried in both halves of their output. */
-static void packed_columns_borrow_their_outputs(const target *t) {
+/* Or they would go in batches. Bytes take one pass, positions are carried in both halves of their output, and counted
+ * keys put their ties there. */
+static void packed_lines_borrow_their_outputs(const target *t) {
   const int64_t n = t->kind == ON_EMULATOR ? 20001 : 1000003;
   const sort_layout layouts[] = {
-      {SORT_PAIRS, SB_U8, SB_F32, SHAPE(n, 2), 0, IN_PLACE, 1, 1},
+      {SORT_PAIRS, SB_U8, SB_F32, SHAPE(n, 2), 0, APART, 1, 1},
       {ARGSORT, SB_F32, SB_I64, SHAPE(n / 4, 2), 0, APART, 1, 1},
+      {SORT, SB_F16, 0, SHAPE(n * 5), 0, APART, -1, -1},
   };
   check_dense_tasks(t, layouts, COUNT_OF(layouts), 1);
+}
+
+/* The emulator's largest block holds 4096 keys of 4 bytes. */
+static void a_block_stretches_for_wide_keys(const target *t) {
+  sb_context *ctx = open_target(t);
+  call c = call_of(&(sort_layout){ARGSORT, SB_F64, SB_I32, SHAPE(3072), 0, APART, 1, 1});
+  CHECK_CALL(ctx, &c);
+  CHECK_EQUAL(sb_scratch_bytes(ctx), 0);
+  sb_close(ctx);
 }
 
 /* Both directions by all bits, and then by a few, which are the highest in one case of three. */
@@ -267,7 +279,8 @@ const test sort_footprint_tests[] = {
     TEST(sorts_of_any_layout_take_one_copy, ON_CPU | ON_EMULATOR),
     TEST(top_k_takes_two_copies_of_keys_and_one_of_positions, ON_CPU | ON_EMULATOR),
     TEST(few_kept_keys_need_no_packing, ON_EMULATOR | ON_HARDWARE),
-    TEST(packed_columns_borrow_their_outputs, ON_EMULATOR | ON_HARDWARE),
+    TEST(packed_lines_borrow_their_outputs, ON_EMULATOR | ON_HARDWARE),
+    TEST(a_block_stretches_for_wide_keys, ON_EMULATOR),
     TEST(top_k_narrows_a_crowd_in_place, ON_CPU),
     {0},
 };

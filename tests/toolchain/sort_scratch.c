@@ -32,10 +32,11 @@ typedef struct matrix {
 static int moved_bytes(variant v) { return v.moved ? (int)dtype_size(v.moved) : 0; }
 static bool has_positions(variant v) { return v.moved == SB_I32 || v.moved == SB_I64; }
 
-/* One row is a vector. A spaced matrix uses every other element. */
+/* One row is a vector. A spaced matrix uses every other element, or with an odd number of rows, is transposed. */
 static sb_tensor *imagine_rows(matrix *m, sb_dtype type, int64_t rows, int64_t length, bool is_spaced) {
   const int skipped = rows == 1;
   *m = (matrix){.shape = {rows, length}, .strides = {length << is_spaced, 1 << is_spaced}};
+  if (is_spaced && rows > 1 && rows % 2) m->strides[0] = 1, m->strides[1] = rows;
   imagine_dense(&m->tensor, type, 2 - skipped, m->shape + skipped)->strides = m->strides + skipped;
   return &m->tensor;
 }
