@@ -16,6 +16,7 @@ typedef struct search_job {
   const kernels *kernels;
   finder finder; /* its tree is seat 0's, or NULL if each seat has one on its stack */
   i64 batch_rows, batch_queries, batches_in_row;
+  bool mixes_rows; /* a batch searches several sorted rows, and so has no tree */
   i64 stream_run;
   tickets batches;
 } search_job;
@@ -51,16 +52,17 @@ static void search_batches(void *argument, i64 seat, i64 next_seat) {
   finder f = job->finder;
   f.tree = f.tree ? f.tree + seat * tree_bytes(&f) : small_tree;
   i64 row_offsets[FINDER_BATCH], row_of_tree = -1;
-  for (i64 row = 0; job->batch_rows > 1 && row < job->batch_rows; row++) {
+  for (i64 row = 0; job->mixes_rows && row < job->batch_rows; row++) {
     for (i64 q = 0; q < job->batch_queries; q++) row_offsets[row * job->batch_queries + q] = row * sorted->outer;
   }
   for (i64 number, end; draw_share(&job->batches, &number, &end);) {
     for (; number < end; number++) {
       i64 bundle = number < job->batches_in_row ? 0 : number / job->batches_in_row, row = bundle * job->batch_rows;
-      if (f.tree_levels && row != row_of_tree) build_tree(&f, sorted->data + row * sorted->outer);
-      row_of_tree = row;
+      const i64 sorted_row = sorted->outer ? row : 0;
+      if (f.tree_levels && sorted_row != row_of_tree) build_tree(&f, sorted->data + row * sorted->outer);
+      row_of_tree = sorted_row;
       i64 query = (number - bundle * job->batches_in_row) * job->batch_queries;
-      search_batch(job, &f, &st, row, query, job->batch_rows > 1 ? row_offsets : NULL);
+      search_batch(job, &f, &st, row, query, job->mixes_rows ? row_offsets : NULL);
     }
   }
   close_stage(&st);
@@ -70,9 +72,10 @@ static void search_batches(void *argument, i64 seat, i64 next_seat) {
 static sb_status plan_trees(sb_context *ctx, search_job *job, int threads, i64 share) {
   const search_task *task = job->task;
   finder *f = &job->finder;
-  i64 uses =
-      lesser(task->queries_each, task->rows == 1 ? divide_up(task->queries_each, threads) : share * job->batch_queries);
-  i64 room = (FREE_TREE_BYTES + task->queries_each / 16 * SIZE_OF(f->type)) / threads;
+  const bool has_one_row = task->rows == 1 || !task->sorted.outer;
+  const i64 queries = task->queries_each * (has_one_row ? task->rows : 1);
+  i64 uses = has_one_row ? divide_up(queries, threads) : lesser(queries, share * job->batch_queries);
+  i64 room = (FREE_TREE_BYTES + queries / 16 * SIZE_OF(f->type)) / threads;
   f->tree_levels = tree_levels_for(f, uses, greater(lesser(room, LARGEST_TREE_BYTES), SMALL_TREE_BYTES));
   if (tree_bytes(f) <= SMALL_TREE_BYTES) return SB_OK;
   void *scratch = NULL;
@@ -87,6 +90,7 @@ sb_status cpu_search(sb_context *ctx, const search_task *task) {
   i64 batch = lesser(FINDER_BATCH, cpu->thresholds.tile / (i64)sizeof(i64));
   job.batch_queries = lesser(task->queries_each, batch);
   job.batch_rows = lesser(task->rows, power_that_fits(batch, task->queries_each));
+  job.mixes_rows = job.batch_rows > 1 && task->sorted.outer;
   job.batches_in_row = divide_up(task->queries_each, batch);
   i64 batches = divide_up(task->rows, job.batch_rows) * job.batches_in_row;
 
@@ -96,7 +100,7 @@ sb_status cpu_search(sb_context *ctx, const search_task *task) {
   int threads = threads_for(ctx, queries * (bytes_each + PROBE_TRAFFIC * bit_length(task->length | 1)));
   threads = (int)greater(lesser(threads, batches), 1);
   i64 share = threads == 1 ? batches : divide_up(batches, (i64)threads * SHARES_PER_THREAD);
-  if (job.batch_rows == 1) TRY(plan_trees(ctx, &job, threads, share));
+  if (!job.mixes_rows) TRY(plan_trees(ctx, &job, threads, share));
   if (!ctx->dry) run_seats(threads, &job.batches, batches, share, search_batches, &job);
   return SB_OK;
 }
