@@ -49,7 +49,9 @@ static void plan_windows(const sb_context *ctx, const segment_task *task, segmen
   job->empty = is_locating(task->op) ? element_of(0, 0) : empty_in(&job->arithmetic, task->op, task->out.type);
 
   int size_bits = tile_size_bits(task->in.type, &job->arithmetic) + narrowing_of(&job->arithmetic);
-  i64 widest = lesser(cpu->thresholds.strip >> size_bits, widest_strip(task, job->method->scans));
+  i64 whole_columns = (cpu->thresholds.window >> size_bits) / greater(task->rows, 1); /* that fit in a window */
+  i64 widest =
+      lesser(cpu->thresholds.strip >> size_bits, greater(widest_strip(task, job->method->scans), whole_columns));
   job->columns = even_strip(task->width, widest, dtype_size(job->arithmetic.type));
   job->window_rows = (cpu->thresholds.window >> size_bits) / job->columns;
   job->batch_segments = cpu->thresholds.offsets / (i64)sizeof(i64) >> (job->offsets.per_segment - 1);
