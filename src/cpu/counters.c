@@ -59,16 +59,26 @@ void raise_counters(const classifiers *k, counters c, const bin_list *list, i64 
   }
 }
 
-INLINE void add_each(i64 size, char *restrict out, i64 step, const u32 *restrict table, i64 count) {
-  for (i64 i = 0; i < count; i++) add_to_counter(size, out + i * step, table[i]);
+INLINE void add_each(i64 size, char *restrict out, i64 step, const u32 *restrict table, i64 pitch, i64 count) {
+  for (i64 i = 0; i < count; i++) add_to_counter(size, out + i * step, table[i * pitch]);
 }
 
-void add_table(counters c, const u32 *table, i64 count) {
-  if (c.step != c.size) {
-    add_each(c.size, c.data, c.step, table, count);
-  } else if (c.size == sizeof(u64)) {
-    add_each(sizeof(u64), c.data, sizeof(u64), table, count);
+INLINE void add_rows(counters c, i64 row_step, const u32 *table, i64 pitch, i64 rows, i64 count) {
+  if (count < TINY_LINE && rows > count) {
+    for (i64 i = 0; i < count; i++) add_each(c.size, c.data + i * c.step, row_step, table + i, pitch, rows);
+  } else if (c.step == c.size) {
+    for (i64 row = 0; row < rows; row++)
+      add_each(c.size, c.data + row * row_step, c.size, table + row * pitch, 1, count);
   } else {
-    add_each(sizeof(u32), c.data, sizeof(u32), table, count);
+    for (i64 row = 0; row < rows; row++)
+      add_each(c.size, c.data + row * row_step, c.step, table + row * pitch, 1, count);
+  }
+}
+
+void add_tables(counters c, i64 row_step, const u32 *table, i64 pitch, i64 rows, i64 count) {
+  if (c.size == sizeof(u64)) {
+    add_rows((counters){c.data, sizeof(u64), c.step}, row_step, table, pitch, rows, count);
+  } else {
+    add_rows((counters){c.data, sizeof(u32), c.step}, row_step, table, pitch, rows, count);
   }
 }

@@ -27,7 +27,9 @@ typedef struct upcoming {
 /* Meanwhile prefetches `next`, since counting itself leaves memory idle. */
 void raise_counters(const classifiers *k, counters c, const bin_list *list, i64 count, const upcoming *next);
 
-/* Adds a dense table to counters. */
-void add_table(counters c, const u32 *table, i64 count);
+/* Adds `rows` rows of `count`, which are `pitch` entries apart in the table and `row_step` bytes apart in `c`. */
+void add_tables(counters c, i64 row_step, const u32 *table, i64 pitch, i64 rows, i64 count);
+
+INLINE void add_table(counters c, const u32 *table, i64 count) { add_tables(c, 0, table, 0, 1, count); }
 
 #endif

@@ -8,13 +8,21 @@ enum {
   BINS_PER_SAMPLE = 4,          /* a pass over this many costs what a table saves on one sample */
   FREE_BINS = 128,              /* and over this many, what it saves on starting a short line */
   SAMPLES_FOR_PATTERNS = 2 * BYTE_PATTERNS,
+  MOST_NEIGHBOURS = 8, /* that take turns; the more there are, the further their counters are */
   STRIPE_BITS = 8, /* threads that share a histogram own stripes of 2^this bins by turns, which evens out any bulge */
 };
 
 typedef struct direct_job {
   histogram_job *histogram;
-  int part_bits; /* 2^this threads read each histogram's samples, and each counts those in its own stripes */
+  int part_bits;  /* 2^this threads read each histogram's samples, and each counts those in its own stripes */
+  i64 neighbours; /* interleaved histograms that take turns at a block of rows, while that is in L2 */
 } direct_job;
+
+/* The neighbours have pushed these counters out of L2. */
+static void tally_in_turn(const histogram_job *job, counters c, const bin_list *list, i64 count) {
+  for (i64 i = 0; i < count; i++) prefetch(c.data + list->bins[i] * c.step);
+  raise_counters(job->binner.kernels, c, list, count, &(upcoming){c.data});
+}
 
 static void count_parts(void *argument, i64 begin, i64 end) {
   const direct_job *direct = argument;
@@ -24,22 +32,34 @@ static void count_parts(void *argument, i64 begin, i64 end) {
   stage st = open_stage(job->cpu->kernels, NEVER_STREAM, &memory);
   bin_list list;
   for (i64 item = begin; item < end; item++) {
-    for (i64 number = 0; number < job->grid.blocks_each; number++) {
+    const i64 first = (item >> direct->part_bits) * direct->neighbours;
+    const i64 groups = lesser(direct->neighbours, job->grid.groups - first);
+    for (i64 number = 0, turn = 0; number < job->grid.blocks_each;) {
       sample_block b;
-      find_samples(&job->grid, item >> direct->part_bits, number, &b);
+      find_samples(&job->grid, first + turn, number, &b);
+      if (++turn == groups) turn = 0, number++;
       stage_mapped(&st, &job->reader, &b.samples);
       bin_block(&job->binner, &st, &list, b.samples, b.position);
       i64 kept = job->binner.kernels->keep_bins(list.bins, elements_in(&b.samples), job->binner.bins->count, stripes,
                                                 (u32)item << STRIPE_BITS & stripes);
-      tally_block(job, histogram_at(job, b.out), &list, kept, &b.samples);
+      if (groups > 1) {
+        tally_in_turn(job, histogram_at(job, b.out), &list, kept);
+      } else {
+        tally_block(job, histogram_at(job, b.out), &list, kept, &b.samples);
+      }
     }
   }
 }
 
 static void count_directly(histogram_job *job) {
   cut_grid(&job->grid, job->block_samples, 1, 1);
-  direct_job direct = {job, bit_length(greater(job->threads / job->grid.groups, 1)) - 1};
-  run_items(job->threads, job->grid.groups << direct.part_bits, count_parts, &direct);
+  const sample_grid *grid = &job->grid;
+  direct_job direct = {job, bit_length(greater(job->threads / grid->groups, 1)) - 1, 1};
+  if (grid->axes[COLUMN].out && grid->blocks_each > 1) { /* in as few rounds of all threads as may be */
+    const i64 each = divide_up(grid->groups, job->threads);
+    direct.neighbours = divide_up(each, divide_up(each, MOST_NEIGHBOURS));
+  }
+  run_items(job->threads, divide_up(grid->groups, direct.neighbours) << direct.part_bits, count_parts, &direct);
 }
 
 /* A table costs a pass over its bins for each thread that works on a histogram. */

@@ -11,6 +11,7 @@ enum {
   CHANNEL_COUNTERS = 64 << 10, /* stay in L2; interleaved channels take this many, if that is what it takes to read */
   CHANNEL_BYTES = 512,         /* this much at a time */
   SAMPLES_PER_COUNTER = 8,     /* in a share, so that adding up its table costs little */
+  COUNTERS_PER_ROW = 32,       /* a row adds the cost of this many to that, mostly in waits for the output's lock */
   SLICE_COUNTERS = 2 << 10,    /* of each histogram are added to the output under one lock */
   BLOCKS_FOR_TUPLES = 64,      /* in one table, to repay clearing and adding up their counters */
   LOCKS = 64,
@@ -22,7 +23,8 @@ _Static_assert(1 << TUPLE_BITS <= NEAR_COUNTERS, "tuples are counted on the stac
 typedef struct tables_job {
   histogram_job *histogram;
   const u32 *pattern_bins; /* NULL unless the tables count patterns */
-  i64 pitch, counters;     /* of a row, whose last counter may be for the samples without a bin, and of a table */
+  i64 entries;             /* of a row: the patterns, or the bins and one for the samples that have none */
+  i64 pitch, counters;     /* of a row and of a table, with their padding */
   u32 *tables;             /* NULL if they are on the stacks */
   tuple_form tuples;
   bool shares_groups;
@@ -38,28 +40,32 @@ typedef struct table {
   u32 rows[BLOCK_SAMPLES];    /* where each sample's row begins */
 } table;
 
-static void add_slice(const tables_job *job, counters out, const u32 *row, i64 first) {
-  const i64 bins = job->histogram->binner.bins->count;
-  if (!job->pattern_bins) {
-    out.data += first * out.step;
-    add_table(out, row + first, lesser(SLICE_COUNTERS, bins - first));
-    return;
-  }
+static void add_patterns(const tables_job *job, counters out, const u32 *row) {
+  const u32 bins = job->histogram->binner.bins->count;
   for (int i = 0; i < BYTE_PATTERNS; i++) {
     if (job->pattern_bins[i] < bins) add_to_counter(out.size, out.data + job->pattern_bins[i] * out.step, row[i]);
   }
 }
 
+/* Of a row of histograms, `step` bytes apart. */
+static void add_slices(const tables_job *job, counters out, i64 step, const u32 *rows, i64 count, i64 first) {
+  if (job->pattern_bins) {
+    for (i64 i = 0; i < count; i++, out.data += step) add_patterns(job, out, rows + i * job->pitch);
+    return;
+  }
+  out.data += first * out.step;
+  add_tables(out, step, rows + first, job->pitch, count, lesser(SLICE_COUNTERS, job->entries - 1 - first));
+}
+
 static void empty_slice(const tables_job *job, const table *t, i64 first) {
   const sample_axis *axes = job->histogram->grid.axes;
   const i64 *shape = t->last.histograms;
+  const int along = shape[COLUMN] > 1 ? COLUMN : ROW;
   const u32 *next = t->counters;
   for (i64 batch = 0; batch < shape[BATCH]; batch++) {
-    for (i64 row = 0; row < shape[ROW]; row++) {
-      for (i64 column = 0; column < shape[COLUMN]; column++, next += job->pitch) {
-        char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out + column * axes[COLUMN].out;
-        add_slice(job, histogram_at(job->histogram, out), next, first);
-      }
+    for (i64 row = 0; row < (along == ROW ? 1 : shape[ROW]); row++, next += shape[along] * job->pitch) {
+      char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out;
+      add_slices(job, histogram_at(job->histogram, out), axes[along].out, next, shape[along], first);
     }
   }
 }
@@ -70,7 +76,7 @@ static void empty_table(tables_job *job, table *t, i64 seat) {
   t->blocks = 0;
   if (!job->histogram->binner.bins->count) return; /* there may be no output */
   if (job->tuples.samples > 1) count_tuples_out(job->tuples, t->counters);
-  const i64 slices = divide_up(job->pitch - 1, SLICE_COUNTERS);
+  const i64 slices = divide_up(job->entries - 1, SLICE_COUNTERS);
   for (i64 i = 0; i < slices; i++) {
     if (!job->shares_groups) {
       empty_slice(job, t, i * SLICE_COUNTERS);
@@ -160,8 +166,9 @@ static i64 blocks_in_share(const tables_job *job, i64 blocks) {
   if (h->threads == 1) return blocks;
   i64 share = divide_up(blocks, (i64)h->threads * SHARES_PER_THREAD), each = h->grid.blocks_each;
   if (h->grid.groups == 1) return share;
-  i64 repaying = lesser(job->counters * SAMPLES_PER_COUNTER / h->block_samples, each);
-  share = greater(share, lesser(repaying, divide_up(blocks, h->threads)));
+  i64 cost = job->counters + h->grid.group_size * COUNTERS_PER_ROW;
+  i64 repaying = lesser(cost * SAMPLES_PER_COUNTER / h->block_samples, each);
+  if (share < repaying) share = divide_up(blocks, h->threads * greater(blocks / h->threads / repaying, 1));
   return share < each ? share : share - share % greater(each, 1);
 }
 
@@ -175,8 +182,15 @@ static bool afford_tables(histogram_job *h, i64 bytes_each) {
   return true;
 }
 
+/* Interleaved channels often raise the same bin. An odd number of cache lines puts those in different sets of L1. */
+static i64 pitch_for(const sample_grid *grid, i64 entries) {
+  const i64 line = CACHE_LINE / sizeof(u32);
+  return grid->axes[COLUMN].out && entries > 2 * line ? (divide_up(entries, line) | 1) * line : entries;
+}
+
 bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
-  tables_job job = {.histogram = h, .pitch = by_pattern ? BYTE_PATTERNS : (i64)h->binner.bins->count + 1};
+  tables_job job = {.histogram = h, .entries = by_pattern ? BYTE_PATTERNS : (i64)h->binner.bins->count + 1};
+  job.pitch = pitch_for(&h->grid, job.entries);
   bin_list pattern_bins;
   if (by_pattern) {
     bin_patterns(h, &pattern_bins);
@@ -196,7 +210,7 @@ bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
   i64 blocks = h->grid.groups * h->grid.blocks_each, share = blocks_in_share(&job, blocks);
   if (h->grid.group_size == 1 &&
       lesser(h->grid.blocks_each, h->grid.groups == 1 ? blocks / h->threads : share) >= BLOCKS_FOR_TUPLES) {
-    job.tuples = tuples_for(job.pitch);
+    job.tuples = tuples_for(job.entries);
     if (job.tuples.samples > 1) job.counters = counters_for(job.tuples);
   }
   job.shares_groups = share % h->grid.blocks_each != 0;

@@ -25,8 +25,21 @@ void open_grid(sample_grid *g, const lines *l) {
   order_pair(g->axes + ROW);
 }
 
+/* Tiny histograms that share the output's cache lines along an outer axis leave room in a block for that axis. */
+static i64 most_channels(const sample_grid *g, i64 block_samples, i64 channels) {
+  for (int i = BATCH; i <= ROW; i++) {
+    const sample_axis *a = &g->axes[i];
+    const i64 step = magnitude(a->out);
+    if (a->length == 1 || !step || step >= lesser(magnitude(g->axes[COLUMN].out), CACHE_LINE)) continue;
+    const i64 fitting = block_samples / lesser(a->length, CACHE_LINE / step) / g->samples_each;
+    if (fitting >= TINY_LINE) return lesser(channels, fitting);
+  }
+  return channels;
+}
+
 void cut_grid(sample_grid *g, i64 block_samples, i64 histograms, i64 channels) {
   g->group_size = g->groups = g->blocks_each = 1;
+  channels = most_channels(g, block_samples, channels);
   for (int i = COLUMN; i >= BATCH; i--) {
     sample_axis *a = &g->axes[i];
     a->cut = a->pieces = 1;
