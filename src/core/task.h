@@ -99,6 +99,7 @@ typedef struct gather_task {
   sb_dtype index_type; /* SB_I32 or SB_I64 */
   int64_t width, rows, row_stride;
   int mode;
+  bool has_gaps;         /* the rows that no index names may not exist */
   int64_t *first_bad;    /* NULL, or on the device: gets the lowest bad position or -1, in every mode */
   size_limit rows_limit; /* where it leaves no row, clamping and wrapping read zeros */
   size_limit axis_limit; /* cuts the loop's `limited_axis`, which rises through axis 0 of indices, even if out falls */

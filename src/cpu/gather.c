@@ -1,24 +1,18 @@
 /* Gather. A block of indices is resolved first, so that its rows can be prefetched well before they are moved. */
-#include <stdatomic.h>
+#include "cpu/gather.h"
 
 #include "cpu/listed_rows.h"
-#include "cpu/move.h"
-#include "cpu/tiling.h"
 #include "element/index.h"
 
-#define NO_ROW INT64_MIN /* in place of an offset: the result is zeros */
 #define NONE_BAD INT64_MAX
 
-enum { FEWEST_STRIPS = 8 /* with fewer, nearly all of params stays in L2 anyway */, WIDEST_STRIP = 1024 };
-
 typedef struct gather_job {
+  const gather_call *call;
   const gather_task *task;
   const kernels *kernels;
   i64 slice, slices; /* very wide rows are moved in slices of this many bytes, each an item of the job */
   bool streams;
   bool by_runs; /* one index serves all the columns of a block, which are the elements of a strided row */
-  i64 bands;    /* 0, or the blocks down a strip of columns, which are then taken in turn */
-  _Atomic i64 first_bad;
   tiling blocks;
 } gather_job;
 
@@ -27,9 +21,8 @@ typedef struct operand {
   i64 offset, strides[BLOCK_RANK];
 } operand;
 
-INLINE operand operand_at(const gather_job *job, const place *at, int which) {
-  const tiling *t = &job->blocks;
-  const i64 *strides = job->task->loop.strides[which];
+INLINE operand operand_at(const gather_task *task, const tiling *t, const place *at, int which) {
+  const i64 *strides = task->loop.strides[which];
   return (operand){offset_at(t, at, strides),
                    {stride_in(t, strides, BATCH), stride_in(t, strides, ROW), stride_in(t, strides, COLUMN)}};
 }
@@ -38,17 +31,17 @@ INLINE i64 offset_of_run(const operand *o, i64 batch, i64 row) {
   return o->offset + batch * o->strides[BATCH] + row * o->strides[ROW];
 }
 
-static void note_bad_position(gather_job *job, i64 position) {
-  i64 known = atomic_load_explicit(&job->first_bad, memory_order_relaxed);
-  while (position < known && !atomic_compare_exchange_weak(&job->first_bad, &known, position)) continue;
+static void note_bad_position(const gather_call *call, i64 position) {
+  i64 known = atomic_load_explicit(call->first_bad, memory_order_relaxed);
+  while (position < known && !atomic_compare_exchange_weak(call->first_bad, &known, position)) continue;
 }
 
-/* Gives the offset in params of each point's row. */
-INLINE void resolve_block(bool wide_indices, gather_job *job, const place *at, i64 *restrict sources) {
-  const gather_task *task = job->task;
-  const operand indices = operand_at(job, at, GATHER_INDICES), params = operand_at(job, at, GATHER_PARAMS);
+INLINE bool resolve_block(bool wide_indices, const gather_call *call, const tiling *t, const place *at,
+                          i64 *restrict sources) {
+  const gather_task *task = call->task;
+  const operand indices = operand_at(task, t, at, GATHER_INDICES), params = operand_at(task, t, at, GATHER_PARAMS);
   const i64 rows = task->rows, row_stride = task->row_stride, columns = at->shape[COLUMN];
-  const operand positions = operand_at(job, at, GATHER_POSITION);
+  const operand positions = operand_at(task, t, at, GATHER_POSITION);
   i64 first_bad = NONE_BAD;
   for (i64 batch = 0; batch < at->shape[BATCH]; batch++) {
     for (i64 row = 0; row < at->shape[ROW]; row++, sources += columns) {
@@ -70,7 +63,13 @@ INLINE void resolve_block(bool wide_indices, gather_job *job, const place *at, i
       }
     }
   }
-  if (first_bad != NONE_BAD) note_bad_position(job, task->first_position + first_bad);
+  if (first_bad != NONE_BAD) note_bad_position(call, task->first_position + first_bad);
+  return first_bad == NONE_BAD;
+}
+
+bool resolve_indices(const gather_call *call, const tiling *blocks, const place *at, i64 *restrict sources) {
+  return call->task->index_type == SB_I64 ? resolve_block(true, call, blocks, at, sources)
+                                          : resolve_block(false, call, blocks, at, sources);
 }
 
 /* Rows that are moved to evenly spaced places. Each is `bytes` long, and starts `skip` bytes past its source. */
@@ -103,8 +102,10 @@ static void prefetch_row(const row_run *r, i64 i) {
 static void move_wide_rows(const gather_job *job, row_run r) {
   i64 lead = power_that_fits(PREFETCH_BYTES, greater(r.bytes, 2 * CACHE_LINE));
   for (i64 i = 0; i < lesser(lead, r.count); i++) prefetch_row(&r, i);
+  const bool has_gaps = !job->streams && r.out_stride > r.bytes + CACHE_LINE && r.bytes < PREFETCH_BYTES;
   for (i64 i = 0; i < r.count; i++, r.out += r.out_stride) {
     prefetch_row(&r, i + lead);
+    if (has_gaps) prefetch_run(r.out + lead * r.out_stride, r.bytes);
     if (r.sources[i] == NO_ROW) {
       memset(r.out, 0, (size_t)r.bytes);
     } else if (job->streams) {
@@ -132,7 +133,7 @@ static void move_rows(const gather_job *job, row_run r) {
 
 static void move_slice(const gather_job *job, const place *at, const i64 *sources, i64 skip) {
   const gather_task *task = job->task;
-  const operand out = operand_at(job, at, GATHER_OUT);
+  const operand out = operand_at(task, &job->blocks, at, GATHER_OUT);
   row_run r = {.params = task->params,
                .sources = sources,
                .count = at->shape[COLUMN],
@@ -150,7 +151,7 @@ static void move_slice(const gather_job *job, const place *at, const i64 *source
 /* `sources` has an entry for each run. */
 static void move_strided_runs(const gather_job *job, const place *at, const i64 *sources) {
   const gather_task *task = job->task;
-  const operand out = operand_at(job, at, GATHER_OUT);
+  const operand out = operand_at(task, &job->blocks, at, GATHER_OUT);
   const i64 step = stride_in(&job->blocks, task->loop.strides[GATHER_PARAMS], COLUMN), columns = at->shape[COLUMN];
   const i64 runs = at->shape[BATCH] * at->shape[ROW], lead = runs_ahead(step, columns);
   const u64 zero[2] = {0};
@@ -168,20 +169,15 @@ static void move_strided_runs(const gather_job *job, const place *at, const i64 
 }
 
 static void gather_blocks(void *argument, i64 begin, i64 end) {
-  gather_job *job = argument;
-  const i64 strips = job->blocks.cuts[job->blocks.rank - 1].steps;
+  const gather_job *job = argument;
   i64 sources[GATHER_ROWS];
   for (i64 item = begin; item < end; item++) {
     i64 number = job->slices == 1 ? item : item / job->slices;
     place at;
-    find_place(&job->blocks, job->bands ? number % job->bands * strips + number / job->bands : number, &at);
+    find_place(&job->blocks, number, &at);
     const i64 columns = at.shape[COLUMN];
     if (job->by_runs) at.shape[COLUMN] = 1;
-    if (job->task->index_type == SB_I64) {
-      resolve_block(true, job, &at, sources);
-    } else {
-      resolve_block(false, job, &at, sources);
-    }
+    resolve_indices(job->call, &job->blocks, &at, sources);
     at.shape[COLUMN] = columns;
     if (job->by_runs) {
       move_strided_runs(job, &at, sources);
@@ -206,45 +202,34 @@ static bool has_strided_runs(const gather_task *task) {
          task->width <= 2 * (i64)sizeof(u64);
 }
 
-/* Where params is transposed, its rows share their cache lines. So all indices are served from one narrow strip of
-   columns, which stays in L2, before the next is read. Does nothing for other layouts, or if no strip would fit. */
-static void cut_into_strips(gather_job *job, i64 room) {
-  const gather_task *task = job->task;
-  const int last = task->loop.rank - 1;
-  const i64 row_stride = magnitude(task->row_stride), step = magnitude(task->loop.strides[GATHER_PARAMS][last]);
-  if (!last || row_stride >= CACHE_LINE || step <= row_stride || step < CACHE_LINE / 2) return;
-  const i64 fitting = power_that_fits(room, greater(task->rows * row_stride, 1));
-  if (fitting * task->width < CACHE_LINE || task->loop.shape[last] <= FEWEST_STRIPS * fitting) return;
-  loop strip = task->loop;
-  strip.shape[last] = lesser(fitting, WIDEST_STRIP);
-  tile_loop(&job->blocks, &strip, GATHER_ROWS * strip.shape[last], NULL);
-  job->bands = job->blocks.count;
-  job->blocks.cuts[last].length = task->loop.shape[last];
-  count_blocks(&job->blocks);
-}
-
-sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
-  if (ctx->dry) return SB_OK;
-  const cpu_device *cpu = cpu_of(ctx);
+void gather_directly(const gather_call *call) {
+  if (call->task->loop.rank > 1 && gather_by_columns(call)) return;
+  const gather_task *task = call->task;
+  const cpu_device *cpu = cpu_of(call->ctx);
   gather_job job; /* mostly the tiling, which would take too long to clear */
+  job.call = call;
   job.task = task;
   job.kernels = cpu->kernels;
   job.slice = cpu->thresholds.chunk;
   job.slices = greater(divide_up(task->width, job.slice), 1);
-  atomic_init(&job.first_bad, NONE_BAD);
   i64 rows = lesser(GATHER_ROWS, power_that_fits(job.slice, greater(task->width, sizeof(i64))));
   job.by_runs = has_strided_runs(task);
   if (job.by_runs) rows = lesser(GATHER_ROWS * TINY_LINE, power_that_fits(job.slice, task->width));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
-  job.bands = 0;
-  if (job.by_runs) cut_into_strips(&job, cpu->thresholds.leaf / 2);
+  job.streams = should_stream(task, call->stream_run);
+  run_items(threads_to_gather(call, points_in(&job.blocks)), job.blocks.count * job.slices, gather_blocks, &job);
+}
 
-  /* However narrow a row is, a whole cache line is read for it. */
-  double points = points_in(&job.blocks), width = (double)task->width;
-  job.streams = should_stream(task, stream_run_for(ctx, points * 2 * width, false));
-  run_items(threads_for(ctx, points * (2 * width + CACHE_LINE)), job.blocks.count * job.slices, gather_blocks, &job);
+sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
+  double traffic = 2 * (double)task->width;
+  for (int a = 0; a < task->loop.rank; a++) traffic *= (double)task->loop.shape[a];
+  _Atomic i64 lowest_bad = NONE_BAD;
+  const gather_call call = {ctx, task, stream_run_for(ctx, traffic, false), &lowest_bad};
+  const bool is_done = task->loop.rank > 1 && gather_through_panels(ctx, &call);
+  if (ctx->dry) return SB_OK;
+  if (!is_done) gather_directly(&call);
 
-  i64 first_bad = atomic_load(&job.first_bad);
+  i64 first_bad = atomic_load(&lowest_bad);
   if (task->first_bad) *task->first_bad = first_bad == NONE_BAD ? -1 : first_bad;
   if (first_bad == NONE_BAD || !is_error_mode(task->mode)) return SB_OK;
   return (task->mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index)(first_bad, task->rows);

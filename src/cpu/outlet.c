@@ -1,9 +1,13 @@
 #include "cpu/outlet.h"
 
 #include "cpu/move.h"
+#include "cpu/stage.h"
 
 /* Where fewer than one element in this many is marked, fetching those alone beats passing over all. */
 enum { SPARSE = 32 };
+
+/* Packing and compacting this many bytes of strided elements takes as long as fetching one. */
+enum { PACKED_BYTES = 16 };
 
 _Static_assert(WORD_MARKS *WIDEST_SELECTED <= TILE_BYTES, "a word's entries must fit in a tile");
 
@@ -38,11 +42,12 @@ static void stream_whole_lines(outlet *o) {
   o->held = rest;
 }
 
-/* Calls f(width, ...) with a constant for the widths of numbers. */
+/* Calls f(width, ...) with a constant for the widths of numbers, and of a pixel. */
 #define WITH_WIDTH(width, f, ...)          \
   switch (width) {                         \
     case 1: f(1, __VA_ARGS__); break;      \
     case 2: f(2, __VA_ARGS__); break;      \
+    case 3: f(3, __VA_ARGS__); break;      \
     case 4: f(4, __VA_ARGS__); break;      \
     case 8: f(8, __VA_ARGS__); break;      \
     case 16: f(16, __VA_ARGS__); break;    \
@@ -53,13 +58,27 @@ INLINE void spread_entries(i64 width, char *out, i64 step, const char *in, i64 c
   for (i64 i = 0; i < count; i++) move_bytes(out + i * step, in + i * width, width);
 }
 
-/* Also fetches what lies `ahead` bytes past each entry: with dense marks, that is most of the next tile. */
-INLINE void pick_entries(i64 width, char *restrict out, const char *in, i64 step, const marked_tile *t, i64 ahead) {
+/* Also fetches what lies `ahead` bytes past each entry: with dense marks, that is most of the next tile. Each is moved
+   as its first and its last `end` bytes, or whole if that is 0. */
+INLINE void pick_by_ends(i64 width, int end, char *restrict out, const char *in, i64 step, const marked_tile *t,
+                         i64 ahead) {
   const i64 count = t->count;
-  for (i64 i = 0; i < count; i++) {
+  _Pragma("GCC unroll 2") for (i64 i = 0; i < count; i++, out += width) {
     const char *entry = in + t->places[i] * step;
     prefetch(entry + ahead);
-    move_bytes(out + i * width, entry, width);
+    end ? move_both_ends(out, entry, width, end) : move_bytes(out, entry, width);
+  }
+}
+
+INLINE void pick_entries(i64 width, char *restrict out, const char *in, i64 step, const marked_tile *t, i64 ahead) {
+  if (__builtin_constant_p(width) || width > 16) {
+    pick_by_ends(width, 0, out, in, step, t, ahead);
+  } else if (width > 8) {
+    pick_by_ends(width, 8, out, in, step, t, ahead);
+  } else if (width >= 4) {
+    pick_by_ends(width, 4, out, in, step, t, ahead);
+  } else {
+    pick_by_ends(width, 0, out, in, step, t, ahead);
   }
 }
 
@@ -81,16 +100,39 @@ static void accept(outlet *o, const char *entries, i64 count) {
   if (o->room) o->to += count * o->step;
 }
 
+/* Not inlined, so that only strided elements pay for these buffers. */
+__attribute__((noinline)) static i64 compact_strided(const outlet *o, compactor *compact, char *entries, const char *in,
+                                                     i64 step, const u64 *marks, i64 words) {
+  stage_memory memory;
+  stage st = open_stage(o->cpu->kernels, NEVER_STREAM, &memory);
+  block b = {(char *)in, (int)SB_BYTES(o->width), {1, 1, words * WORD_MARKS}, {0, 0, step}};
+  pack_block(&st, &b);
+  return compact(entries, b.data, marks, words);
+}
+
+/* NULL where going by the list of marks is faster. */
+static compactor *choose_compactor(const outlet *o, const marked_chunk *c, i64 step) {
+  const i64 width = o->width;
+  if (width > 8 || !is_power_of_two(width)) return NULL;
+  const bool packs_well = step == -width || step == 2 * width;
+  const bool pays =
+      step == width ? c->marked * SPARSE >= c->length : packs_well && c->marked * PACKED_BYTES >= c->length * width;
+  return pays ? o->cpu->kernels->classifiers->compact[lowest_bit(width)] : NULL;
+}
+
 /* For the chunk's own positions from `begin` up to `end`: all, or one tile. `in` is the element at `begin`. */
 static void put_part(outlet *o, const marked_chunk *c, i64 begin, i64 end, const char *in, i64 step) {
   const i64 width = o->width, most = tile_marks(o->cpu, width);
-  bool in_vectors = step == width && width <= 8 && is_power_of_two(width) && c->marked * SPARSE >= c->length;
-  compactor *compact = in_vectors ? o->cpu->kernels->classifiers->compact[lowest_bit(width)] : NULL;
+  compactor *compact = choose_compactor(o, c, step);
   i64 at = begin;
   while (compact && o->room && end - at >= WORD_MARKS) {
     i64 words = lesser(most, end - at) / WORD_MARKS;
     char *entries = space_for(o, words * WORD_MARKS);
-    accept(o, entries, compact(entries, in + (at - begin) * step, c->marks + at / WORD_MARKS, words));
+    const char *from = in + (at - begin) * step;
+    const u64 *marks = c->marks + at / WORD_MARKS;
+    accept(o, entries,
+           step == width ? compact(entries, from, marks, words)
+                         : compact_strided(o, compact, entries, from, step, marks, words));
     at += words * WORD_MARKS;
   }
   const i64 listed = c->marked <= most ? CHUNK_MARKS : most;

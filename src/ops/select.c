@@ -8,6 +8,7 @@
 #include "ops/types.h"
 
 enum { NARROWEST_PLACED = 12 }; /* narrower entries are packed sooner than their places are worked out */
+enum { SHORTEST_MAPPED = 64 };  /* bytes of a row */
 
 typedef struct selection {
   view out, in, mask;
@@ -130,7 +131,7 @@ static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *ta
     table->placing.out = vector_of(&positions);
     TRY(run_formula(ctx, &(formula_task){FORMULA_PLACE, most, up_to(positions.length, most), table->placing}));
   }
-  return gather_rows(ctx, &s->out, &rows, &positions, SB_INDEX_ZERO);
+  return gather_entries(ctx, &s->out, &rows, &positions, table->rows > entries);
 }
 
 /* A gather cannot read a map. So the mask is spread over each entry, whose elements are then selected one by one. */
@@ -151,6 +152,19 @@ static sb_status select_mapped_entries(sb_context *ctx, selection *s, select_tas
   return give_count(ctx, &counted, counting->count);
 }
 
+/* The CPU reads rows that do not merge as a mapping sooner than it packs them, unless they are short or transposed. */
+static bool reads_as_mapping(const sb_context *ctx, const view *in) {
+  int64_t step = 0, finest = INT64_MAX, row = 1;
+  if (ctx->has_streams || in->expression || is_opaque(in->type) || ctx->mapping_count == MOST_MAPPINGS) return false;
+  for (int a = 0; a < in->rank; a++) {
+    if (in->shape[a] == 1) continue;
+    if (magnitude(in->strides[a]) > finest) return false;
+    finest = magnitude(in->strides[a]);
+    row = in->shape[a];
+  }
+  return row >= SHORTEST_MAPPED / dtype_size(in->type) && !folds_in_order(in, all_axes(in->rank), &step);
+}
+
 static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
                                 const sb_tensor *mask, bool partition) {
   selection s;
@@ -169,6 +183,10 @@ static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *
   entry_table table;
   if (width >= NARROWEST_PLACED && !s.in.expression && find_two_loops(&s, &table)) {
     return select_by_gather(ctx, &s, &task, &table);
+  }
+  if (width == dtype_size(s.in.type) && reads_as_mapping(ctx, &s.in)) {
+    const view stored = s.in;
+    TRY(spread_input(ctx, &s.in, &stored));
   }
   TRY(fold_in_order(ctx, &s.in, all_axes(s.mask.rank), &task.in_step));
   if (width > WIDEST_SELECTED || !has_dense_entries(&s.in, s.mask.rank) || !has_dense_entries(&s.out, 1)) {

@@ -9,12 +9,13 @@ static void draw_around(const array *a, double middle, double reach) {
     set_number(a, i, middle + reach * signed_fraction(&d) * (double)(count + 7 * i) / (double)(8 * count));
 }
 
-static array *put_strided(call *c, sb_dtype type, extents shape, const int64_t *strides) {
-  array in = dense_array(type, shape);
-  for (int a = 0; a < shape.rank; a++) in.strides[a] = strides[a];
-  in.omits_strides = false;
-  give_buffer(&in, 0, 0);
-  return add_array(c, in);
+static array *put_strided(call *c, int place, sb_dtype type, extents shape, const int64_t *strides) {
+  array view = dense_array(type, shape);
+  for (int a = 0; a < shape.rank; a++) view.strides[a] = strides[a];
+  view.omits_strides = false;
+  const size_t guard = place == OUT ? GUARD_BYTES : 0;
+  give_buffer(&view, guard, guard);
+  return put_array(c, place, view);
 }
 
 static void lines_of_narrow_integers(const target *t) {
@@ -106,7 +107,7 @@ static void copies_across_the_inputs_runs(const target *t) {
     const sb_dtype type = types[k % COUNT_OF(types)];
     call c = {COPY};
     put_dense(&c, OUT, type, SHAPE(s[0], s[1], s[2], s[3]));
-    put_strided(&c, type, SHAPE(s[0], s[1], s[2], s[3]), strides);
+    put_strided(&c, IN, type, SHAPE(s[0], s[1], s[2], s[3]), strides);
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -126,15 +127,93 @@ static void long_segments_of_transposed_rows(const target *t) {
   sb_close(ctx);
 }
 
-/* More indices than a block takes, and more columns than a strip has. */
-static void rows_gathered_from_a_transposed_matrix(const target *t) {
-  enum { ROWS = 50, WIDTH = 131, PICKS = 1030 };
+static void short_segments_of_a_few_transposed_rows(const target *t) {
+  enum { ROWS = 5, WIDTH = 70, SEGMENTS = 2 };
   sb_context *ctx = open_eager_target(t);
-  call c = {GATHER};
-  put_dense(&c, OUT, SB_F32, SHAPE(PICKS, WIDTH));
-  put_matrix(&c, IN, SB_F32, ROWS, WIDTH, true);
-  const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(PICKS));
-  for (int64_t i = 0; i < PICKS; i++) set_number(indices, i, (i * 7 + i / ROWS) % ROWS);
+  for (int scans = 0; scans < 2; scans++) {
+    call c = {scans ? SEGMENT_SCAN : SEGMENT_REDUCE, SB_SUM};
+    put_dense(&c, OUT, SB_F32, SHAPE(scans ? ROWS : SEGMENTS, WIDTH));
+    draw_around(put_matrix(&c, IN, SB_F32, ROWS, WIDTH, true), 0, 100);
+    const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(SEGMENTS + 1));
+    for (int64_t s = 0; s <= SEGMENTS; s++) set_number(offsets, s, s * s);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Each of two batches has its own indices. Half the calls have a bad one. */
+static void gathered_rows_whose_elements_lie_apart(const target *t) {
+  static const struct {
+    int64_t rows, width, picks, leap; /* from one index to the next */
+    int64_t in[3], out[3];            /* the strides */
+  } cases[] = {
+      {7, 300, 9, 3, {2100, 1, 7}, {2700, 300, 1}},      /* a panel for each thread */
+      {5, 200, 6, 3, {1, 2, 10}, {1200, 200, 1}},        /* with the batches in it */
+      {150, 70, 70, 67, {10500, 1, 150}, {4900, 70, 1}}, /* a shared panel */
+      {150, 70, 70, 2, {10500, 1, 150}, {4900, 70, 1}},  /* close indices, and so tiles */
+      {40, 5, 300, 7, {400, 10, 2}, {1500, 5, 1}},       /* tiles of compact rows */
+      {40, 9, 30, 7, {360, 9, 1}, {270, 1, 30}},         /* that leave transposed */
+      {5, 200, 6, 3, {1000, 1, 5}, {1200, 1, 6}},        /* short columns on both sides */
+      {90, 11, 150, 7, {990, 1, 90}, {1650, 1, 150}},    /* and long ones */
+  };
+  static const sb_dtype types[] = {SB_U8, SB_I16, SB_F64};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * 2; k++) {
+    const int n = k / 2;
+    const sb_dtype type = types[k % COUNT_OF(types)];
+    const int64_t rows = cases[n].rows, picks = cases[n].picks;
+    call c = {GATHER, .axis = 1, .batch_dims = 1, .mode = SB_INDEX_ZERO};
+    put_strided(&c, OUT, type, SHAPE(2, picks, cases[n].width), cases[n].out);
+    put_strided(&c, IN, type, SHAPE(2, rows, cases[n].width), cases[n].in);
+    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(2, picks));
+    for (int64_t i = 0; i < 2 * picks; i++) set_number(indices, i, (i * cases[n].leap + i / rows) % rows);
+    if (k % 2) set_number(indices, picks + 2, rows);
+    add_dense(&c, SB_I64, SCALAR);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Reversed or stepped elements are packed and compacted, and rows with gaps between them are read as a mapping. */
+static void strided_elements_selected(const target *t) {
+  static const int64_t strides[][2] = {{140, 2}, {75, 1}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(strides); k++) {
+    call c = {SELECT};
+    put_dense(&c, OUT, SB_I16, SHAPE(630));
+    put_dense(&c, COUNT, SB_I64, SCALAR);
+    put_strided(&c, IN, SB_I16, SHAPE(9, 70), strides[k]);
+    const array *mask = put_dense(&c, MASK, SB_BOOL, SHAPE(9, 70));
+    for (int64_t i = 0; i < 630; i++) set_number(mask, i, i * i % 7 < 3);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void histograms_of_columns(const target *t) {
+  static const struct {
+    int64_t shape[3], strides[3], bins;
+  } cases[] = {{{1, 600, 5}, {0, 5, 1}, 40},    /* padded rows of counters */
+               {{9, 2, 20}, {1, 9, 18}, 2},     /* tiny histograms, whose order in the output is another */
+               {{1, 70, 37}, {0, 37, 1}, 420}}; /* too many bins for tables, so neighbours take turns */
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases); k++) {
+    const int64_t *s = cases[k].shape;
+    call c = {HISTOGRAM, .axis_count = 1, .axes = {1}, .low = 20, .high = 180};
+    put_dense(&c, OUT, SB_I32, SHAPE(s[0], s[2], cases[k].bins));
+    draw_around(put_strided(&c, IN, k ? SB_F32 : SB_U8, SHAPE(s[0], s[1], s[2]), cases[k].strides), 100, 100);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void short_rows_of_queries_in_one_sorted_vector(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  call c = {SEARCHSORTED};
+  put_dense(&c, OUT, SB_I32, SHAPE(400, 3));
+  const array *sorted = put_dense(&c, IN, SB_F32, SHAPE(50));
+  for (int64_t i = 0; i < 50; i++) set_number(sorted, i, 4 * i);
+  draw_around(put_strided(&c, QUERIES, SB_F32, SHAPE(400, 3), (int64_t[]){4, 1}), 100, 100);
   CHECK_CALL(ctx, &c);
   sb_close(ctx);
 }
@@ -158,7 +237,11 @@ const test cpu_shape_tests[] = {
     TEST(axes_in_any_order, ON_CPU),
     TEST(copies_across_the_inputs_runs, ON_CPU),
     TEST(long_segments_of_transposed_rows, ON_CPU),
-    TEST(rows_gathered_from_a_transposed_matrix, ON_CPU),
+    TEST(short_segments_of_a_few_transposed_rows, ON_CPU),
+    TEST(gathered_rows_whose_elements_lie_apart, ON_CPU),
+    TEST(strided_elements_selected, ON_CPU),
+    TEST(histograms_of_columns, ON_CPU),
+    TEST(short_rows_of_queries_in_one_sorted_vector, ON_CPU),
     TEST(long_histograms_with_few_bins, ON_CPU),
     {0},
 };

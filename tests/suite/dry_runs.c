@@ -19,8 +19,10 @@ static int64_t launches_mark(const sb_context *ctx) {
   return queue->index_checks + queue->device->state_count + queue->device->states[0].epoch;
 }
 
-/* The CPU's figure is an upper bound for these, whose scratch depends on offsets or on counts of their own. */
-static bool depends_on_data(operation o) {
+/* The CPU's figure is an upper bound for these, whose scratch depends on offsets, indices or their own counts. */
+static bool depends_on_data(const call *c) {
+  const operation o = c->operation;
+  if (o == GATHER || o == SELECT || o == PARTITION) return !is_dense(&c->arrays[IN]);
   static const char *const words[] = {"segment", "scatter", "weighted", "unique", "coo_to", "transpose"};
   for (int i = 0; i < COUNT_OF(words); i++) {
     if (strstr(operation_name(o), words[i])) return true;
@@ -50,7 +52,7 @@ static size_t compare_with_real_call(sb_context *ctx, watched_allocator *w, call
   CHECK(verify_outcome(ctx, &c, issue_call(ctx, &c)));
   CHECK_EQUAL(kernels_mark(ctx), kernels);
   CHECK_EQUAL(sb_scratch_bytes(ctx), w->peak_bytes);
-  if (!ctx->has_streams && depends_on_data(c.operation) ? foreseen < w->peak_bytes : foreseen != w->peak_bytes) {
+  if (!ctx->has_streams && depends_on_data(&c) ? foreseen < w->peak_bytes : foreseen != w->peak_bytes) {
     print_call(&c);
     STOP("the dry run reported %zu bytes of scratch, and the call took %zu", foreseen, w->peak_bytes);
   }

@@ -1,0 +1,36 @@
+/* What the ways to gather share. Where the elements of a row are not adjacent, the axis along which they lie, and the
+   index stands still, gives the *columns*. The points of the other axes are *picks*. */
+#ifndef SB_CPU_GATHER_H
+#define SB_CPU_GATHER_H
+
+#include <stdatomic.h>
+
+#include "cpu/device.h"
+#include "cpu/move.h"
+#include "cpu/tiling.h"
+
+#define NO_ROW INT64_MIN /* in place of an offset: the result is zeros */
+
+typedef struct gather_call {
+  const sb_context *ctx;
+  const gather_task *task;
+  i64 stream_run;
+  _Atomic i64 *first_bad;
+} gather_call;
+
+/* However narrow a row is, a whole cache line is read for it. */
+INLINE int threads_to_gather(const gather_call *call, double points) {
+  return threads_for(call->ctx, points * (2 * (double)call->task->width + CACHE_LINE));
+}
+
+/* Gives the offset in params of each point's row, and notes bad indices. Says whether there were none. */
+bool resolve_indices(const gather_call *call, const tiling *blocks, const place *at, i64 *restrict sources);
+
+/* Reads params where it lies. */
+void gather_directly(const gather_call *call);
+
+/* These two do nothing, and return false, unless they suit the layout. */
+bool gather_by_columns(const gather_call *call);
+bool gather_through_panels(sb_context *ctx, const gather_call *call);
+
+#endif
