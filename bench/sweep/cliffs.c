@@ -90,8 +90,8 @@ static void print_operation(const row *rows, int count, int printed) {
 
 static void print_rows(const rig *on, row *rows, int count, int printed) {
   qsort(rows, (size_t)count, sizeof *rows, worst_first);
-  printf("\n%s\nFloor: %.1f GB/s. Columns: floor speed, time by byte against the like, us.\n", sb_describe(on->ctx),
-         1e-9 * on->floor);
+  printf("\n%s%s%s\nFloor: %.1f GB/s. Columns: floor speed, time by byte against the like, us.\n", sb_describe(on->ctx),
+         on->changes ? ", with " : "", on->changes ? on->changes : "", 1e-9 * on->floor);
   for (int first = 0, end = 0; first < count; first = end) {
     while (end < count && rows[end].c->operation == rows[first].c->operation) end++;
     print_operation(rows + first, end - first, printed);

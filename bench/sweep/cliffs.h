@@ -4,13 +4,12 @@
 
 #include "rig.h"
 
-enum { MOST_DEVICES = 2 };
+enum { MOST_DEVICES = 10 };
 
 typedef struct sweep_options {
-  const char *devices[MOST_DEVICES];
+  const char *devices[MOST_DEVICES], *changes[MOST_DEVICES]; /* each further tuning counts as a device */
   int device_count;
   const char *only; /* NULL, or between bars an operation's name, with ":" and a number for one case of it */
-  const char *changes;
   int64_t seed;
   int cases, rows; /* for each operation */
 } sweep_options;

@@ -13,7 +13,7 @@ static const char usage[] =
     "  --only   these operations, or single cases of them\n"
     "  --cases  for each operation, 200 by default\n"
     "  --rows   how many of each operation's worst to print, 5 by default\n"
-    "  --tune   NAME=VALUE,... for fields of src/gpu/tuning.h\n";
+    "  --tune   time the GPU again with NAME=VALUE,... for fields of src/gpu/tuning.h; may be repeated\n";
 
 _Noreturn static void refuse(const char *what, const char *text) {
   fprintf(stderr, "sweep: %s \"%s\"\n%s", what, text, usage);
@@ -41,7 +41,7 @@ int count_chosen(const sweep_options *options) {
 int open_rigs(rig *rigs, const sweep_options *options, int64_t elements, int64_t bytes) {
   int count = 0;
   for (int d = 0; d < options->device_count; d++)
-    count += open_rig(&rigs[count], options->devices[d], options->changes, elements, bytes);
+    count += open_rig(&rigs[count], options->devices[d], options->changes[d], elements, bytes);
   return count;
 }
 
@@ -59,7 +59,9 @@ static void take_option(sweep_options *options, const char *name, const char *va
   } else if (strcmp(name, "--cases") == 0) {
     options->cases = number_from(value, 1);
   } else if (strcmp(name, "--tune") == 0) {
-    options->changes = value;
+    if (options->device_count == MOST_DEVICES) refuse("there are too many tunings at", value);
+    options->devices[options->device_count] = "cuda";
+    options->changes[options->device_count++] = value;
   } else if (strcmp(name, "--seed") == 0) {
     options->seed = number_from(value, 0);
   } else if (strcmp(name, "--rows") == 0) {
@@ -77,7 +79,7 @@ static bool take_word(char ***rest, const char *word) {
 
 int main(int argc, char **argv) {
   char **rest = argv + (argc > 0);
-  sweep_options options = {{"cuda", "cpu"}, 2, .seed = 1, .cases = 200, .rows = 5};
+  sweep_options options = {{"cuda", "cpu"}, .device_count = 2, .seed = 1, .cases = 200, .rows = 5};
   bool growth = take_word(&rest, "growth");
   if (take_word(&rest, "gpu")) options.device_count = 1;
   if (take_word(&rest, "cpu")) options.devices[0] = "cpu", options.device_count = 1;
