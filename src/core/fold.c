@@ -1,5 +1,7 @@
 #include "core/fold.h"
 
+#include "core/fold_loop.h"
+
 void order_axes(folding *f, const int64_t *shape, axis_set chosen, const int64_t *lead) {
   f->count = 0;
   for (; chosen; chosen &= chosen - 1) {
@@ -73,6 +75,16 @@ int64_t lay_densely(view *v, const folding *f, int64_t stride) {
     stride *= a->length;
   }
   return stride;
+}
+
+void copy_of_lines(const lines *l, copy_task *copy) {
+  const int64_t shape[] = {l->outer, l->length, l->inner};
+  const int64_t out[] = {l->out.outer, l->out.axis, l->out.inner}, in[] = {l->in.outer, l->in.axis, l->in.inner};
+  int64_t offsets[2];
+  *copy = (copy_task){.out_type = l->out.type, .in_type = l->in.type};
+  fold_loop(&copy->loop, shape, 3, (const int64_t *[]){out, in}, 2, NO_CUT, offsets);
+  copy->out = l->out.data + offsets[COPY_OUT];
+  copy->in = l->in.data + offsets[COPY_IN];
 }
 
 void split_into_words(copy_task *task, int64_t step) {

@@ -59,6 +59,9 @@ int64_t folded_strides(const folding *f, const int64_t *strides, int64_t *folded
    come outside them. */
 int64_t lay_densely(view *v, const folding *f, int64_t stride);
 
+/* A copy of the lines' input to their output. */
+void copy_of_lines(const lines *l, copy_task *copy);
+
 /* Turns a copy's opaque elements into the widest words that their addresses allow, along one more axis. `step` is 1 if
    the input has a word for each, and 0 if one word serves all. */
 void split_into_words(copy_task *task, int64_t step);

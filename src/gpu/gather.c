@@ -1,8 +1,15 @@
+#include <string.h>
+
 #include "element/index.h"
 #include "gpu/mailbox.h"
 #include "gpu/walk_plan.h"
 
 extern const kernel_source gather_source;
+
+enum {
+  LEAST_STRIPS = 4,    /* since the last may be nearly empty */
+  NARROWEST_SHARE = 8, /* of the widest strip */
+};
 
 /* The widest access that every row allows. */
 static int word_of(const gather_task *task) {
@@ -18,6 +25,25 @@ static void add_word_axis(loop *l, int cut_axis, int word, int64_t words) {
   l->shape[axis] = words;
   l->strides[GATHER_OUT][axis] = l->strides[GATHER_PARAMS][axis] = word;
   l->strides[GATHER_INDICES][axis] = l->strides[GATHER_POSITION][axis] = 0;
+}
+
+/* Where params lie by columns and out by rows, each row of out would read all of params. So all indices go through
+   one strip of columns before the next, which the caches then hold. Returns the new axis of the strips, or -1. */
+static int add_strip_axis(loop *l, int64_t row_stride, int widest) {
+  int last = l->rank - 1, axis = last;
+  while (axis && !l->strides[GATHER_PARAMS][axis - 1]) axis--;
+  if (axis == last || l->strides[GATHER_POSITION][last] || l->shape[last] / LEAST_STRIPS < widest / NARROWEST_SHARE)
+    return -1;
+  if (magnitude(row_stride) >= magnitude(l->strides[GATHER_PARAMS][last])) return -1;
+  int64_t strip = lesser(power_that_fits(l->shape[last], LEAST_STRIPS), widest);
+  for (int k = 0; k <= LOOP_OPERANDS; k++) {
+    int64_t *entries = k < LOOP_OPERANDS ? l->strides[k] : l->shape;
+    memmove(entries + axis + 1, entries + axis, (size_t)(l->rank - axis) * sizeof *entries);
+    entries[axis] = entries[l->rank];
+  }
+  coarsen(l, LOOP_OPERANDS, axis, strip, divide_up(l->shape[axis], strip));
+  l->shape[l->rank++] = strip;
+  return axis;
 }
 
 static explanation *explanation_in(int mode) {
@@ -38,6 +64,8 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   int word = word_of(task);
   bool several_words = task->width > word;
   if (several_words) add_word_axis(&l, cut_axis, word, task->width / word);
+  int strip_axis = several_words || cut_axis == l.rank - 1 ? -1 : add_strip_axis(&l, task->row_stride, t->gather_strip);
+  if (strip_axis >= 0 && cut_axis >= strip_axis) cut_axis++;
 
   gather_arguments a;
   walk w = plan_walk(t, &l, LOOP_OPERANDS, a.axes);
@@ -49,6 +77,7 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
       {"MODE", task->mode == SB_INDEX_ERROR ? SB_INDEX_ZERO : task->mode},
       {"LIMITED", is_limited},
       {"CUT_AXIS", cut_axis > 0 ? cut_axis : -1},
+      {"STRIP_AXIS", strip_axis},
       {"RANK", w.rank},
       {"FAR", w.far},
       {"ITEMS", items},
@@ -73,6 +102,7 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   a.params = task->params;
   a.indices = task->indices;
   a.items = w.items;
+  a.columns = task->loop.shape[task->loop.rank - 1];
   a.rows = task->rows;
   a.row_stride = task->row_stride;
   a.first_position = task->first_position;

@@ -18,15 +18,24 @@ typedef struct histogram_plan {
   bool dense;
 } histogram_plan;
 
+static bool has_columns(const histogram_arguments *a) {
+  return a->in.inner && (!a->in.axis || magnitude(a->in.inner) < magnitude(a->in.axis));
+}
+
 static void choose_table(const histogram_task *task, histogram_plan *p) {
   histogram_arguments *a = &p->arguments;
   int64_t bins = greater(task->bins.count, 1), length = task->lines.length;
   bool has_bytes = SIZE_OF(task->lines.in.type) == 1 && task->bins.kind != BINS_OF_VALUES && length >= BYTE_VALUES;
   int64_t windows = has_bytes ? 1 : divide_up(bins, p->counters);
-  bool is_sparse = windows > MOST_WINDOWS || (!has_bytes && length < bins / 8);
+  /* A window holds one line, and that of a column reads its neighbours too. */
+  int64_t sharers =
+      windows > 1 && has_columns(a) ? lesser(a->inner, divide_up(SECTOR_BYTES, magnitude(a->in.inner))) : 1;
+  bool is_sparse = windows * sharers > MOST_WINDOWS || (!has_bytes && length < bins / 8);
   p->table = is_sparse ? TABLE_CACHE : has_bytes ? TABLE_BYTES : windows > 1 ? TABLE_WINDOW : TABLE_BINS;
   a->windows = is_sparse ? 1 : (u32)windows;
   a->window_bins = has_bytes ? BYTE_VALUES : (u32)divide_up(bins, a->windows);
+  /* Lanes count neighbouring columns, whose equal values then meet in no bank. */
+  if (has_columns(a) && !is_sparse && a->window_bins < p->counters / 2) a->window_bins |= 1;
 }
 
 /* Where the lines of one outer index are far less than a job, it takes those of several, up to `most`. */
@@ -46,7 +55,7 @@ static void choose_group(const histogram_task *task, int64_t least_job, int64_t 
   int64_t size = SIZE_OF(task->lines.in.type), length = a->in.length;
   int64_t fitting = greater((p->table == TABLE_CACHE ? LARGEST_JOB : p->counters) / a->window_bins, 1);
   int64_t most = lesser(a->inner, fitting);
-  bool is_columns = a->in.inner && (!a->in.axis || magnitude(a->in.inner) < magnitude(a->in.axis));
+  bool is_columns = has_columns(a);
   int64_t wanted = greater(lesser(a->outer * a->inner * length / processors, 8 * least_job), least_job) / length;
   int64_t together = lesser(most, is_columns ? greater(wanted, least_job / THREAD_ELEMENTS) : greater(wanted, 1));
   a->groups = divide_up(a->inner, together);

@@ -24,7 +24,7 @@ typedef struct setting {
   int value;
 } setting;
 
-enum { MOST_SETTINGS = 24 };
+enum { MOST_SETTINGS = 26 };
 
 typedef struct kernel {
   void *function;

@@ -20,10 +20,7 @@ typedef struct rows_plan {
 } rows_plan;
 
 static void add_axis(loop *l, int64_t length, int64_t out_stride, int64_t in_stride) {
-  if (l->rank && length == 1) return;
-  l->shape[l->rank] = length;
-  l->strides[SCATTER_OUT][l->rank] = out_stride;
-  l->strides[SCATTER_IN][l->rank++] = in_stride;
+  if (!l->rank || length != 1) append_loop(l, length, out_stride, in_stride);
 }
 
 static bool has_packs(const side *s, int wide) {

@@ -8,13 +8,13 @@
 extern const kernel_source segment_reduce_source, segment_scan_source;
 
 enum {
-  SECTOR_BYTES = 32,
   USUAL_LEVELS = 6, /* of the tree within a piece, */
   MOST_LEVELS = 10, /* and where narrow elements have wide accumulators, whose partials would take too much scratch */
   LEAST_VECTOR_ROW = 64,       /* bytes: lanes take vectors of rows from this width on */
   MIXED_SIDE = 8,              /* columns that go together where one side lies by rows and the other by columns */
   SPREAD_COLUMNS = 4,          /* of a lane, in wide rows that have no vectors, */
-  SPREAD_LENGTH = 4,           /* where segments have at most so many rows on average */
+  SPREAD_LENGTH = 4,           /* where segments have at most so many rows on average, */
+  FEW_ROWS = 16,               /* or there are at most so many in all */
   LANES_AHEAD = 128,           /* segments past the last that a warp may number */
   SCRATCH_SHARE = 16,          /* partials stay under 1 / 16 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
@@ -42,7 +42,7 @@ static void follow_columns(const sb_context *ctx, bool is_scan, segment_plan *p)
   bool writes_much = is_scan || (!task->scatter && task->segments.count > task->rows / MIXED_SIDE);
   bool in = lies_by_columns(&task->in), out = writes_much ? lies_by_columns(&task->out) : in;
   if (!in && !out) return;
-  int64_t step = (int64_t)properties_of(ctx)->lanes * queue_of(ctx)->tuning.segment_run / 2;
+  int64_t step = task->rows <= FEW_ROWS ? INT16_MAX : queue_of(ctx)->tuning.segment_filling;
   int64_t filling = lesser(step >> log_up(lesser(greater(task->rows, 1), step)), properties_of(ctx)->lanes);
   p->side = 1 << log_up(lesser(task->width, greater(filling, in == out ? 1 : MIXED_SIDE)));
   p->wide = 1;
@@ -51,10 +51,10 @@ static void follow_columns(const sb_context *ctx, bool is_scan, segment_plan *p)
 /* With one column a lane, a segment of a few rows has too few loads to be worth its wait. */
 static bool spreads(const sb_context *ctx, const segment_plan *p) {
   const segment_task *task = p->task;
-  if (p->wide > 1 || task->scatter || task->op >= OP_LOGSUMEXP || p->accumulator_bytes > (int)sizeof(u32)) return false;
-  return task->in.inner == BYTES_OF(task->in.type) && task->out.inner == BYTES_OF(task->out.type) &&
-         p->side == properties_of(ctx)->lanes && task->width >= (int64_t)p->side * SPREAD_COLUMNS &&
-         !task->segments.count_limit.at && task->rows <= SPREAD_LENGTH * task->segments.count;
+  if (p->wide > 1 || task->op >= OP_LOGSUMEXP || p->accumulator_bytes > (int)sizeof(u32)) return false;
+  int64_t segments = task->scatter ? task->scatter->rows : task->segments.count_limit.at ? 0 : task->segments.count;
+  return p->side == properties_of(ctx)->lanes && task->width >= (int64_t)p->side * SPREAD_COLUMNS &&
+         (task->rows <= FEW_ROWS || task->rows / SPREAD_LENGTH <= segments);
 }
 
 static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {
@@ -138,7 +138,9 @@ static sb_status get_walk_kernel(sb_context *ctx, const segment_plan *p, bool is
       {"PIECE_LEVELS", p->piece_levels},
       {"SIDE", p->side},
       {"WIDE", p->wide},
-      {"SPREAD", p->spread},
+      {"SPREAD", !p->spread                                                ? 0
+                 : has_vectors(&task->in, 1) && has_vectors(&task->out, 1) ? SPREAD_DENSE
+                                                                           : SPREAD_ANY},
       {"RUN", p->run},
       {"IN_TURNED", !task->positions && is_turned(p, &task->in)},
       {"OUT_TURNED", is_scan && is_turned(p, &task->out)},

@@ -7,7 +7,7 @@ extern const kernel_source runs_source, select_source;
 
 typedef struct sift_plan {
   bool far, dense, holds;
-  int threads, blocks_each;
+  int threads, blocks_each, parts;
   int64_t tiles, blocks;
 } sift_plan;
 
@@ -36,6 +36,12 @@ static void attach(sift_arguments *a, const launch_state *state) {
   a->epoch = state->epoch;
 }
 
+static bool has_vectors_of_flags(const sb_context *ctx, const select_task *task) {
+  const strand *flags = &task->flags;
+  return SIZE_OF(flags->type) == 1 && flags->step == 1 && (uintptr_t)flags->data % VECTOR_BYTES == 0 &&
+         !mapping_at(ctx, flags->data);
+}
+
 /* Unless it `writes`, the kernel only counts. */
 static sb_status get_select_kernel(sb_context *ctx, const select_task *task, const sift_plan *p, bool writes, int word,
                                    kernel *found) {
@@ -44,8 +50,8 @@ static sb_status get_select_kernel(sb_context *ctx, const select_task *task, con
   const setting settings[] = {
       {"IN", SIZE_OF(task->flags.type) == 1 ? TYPE_U8 : task->flags.type},
       {"DENSE", p->dense},
-      {"VECTORS",
-       p->dense && SIZE_OF(task->flags.type) == 1 && (uintptr_t)task->flags.data % VECTOR_BYTES == 0 && !is_mapped},
+      {"VECTORS", has_vectors_of_flags(ctx, task)},
+      {"PARTS", p->parts},
       {"FAR", p->far},
       {"PARTITION", writes && task->partition},
       {"HOLDS", writes && p->holds},
@@ -54,7 +60,7 @@ static sb_status get_select_kernel(sb_context *ctx, const select_task *task, con
       {"ROWS_DENSE", one_word && task->in_step == word && task->out.step == word},
       {"OUT", writes && !word ? task->out.type : 0},
       {"RANK", writes && !word ? task->rank : 1},
-      {"ITEMS", (int)greater(t->select_items * 4 / greater(word, one_word ? 4 : 8), 1)},
+      {"ITEMS", (int)greater(t->select_items * 4 / greater(word, one_word ? 4 : 8) / (p->parts ? 2 : 1), 1)},
       {"BLOCKS", p->blocks_each},
       {"LOAD_HINT", is_mapped ? t->predicate_hint : t->load_hint},
       {"ROW_HINT", t->select_hint},
@@ -118,8 +124,13 @@ sb_status gpu_select(sb_context *ctx, const select_task *task) {
 
   kernel counter, k;
   launch_state state;
+  if (writes && !task->partition && plan.tiles <= FEW_TILES && has_vectors_of_flags(ctx, task)) {
+    plan.parts = queue_of(ctx)->tuning.select_parts;
+    plan.blocks = plan.tiles * plan.parts;
+  }
   if (counts_first) TRY(get_select_kernel(ctx, task, &plan, false, 0, &counter));
   TRY(get_select_kernel(ctx, task, &plan, writes, word, &k));
+  if (plan.parts) return launch_select(ctx, k, &plan, &a, rank);
   size_t words = slot_words(&plan, 1);
   TRY(take_state(ctx, (state_sizes){sizeof(u32), (words << counts_first) * sizeof(u64), sizeof(i64)}, &state));
   attach(&a.sift, &state);

@@ -32,6 +32,8 @@ static bool is_columns(const line_side *s, int64_t length) {
   return s->inner && (length == 1 || magnitude(s->inner) < magnitude(s->axis));
 }
 
+static bool is_along(int move) { return move == MOVE_FORWARD || move == MOVE_BACK; }
+
 static bool is_aligned(int64_t bits, int64_t bytes) { return bits % lesser(bytes, VECTOR_BYTES) == 0; }
 
 static bool moves_along(const line_side *s, int size, int run) {
@@ -115,6 +117,17 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
   }
 }
 
+static void count_tiles(tile_plan *p) {
+  line_arguments *a = &p->arguments;
+  int span_log = log_up(longest(p));
+  int64_t rows = rows_of(p, p->threads);
+  p->is_short = longest(p) <= rows;
+  p->strips = p->numbering == LINES_NARROW ? a->lines / (i64)a->inner.value
+                                           : divide_up(a->lines - p->overlap, (int64_t)p->side * p->wide - p->overlap);
+  p->tiles = p->is_short ? divide_up(p->strips, rows >> span_log) : p->strips * divide_up(longest(p), rows);
+  a->span_log = p->is_short ? (u32)span_log : 0;
+}
+
 static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_side, int most_run) {
   line_arguments *a = &p->arguments;
   int span_log = log_up(longest(p));
@@ -129,28 +142,26 @@ static void shape_tile(tile_plan *p, const gpu_tuning *t, int items, int most_si
   if (reads_columns || (p->is_scan && is_columns(&a->out, longest(p)))) shape_columns(p, t, items, most_side);
   p->run = (int)lesser(lesser(p->run, most_run), (int64_t)1 << span_log);
   p->runs = items >> log_up((int64_t)p->wide * p->run);
-
-  int64_t rows = rows_of(p, p->threads);
-  p->is_short = longest(p) <= rows;
-  p->strips =
-      p->numbering == LINES_NARROW ? a->lines / (i64)a->inner.value : divide_up(a->lines, (int64_t)p->side * p->wide);
-  p->tiles = p->is_short ? divide_up(p->strips, rows >> span_log) : p->strips * divide_up(longest(p), rows);
-  a->span_log = p->is_short ? (u32)span_log : 0;
+  count_tiles(p);
 }
 
 size_t slot_bytes(const tile_plan *plan) {
   return (size_t)(plan->tiles - plan->strips) * (size_t)(plan->side * plan->wide * 2 * plan->accumulator_bytes);
 }
 
+static bool has_few_slots(const tile_plan *p) {
+  const line_arguments *a = &p->arguments;
+  return slot_bytes(p) <= (size_t)(a->lines * a->in.length * BYTES_OF(p->in_type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
+}
+
 /* A narrower tile is taller, and so has fewer slots for its elements. */
 static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items, int most_run) {
   line_arguments *a = &p->arguments;
   int lanes = queue->device->properties.lanes;
-  size_t allowed = (size_t)(a->lines * a->in.length * BYTES_OF(p->in_type)) / SCRATCH_SHARE + SCRATCH_ALLOWANCE;
   for (int most_side = lanes;; most_side /= 2) {
     shape_tile(p, &queue->tuning, items, most_side, most_run);
     TRY(check_blocks(p->tiles));
-    if (!p->is_scan || p->is_short || most_side == 1 || slot_bytes(p) <= allowed) break;
+    if (!p->is_scan || p->is_short || most_side == 1 || has_few_slots(p)) break;
   }
   p->in_move = choose_move(p, &a->in, BYTES_OF(p->in_type), lanes);
   p->out_move = choose_move(p, &a->out, BYTES_OF(p->out_type), lanes);
@@ -158,9 +169,11 @@ static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items, int m
 }
 
 /* There is room for a parked tile or a staged one, and for a pool of runs that are vectors. */
-static bool crowds_shared_memory(const tile_plan *p) {
+static bool crowds_shared_memory(const tile_plan *p, const gpu_tuning *t) {
   bool is_staged = p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED;
-  return (p->is_scan && !p->is_short && is_staged) || (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
+  bool has_room = moved_size(p) <= t->roomy_stage && p->op < OP_LOGSUMEXP;
+  return (p->is_scan && !p->is_short && is_staged && !has_room) ||
+         (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
 }
 
 static bool comes_in_scraps(int type) { return ALIGNMENT_OF(type) < lesser(BYTES_OF(type), 4); }
@@ -186,7 +199,7 @@ static bool is_shifted(const tile_plan *p) {
 
 /* By how many times the way that its input moves lets a tile grow. */
 static int packing_of(const tile_plan *p) {
-  if (p->in_move == MOVE_FORWARD || p->in_move == MOVE_BACK || is_shifted(p)) return p->run;
+  if (is_along(p->in_move) || is_shifted(p)) return p->run;
   if (p->in_move == MOVE_ACROSS) return p->wide;
   return p->in_move == MOVE_STAGED ? 2 : 1;
 }
@@ -220,6 +233,35 @@ static void narrow_block(tile_plan *p, const gpu_queue *queue, int items) {
   narrower.blocks_each *= 2;
   if (moved_size(p) > 1 || p->out_move != MOVE_STAGED || p->op >= OP_LOGSUMEXP) return;
   if (fit_tile(&narrower, queue, items, p->run) == SB_OK && narrower.is_short) *p = narrower;
+}
+
+static void adopt_if_it_fits(tile_plan *p, tile_plan changed) {
+  count_tiles(&changed);
+  if (changed.tiles <= INT32_MAX / 2 && has_few_slots(&changed)) *p = changed;
+}
+
+/* A sector of memory that two blocks write in part costs as much as five whole ones. Wider strips have fewer of
+   those, and strips that overlap have none, but they read what their neighbours write in place. */
+static void spare_cut_sectors(const sb_context *ctx, tile_plan *p) {
+  const gpu_tuning *t = &queue_of(ctx)->tuning;
+  const line_arguments *a = &p->arguments;
+  int size = BYTES_OF(p->out_type);
+  if (p->is_short || p->is_limited || p->op >= OP_LOGSUMEXP || p->numbering == LINES_NARROW) return;
+  if (p->out_move != MOVE_ACROSS || ((intptr_t)a->out.data | a->out.axis | a->out.outer) % SECTOR_BYTES == 0) return;
+  if (p->wide == 1 && p->runs == 1 && p->run > 1 && a->lines >= t->spread_lines && !is_along(p->in_move) &&
+      2 * p->side * p->accumulator_bytes <= STRIP_ACCUMULATORS) {
+    tile_plan wider = *p;
+    wider.is_spread = true;
+    wider.wide = 2;
+    wider.run /= 2;
+    wider.in_move = wider.out_move = MOVE_EACH;
+    adopt_if_it_fits(p, wider);
+  }
+  tile_plan overlapping = *p;
+  overlapping.overlap = SECTOR_BYTES / size;
+  bool is_apart = a->in.data != a->out.data && !mapping_at(ctx, a->in.data);
+  if (is_apart && p->strips > 1 && p->side * p->wide >= t->overlap_share * overlapping.overlap)
+    adopt_if_it_fits(p, overlapping);
 }
 
 static int blocks_without_spills(const tile_plan *p) {
@@ -261,11 +303,12 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
     lengthen_tile(plan, queue_of(ctx), items);
   if (plan->is_scan) (plan->is_short ? narrow_block : widen_block)(plan, queue_of(ctx), items);
-  if (crowds_shared_memory(plan)) {
+  if (crowds_shared_memory(plan, t)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;
     TRY(fit_tile(plan, queue_of(ctx), items, plan->run));
   }
+  if (plan->is_scan) spare_cut_sectors(ctx, plan);
   /* A vector that holds parts of elements would apply their map for each part. */
   if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && is_mapped) plan->in_move = MOVE_EACH;
   plan->blocks_each = blocks_without_spills(plan);
@@ -304,6 +347,8 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"OP", p->op},
       {"SIDE", p->side},
       {"WIDE", p->wide},
+      {"SPREAD", p->is_spread},
+      {"OVERLAP", p->overlap},
       {"RUN", p->run},
       {"RUNS", p->runs},
       {"LINES", p->numbering},

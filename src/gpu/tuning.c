@@ -12,6 +12,9 @@ static const gpu_tuning hopper = {
     .packed_bytes = 128,
     .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
+    .spread_lines = 128,
+    .overlap_share = 4,
+    .roomy_stage = 1,
     .costly_bytes = 12,
     .scan_strip = 256,
     .reduce_strip = 256,
@@ -19,6 +22,7 @@ static const gpu_tuning hopper = {
     .narrow_run = 8,
     .column_run = 32,
     .reduce_chunks = 4, /* all at once; with 16, the last block's joins cost a sum of columns 3% */
+    .staged_chunks = 32,
     .walk_threads = 256,
     .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .limited_blocks = 12,
@@ -27,7 +31,9 @@ static const gpu_tuning hopper = {
     .fill_items = 4,
     .gather_items = 8,
     .gather_vectors = 4,
+    .gather_strip = 128,
     .square_edge = 64,
+    .odd_stretch = 2,
     .add_group = 8,
     .add_parts = 8,
     .add_few = 1024,
@@ -35,6 +41,7 @@ static const gpu_tuning hopper = {
     .segment_warps = 32,
     .segment_run = 16,
     .segment_long = 512, /* which makes long segments 2% faster */
+    .segment_filling = 1024,
     .segment_pieces = 4,
     .segment_waves = 2, /* with 1, one huge segment among short ones takes 12% longer */
     .sift_threads = 256,
@@ -42,6 +49,7 @@ static const gpu_tuning hopper = {
     .holding_blocks = 4,
     .runs_blocks = 4,
     .select_items = 16,
+    .select_parts = 8,
     .table_threads = 1024,
     .table_bytes = 128 << 10,
     .count_vectors = 4,
@@ -91,6 +99,7 @@ static const gpu_tuning hopper = {
    lanes, all the blocks on a processor share 64 KiB, and 512 registers for each of 256 threads. */
 static void fit_amd_64(gpu_tuning *t) {
   t->most_threads = t->tile_threads;
+  t->roomy_stage = 0;
   t->add_parts = 4;
   t->tile_items = 16;
   t->tile_bytes = t->packed_bytes = 64; /* so that three parked tiles fit */
@@ -114,6 +123,7 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->tile_threads = t->walk_threads = t->segment_threads = t->sift_threads = t->table_threads = 64;
   t->limited_blocks = t->select_blocks = t->holding_blocks = t->runs_blocks = 2;
   t->segment_warps = t->segment_run = t->select_items = 4;
+  t->select_parts = 3;
   t->segment_long = 64;
   t->top_threads = 64;
   t->top_items = 8;
@@ -140,9 +150,12 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->most_threads = 128;
   t->scan_blocks = t->reduce_blocks = 1;
   t->scan_strip = t->reduce_strip = 128;
-  t->reduce_chunks = 24;
+  t->reduce_chunks = t->staged_chunks = 24;
+  t->spread_lines = 40;
   t->near_limit = 1 << 15;
   t->square_edge = 16;
+  t->gather_strip = 16;
+  t->segment_filling = 64;
 }
 
 gpu_tuning tuning_for(const gpu_properties *properties) {

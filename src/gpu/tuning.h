@@ -13,6 +13,9 @@
   X(packed_bytes)     /* 2^k: the same in a reduction of elements of 1 or 2 bytes */                             \
   X(scan_blocks)      /* that should fit on a processor, which caps a thread's registers */                      \
   X(reduce_blocks)    /* the same */                                                                             \
+  X(spread_lines)     /* from so many columns on, a thread of a scan takes two where it has no vectors */        \
+  X(overlap_share)    /* strips of a scan overlap by a sector, if they are at least so many wide */              \
+  X(roomy_stage)      /* bytes: staged elements up to this size fit beside a parked tile */                      \
   X(costly_bytes)     /* a user's operator on this many or more is scanned as logsumexp is */                    \
   X(scan_strip)       /* 2^k: bytes across a strip of columns */                                                 \
   X(reduce_strip)     /* 2^k: the same */                                                                        \
@@ -20,6 +23,7 @@
   X(narrow_run)       /* 2^k: bytes in a run of those, twice that if the width is odd */                         \
   X(column_run)       /* 2^k: the longest run down a column */                                                   \
   X(reduce_chunks)    /* the most blocks, for each processor, into which a reduction cuts long lines */          \
+  X(staged_chunks)    /* the same for rows that are staged, which take a block longer */                         \
   X(walk_threads)     /* 2^k: in a block of copy, add_n or gather */                                             \
   X(near_limit)       /* counts and offsets from this one on take 64 bits */                                     \
   X(limited_blocks)   /* the most, for each processor, of a kernel whose work a length on the device may cut */  \
@@ -28,7 +32,9 @@
   X(fill_items)       /* the same */                                                                             \
   X(gather_items)     /* words for each thread, where a row is one word or less than a vector */                 \
   X(gather_vectors)   /* the same for wider rows */                                                              \
+  X(gather_strip)     /* 2^k, at least 8: the most columns that go together where params lie by columns */       \
   X(square_edge)      /* 2^k: of a transpose's square of elements of up to 4 bytes; half that for larger ones */ \
+  X(odd_stretch)      /* 2^k: by which that square gets broader, where the output is at odd addresses */         \
   X(add_group)        /* 2^k: the most inputs that add_n loads at once */                                        \
   X(add_parts)        /* 2^k: warps that share their items, where inputs are many and short */                   \
   X(add_few)          /* items for each processor, below which inputs count as short */                          \
@@ -36,6 +42,7 @@
   X(segment_warps)    /* that should fit on a processor, with rows narrower than vectors */                      \
   X(segment_run)      /* 2^k: rows in a thread's run, if they have 4 bytes */                                    \
   X(segment_long)     /* from this mean length on, a reduction takes half the warps and twice the run */         \
+  X(segment_filling)  /* rows of the columns that a warp takes together, where memory lies by columns */         \
   X(segment_pieces)   /* for each warp, into which long segments are cut */                                      \
   X(segment_waves)    /* shares of a scan for each warp that fits */                                             \
   X(sift_threads)     /* 2^k: in a block of select or runs */                                                    \
@@ -43,6 +50,7 @@
   X(holding_blocks)   /* the same for a select by predicate */                                                   \
   X(runs_blocks)      /* the same */                                                                             \
   X(select_items)     /* words that a thread moves at once */                                                    \
+  X(select_parts)     /* blocks that share a tile of a small select */                                           \
   X(table_threads)    /* 2^k: in a block of histogram or search */                                               \
   X(table_bytes)      /* 2^k: of shared memory for its counters or samples */                                    \
   X(count_vectors)    /* that a thread of histogram loads at once */                                             \

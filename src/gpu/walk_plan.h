@@ -10,6 +10,9 @@ int64_t reach_of(const loop *l, const int64_t *strides);
 /* All of an operand's strides but the last, and its address, or-ed together to test their alignment. */
 int64_t row_start_bits(const loop *l, const void *data, const int64_t *strides);
 
+/* For loops of two operands. */
+void append_loop(loop *l, int64_t length, int64_t out_stride, int64_t in_stride);
+
 /* Makes `axis` take `count` steps of `factor` elements each. */
 void coarsen(loop *l, int operands, int axis, int64_t factor, int64_t count);
 

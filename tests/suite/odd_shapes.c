@@ -20,7 +20,9 @@ static void segments_of_odd_rows(const target *t) {
                {SEGMENT_REDUCE, SB_I16, 70, 353},
                {SEGMENT_SCAN, SB_F32, 300, 11, true},
                {SEGMENT_SCAN, SB_F32, 300, 11, false, true},
-               {SEGMENT_SCAN, SB_I64, 4, 99, true}};
+               {SEGMENT_SCAN, SB_I64, 4, 99, true},
+               {SEGMENT_SCAN, SB_BF16, 6, 301, true},
+               {SEGMENT_REDUCE, SB_BF16, 14, 301, true, true}};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(cases); k++) {
     const int64_t rows = cases[k].rows, width = cases[k].width, count = rows / 3;
@@ -30,6 +32,45 @@ static void segments_of_odd_rows(const target *t) {
     draw_numbers(put_matrix(&c, IN, cases[k].type, rows, width, cases[k].in_by_columns));
     const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(count + 1));
     for (int64_t s = 0; s <= count; s++) set_number(offsets, s, s < count ? 1 + s / 2 * 3 : rows);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void scatters_of_few_odd_rows(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  for (int by_columns = 0; by_columns < 2; by_columns++) {
+    call c = {SCATTER, SB_SUM};
+    draw_numbers_from(put_matrix(&c, OUT, SB_F16, 5, 301, by_columns), 2);
+    draw_numbers(put_dense(&c, IN, SB_F16, SHAPE(15, 301)));
+    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(15));
+    for (int i = 0; i < 15; i++) set_number(indices, i, i % 7 ? i % 4 / 3 : 4 - i / 14);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void gathers_from_columns(const target *t) {
+  sb_context *ctx = open_eager_target(t);
+  for (int limited = 0; limited < 2; limited++) {
+    call c = {GATHER, .mode = SB_INDEX_ZERO};
+    put_dense(&c, OUT, SB_I16, SHAPE(11, 263));
+    draw_numbers(put_matrix(&c, IN, SB_I16, 7, 263, true));
+    array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(11));
+    for (int i = 0; i < 11; i++) set_number(indices, i, i * 5 % 8);
+    if (limited) set_length(indices, 9);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void scans_from_columns_into_odd_rows(const target *t) {
+  const int64_t lines = t->kind & ON_EMULATED ? 70 : 1500;
+  sb_context *ctx = open_eager_target(t);
+  for (int64_t length = 101; length < 2000; length += 1000) {
+    call c = {SCAN, SB_SUM, length > 1000 ? SB_REVERSE | SB_EXCLUSIVE : 0, 1};
+    put_matrix(&c, OUT, SB_BF16, lines, length, false);
+    draw_numbers(put_matrix(&c, IN, SB_BF16, lines, length, true));
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -60,6 +101,27 @@ static void transposes_with_a_short_axis(const target *t) {
   sb_close(ctx);
 }
 
+/* The input's axes lie in the `order` given, the finest first. */
+static void transposes_of_three_axes(const target *t) {
+  static const struct {
+    int64_t shape[3];
+    int order[3];
+  } cases[] = {{{67, 75, 2}, {0, 1, 2}}, {{2, 75, 67}, {0, 1, 2}}, {{45, 75, 3}, {2, 0, 1}}, {{3, 99, 5}, {0, 2, 1}}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases); k++) {
+    const int64_t *shape = cases[k].shape;
+    call c = {COPY};
+    put_dense(&c, OUT, SB_I16, SHAPE(shape[0], shape[1], shape[2]));
+    array *in = put_dense(&c, IN, SB_I16, SHAPE(shape[0], shape[1], shape[2]));
+    in->omits_strides = false;
+    for (int64_t i = 0, stride = 1; i < 3; stride *= shape[cases[k].order[i++]])
+      in->strides[cases[k].order[i]] = stride;
+    draw_numbers(in);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 /* Around the lengths that one block holds, and one of twice the threads, on the emulator and on an H100. */
 static void columns_of_one_or_two_tiles(const target *t) {
   static const int64_t lengths[] = {16, 17, 32, 33, 256, 257, 512, 513};
@@ -69,6 +131,29 @@ static void columns_of_one_or_two_tiles(const target *t) {
     call c = {SCAN, SB_SUM};
     put_matrix(&c, OUT, type, lengths[k / 2], 131, false);
     draw_numbers(put_matrix(&c, IN, type, lengths[k / 2], 131, false));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Strips are spread, and overlap unless the scan is in place. */
+static void long_columns_at_odd_addresses(const target *t) {
+  static const struct {
+    sb_dtype type;
+    int64_t outer, width;
+    bool in_place;
+  } cases[] = {{SB_F32, 1, 131}, {SB_F32, 1, 131, true}, {SB_F32, 1, 146},
+               {SB_BF16, 3, 67}, {SB_I8, 1, 131},        {SB_F64, 2, 61}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases); k++) {
+    const extents shape = SHAPE(cases[k].outer, t->kind & ON_EMULATED ? 75 : 1100, cases[k].width);
+    call c = {SCAN, SB_SUM, (uint32_t)k % 4, 1};
+    draw_numbers(put_dense(&c, OUT, cases[k].type, shape));
+    if (cases[k].in_place) {
+      put_array(&c, IN, share_array(&c.arrays[OUT]));
+    } else {
+      draw_numbers_from(put_dense(&c, IN, cases[k].type, shape), 2);
+    }
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -131,5 +216,10 @@ const test odd_shape_tests[] = {
     TEST(segments_of_odd_rows, ON_GPU),
     TEST(histograms_of_many_short_lines, ON_GPU),
     TEST(transposes_with_a_short_axis, ON_GPU),
+    TEST(transposes_of_three_axes, ON_GPU),
+    TEST(scatters_of_few_odd_rows, ON_GPU),
+    TEST(gathers_from_columns, ON_GPU),
+    TEST(scans_from_columns_into_odd_rows, ON_GPU),
+    TEST(long_columns_at_odd_addresses, ON_GPU),
     {0},
 };

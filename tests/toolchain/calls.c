@@ -31,6 +31,7 @@ static void scan(sb_context *ctx) {
       {SB_C64, SB_C64, {64, 8, 1000}, DENSE, SB_SUM},
       {SB_C128, SB_C128, {1, LONG, 1}, DENSE, SB_PROD},
       {SB_U8, SB_U8, {28, 380, 6943}, DENSE, SB_SUM},
+      {SB_F32, SB_F32, {1, LONG, 255}, DENSE, SB_SUM},
       {SB_BOOL, SB_BOOL, {16, 5000, 70}, DENSE, SB_MAX, SB_REVERSE},
   };
   for (const variety *v = scans; v < END_OF(scans); v++) {
@@ -104,7 +105,8 @@ static void copy_and_fill(sb_context *ctx) {
       {SB_F32, SB_F32, {1, 1000, 1000}, TRANSPOSED},
       {SB_U8, SB_U8, {1, 3, LONG}, TRANSPOSED},
       {SB_F64, SB_F64, {1, LONG, 9}, TRANSPOSED},
-      {SB_C128, SB_BF16, {100, 100, 100}, TRANSPOSED},
+      {SB_C128, SB_BF16, {100, 100, 3}, TRANSPOSED},
+      {SB_I16, SB_I16, {3, 100, 100}, TRANSPOSED},
   };
   for (const variety *v = copies; v < END_OF(copies); v++)
     CHECK_OK(sb_copy(ctx, TENSOR(v->out, v->shape, DENSE), TENSOR(v->in, v->shape, v->layout)));
@@ -122,7 +124,7 @@ static void gather(sb_context *ctx) {
       {SB_F32, SB_I64, {1, LONG, 64}, DENSE, SB_INDEX_ERROR},
       {SB_F32, SB_I32, {8, LONG, 3}, DENSE, SB_INDEX_CLAMP},
       {SB_U8, SB_I64, {1, PAST_32_BITS, 1}, DENSE, SB_INDEX_WRAP},
-      {SB_F16, SB_I32, {8, 100, 5}, TRANSPOSED, SB_INDEX_ZERO},
+      {SB_F16, SB_I32, {1, 100, 555}, TRANSPOSED, SB_INDEX_ZERO},
       {SB_C128, SB_I32, {1, LONG, 1}, SHIFTED, SB_INDEX_ZERO},
       {SB_F32, SB_I32, {1, LONG, 0}, DENSE, SB_INDEX_ERROR},
   };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/kernels/segment_arguments.h"
 #include "gpu/kernels/sort_arguments.h"
 #include "gpu/kernels/table_arguments.h"
 #include "support/bytes.h"
@@ -25,6 +26,8 @@ static const setting_class classes[] = {
     {"scan.c", "LINES", LINES_FLAT, LINES_NARROW},
     {"scan.c", "SHORT", 0, 1},
     {"scan.c", "BRIEF", 0, 1},
+    {"scan.c", "SPREAD", 0, 1},
+    {"scan.c", "OVERLAP", 8, 8},
     {"scan.c", "EXCLUSIVE", 0, 1},
     {"scan.c", "CARRIED", 0, 1},
     {"reduce.c", "OP", OP_SUM, OP_MAX},
@@ -44,6 +47,9 @@ static const setting_class classes[] = {
     {"copy.c", "SOURCE", SOURCE_VALUE, SOURCE_EACH},
     {"copy.c", "ALIGNED", 0, 1},
     {"copy.c", "FAR", 0, 1},
+    {"transpose.c", "TALL_PAIRED", 0, 1},
+    {"transpose.c", "BROAD_PAIRED", 0, 1},
+    {"gather.c", "STRIP_AXIS", -1, 0},
     {"gather.c", "MODE", INDEX_ZERO, INDEX_WRAP},
     {"gather.c", "WORD", 0, 2},
     {"gather.c", "FAR", 0, 1},
@@ -55,12 +61,13 @@ static const setting_class classes[] = {
     {"segment_reduce.c", "IN_TURNED", 0, 1},
     {"segment_reduce.c", "FAR", 0, 1},
     {"segment_scan.c", "OUT_TURNED", 0, 1},
-    {"segment_reduce.c", "SPREAD", 0, 1},
-    {"segment_scan.c", "SPREAD", 0, 1},
+    {"segment_reduce.c", "SPREAD", 0, SPREAD_ANY},
+    {"segment_scan.c", "SPREAD", 0, SPREAD_DENSE},
     {"segment_scan.c", "REVERSE", 0, 1},
     {"select.c", "WORD", 0, 1},
     {"select.c", "PARTITION", 0, 1},
     {"select.c", "HOLDS", 0, 1},
+    {"select.c", "PARTS", 8, 8},
     {"select.c", "FAR", 0, 1},
     {"runs.c", "FAR", 0, 1},
     {"histogram.c", "KIND", BINS_EVEN, BINS_OF_VALUES},

@@ -22,10 +22,14 @@ static void segments(sb_context *ctx) {
   CHECK_OK(sb_segment_scan(ctx, DENSE_OF(SB_F16, LONG, 999), DENSE_OF(SB_F16, LONG, 999), offsets, SB_SUM, 0));
   const int64_t shape[] = {LONG, 1, 100};
   CHECK_OK(sb_segment_scan(ctx, TENSOR(SB_F32, shape, DENSE), TENSOR(SB_F32, shape, TRANSPOSED), offsets, SB_SUM, 0));
+  const int64_t few[] = {9, 1, 999};
+  CHECK_OK(sb_scatter(ctx, TENSOR(SB_F16, few, TRANSPOSED), DENSE_OF(SB_I32, 9), TENSOR(SB_F16, few, DENSE), SB_SUM,
+                      SB_INDEX_ZERO, 0));
 }
 
 static void selections(sb_context *ctx) {
   CHECK_OK(sb_select(ctx, DENSE_OF(SB_F32, LONG), NULL, DENSE_OF(SB_F32, LONG), DENSE_OF(SB_BOOL, LONG)));
+  CHECK_OK(sb_select(ctx, DENSE_OF(SB_F32, 9999), NULL, DENSE_OF(SB_F32, 9999), DENSE_OF(SB_BOOL, 9999)));
   CHECK_OK(sb_partition(ctx, DENSE_OF(SB_U8, LONG, 3), NULL, DENSE_OF(SB_U8, LONG, 3), DENSE_OF(SB_F64, LONG)));
   sb_tensor cropped = *DENSE_OF(SB_F32, LONG, 3, 8);
   cropped.strides = (const int64_t[]){32, 8, 1};

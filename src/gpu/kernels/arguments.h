@@ -5,6 +5,7 @@
 #include "element/limit.h"
 
 #define VECTOR_BYTES 16 /* the widest access */
+#define SECTOR_BYTES 32 /* the least that memory moves */
 
 /* Comes first in the arguments of a kernel that may read a map. launch() puts the words there. */
 #ifdef MAP_WORDS
@@ -103,8 +104,7 @@ typedef struct copy_arguments {
   const char *in;
   element value;
   i64 items;
-  i64 length, in_step;                                          /* of the last axis, in elements and bytes */
-  i64 turned_length, out_step, in_turned_step, out_turned_step; /* a transpose's other axis is the last but one */
+  i64 length, in_step; /* of the last axis, in elements and bytes */
   walk_axis axes[WALK_AXES];
 } copy_arguments;
 
@@ -147,6 +147,7 @@ typedef struct gather_arguments {
   char *out;
   const char *params, *indices;
   i64 items, rows, row_stride, first_position;
+  i64 columns;             /* of all strips */
   size_limit axis_limit;   /* of `items` */
   i64 axis_scale;          /* its scale for CUT_AXIS alone */
   report_arguments report; /* its rows_limit is always set */

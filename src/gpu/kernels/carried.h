@@ -6,9 +6,9 @@
 
 #define CARRY_SIZE BYTES_OF(VALUE)
 
-/* Carry k of the line that is w after the spot's, or anything if there is no such line. */
-INLINE accumulator given_carry(const line_arguments *a, spot s, u32 k, int w) {
-  u64 line = s.outer * a->inner.value + s.inner + w;
+/* Carry k of the spot's line, or anything if there is no such line. */
+INLINE accumulator given_carry(const line_arguments *a, spot s, u32 k) {
+  u64 line = s.outer * a->inner.value + s.inner;
   u32 words[WORDS_OF(CARRY_SIZE)] = {0};
   load_pack(s.exists, words, a->carries + (k * (u64)a->lines + line) * CARRY_SIZE, CARRY_SIZE, ALIGNMENT_OF(VALUE),
             HINT_NONE);
@@ -20,9 +20,10 @@ INLINE void prepend_given(const line_arguments *a, tile t, u32 first, accumulato
   NO_UNROLL
   for (u32 k = first; k < a->carry_count; k++) {
     EACH (j, RUNS) {
-      spot s = spot_of(a, t, warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + j * RUN_STEP, first_column());
+      u32 row = warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + j * RUN_STEP;
       EACH (w, WIDE) {
-        accumulator left = given_carry(a, s, k, w);
+        spot s = spot_of(a, t, row, first_column() + w);
+        accumulator left = given_carry(a, s, k);
         prepend(x + ITEM(j, 0, 0), left, RUN, w);
         if (EXCLUSIVE && k == 0 && s.position == 0) x[ITEM(j, 0, w)] = left;
       }

@@ -1,5 +1,6 @@
-/* Gather. Settings: WORD, INDEX (its type), MODE, LIMITED and those of walk.h. An item is one word of WORD bytes; with
-   WORD = 0 the indices are only checked. */
+/* Gather. Settings: WORD, INDEX (its type), MODE, LIMITED, STRIP_AXIS and those of walk.h. An item is one word of WORD
+   bytes; with WORD = 0 the indices are only checked. A STRIP_AXIS counts pieces of the last axis, and the last piece
+   may be cut. */
 #include "element/convert.h"
 #include "element/index.h"
 #include "gpu/kernels/report.h"
@@ -16,6 +17,10 @@ INLINE void gather_items(const gather_arguments *a, u32 block) {
     from[i] = offset_of(a->axes, &p, OF_PARAMS);
     to[i] = offset_of(a->axes, &p, OF_OUT);
     exists[i] = item_of_block(block, i) < (item_number)a->items;
+#if STRIP_AXIS >= 0
+    exists[i] &=
+        p.at[STRIP_AXIS] * (item_number)a->axes[RANK - 1].length.value + p.at[RANK - 1] < (item_number)a->columns;
+#endif
     const char *index = a->indices + offset_of(a->axes, &p, OF_INDICES);
     load_global_if(exists[i], indices[i], index, SIZE_OF(INDEX), INDEX_HINT);
   }

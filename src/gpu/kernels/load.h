@@ -85,10 +85,17 @@ INLINE void fetch_run(const line_arguments *a, run r, int j, fetched *f) {
 
 INLINE void fetch_tile(const line_arguments *a, tile t, fetched *f) {
   EACH (i, sizeof f->words / 4) f->words[i] = IN_MOVE == MOVE_STAGED ? 0 : padding_word();
-  f->first = run_from(a, &a->in, IN_STEP(a), t, 0);
+  f->first = run_from(a, &a->in, IN_STEP(a), t, 0, 0);
 #if IN_MOVE == MOVE_STAGED
   f->piece = piece_of(a, &a->in, IN_STEP(a), t, IN);
   load_piece(a, f->words, f->piece, IN);
+#elif SPREAD
+  EACH (w, WIDE) {
+    run r = run_from(a, &a->in, a->in.axis, t, 0, w);
+    EACH (k, RUN) {
+      load_input(a, k < r.rows, pack_holding(f, 0, k, w), r.at + k * a->in.axis, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+    }
+  }
 #else
   run whole = {f->first.at, f->first.position, RUN};
   if (HAS_ONE_RUN && f->first.rows >= RUN) {

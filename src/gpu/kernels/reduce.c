@@ -56,7 +56,7 @@ INLINE void do_chunk(const line_arguments *a, tile t, shared_memory *shared) {
     warps = warps_with(a->in.length, WARP_ROWS, warps);
     EACH (w, WIDE) totals[w] = tree_of_warps(shared->totals, warp_index(), warps, WARPS, first_column() + w);
   }
-  run first = run_from(a, &a->out, 0, t, 0);
+  run first = run_from(a, &a->out, 0, t, 0, 0);
   EACH (j, RUNS) {
     run r = run_after(a, &a->out, 0, t, first, j);
     datum results[WIDE];

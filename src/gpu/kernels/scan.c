@@ -145,7 +145,7 @@ INLINE void finish_tile(const line_arguments *a, u32 number, shared_memory *shar
   u32 levels = t.down | ((1u << given) - 1) << above;
   NO_UNROLL
   for (u32 k = (THREADS - 1 - thread_index()) / COLUMNS; k < given; k += THREADS / COLUMNS) {
-    shared->siblings[above + k][column] = given_carry(a, spot_of(a, t, 0, column), k, 0);
+    shared->siblings[above + k][column] = given_carry(a, spot_of(a, t, 0, column), k);
   }
   NO_UNROLL
   for (u32 bit = thread_index() / COLUMNS; bit < MOST_CARRIES && t.down >> bit; bit += THREADS / COLUMNS) {

@@ -4,6 +4,10 @@
 
 #include "gpu/kernels/arguments.h"
 
+/* Values of the setting SPREAD, other than 0. */
+#define SPREAD_DENSE 1 /* columns are adjacent on both sides */
+#define SPREAD_ANY 2
+
 /* Slots that the survey tags with the launch's epoch. */
 #define FOUND_BAD 0
 #define FOUND_PIECES 1 /* some segment has several */

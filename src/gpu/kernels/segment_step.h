@@ -94,6 +94,11 @@ typedef struct worker {
 
 INLINE bool is_within_row(const worker *me, int w) { return !SPREAD || me->column + w * SIDE < me->a->width; }
 
+/* From a lane's first column to its column w. */
+INLINE i64 column_offset(const line_side *side, int w, int size) {
+  return w * (SPREAD ? SIDE : 1) * (SPREAD == SPREAD_DENSE ? size : side->inner);
+}
+
 /* A side as one lane sees it. */
 typedef struct column_side {
   char *data;
@@ -178,6 +183,14 @@ INLINE run_sources fetch_sources(const worker *me, whole row, int most) {
   return sources;
 }
 
+INLINE void load_row(const worker *me, bool wanted, u32 *words, const char *at) {
+  if (!SPREAD) load_input(me->a, wanted, words, at, WIDE * IN_SIZE, ROW_ALIGNMENT, IN_TURNED ? HINT_NONE : LOAD_HINT);
+  EACH (w, SPREAD ? WIDE : 0) {
+    load_input(me->a, wanted && is_within_row(me, w), words + w * WORDS_OF(IN_SIZE),
+               at + column_offset(&me->a->in, w, IN_SIZE), IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+  }
+}
+
 /* Runs have at most `most` rows, and those that do not exist become the identity if the kernel PADS. A few are not
  * worth a turn. */
 INLINE void load_run(const worker *me, segment_run r, const run_sources *sources, bool straight, int most, bundle *x) {
@@ -186,19 +199,11 @@ INLINE void load_run(const worker *me, segment_run r, const run_sources *sources
   row_words words[RUN] = {{0}};
   if (IN_TURNED && most == RUN) {
     load_turned(me, in, r, straight, words);
-  } else if (SPREAD) {
-    EACH (k, most) {
-      EACH (w, WIDE) {
-        load_input(me->a, k < r.rows && is_within_row(me, w), words[k] + w * WORDS_OF(IN_SIZE),
-                   first + DIRECTION * k * in.step + w * SIDE * IN_SIZE, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
-      }
-    }
   } else {
     EACH (k, most) {
       const char *at = first + DIRECTION * k * in.step;
       if (GATHERS) at = in.data + (k < r.rows ? source_of(sources, k) : REPEATS ? source_of(sources, 0) : 0) * in.step;
-      load_input(me->a, REPEATS || k < r.rows, words[k], at, WIDE * IN_SIZE, ROW_ALIGNMENT,
-                 IN_TURNED ? HINT_NONE : LOAD_HINT);
+      load_row(me, REPEATS || k < r.rows, words[k], at);
     }
   }
   EACH (k, RUN) {
@@ -217,7 +222,7 @@ INLINE void store_row(const worker *me, i64 row, const datum *results) {
     store_pack(at, words, WIDE * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   } else {
     EACH (w, WIDE) {
-      if (is_within_row(me, w)) store_datum(at + w * (SPREAD ? SIDE * OUT_SIZE : me->a->out.inner), results[w]);
+      if (is_within_row(me, w)) store_datum(at + column_offset(&me->a->out, w, OUT_SIZE), results[w]);
     }
   }
 }

@@ -26,8 +26,10 @@ INLINE void fetch_old(const worker *me, target *t, bool wanted) {
   const char *at = out.data + t->row * out.step;
   wanted = wanted && me->has_column && is_kept(me, t);
   if (OUT_VECTORS) load_pack(wanted, t->old, at, WIDE * OUT_SIZE, VECTOR_BYTES, HINT_NONE);
-  EACH (w, OUT_VECTORS ? 0 : WIDE)
-    load_pack(wanted, t->old + w * OLD_WORDS, at + w * me->a->out.inner, OUT_SIZE, ALIGNMENT_OF(OUT), HINT_NONE);
+  EACH (w, OUT_VECTORS ? 0 : WIDE) {
+    load_pack(wanted && is_within_row(me, w), t->old + w * OLD_WORDS, at + column_offset(&me->a->out, w, OUT_SIZE),
+              OUT_SIZE, ALIGNMENT_OF(OUT), HINT_NONE);
+  }
 }
 
 INLINE void store_total(const worker *me, const target *t, bundle total, bool is_empty) {

@@ -1,6 +1,6 @@
-/* Select, partition and nonzero. Settings: VECTORS (the flags are aligned, dense bytes), PARTITION, HOLDS, ITEMS, those
-   of sift.h, and for the results either WORD and ONE_WORD (rows are moved in words of that many bytes) or OUT and RANK
-   (coordinates of that type). With neither, the flags are only counted. */
+/* Select, partition and nonzero. Settings: VECTORS (the flags are aligned, dense bytes), PARTITION, HOLDS, ITEMS,
+   PARTS, those of sift.h, and for the results either WORD and ONE_WORD (rows are moved in words of that many bytes) or
+   OUT and RANK (coordinates of that type). With neither, the flags are only counted. */
 #include "gpu/kernels/sift_arguments.h"
 
 typedef select_arguments task;
@@ -11,10 +11,9 @@ typedef select_arguments task;
 
 #define HELD_AT_ONCE 4
 
-/* One bit for each byte that is not zero. */
-INLINE u32 flags_of_bytes(u32 bytes) {
-  return ((((bytes & 0x7f7f7f7fu) + 0x7f7f7f7fu) | bytes) & 0x80808080u) * 0x00204081u >> 28;
-}
+/* The top bit of each byte that is not zero, and the same four bits side by side. */
+INLINE u32 marks_of_bytes(u32 bytes) { return (((bytes & 0x7f7f7f7fu) + 0x7f7f7f7fu) | bytes) & 0x80808080u; }
+INLINE u32 flags_of_bytes(u32 bytes) { return marks_of_bytes(bytes) * 0x00204081u >> 28; }
 
 INLINE u32 find_flags(const sift_arguments *a, i64 first, int rest) {
   u32 flags = 0;
@@ -108,7 +107,37 @@ INLINE void write_tile(const task *t, const sifted *s) {
   if (ends_source(s) && t->sift.count) *t->sift.count = before + s->count;
 }
 
+#if PARTS
+#define EARLIER_VECTORS ((FEW_TILES - 1) * THREAD_FLAGS / VECTOR_BYTES)
+
+/* With few tiles, a block counts the flags before its own sooner than it would hear from other blocks. PARTS blocks
+   list the same tile, and each writes a part of it. */
+KERNEL(select_arguments, 1) {
+  SHARED(shared_memory, shared);
+  const sift_arguments *a = &args.sift;
+  u32 number = block_index() / PARTS, part = block_index() % PARTS, words[EARLIER_VECTORS][4] = {{0}}, before = 0;
+  i64 length = limited(a->source.length, &a->source_limit);
+  if (number && (i64)number * TILE_FLAGS >= length) return;
+  EACH (v, EARLIER_VECTORS) {
+    load_global_if((u32)v < number * (THREAD_FLAGS / VECTOR_BYTES), words[v],
+                   a->source.data + (v * THREADS + thread_index()) * VECTOR_BYTES, VECTOR_BYTES, HINT_NONE);
+  }
+  if (thread_index() == 0) shared->ticket = 0;
+  counted c = count_tile(a, length, number, false, shared);
+  EACH (i, 4 * EARLIER_VECTORS) before += count_bits(marks_of_bytes(words[i / 4][i % 4]));
+  before = sum_through_lane(before);
+  if (lane_index() == LANES - 1) atomic_add(&shared->ticket, before);
+  list_flags(shared->list + c.rank, c.flags);
+  sync_block();
+  sifted s = {(i64)number * TILE_FLAGS, length, {shared->ticket}, c.count, shared->list};
+  u32 begin = c.count * part / PARTS, end = c.count * (part + 1) / PARTS;
+  write_from(&args, &s, s.list + begin, end - begin, (i64)s.before.count + begin);
+  if (!part && ends_source(&s) && a->count) *a->count = (i64)s.before.count + c.count;
+}
+
+#else
 KERNEL(select_arguments, BLOCKS) {
   SHARED(shared_memory, shared);
   sift(&args, shared);
 }
+#endif

@@ -113,7 +113,7 @@ INLINE slot_place place_of(const sift_arguments *a, u32 number) {
   return p;
 }
 
-INLINE counted count_tile(const sift_arguments *a, i64 length, u32 number, shared_memory *shared) {
+INLINE counted count_tile(const sift_arguments *a, i64 length, u32 number, bool publishes, shared_memory *shared) {
   i64 first = (i64)number * TILE_FLAGS + warp_index() * WARP_FLAGS;
   counted c = {number, find_flags(a, first, (int)GREATER(LESSER(length - first, WARP_FLAGS), 0)), 0, 0};
   accumulator mine = {count_bits(c.flags)}, total = identity();
@@ -128,7 +128,7 @@ INLINE counted count_tile(const sift_arguments *a, i64 length, u32 number, share
     total = combine(total, shared->warps[w]);
   }
   c.count = (u32)total.count;
-  if (thread_index() == THREADS - 1 && ((i64)number + 1) * TILE_FLAGS < length)
+  if (publishes && thread_index() == THREADS - 1 && ((i64)number + 1) * TILE_FLAGS < length)
     publish_total(place_of(a, number), total);
   return c;
 }
@@ -192,7 +192,7 @@ INLINE void sift(const task *t, shared_memory *shared) {
   do {
     counted fresh = {one_each && parked.number != NO_TILE ? NO_TILE
                                                           : take_ticket(a->tickets, tickets, tiles, &shared->ticket)};
-    if (fresh.number != NO_TILE) fresh = count_tile(a, length, fresh.number, shared);
+    if (fresh.number != NO_TILE) fresh = count_tile(a, length, fresh.number, true, shared);
 #if HELD_BYTES
     held_words results[THREAD_FLAGS];
     fetch_results(t, length, fresh.number, results);

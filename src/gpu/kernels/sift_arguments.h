@@ -5,6 +5,7 @@
 #include "gpu/kernels/arguments.h"
 
 #define THREAD_FLAGS 32
+#define FEW_TILES 8 /* of a select whose blocks need not talk */
 
 typedef struct strand_argument {
   char *data;

@@ -41,17 +41,26 @@ INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j)
   }
 }
 
+/* Whether the tile is to write the element at `at`, of the thread's line w. The outer strips own all that lies beyond.
+ */
+INLINE bool owns(const line_arguments *a, tile t, int w, const char *at) {
+  u32 before = t.strip ? 0 : SECTOR_BYTES, after = t.strip + 1 < a->strips.value ? 0 : SECTOR_BYTES;
+  u32 sector = before + place_in_strip(first_column() + w) * OUT_SIZE - (u32)(u64)at % SECTOR_BYTES;
+  return !OVERLAP || sector < before + (COLUMNS - OVERLAP) * OUT_SIZE + after;
+}
+
 /* The first `most` positions of a run, as far as they exist. */
-INLINE void store_rows(const line_arguments *a, const outcome *o, run r, int j, int most) {
+INLINE void store_rows(const line_arguments *a, tile t, const outcome *o, run r, int j, int most) {
   EACH (k, most) {
     datum results[WIDE];
     EACH (w, WIDE) results[w] = result_at(o, r, j, k, w);
-    store_across(a, k < r.rows, r.at + k * OUT_STEP(a), results);
+    char *at = r.at + k * OUT_STEP(a);
+    store_across(a, (k < r.rows) & owns(a, t, 0, at), at, results);
   }
 }
 
 INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, staging *stage) {
-  run first = run_from(a, &a->out, OUT_STEP(a), t, 0);
+  run first = run_from(a, &a->out, OUT_STEP(a), t, 0, 0);
 #if OUT_MOVE == MOVE_STAGED
   piece p = piece_of(a, &a->out, OUT_STEP(a), t, OUT);
   sync_warp();
@@ -61,19 +70,27 @@ INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, stagin
     EACH (k, RUN) put_staged(stage, p, r, k, OUT_STEP(a), result_at(o, r, j, k, 0));
   }
   store_piece(stage, p, OUT);
+#elif SPREAD
+  EACH (w, WIDE) {
+    run r = w ? run_from(a, &a->out, a->out.axis, t, 0, w) : first;
+    EACH (k, RUN) {
+      char *at = r.at + k * a->out.axis;
+      store_datum_if((k < r.rows) & owns(a, t, w, at), at, result_at(o, r, 0, k, w));
+    }
+  }
 #elif IS_ALONG(OUT_MOVE)
   EACH (j, RUNS) store_along(a, o, output_run(a, t, first, j), j);
   if (a->out.length % RUN == 0) return;
   EACH (j, RUNS) {
     run r = output_run(a, t, first, j);
-    if (r.rows > 0 && r.rows < RUN) store_rows(a, o, r, j, RUN - 1);
+    if (r.rows > 0 && r.rows < RUN) store_rows(a, t, o, r, j, RUN - 1);
   }
 #else
   run whole = {first.at, first.position, RUN};
   if (HAS_ONE_RUN && first.rows >= RUN) {
-    store_rows(a, o, whole, 0, RUN);
+    store_rows(a, t, o, whole, 0, RUN);
   } else if (!HAS_ONE_RUN || first.rows > 0) {
-    EACH (j, RUNS) store_rows(a, o, output_run(a, t, first, j), j, RUN);
+    EACH (j, RUNS) store_rows(a, t, o, output_run(a, t, first, j), j, RUN);
   }
 #endif
 }

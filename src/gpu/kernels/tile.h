@@ -8,6 +8,10 @@
      | lane 0 | lane 1 |  its second run     Lines that fit in a tile are SHORT. Then each is padded to a span of
      |  ...   |  ...   |  WARP_ROWS rows     2^span_log rows, at least RUN, and further strips fill the rows below.
      |     warp 1      |                     They are BRIEF if a span is at most RUN_STEP.
+
+   Two settings are for scans of long columns at odd addresses. If a thread's lines are SPREAD, they are SIDE apart, and
+   move by elements. A strip may OVERLAP the next by the lines of one sector of memory; then each sector of a row is
+   written whole, by the strip in whose own lines it begins.
 */
 #ifndef SB_KERNELS_TILE_H
 #define SB_KERNELS_TILE_H
@@ -34,6 +38,8 @@ INLINE u32 warp_in_tile(void) {
 }
 
 INLINE u32 first_column(void) { return thread_index() % SIDE * WIDE; }
+
+INLINE u32 place_in_strip(u32 column) { return SPREAD ? column / WIDE + column % WIDE * SIDE : column; }
 
 /* Whether neighbouring groups of `rows` rows belong to the same line. */
 INLINE bool joins(const line_arguments *a, u32 rows) {
@@ -69,7 +75,7 @@ INLINE spot spot_of(const line_arguments *a, tile t, u32 row, u32 column) {
   spot s;
   s.strip = (amount)t.strip + (SHORT ? row >> a->span_log : 0);
   s.position = SHORT ? row & ((1u << a->span_log) - 1) : (i64)t.down * ROWS + row;
-  amount line = s.strip * COLUMNS + column;
+  amount line = s.strip * (COLUMNS - OVERLAP) + place_in_strip(column);
   amount nest = LINES != LINES_NESTED ? 0 : FAR ? divide(line, &a->inner) : divide_narrow((u32)line, &a->inner);
   s.outer = LINES == LINES_NARROW ? s.strip : nest;
   s.inner = LINES == LINES_NARROW ? column : line - nest * (amount)a->inner.value;
@@ -96,8 +102,9 @@ typedef struct run {
   int strips; /* if SHORT: in how many strips from this one the thread's line exists */
 } run;
 
-INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, tile t, u32 below) {
-  spot s = spot_of(a, t, warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column());
+/* The thread's run that is `below` its first. Unless its lines are SPREAD, that of line 0 serves them all. */
+INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, tile t, u32 below, int w) {
+  spot s = spot_of(a, t, warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column() + w);
   u64 strips = LINES == LINES_NARROW ? a->strips.value - s.strip : ((u64)a->lines - s.inner + COLUMNS - 1) / COLUMNS;
   run r = {line_start(side, s) + s.position * step, s.position, rows_from(side, s), (int)LESSER(strips, ROWS)};
   return r;
@@ -105,7 +112,7 @@ INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, ti
 
 /* Run j, from the thread's first. The way from one to the other is the same for all threads, unless lines nest. */
 INLINE run run_after(const line_arguments *a, const line_side *side, i64 step, tile t, run first, int j) {
-  if (j && SHORT && LINES == LINES_NESTED) return run_from(a, side, step, t, j * RUN_STEP);
+  if (j && SHORT && LINES == LINES_NESTED) return run_from(a, side, step, t, j * RUN_STEP, 0);
   int strips = BRIEF ? j * (RUN_STEP >> a->span_log) : SHORT && j > 1 ? j * RUN_STEP >> a->span_log : 0;
   int rows = BRIEF ? 0 : j * RUN_STEP - (strips << a->span_log);
   i64 strip_step = LINES == LINES_NARROW ? side->outer : COLUMNS * side->inner;

@@ -1,8 +1,9 @@
 /* A copy whose input and output run along different axes: a block turns a patch in shared memory, so that both sides
-   move whole cache lines. The patch has TALL elements along the input's axis and BROAD along the output's, both powers
-   of two. Settings: IN, OUT, TALL, BROAD and those of walk.h. A point is a patch. */
+   move whole cache lines. The patch has TALL elements along the input's side and BROAD along the output's, both powers
+   of two. Settings: IN, OUT, TALL, BROAD, TALL_PAIRED, BROAD_PAIRED and those of walk.h. A point is a patch. */
 #include "element/convert.h"
 #include "gpu/kernels/input.h"
+#include "gpu/kernels/transpose_arguments.h"
 #include "gpu/kernels/walk.h"
 
 #define OUT_WORDS WORDS_OF(SIZE_OF(OUT))
@@ -12,21 +13,49 @@
 #define ALONG(i, side) ((i)*THREADS % (side))
 #define ACROSS(i, side) ((i)*THREADS / (side))
 
+enum { OF_OUT, OF_IN };
+
 typedef struct patch {
   u32 words[OUT_WORDS][BROAD][TALL + GREATER(32 / BROAD, 1)]; /* the gap spreads a warp's columns over the banks */
 } patch;
 
-KERNEL(copy_arguments, 1) {
+/* A thread's first place in the matrix, and how many there are from it on. */
+typedef struct place {
+  item_number tall, broad;
+  int talls, broads;
+} place;
+
+INLINE place place_of(const transpose_arguments *a, const point *p, int tall, int broad) {
+  place first = {p->at[RANK - 2] * TALL + tall, p->at[RANK - 1] * BROAD + broad};
+  first.talls = (int)LESSER((distance)((item_number)a->tall.length - first.tall), TALL);
+  first.broads = (int)LESSER((distance)((item_number)a->broad.length - first.broad), BROAD);
+  return first;
+}
+
+INLINE item_number side_offset(const matrix_side *s, bool paired, int operand, item_number first, int further) {
+  item_number step = (item_number)s->steps[operand];
+  if (!paired) return first * step + further * step;
+  item_number outer = divide_item(first + further, &s->short_length);
+  return (first + further) * step +
+         outer * ((item_number)s->outer_steps[operand] - (item_number)s->short_length.value * step);
+}
+
+INLINE distance offset_from(const transpose_arguments *a, int operand, place first, int tall, int broad) {
+  return (distance)(side_offset(&a->tall, TALL_PAIRED, operand, first.tall, tall) +
+                    side_offset(&a->broad, BROAD_PAIRED, operand, first.broad, broad));
+}
+
+KERNEL(transpose_arguments, 1) {
   SHARED(patch, shared);
   point p = point_of(args.axes, block_index());
-  i64 turned_left = args.turned_length - (i64)p.at[RANK - 2] * TALL, left = args.length - (i64)p.at[RANK - 1] * BROAD;
   int near = (int)thread_index() % TALL, far = (int)thread_index() / TALL;
+  place first = place_of(&args, &p, near, far);
 
-  const char *in = args.in + offset_of(args.axes, &p, 1) + near * args.in_turned_step + far * args.in_step;
+  const char *in = args.in + offset_of(args.axes, &p, OF_IN);
   u32 fetched[STEPS][WORDS_OF(SIZE_OF(IN))] = {{0}};
   EACH (i, STEPS) {
-    bool exists = near + ALONG(i, TALL) < turned_left && far + ACROSS(i, TALL) < left;
-    load_input(&args, exists, fetched[i], in + ALONG(i, TALL) * args.in_turned_step + ACROSS(i, TALL) * args.in_step,
+    bool exists = ALONG(i, TALL) < first.talls && ACROSS(i, TALL) < first.broads;
+    load_input(&args, exists, fetched[i], in + offset_from(&args, OF_IN, first, ALONG(i, TALL), ACROSS(i, TALL)),
                SIZE_OF(IN), ALIGNMENT_OF(IN), HINT_NONE);
   }
   EACH (i, STEPS) {
@@ -39,12 +68,13 @@ KERNEL(copy_arguments, 1) {
 
   near = (int)thread_index() % BROAD;
   far = (int)thread_index() / BROAD;
-  char *out = args.out + offset_of(args.axes, &p, 0) + near * args.out_step + far * args.out_turned_step;
+  first = place_of(&args, &p, far, near);
+  char *out = args.out + offset_of(args.axes, &p, OF_OUT);
   EACH (i, STEPS) {
-    if (near + ALONG(i, BROAD) >= left || far + ACROSS(i, BROAD) >= turned_left) continue;
+    bool exists = ALONG(i, BROAD) < first.broads && ACROSS(i, BROAD) < first.talls;
     u32 words[OUT_WORDS];
     EACH (w, OUT_WORDS) words[w] = shared->words[w][near + ALONG(i, BROAD)][far + ACROSS(i, BROAD)];
-    store_pack(out + ALONG(i, BROAD) * args.out_step + ACROSS(i, BROAD) * args.out_turned_step, words, SIZE_OF(OUT),
-               ALIGNMENT_OF(OUT), HINT_NONE);
+    store_pack_if(exists, out + offset_from(&args, OF_OUT, first, ACROSS(i, BROAD), ALONG(i, BROAD)), words,
+                  SIZE_OF(OUT), ALIGNMENT_OF(OUT), HINT_NONE);
   }
 }
