@@ -42,20 +42,20 @@ def _are_same(these: tuple[Array, ...], those: tuple[Array, ...]) -> bool:
     return len(these) == len(those) and all(map(operator.is_, these, those))
 
 
-def _key_of_tensors(
+def _look_up_tensors(
     planner: object, arrays: tuple[Array, ...], out: Array | None, options: tuple[Any, ...], tag: object
-) -> tuple[Any, ...]:
-    """Empty unless the call is on PyTorch's tensors, and can be a key. `_core.repeat` makes the keys for NumPy."""
+) -> tuple[tuple[Any, ...], Any]:
+    """A key, and what is remembered for it or None. The key is empty unless the call is on PyTorch's tensors, and can
+    be one. `_core.repeat` makes the keys for NumPy."""
     if getattr(kinds.get(type(arrays[0])), "name", None) != "PyTorch":
-        return ()
+        return (), None
     key: tuple[Any, ...] = (planner, options, tag, out is None)
     try:
         for x in arrays if out is None else (*arrays, out):
             key += (x.dtype, x.shape)
-        hash(key)
+        return key, _remembered.get(key)
     except (AttributeError, TypeError, RuntimeError):  # a list, or a tensor without a plain shape
-        return ()
-    return key
+        return (), None
 
 
 def _keep(key: tuple[Any, ...], memory: object) -> None:
@@ -114,8 +114,7 @@ def perform(
         elif answer is not None:
             return answer
         else:
-            key = _key_of_tensors(planner, arrays, out, options, tag)
-            known = _remembered.get(key)
+            key, known = _look_up_tensors(planner, arrays, out, options, tag)
             result = None if known is None else known(arrays, out)
             if result is not None:
                 return result

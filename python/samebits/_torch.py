@@ -14,7 +14,7 @@ from ._operations import COPY, FROM_INPUT, KEPT
 from ._places import ordinals_among
 from ._steps import count_inputs
 from ._torch_host import from_host, from_number, refuse_other_device
-from ._torch_launch import CODES, DTYPES, allocate_results, launch
+from ._torch_launch import CODES, DTYPES, allocate_results, launch, lengths_of
 from ._torch_map_gradients import refuse_defined
 from ._torch_operator import OWN_KERNEL
 from ._torch_operators import EVEN_EDGES, OPERATORS, make_edges
@@ -179,8 +179,14 @@ class Torch(Kind):
 
     def remember(self, plan: Plan) -> object:
         has_inputs, plan = bool(plan.inputs), plan._replace(inputs=())
+        (shape, code), *other_results = plan.results
+        lengths, dtype = lengths_of(shape), DTYPES[code]
 
         def repeat(arrays: tuple[Tensor, ...], out: Tensor | None) -> Any:
+            if out is None and has_inputs and not other_results and _is_direct(arrays):  # most calls, in fewer steps
+                result = arrays[0].new_empty(*lengths, dtype=dtype)
+                launch(plan, (result,), arrays)
+                return result
             outs = () if out is None else (out,)
             if not _is_direct(arrays + outs):
                 return None

@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,7 +11,7 @@ from torch.utils.dlpack import to_dlpack
 
 from . import _core
 from ._kind import Plan
-from ._types import NAMES
+from ._types import NAMES, Shape
 
 DTYPES: dict[int, torch.dtype] = {code: getattr(torch, name) for code, name in NAMES.items()}
 CODES = {dtype: code for code, dtype in DTYPES.items()}
@@ -25,9 +26,13 @@ _madvise = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctyp
 )
 
 
+def lengths_of(shape: Shape) -> Sequence[Any]:
+    """The arguments of `new_empty`, which parses separate lengths half a microsecond sooner than a tuple of them."""
+    return shape or ((),)
+
+
 def allocate_results(plan: Plan, like: Tensor, given: int = 0) -> list[Tensor]:
-    # PyTorch parses separate lengths half a microsecond sooner than a tuple of them.
-    return [like.new_empty(*shape or ((),), dtype=DTYPES[code]) for shape, code in plan.results[given:]]
+    return [like.new_empty(*lengths_of(shape), dtype=DTYPES[code]) for shape, code in plan.results[given:]]
 
 
 def _ask_for_huge_pages(new: Tensor) -> None:
