@@ -19,7 +19,6 @@ enum {
   LARGE_TILES = 4,          /* for each processor, from which throughput matters more than latency */
   STATE_LEVELS = 256 << 10, /* bytes of levels that a stream's state has room for */
   SPLIT_PART = 16,          /* over the bytes of a key, up to 4: the part of a row that is worth splitting off */
-  SECTOR_BYTES = 32,        /* the least that memory moves */
   LARGEST_CHUNK = 1 << 30,  /* the most keys for a block of top_split, whose own counters have 32 bits */
 };
 
