@@ -48,7 +48,7 @@ typedef struct backend {
   sb_status (*sort)(sb_context *ctx, const sort_task *task);
   sb_status (*multiway_merge)(sb_context *ctx, const multiway_task *task); /* NULL on a GPU */
   sb_status (*top_k)(sb_context *ctx, const top_k_task *task);
-  /* NULL on the CPU. Does nothing, and leaves `is_done` alone, where it is faster to pack the lines. */
+  /* Does nothing, and leaves `is_done` alone, where it is faster to pack the lines. */
   sb_status (*sort_strided)(sb_context *ctx, const strided_sort_task *task, bool *is_done);
   sb_status (*merge)(sb_context *ctx, const merge_task *task); /* takes no scratch; ops/ has checked its reach */
   sort_traits (*describe_sort)(const sb_context *ctx, int key_size, int value_size); /* positions count as 4 */

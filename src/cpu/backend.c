@@ -63,6 +63,7 @@ static const backend cpu_backend = {
     .sort = cpu_sort,
     .multiway_merge = cpu_multiway_merge,
     .top_k = cpu_top_k,
+    .sort_strided = cpu_top_k_of_columns,
     .merge = cpu_merge,
     .describe_sort = cpu_describe_sort,
     .share_out = cpu_share_out,

@@ -54,6 +54,7 @@ sb_status cpu_search(sb_context *ctx, const search_task *task);
 sb_status cpu_sort(sb_context *ctx, const sort_task *task);
 sb_status cpu_multiway_merge(sb_context *ctx, const multiway_task *task);
 sb_status cpu_top_k(sb_context *ctx, const top_k_task *task);
+sb_status cpu_top_k_of_columns(sb_context *ctx, const strided_sort_task *task, bool *is_done);
 sb_status cpu_scatter(sb_context *ctx, const scatter_task *task);
 sb_status cpu_merge(sb_context *ctx, const merge_task *task);
 sort_traits cpu_describe_sort(const sb_context *ctx, int key_size, int value_size);

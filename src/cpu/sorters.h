@@ -42,6 +42,12 @@ typedef struct dealer {
   bool streams;
 } dealer;
 
+/* Of some rows of adjacent columns: the two least ranks in each, and the first row that has the least. All are words.
+ */
+typedef struct leaders {
+  _Alignas(WIDEST_VECTOR) char best[WIDEST_VECTOR], second[WIDEST_VECTOR], row[WIDEST_VECTOR];
+} leaders;
+
 /* For words of one size. Counts are positive. */
 typedef struct word_sorter {
   /* Puts at least the `wanted` least words in order at the start, and turns them back into keys by `code`. */
@@ -68,6 +74,9 @@ typedef struct word_sorter {
 
   /* The least of each column of a matrix, which is a multiple of WIDEST_VECTOR bytes wide. */
   void (*find_least)(char *least, const char *ranks, i64 rows, i64 columns);
+
+  /* Takes a dense matrix of ranks, as the rows from `first` on, into every `step`-th of `out`. Row 0 starts anew. */
+  void (*find_leaders)(leaders *out, i64 step, const char *ranks, i64 first, i64 rows, i64 columns);
 
   /* The rising indices of the ranks up to `limit`, and their number. Once it has `enough`, it may leave out those that
      equal `limit`. */

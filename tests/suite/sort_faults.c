@@ -153,6 +153,32 @@ static void threads_sort_columns_in_bundles(const target *t) {
   sb_close(ctx);
 }
 
+/* Packed, these would take a copy of the keys. On one thread, whose seat is small, they must take less. */
+static void top_k_reads_columns_as_they_lie(const target *t) {
+  static const sb_dtype types[] = {SB_F32, SB_I64, SB_F16, SB_U8, SB_F64, SB_I32, SB_BOOL};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 3 * COUNT_OF(types); k++) {
+    dice d = dice_of(4, (uint64_t)k);
+    const sb_dtype type = types[k % COUNT_OF(types)];
+    const int64_t taken = 1 + k % 3, height = between(&d, 1500, 1700), width = k % 4 ? between(&d, 16, 40) : 67;
+    call c = {TOP_K, .axis = 1, .flags = k % 2 ? SB_SMALLEST : 0};
+    array *in = put_dense(&c, IN, type, SHAPE(2, height, 2 * width));
+    in->shape = SHAPE(k % 5 == 3 ? 2 : 1, height, width);
+    in->omits_strides = false;
+    if (k % 5 == 1) in->strides[1] = width;
+    if (k % 5 == 2) in->strides[2] = 2;
+    if (k % 5 == 3) in->strides[0] = width;
+    draw_keys(&d, in);
+    put_dense(&c, OUT, type, SHAPE(in->shape.lengths[0], taken, width));
+    put_dense(&c, POSITIONS, k % 2 ? SB_I32 : SB_I64, SHAPE(in->shape.lengths[0], taken, width));
+    const size_t key_bytes = (size_t)(count_of(&in->shape) * bytes_of(type));
+    CHECK_OK(sb_set_threads(ctx, k % 3 ? 3 : 1));
+    CHECK_CALL(ctx, &c);
+    CHECK(k % 3 || sb_scratch_bytes(ctx) < key_bytes);
+  }
+  sb_close(ctx);
+}
+
 static void a_row_outgrows_one_block(const target *t) {
   static const int from_end[] = {2, 1, 4, 3};
   sb_context *ctx = open_eager_target(t);
@@ -288,6 +314,7 @@ const test sort_fault_tests[] = {
     TEST(top_k_passes_over_shared_digits, ON_GPU),
     TEST(more_rows_to_sort_than_a_grid_dimension, ON_ALL),
     TEST(threads_sort_columns_in_bundles, ON_CPU),
+    TEST(top_k_reads_columns_as_they_lie, ON_CPU),
     TEST(a_row_outgrows_one_block, ON_ALL),
     TEST(sorting_in_place, ON_ALL),
     TEST(unique_joins_zeros_and_nans, ON_ALL),

@@ -167,6 +167,23 @@ INLINE void find_least(int size, char *out, const char *ranks, i64 rows, i64 col
   }
 }
 
+INLINE void find_leaders(int size, leaders *out, i64 step, const char *ranks, i64 first, i64 rows, i64 columns) {
+  const i64 pitch = columns * size;
+  for (i64 at = 0; at < pitch; at += VECTOR_BYTES) {
+    leaders *l = out + at / WIDEST_VECTOR * step;
+    const i64 part = at % WIDEST_VECTOR;
+    vec best = all_lanes(size, (u64)greatest_word(size)), second = best, place = {0}, row = all_lanes(size, (u64)first);
+    if (first) best = load(l->best + part), second = load(l->second + part), place = load(l->row + part);
+    for (i64 i = 0; i < rows; i++, row += all_lanes(size, 1)) {
+      const vec x = load(ranks + i * pitch + at);
+      place = choose(is_above(size, best, x), row, place);
+      second = least(size, second, most(size, best, x));
+      best = least(size, best, x);
+    }
+    store(l->best + part, best), store(l->second + part, second), store(l->row + part, place);
+  }
+}
+
 INLINE i64 list_up_to(int size, u32 *indices, const char *ranks, i64 count, i64 limit, i64 enough) {
   _Static_assert(SORT_SLACK >= 64, "ranks are read 64 at a time");
   const i64 strict_limit = limit - (limit > -greatest_word(size) - 1);

@@ -19,7 +19,7 @@ static void deal_8(dealer *d, const char *in, const u32 *buckets, i64 count) { d
   {                                                                                                                    \
     .sort = sort_##size, .encode = encode_##size, .rank = rank_##size, .pack = {pack_narrow_##size, pack_wide_##size}, \
     .order_tiny = order_tiny_##size, .find_buckets = find_buckets_##size, .find_least = find_least_##size,             \
-    .list_up_to = list_up_to_##size, .merge = merge_##size                                                             \
+    .find_leaders = find_leaders_##size, .list_up_to = list_up_to_##size, .merge = merge_##size                        \
   }
 
 static const sorters sorter_table = {{WORD_SORTER(4), WORD_SORTER(8)}, {deal_1, deal_2, deal_4, deal_8}};

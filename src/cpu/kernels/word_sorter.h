@@ -40,6 +40,10 @@ static void SIZED(find_least)(char *out, const char *ranks, i64 rows, i64 column
   find_least(WORD_SIZE, out, ranks, rows, columns);
 }
 
+static void SIZED(find_leaders)(leaders *out, i64 step, const char *ranks, i64 first, i64 rows, i64 columns) {
+  find_leaders(WORD_SIZE, out, step, ranks, first, rows, columns);
+}
+
 static i64 SIZED(list_up_to)(u32 *indices, const char *ranks, i64 count, i64 limit, i64 enough) {
   return list_up_to(WORD_SIZE, indices, ranks, count, limit, enough);
 }
