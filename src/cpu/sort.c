@@ -1,13 +1,12 @@
 /* Planning a sort, and sharing its rows among threads. A thread sorts short ones alone, and then all take
    the long ones together. */
-#include <sys/mman.h>
-
 #include "cpu/sort_plan.h"
 #include "element/key.h"
 
 enum {
   SMALL_SEAT_BYTES = 8 << 10, /* fits on the stack */
-  HUGE_PAGE = 2 << 20,
+  SHORT_WORD_ROW = 256,       /* rows of up to this many keys alone are sorted together, */
+  WORD_ROWS = 12,             /* this many at once */
 };
 
 static key_code code_of(const sort_task *task, int rank_size) {
@@ -69,16 +68,10 @@ static void size_seats(const sb_context *ctx, sort_plan *p) {
   job->seat_bytes = greater(leaf_bytes(job->leaf), least);
 }
 
-/* A fault for each small page would take about as long as a pass. The advice may be refused, which costs only time. */
 static sb_status take_spare(sb_context *ctx, i64 bytes, char **spare) {
   void *data = NULL;
   TRY(take_scratch(ctx, (size_t)bytes, &data));
   *spare = data;
-#ifdef MADV_HUGEPAGE
-  i64 lead = (i64)(-(uintptr_t)data % HUGE_PAGE);
-  if (bytes >= 2 * HUGE_PAGE && !ctx->allocator.allocate && !ctx->dry)
-    madvise(*spare + lead, (size_t)((bytes - lead) & -HUGE_PAGE), MADV_HUGEPAGE);
-#endif
   return SB_OK;
 }
 
@@ -100,7 +93,10 @@ INLINE sort_span rows_at(const sort_plan *p, i64 row, i64 rows, i64 seat) {
 static void sort_own_rows(void *argument, i64 seat, i64 end_seat) {
   (void)end_seat;
   sort_plan *p = argument;
-  const i64 length = p->longest, at_once = length <= TINY_SORT ? lesser(SORT_BLOCK / length, p->count) : 1;
+  const i64 length = p->longest;
+  const bool are_words = length <= lesser(SHORT_WORD_ROW, p->job.most_words) && p->wanted == length;
+  const i64 at_once = lesser(length <= TINY_SORT ? SORT_BLOCK / length : are_words ? WORD_ROWS : 1, p->count);
+  char *memory = p->job.seats + seat * p->job.seat_bytes;
   u32 bounds[SORT_BLOCK + 1];
   for (i64 i = 0; i <= at_once; i++) bounds[i] = (u32)(i * length);
   for (i64 row, end; draw_share(&p->tickets, &row, &end);) {
@@ -109,8 +105,13 @@ static void sort_own_rows(void *argument, i64 seat, i64 end_seat) {
       sort_span span = rows_at(p, row, rows, seat);
       if (length <= TINY_SORT) {
         sort_tiny(&p->job, &span, bounds, rows, true);
-      } else {
-        sort_any(&p->job, &span, p->job.seats + seat * p->job.seat_bytes, 1);
+      } else if (rows == 1) {
+        sort_any(&p->job, &span, memory, 1);
+      } else if (!sort_rows_as_words(&p->job, &span, rows)) {
+        for (i64 i = 0; i < rows; i++) {
+          span = rows_at(p, row + i, 1, seat);
+          sort_any(&p->job, &span, memory, 1);
+        }
       }
     }
   }

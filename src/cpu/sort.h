@@ -52,6 +52,8 @@ i64 split_bytes(void); /* what a seat needs for spans that are no leaves */
 bool sort_as_words(const sort_job *job, const sort_span *span, char *seat);
 bool sort_around_twins(const sort_job *job, const sort_span *span, char *seat); /* for floats that are all wanted */
 
+bool sort_rows_as_words(const sort_job *job, const sort_span *span, i64 rows); /* the same for whole, short rows */
+
 /* Takes seats as sort_any does. */
 INLINE bool is_counted(const sort_job *job, i64 count) {
   return job->counts && count > job->leaf && count <= UINT32_MAX;

@@ -2,6 +2,8 @@
    stable, and the keys and values are then picked by index with all their bits. */
 #include "cpu/sort.h"
 
+enum { TIE_STRETCH = 64 }; /* words that are searched for a tie at once */
+
 INLINE void pick_sized(size_t size, char *restrict out, const char *restrict in, index_list indices, i64 count) {
   for (i64 i = 0; i < count; i++)
     memcpy(out + i * size, in + (indices.numbers[i * indices.step] & indices.mask) * size, size);
@@ -53,6 +55,18 @@ bool sort_as_words(const sort_job *job, const sort_span *span, char *seat) {
   return true;
 }
 
+/* A row's last vector reaches into the next row, whose loads would wait for its store. So no neighbours follow each
+   other, and the processor can overlap the rows. */
+bool sort_rows_as_words(const sort_job *job, const sort_span *span, i64 rows) {
+  enum { ROUNDS = 3 };
+  if (!job->sorter->encode(span->keys.out, span->keys.from, span->count, &job->code)) return false;
+  for (i64 first = 0; first < ROUNDS; first++) {
+    for (i64 row = first; row < rows; row += ROUNDS)
+      job->sorter->sort(span->keys.out + row * span->wanted * job->code.size, span->wanted, span->wanted, &job->code);
+  }
+  return true;
+}
+
 /* Words that hold the top bits of ranks, above their indices. */
 typedef struct packed_ranks {
   char *words;
@@ -61,30 +75,64 @@ typedef struct packed_ranks {
   int word_size, index_bits, dropped;
 } packed_ranks;
 
-/* Orders words that are equal but for their indices by the bits that were dropped. Only the indices stay valid. */
-static void break_tie(const sort_job *job, const packed_ranks *p, i64 first, i64 count) {
-  i64 widened[ROUGH_SORT], *words = p->word_size == 8 ? (i64 *)p->words + first : widened;
-  bool is_sorted = true;
-  for (i64 i = 0; i < count; i++) {
-    i64 index = word_at(p->word_size, p->words, first + i) & ((1 << p->index_bits) - 1);
-    u64 rest = ((u64)word_at(job->rank_size, p->ranks, index) - (u64)p->low) & ((1ull << p->dropped) - 1);
-    words[i] = (i64)(rest << p->index_bits) | index;
-    is_sorted &= !i || words[i - 1] < words[i];
-  }
-  if (is_sorted) return;
-  job->cpu->kernels->sorters->words[1].sort((char *)words, count, count, &PLAIN_WORDS);
-  for (i64 i = 0; words == widened && i < count; i++) set_word(4, p->words, first + i, words[i]);
+INLINE i64 index_at(int word_size, const packed_ranks *p, i64 place) {
+  return word_at(word_size, p->words, place) & ((1 << p->index_bits) - 1);
 }
 
+/* Words that are equal but for their indices are a tie. */
+INLINE bool is_tied(int word_size, const packed_ranks *p, i64 a, i64 b) {
+  return !((u64)(word_at(word_size, p->words, a) ^ word_at(word_size, p->words, b)) >> p->index_bits);
+}
+
+/* With the word before, from `first` up to `end`. Without a comparison, so that any instruction set has its vectors. */
+INLINE bool has_tie(int word_size, const packed_ranks *p, i64 first, i64 end) {
+  const u32 *narrow = (const u32 *)p->words;
+  const u64 *wide = (const u64 *)p->words;
+  u32 narrow_signs = 0;
+  u64 wide_signs = 0;
+  for (i64 i = first; word_size == 4 && i < end; i++)
+    narrow_signs |= ((narrow[i - 1] ^ narrow[i]) >> p->index_bits) - 1;
+  for (i64 i = first; word_size == 8 && i < end; i++) wide_signs |= ((wide[i - 1] ^ wide[i]) >> p->index_bits) - 1;
+  return narrow_signs >> 31 | wide_signs >> 63;
+}
+
+/* Orders the tie around `place` by the bits that were dropped, and says where it ends. Only its indices stay valid. */
+static i64 break_tie(const sort_job *job, const packed_ranks *p, i64 settled, i64 place, i64 count) {
+  i64 first = place - 1, end = place + 1;
+  while (first > settled && is_tied(p->word_size, p, first - 1, place)) first--;
+  while (end < count && is_tied(p->word_size, p, end, place)) end++;
+  i64 widened[ROUGH_SORT], *words = p->word_size == 8 ? (i64 *)p->words + first : widened;
+  for (i64 i = 0; i < end - first; i++) {
+    i64 index = index_at(p->word_size, p, first + i);
+    u64 rest = ((u64)word_at(job->rank_size, p->ranks, index) - (u64)p->low) & ((1ull << p->dropped) - 1);
+    words[i] = (i64)(rest << p->index_bits) | index;
+  }
+  job->cpu->kernels->sorters->words[1].sort((char *)words, end - first, end - first, &PLAIN_WORDS);
+  for (i64 i = 0; words == widened && i < end - first; i++) set_word(4, p->words, first + i, words[i]);
+  return end;
+}
+
+/* The first place from `first` up to `end` whose whole rank is less than the one before, or `end`. */
+INLINE i64 find_fall(int rank_size, int word_size, const packed_ranks *p, i64 first, i64 end) {
+  for (i64 before = word_at(rank_size, p->ranks, index_at(word_size, p, first - 1)); first < end; first++) {
+    const i64 rank = word_at(rank_size, p->ranks, index_at(word_size, p, first));
+    if (rank < before) break;
+    before = rank;
+  }
+  return first;
+}
+
+/* Most ties are of equal keys, which are in order already. So no branch depends on where a tie ends. */
 INLINE void break_ties(int word_size, const sort_job *job, const packed_ranks *p, i64 count, i64 wanted) {
-  const char *words = p->words;
-  const u64 indices = 1ull << p->index_bits;
-  for (i64 first = 0, last = lesser(wanted, count - 1); first < last; first++) {
-    i64 word = word_at(word_size, words, first), end = first + 1;
-    if (__builtin_expect((u64)(word ^ word_at(word_size, words, end)) >= indices, 1)) continue;
-    while (end < count && (u64)(word ^ word_at(word_size, words, end)) < indices) end++;
-    break_tie(job, p, first, end - first);
-    first = end - 1;
+  for (i64 place = 1, settled = 0; place < count;) {
+    if (place >= wanted && (settled >= wanted || !is_tied(word_size, p, wanted - 1, place))) return;
+    const i64 end = lesser(place + TIE_STRETCH, count);
+    place = !has_tie(word_size, p, place, end) ? end
+            : job->rank_size == 4              ? find_fall(4, word_size, p, place, end)
+                                               : find_fall(8, word_size, p, place, end);
+    if (place == end) continue;
+    settled = break_tie(job, p, settled, place, count);
+    place = settled + 1;
   }
 }
 
