@@ -10,29 +10,45 @@ i64 map_evenly(bucket_map *map, const sort_job *job, rank_range range) {
   return (i64)(spread >> map->shift) + 1;
 }
 
-static void count_samples(u32 *cells, const sort_job *job, const sort_span *span, const bucket_map *map, i64 samples) {
-  _Alignas(CACHE_LINE) char keys[SORT_BLOCK * sizeof(i64)], ranks[(SORT_BLOCK + SORT_SLACK) * sizeof(i64)];
-  const i64 size = job->code.size, step = span->count / samples;
-  for (i64 first = 0; first < samples; first += SORT_BLOCK) {
-    i64 count = lesser(samples - first, SORT_BLOCK);
-    for (i64 i = 0; i < count; i++)
-      memcpy(keys + i * size, span->keys.from + sample_place(first + i, step) * size, (size_t)size);
-    job->sorter->rank(ranks, keys, count, &job->code);
+INLINE void pick_samples(size_t size, char *keys, const sort_span *span, i64 step, i64 first, i64 end) {
+  for (i64 i = first; i < end; i++, keys += size) memcpy(keys, span->keys.from + sample_place(i, step) * size, size);
+}
+
+void take_samples(key_samples *s, const sort_job *job, const sort_span *span, i64 buckets, int threads, i64 stripe) {
+  const i64 samples = lesser(buckets * SAMPLES_PER_BUCKET, span->count), step = span->count / samples;
+  const i64 first = stripe_start(samples, threads, stripe), end = stripe_start(samples, threads, stripe + 1);
+  switch (job->code.size) {
+    case 1: pick_samples(1, s->keys, span, step, first, end); break;
+    case 2: pick_samples(2, s->keys, span, step, first, end); break;
+    case 4: pick_samples(4, s->keys, span, step, first, end); break;
+    default: pick_samples(8, s->keys, span, step, first, end);
+  }
+  s->count = end - first;
+}
+
+/* Says how many there are. */
+static i64 count_samples(u32 *cells, const sort_job *job, const key_samples *s, const bucket_map *map) {
+  _Alignas(CACHE_LINE) char ranks[(SORT_BLOCK + SORT_SLACK) * sizeof(i64)];
+  for (i64 first = 0; first < s->count; first += SORT_BLOCK) {
+    i64 count = lesser(s->count - first, SORT_BLOCK);
+    job->sorter->rank(ranks, s->keys + first * job->code.size, count, &job->code);
     for (i64 i = 0; i < count; i++) {
       u64 above_low = (u64)word_at(job->rank_size, ranks, i) - (u64)map->low;
       cells[above_low << map->shift >> (8 * job->rank_size - CELL_BITS)]++;
     }
   }
+  return s->count;
 }
 
-void map_by_sample(bucket_map *map, u32 *cells, const sort_job *job, const sort_span *span, rank_range range,
-                   i64 buckets) {
+void map_by_sample(bucket_map *map, u32 *cells, const sort_job *job, const key_samples *first, int threads,
+                   rank_range range, i64 buckets) {
   const u64 spread = (u64)range.high - (u64)range.low;
-  const i64 samples = lesser(buckets * SAMPLES_PER_BUCKET, span->count);
   *map = (bucket_map){range.low, 8 * job->rank_size - bit_length((i64)spread), cells};
   const i64 used = (i64)(spread << map->shift >> (8 * job->rank_size - CELL_BITS)) + 1;
   memset(cells, 0, (size_t)used * sizeof *cells);
-  count_samples(cells, job, span, map, samples);
+  i64 samples = count_samples(cells, job, first, map);
+  for (int seat = 1; seat < threads; seat++)
+    samples += count_samples(cells, job, (const key_samples *)((const char *)first + seat * job->seat_bytes), map);
 
   /* With 32 more bits of fraction. A sixteenth is spread evenly, for the keys that the sample missed. */
   const i64 sixteenth = buckets << (BUCKET_FRACTION_BITS + 28);

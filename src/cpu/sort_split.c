@@ -1,5 +1,6 @@
 /* Sorting a span that is too long for a leaf, or that threads share. Each thread takes a stripe of it three times: to
-   find the range of its ranks, to count its buckets, and to deal it into them. Then the buckets are sorted. */
+   sample it and find the range of its ranks, to count its buckets, and to deal it into them. Then the buckets are
+   sorted. */
 #include "cpu/bucket_map.h"
 #include "cpu/tickets.h"
 
@@ -8,7 +9,11 @@ enum { SAMPLED_PASSES = 2 };
 
 /* What a seat holds during a pass. */
 typedef struct stripe {
-  dealer keys, values;
+  union {
+    key_samples samples;
+    dealer keys;
+  };
+  dealer values;
   rank_range range;
   i64 places[MOST_BUCKETS]; /* its count of each bucket, and then where those go */
   u32 cells[MOST_CELLS];    /* in the first stripe */
@@ -58,6 +63,7 @@ STEP survey_stripes(void *argument, i64 begin, i64 end) {
       range = joined(range, rank_block(p, &b, at, lesser(stop - at, SORT_BLOCK)));
     }
     stripe_at(p, number)->range = range;
+    take_samples(&stripe_at(p, number)->samples, p->job, &p->span, p->buckets, p->threads, number);
   }
 }
 
@@ -212,15 +218,19 @@ static void copy_stripes(void *argument, i64 begin, i64 end) {
   copy_span(p->job, &p->cut, greater(first - whole, 0), stop - whole);
 }
 
+static i64 count_sampled_buckets(const pass *p) {
+  i64 size = lesser(p->job->leaf / 8, divide_up(p->span.count, 4 * (i64)p->threads));
+  return lesser(greater(1ll << log_up(divide_up(p->span.count, greater(size, 1))), FEWEST_BUCKETS), MOST_BUCKETS);
+}
+
 static void choose_buckets(pass *p, rank_range range) {
   p->is_last = ((u64)range.high - (u64)range.low) >> p->job->code.shift < MOST_BUCKETS;
   if (p->is_last || p->depth >= SAMPLED_PASSES) {
     p->buckets = map_evenly(&p->map, p->job, range);
-    return;
+  } else {
+    stripe *first = stripe_at(p, 0);
+    map_by_sample(&p->map, first->cells, p->job, &first->samples, p->threads, range, p->buckets);
   }
-  i64 size = lesser(p->job->leaf / 8, divide_up(p->span.count, 4 * (i64)p->threads));
-  p->buckets = lesser(greater(1ll << log_up(divide_up(p->span.count, greater(size, 1))), FEWEST_BUCKETS), MOST_BUCKETS);
-  map_by_sample(&p->map, stripe_at(p, 0)->cells, p->job, &p->span, range, p->buckets);
 }
 
 static void sort_at_depth(const sort_job *job, const sort_span *span, char *seat, int threads, int depth);
@@ -247,6 +257,7 @@ static void sort_own_buckets(void *argument, i64 seat, i64 end_seat) {
 
 static void split_span(const sort_job *job, const sort_span *span, char *seat, int threads, int depth) {
   pass p = {.job = job, .span = *span, .whole = *span, .cut = *span, .seat = seat, .threads = threads, .depth = depth};
+  p.buckets = count_sampled_buckets(&p);
   run_items(threads, threads, survey_stripes, &p);
   rank_range range = stripe_at(&p, 0)->range;
   for (int number = 1; number < threads; number++) range = joined(range, stripe_at(&p, number)->range);
