@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cpu/device.h"
+#include "cpu/move.h"
 #include "element/merge.h"
 
 enum {
@@ -48,6 +49,34 @@ INLINE i8 step(int type, const merge_task *m, merge_runs r, bool has_both, curso
   return (i8)is_left;
 }
 
+/* Whether the next `count` keys all come from the left run, or all from the right. */
+INLINE bool is_one_sided(int type, const merge_task *m, merge_runs r, cursor c, i64 count, bool *is_left) {
+  const i64 i = c.left, j = r.middle + c.place - i;
+  *is_left = i + count <= r.middle &&
+             (j == r.end || is_in_order(type, m, left_key(type, m, i + count - 1), right_key(type, m, j)));
+  return *is_left || (j + count <= r.end && (i == r.middle || !is_in_order(type, m, left_key(type, m, i),
+                                                                           right_key(type, m, j + count - 1))));
+}
+
+static void copy_side(const merge_task *m, merge_runs r, cursor c, i64 count, bool is_left) {
+  const merge_vectors *run = is_left ? &m->left : &m->right;
+  const i64 first = is_left ? c.left : r.middle + c.place - c.left - m->middle;
+  block to = {m->out.keys + c.place * m->out.key_step, m->type, {1, 1, count}, {0, 0, m->out.key_step}};
+  block from = {run->keys + first * run->key_step, m->type, {1, 1, count}, {0, 0, run->key_step}};
+  simplify_blocks(&to, &from);
+  move_block(&to, &from);
+}
+
+/* Narrow keys, few values and sorted inputs give long stretches of one side. Does nothing, and says so, without one. */
+INLINE bool take_stretch(int type, const merge_task *m, merge_runs r, cursor *c, i8 *choices, i64 count) {
+  bool is_left = false;
+  if (!is_one_sided(type, m, r, *c, count, &is_left)) return false;
+  copy_side(m, r, *c, count, is_left);
+  if (m->width) memset(choices, -is_left, (size_t)count);
+  *c = (cursor){c->place + count, c->left + count * is_left};
+  return true;
+}
+
 INLINE void merge_typed(int type, const merge_task *task, i64 begin, i64 end) {
   const merge_task m = *task;
   const merge_runs r = runs_of(&m);
@@ -58,14 +87,17 @@ INLINE void merge_typed(int type, const merge_task *task, i64 begin, i64 end) {
   for (i64 rest = half, count; rest; rest -= count) {
     const cursor starts[] = {lower, upper};
     count = lesser(rest, MERGE_BLOCK);
-    if (count <= lesser(r.middle - upper.left, r.end - (r.middle + upper.place - upper.left))) {
+    const bool took_lower = take_stretch(type, task, r, &lower, choices[0], count);
+    const bool took_upper = take_stretch(type, task, r, &upper, choices[1], count);
+    if (!took_lower && !took_upper &&
+        count <= lesser(r.middle - upper.left, r.end - (r.middle + upper.place - upper.left))) {
       for (i64 k = 0; k < count; k++) {
         choices[0][k] = step(type, &m, r, true, &lower);
         choices[1][k] = step(type, &m, r, true, &upper);
       }
     } else {
-      for (i64 k = 0; k < count; k++) choices[0][k] = step(type, &m, r, false, &lower);
-      for (i64 k = 0; k < count; k++) choices[1][k] = step(type, &m, r, false, &upper);
+      for (i64 k = 0; !took_lower && k < count; k++) choices[0][k] = step(type, &m, r, false, &lower);
+      for (i64 k = 0; !took_upper && k < count; k++) choices[1][k] = step(type, &m, r, false, &upper);
     }
     for (int i = 0; i < 2; i++) move_values(task, r, starts[i], choices[i], count);
   }

@@ -51,6 +51,13 @@ static void survey_segments(void *argument, i64 begin, i64 end) {
   raise_to(&p->longest_seen, longest);
 }
 
+/* Threads share a segment that is over a quarter of one's part, since it may come last. But short stripes cost several
+   times their keys, so a short one must be over a whole part. */
+static i64 choose_fair_total(const sb_context *ctx, const sort_plan *p) {
+  const i64 threads = thread_limit(ctx), shortest_stripe = p->job.leaf / 2;
+  return lesser(greater(p->total / 4, threads * threads * shortest_stripe), p->total);
+}
+
 sb_status measure_sorted_segments(const sb_context *ctx, sort_plan *p) {
   const segment_window *window = p->task->window;
   p->offsets = list_offsets(p->task->segments, window ? window->rows : p->task->length, false);
@@ -63,7 +70,7 @@ sb_status measure_sorted_segments(const sb_context *ctx, sort_plan *p) {
   if (window && window->crossing) find_crossing(p, window);
   p->longest = atomic_load(&p->longest_seen);
   p->total = segment_end(p, p->count - 1) - segment_begin(p, 0);
-  p->fair_total = p->total / 4;
+  p->fair_total = choose_fair_total(ctx, p);
   return SB_OK;
 }
 

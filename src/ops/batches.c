@@ -46,6 +46,7 @@ static void slice(slices *s, const batch *whole, const int64_t *starts, const in
   }
   choose_row_order(&s->batch.order, s->batch.views, BATCH_VIEWS, whole->order.axis);
   s->batch.order.partial = whole->order.partial;
+  s->batch.order.trimmed = whole->order.trimmed;
   s->batch.is_reserved = true;
 }
 

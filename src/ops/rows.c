@@ -31,6 +31,7 @@ static void follow(row_order *order, const view *lead, bool has_length) {
 void choose_row_order(row_order *order, const view *const *views, int count, int axis) {
   order->axis = axis;
   order->partial = views[0]->length;
+  order->trimmed = false;
   for (int i = 0; i < count; i++) {
     if (!views[i]) continue;
     follow(order, views[i], views[0]->length);
@@ -93,7 +94,7 @@ sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, 
     p->target = &p->packed_out;
   }
   if (needs_packing(order, in)) {
-    bool in_place = p->target != out && (!order->partial || is_same_view(in, out));
+    bool in_place = p->target != out && (!is_preloaded(order) || is_same_view(in, out));
     if (!in_place) TRY(make_rows(ctx, order, in, in->type, &p->packed_in));
     p->source = in_place ? p->target : &p->packed_in;
   }
@@ -103,7 +104,7 @@ sb_status plan_passage(sb_context *ctx, const row_order *order, const view *in, 
 }
 
 sb_status enter_passage(sb_context *ctx, const row_order *order, const passage *p) {
-  if (order->partial && p->target != p->out && p->target != p->source) TRY(copy_view(ctx, p->target, p->out));
+  if (is_preloaded(order) && p->target != p->out && p->target != p->source) TRY(copy_view(ctx, p->target, p->out));
   return p->source == p->in ? SB_OK : copy_view(ctx, p->source, p->in);
 }
 

@@ -10,7 +10,11 @@ typedef struct row_order {
   int axis;
   folding rows;
   bool partial; /* the task may leave some of its output alone */
+  bool trimmed; /* but only its ends, and the caller unpacks just what lies between them */
 } row_order;
+
+/* Whether a packed output starts as a copy of the real one. */
+static inline bool is_preloaded(const row_order *order) { return order->partial && !order->trimmed; }
 
 /* Takes the order of the first view that is dense in one. Views may be NULL, but not the first, whose settled length
    is minded. None is empty. */

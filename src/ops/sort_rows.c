@@ -38,7 +38,7 @@ static char *spare_in(const batch *b, const view *out) {
 
 static int64_t packed_copies(const batch *b, const view *in, const view *out) {
   int copies = needs_packing(&b->order, in) + needs_packing(&b->order, out);
-  if (copies == 2 && (!b->order.partial || is_same_view(in, out))) return ONE_COPY;
+  if (copies == 2 && (!is_preloaded(&b->order) || is_same_view(in, out))) return ONE_COPY;
   return is_packed_into_output(b, in, out) ? 0 : copies * ONE_COPY;
 }
 
@@ -74,6 +74,24 @@ static sb_status pack_into_output(sb_context *ctx, const batch *b, const view **
   return SB_OK;
 }
 
+/* Where an offset falls in the task's row. It is on the host, and the task has checked it. */
+static int64_t place_in_row(const sort_task *task, const char *offset) {
+  const int64_t entry = task->segments->type == SB_I32 ? *(const int32_t *)offset : *(const int64_t *)offset;
+  return capped_length(entry - (task->window ? task->window->first : 0), task->length);
+}
+
+static sb_status unpack_rows(sb_context *ctx, const batch *b, const sort_task *task, const passage *p) {
+  if (!b->order.trimmed || p->target == p->out || ctx->dry) return leave_passage(ctx, p);
+  const segments *s = task->segments;
+  const int64_t begin = place_in_row(task, s->begins), end = place_in_row(task, s->ends + (s->count - 1) * s->step);
+  view sides[] = {*p->out, *p->target};
+  for (view *v = sides; v < sides + 2; v++) {
+    v->data += begin * v->strides[0];
+    cut_axis(v, 0, end - begin);
+  }
+  return copy_view(ctx, &sides[0], &sides[1]);
+}
+
 static sb_status run_task(sb_context *ctx, const batch *b, sort_task *task, const view *sorted, const view *moved,
                           const view *values) {
   const view *unsorted = b->views[KEYS];
@@ -95,8 +113,8 @@ static sb_status run_task(sb_context *ctx, const batch *b, sort_task *task, cons
   task->spare_keys = spare_in(b, sorted);
   task->spare_values = spare_in(b, moved);
   TRY(ctx->backend->sort(ctx, task));
-  TRY(leave_passage(ctx, &keys));
-  return leave_passage(ctx, &riders);
+  TRY(unpack_rows(ctx, b, task, &keys));
+  return unpack_rows(ctx, b, task, &riders);
 }
 
 /* `spare` has room for `in`, if that is `out`. What lies in no segment has the position -1, and stays. */
@@ -162,6 +180,7 @@ sb_status sort_views(sb_context *ctx, const sort_task *task, const view *const v
   for (int i = 0; i < BATCH_VIEWS; i++) whole.views[i] = views[i];
   choose_row_order(&whole.order, views, BATCH_VIEWS, axis);
   whole.order.partial |= task->segments != NULL;
+  whole.order.trimmed = task->segments && !task->segments->paired && runs_on_host(ctx);
   whole.is_reserved = false;
   whole.piece = 0;
   const int64_t key = size_of(views[KEYS]), copied = key * (views[SORTED] ? 1 : 2) + size_of(views[MOVED]);
