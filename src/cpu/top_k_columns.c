@@ -27,12 +27,13 @@ typedef struct column_job {
 
 static i64 most_finalists(const column_job *j) { return j->k * (j->cell + 1); }
 
-/* Says whether this way pays. The notes are written and read, so they may have half the size of the keys, or an eighth
+/* Says whether this way pays. The notes are written and read, so they may have half the size of the rows, or an eighth
    where a matrix is small enough to be packed within a cache. */
 static bool cut_cells(column_job *j) {
   const side *keys = &j->task->keys;
-  const i64 row_bytes = j->width * j->job.code.size, leaf = j->job.leaf, tallest = j->height / j->k / CELLS_PER_WINNER;
-  if (row_bytes < NARROWEST_ROW || !keys->inner || magnitude(keys->inner) >= magnitude(keys->axis)) return false;
+  const i64 row_bytes = j->width * lesser(magnitude(keys->inner), 2 * (i64)j->job.code.size); /* gaps are read too */
+  const i64 leaf = j->job.leaf, tallest = j->height / j->k / CELLS_PER_WINNER;
+  if (row_bytes < NARROWEST_ROW || magnitude(keys->inner) >= magnitude(keys->axis)) return false;
   j->lanes = WIDEST_VECTOR / j->job.rank_size;
   j->groups = divide_up(j->width, j->lanes);
   const i64 keys_per_note = j->height * row_bytes <= j->job.cpu->thresholds.leaf / 2 ? 8 : 2;

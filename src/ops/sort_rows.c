@@ -92,6 +92,12 @@ static sb_status unpack_rows(sb_context *ctx, const batch *b, const sort_task *t
   return copy_view(ctx, &sides[0], &sides[1]);
 }
 
+/* Whether keys that are no output are sorted in our packed copy, which spares the task one of its own. The CPU would
+   only lose time by moving short rows. */
+static bool sorts_own_copy(const sb_context *ctx, const sort_task *task) {
+  return !runs_on_host(ctx) || task->length > ctx->backend->describe_sort(ctx, SIZE_OF(task->type), 4).longest_short;
+}
+
 static sb_status run_task(sb_context *ctx, const batch *b, sort_task *task, const view *sorted, const view *moved,
                           const view *values) {
   const view *unsorted = b->views[KEYS];
@@ -106,7 +112,7 @@ static sb_status run_task(sb_context *ctx, const batch *b, sort_task *task, cons
   TRY(enter_passage(ctx, &b->order, &keys));
   TRY(enter_passage(ctx, &b->order, &riders));
   task->keys = keys.from;
-  task->sorted = sorted || keys.source == keys.in ? keys.to : keys.from; /* in our own copy, it needs one less */
+  task->sorted = !sorted && keys.source != keys.in && sorts_own_copy(ctx, task) ? keys.from : keys.to;
   task->values = riders.from;
   task->moved = riders.to;
   task->value_size = (int)size_of(moved);
