@@ -193,7 +193,8 @@ static void plan_straight(columns_job *job, int axis, i64 picks, const threshold
   const i64 reach = (task->rows - 1) * magnitude(task->row_stride) + task->width;
   job->tile_picks = 0;
   job->bands = cut_picks(job, axis, axis, limits->offsets / (i64)sizeof(i64));
-  job->reach = reach <= limits->leaf && reach <= picks * CACHE_LINE ? reach : 0;
+  const bool bands_part = job->bands > 1 && task->loop.strides[GATHER_PARAMS][task->loop.rank - 1]; /* by batch */
+  job->reach = !bands_part && reach <= limits->leaf && reach <= picks * CACHE_LINE ? reach : 0;
   job->strip = power_that_fits(limits->chunk,
                                greater(job->bands > 1 ? job->reach : 0, lesser(picks, GATHER_ROWS) * task->width));
 }

@@ -1,7 +1,6 @@
-/* Gather from a transposed params, whose rows share their cache lines. A strip of its columns is copied to a *panel*,
-   in which rows are adjacent bytes, and is gathered from there. Each thread has a panel in its L2, or all share a tall
-   one.
- */
+/* Gather from a transposed params, whose cache lines each serve many rows or many batches. A strip of its columns or
+   of its batches is copied to a row-major *panel*, and gathered from there. Each thread has a panel in its L2, or all
+   share a large one. */
 #include "core/view.h"
 #include "cpu/gather.h"
 #include "cpu/tickets.h"
@@ -11,63 +10,71 @@ enum {
   ROWS_PER_PICK = 4,  /* at most, or copying all would not pay */
   NARROWEST_OWN = 2 * CACHE_LINE,
   NARROWEST_SHARED = 16,
+  WIDEST_ENTRY = 32,
   SAMPLED_INDICES = 32,
 };
 
-/* The axes of picks, and those that lie among the rows in params, are whole in a panel. The others give the tables. */
+/* One axis is cut into strips. Those that lie further apart in params give the tables, and a panel has the rest. */
 typedef struct panel_job {
   const gather_call *call;
-  int last;
+  int cut, columns; /* axes; the second may be NO_AXIS */
   u64 table_axes;
-  i64 tables, height, picks; /* and the rows of a panel, and the picks of each table's own rows */
+  i64 tables, height, picks; /* and, for each step along a strip, a panel's entries and the indices into them */
   i64 strip, strips;
   char *panels;
   i64 panel_bytes;
   tickets items;
 } panel_job;
 
-static void add_copied_axis(loop *l, i64 length, i64 out_stride, i64 in_stride) {
-  if (length == 1) return;
-  l->shape[l->rank] = length;
-  l->strides[COPY_OUT][l->rank] = out_stride;
-  l->strides[COPY_IN][l->rank++] = in_stride;
+static void narrow_axis(gather_task *part, int a, i64 start, i64 length) {
+  loop *l = &part->loop;
+  l->shape[a] = length;
+  part->out += start * l->strides[GATHER_OUT][a];
+  part->params += start * l->strides[GATHER_PARAMS][a];
+  part->indices += start * l->strides[GATHER_INDICES][a];
+  part->first_position += start * l->strides[GATHER_POSITION][a];
 }
 
 /* Leaves `part` as the task of one table and strip. */
 static void find_part(const panel_job *job, i64 item, gather_task *part) {
-  loop *l = &part->loop;
-  const i64 column = item % job->strips * job->strip;
-  i64 table = item / job->strips;
-  for (int a = job->last; a >= 0; a--) {
-    if (a != job->last && !(job->table_axes >> a & 1)) continue;
-    const i64 start = a == job->last ? column : table % l->shape[a];
-    if (a != job->last) table /= l->shape[a];
-    l->shape[a] = a == job->last ? lesser(job->strip, l->shape[a] - column) : 1;
-    part->out += start * l->strides[GATHER_OUT][a];
-    part->params += start * l->strides[GATHER_PARAMS][a];
-    part->indices += start * l->strides[GATHER_INDICES][a];
-    part->first_position += start * l->strides[GATHER_POSITION][a];
+  const loop *whole = &job->call->task->loop;
+  const i64 start = item % job->strips * job->strip;
+  narrow_axis(part, job->cut, start, lesser(job->strip, whole->shape[job->cut] - start));
+  for (i64 a = whole->rank - 1, table = item / job->strips; a >= 0; a--) {
+    if (!(job->table_axes >> a & 1)) continue;
+    narrow_axis(part, (int)a, table % whole->shape[a], 1);
+    table /= whole->shape[a];
   }
+}
+
+/* Adds an axis of params to the copy, and changes its `stride` to that in the panel, of which `bytes` are left. */
+static void lay_axis(loop *copy, i64 length, i64 *stride, i64 *bytes) {
+  if (!*stride) return;
+  *bytes /= length;
+  if (length > 1) {
+    copy->shape[copy->rank] = length;
+    copy->strides[COPY_OUT][copy->rank] = *bytes;
+    copy->strides[COPY_IN][copy->rank++] = *stride;
+  }
+  *stride = *bytes;
 }
 
 static void gather_part(const panel_job *job, sb_context *ctx, char *panel, i64 item) {
   gather_task part = *job->call->task;
   find_part(job, item, &part);
   loop *l = &part.loop;
-  const i64 pitch = l->shape[job->last] * part.width;
+  i64 *strides = l->strides[GATHER_PARAMS], bytes = job->height * l->shape[job->cut] * part.width;
   copy_task copy = {{0}, panel, part.params, SB_BYTES(part.width), SB_BYTES(part.width)};
-  for (i64 a = 0, stride = job->height * pitch; a < job->last; a++) {
-    if (!l->strides[GATHER_PARAMS][a]) continue;
-    add_copied_axis(&copy.loop, l->shape[a], stride /= l->shape[a], l->strides[GATHER_PARAMS][a]);
-    l->strides[GATHER_PARAMS][a] = stride;
+  for (int a = 0; a < l->rank; a++) {
+    if (a != job->columns) lay_axis(&copy.loop, l->shape[a], &strides[a], &bytes);
   }
-  add_copied_axis(&copy.loop, part.rows, pitch, part.row_stride);
-  add_copied_axis(&copy.loop, l->shape[job->last], part.width, l->strides[GATHER_PARAMS][job->last]);
+  lay_axis(&copy.loop, part.rows, &part.row_stride, &bytes);
+  if (job->columns != NO_AXIS) {
+    lay_axis(&copy.loop, l->shape[job->columns], &strides[job->columns], &bytes);
+    part.width *= l->shape[--l->rank];
+  }
   (void)cpu_copy(ctx, &copy); /* it cannot fail */
-
   part.params = panel;
-  part.row_stride = part.width = pitch;
-  l->rank--;
   gather_directly(&(gather_call){ctx, &part, job->call->stream_run, job->call->first_bad});
 }
 
@@ -81,21 +88,40 @@ static void gather_own_parts(void *argument, i64 seat, i64 next_seat) {
   }
 }
 
+/* Columns that lie further apart than the rows, or batches that lie closer; of two, the longer axis. */
+static int choose_cut(const gather_task *task, int columns, const thresholds *limits) {
+  const loop *l = &task->loop;
+  const i64 *strides = l->strides[GATHER_PARAMS], row_stride = magnitude(task->row_stride);
+  const int cut = columns != NO_AXIS && magnitude(strides[columns]) > row_stride ? columns : NO_AXIS;
+  const bool strays = row_stride >= CACHE_LINE && task->rows >= limits->chunk / 2 / CACHE_LINE;
+  for (int a = 0; strays && a < l->rank - 1; a++) {
+    if (magnitude(strides[a]) == task->width && (cut == NO_AXIS || l->shape[a] > l->shape[cut])) return a;
+  }
+  return cut;
+}
+
 /* Says whether params is transposed, and the output is not. */
-static bool sort_axes(panel_job *job) {
+static bool sort_axes(panel_job *job, const thresholds *limits) {
   const gather_task *task = job->call->task;
   const loop *l = &task->loop;
-  const i64 step = magnitude(l->strides[GATHER_PARAMS][job->last]), width = task->width;
-  if (l->strides[GATHER_POSITION][job->last] || l->strides[GATHER_OUT][job->last] != width) return false;
-  if (task->has_gaps || task->rows < 2 || !task->row_stride || magnitude(task->row_stride) >= step) return false;
-  if (!width || width > LARGEST_NUMBER || !is_power_of_two(width)) return false;
+  const i64 *strides = l->strides[GATHER_PARAMS];
+  const int last = l->rank - 1;
+  if (!task->width || task->width > WIDEST_ENTRY || task->has_gaps || task->rows < 2 || !task->row_stride) return false;
+  job->columns = strides[last] ? last : NO_AXIS;
+  if (strides[last] && (l->strides[GATHER_POSITION][last] || l->strides[GATHER_OUT][last] != task->width)) return false;
+  job->cut = choose_cut(task, job->columns, limits);
+  if (job->cut == NO_AXIS) return false;
+
+  const i64 far = greater(magnitude(strides[job->cut]), magnitude(task->row_stride));
   job->table_axes = 0;
   job->tables = job->picks = 1;
   job->height = task->rows;
-  for (int a = 0; a < job->last; a++) {
-    const i64 stride = magnitude(l->strides[GATHER_PARAMS][a]);
-    *(!stride ? &job->picks : stride < step ? &job->height : &job->tables) *= l->shape[a];
-    job->table_axes |= (u64)(stride >= step) << a;
+  for (int a = 0; a <= last; a++) {
+    if (a == job->cut) continue;
+    const bool is_table = a != job->columns && magnitude(strides[a]) >= far;
+    i64 *count = is_table ? &job->tables : strides[a] ? &job->height : &job->picks;
+    if (__builtin_mul_overflow(*count, l->shape[a], count)) return false;
+    job->table_axes |= (u64)is_table << a;
   }
   return job->picks > 1;
 }
@@ -116,11 +142,11 @@ static bool are_indices_close(const gather_task *task, int axis) {
 
 /* In whole cache lines, where those fit. */
 static void cut_strips(panel_job *job, i64 most_bytes) {
-  const i64 width = job->call->task->width, columns = job->call->task->loop.shape[job->last];
+  const i64 width = job->call->task->width, length = job->call->task->loop.shape[job->cut];
   const i64 unit = most_bytes < CACHE_LINE ? 1 : CACHE_LINE / width;
-  const i64 even = divide_up(columns, divide_up(columns, most_bytes / width / unit * unit));
-  job->strip = lesser(divide_up(even, unit) * unit, columns);
-  job->strips = divide_up(columns, job->strip);
+  const i64 even = divide_up(length, divide_up(length, most_bytes / width / unit * unit));
+  job->strip = lesser(divide_up(even, unit) * unit, length);
+  job->strips = divide_up(length, job->strip);
   job->panel_bytes = divide_up(job->height * job->strip * width, CACHE_LINE) * CACHE_LINE;
 }
 
@@ -129,18 +155,18 @@ bool gather_through_panels(sb_context *ctx, const gather_call *call) {
   const thresholds *limits = &cpu_of(ctx)->thresholds;
   panel_job job;
   job.call = call;
-  job.last = task->loop.rank - 1;
-  if (!sort_axes(&job)) return false;
-  const i64 row_bytes = task->loop.shape[job.last] * task->width;
-  const double table_bytes = (double)job.height * (double)row_bytes, bytes = table_bytes * (double)job.tables;
+  if (!sort_axes(&job, limits)) return false;
+  const i64 cut_bytes = task->loop.shape[job.cut] * task->width;
+  const double table_bytes = (double)job.height * (double)cut_bytes, bytes = table_bytes * (double)job.tables;
   if (table_bytes < (double)limits->tile || bytes > (double)LARGEST_TENSOR) return false;
   if (job.picks * ROWS_PER_PICK < task->rows) return false;
 
   const i64 room = (i64)bytes / SCRATCH_SHARE + limits->leaf, threads = threads_for(ctx, 2 * bytes);
   const i64 own_bytes = lesser(room / threads, limits->leaf / 2) / job.height;
-  const bool is_shared = own_bytes < lesser(NARROWEST_OWN, row_bytes);
+  const bool is_shared = own_bytes < lesser(NARROWEST_OWN, cut_bytes);
   if (is_shared) {
-    if (room / job.height < NARROWEST_SHARED || (!ctx->dry && are_indices_close(task, job.last - 1))) return false;
+    if (room / job.height < greater(NARROWEST_SHARED, task->width)) return false;
+    if (!ctx->dry && job.cut == job.columns && are_indices_close(task, job.cut - 1)) return false;
     cut_strips(&job, lesser(room / job.height, limits->strip));
   } else {
     cut_strips(&job, own_bytes);

@@ -141,32 +141,34 @@ static void short_segments_of_a_few_transposed_rows(const target *t) {
   sb_close(ctx);
 }
 
-/* Each of two batches has its own indices. Half the calls have a bad one. */
+/* Each batch has its own indices. Half the calls have a bad one. */
 static void gathered_rows_whose_elements_lie_apart(const target *t) {
   static const struct {
-    int64_t rows, width, picks, leap; /* from one index to the next */
-    int64_t in[3], out[3];            /* the strides */
+    int64_t batches, rows, width, picks, leap; /* from one index to the next */
+    int64_t in[3], out[3];                     /* the strides */
   } cases[] = {
-      {7, 300, 9, 3, {2100, 1, 7}, {2700, 300, 1}},      /* a panel for each thread */
-      {5, 200, 6, 3, {1, 2, 10}, {1200, 200, 1}},        /* with the batches in it */
-      {150, 70, 70, 67, {10500, 1, 150}, {4900, 70, 1}}, /* a shared panel */
-      {150, 70, 70, 2, {10500, 1, 150}, {4900, 70, 1}},  /* close indices, and so tiles */
-      {40, 5, 300, 7, {400, 10, 2}, {1500, 5, 1}},       /* tiles of compact rows */
-      {40, 9, 30, 7, {360, 9, 1}, {270, 1, 30}},         /* that leave transposed */
-      {5, 200, 6, 3, {1000, 1, 5}, {1200, 1, 6}},        /* short columns on both sides */
-      {90, 11, 150, 7, {990, 1, 90}, {1650, 1, 150}},    /* and long ones */
+      {2, 7, 300, 9, 3, {2100, 1, 7}, {2700, 300, 1}},      /* a panel for each thread */
+      {2, 5, 200, 6, 3, {1, 2, 10}, {1200, 200, 1}},        /* with the batches in it */
+      {2, 150, 70, 70, 67, {10500, 1, 150}, {4900, 70, 1}}, /* a shared panel */
+      {2, 150, 70, 70, 2, {10500, 1, 150}, {4900, 70, 1}},  /* close indices, and so tiles */
+      {2, 40, 5, 300, 7, {400, 10, 2}, {1500, 5, 1}},       /* tiles of compact rows */
+      {2, 40, 9, 30, 7, {360, 9, 1}, {270, 1, 30}},         /* that leave transposed */
+      {2, 5, 200, 6, 3, {1000, 1, 5}, {1200, 1, 6}},        /* short columns on both sides */
+      {2, 90, 11, 150, 7, {990, 1, 90}, {1650, 1, 150}},    /* and long ones */
+      {70, 20, 2, 9, 7, {1, 70, 1400}, {18, 2, 1}},         /* panels of batches */
+      {70, 12, 3, 5, 7, {3, 210, 1}, {15, 3, 1}},           /* whose rows are adjacent bytes */
   };
   static const sb_dtype types[] = {SB_U8, SB_I16, SB_F64};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(cases) * 2; k++) {
     const int n = k / 2;
     const sb_dtype type = types[k % COUNT_OF(types)];
-    const int64_t rows = cases[n].rows, picks = cases[n].picks;
+    const int64_t batches = cases[n].batches, rows = cases[n].rows, picks = cases[n].picks;
     call c = {GATHER, .axis = 1, .batch_dims = 1, .mode = SB_INDEX_ZERO};
-    put_strided(&c, OUT, type, SHAPE(2, picks, cases[n].width), cases[n].out);
-    put_strided(&c, IN, type, SHAPE(2, rows, cases[n].width), cases[n].in);
-    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(2, picks));
-    for (int64_t i = 0; i < 2 * picks; i++) set_number(indices, i, (i * cases[n].leap + i / rows) % rows);
+    put_strided(&c, OUT, type, SHAPE(batches, picks, cases[n].width), cases[n].out);
+    put_strided(&c, IN, type, SHAPE(batches, rows, cases[n].width), cases[n].in);
+    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(batches, picks));
+    for (int64_t i = 0; i < batches * picks; i++) set_number(indices, i, (i * cases[n].leap + i / rows) % rows);
     if (k % 2) set_number(indices, picks + 2, rows);
     add_dense(&c, SB_I64, SCALAR);
     CHECK_CALL(ctx, &c);
