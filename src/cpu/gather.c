@@ -217,12 +217,11 @@ void gather_directly(const gather_call *call) {
   if (job.by_runs) rows = lesser(GATHER_ROWS * TINY_LINE, power_that_fits(job.slice, task->width));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
   job.streams = should_stream(task, call->stream_run);
-  run_items(threads_to_gather(call, points_in(&job.blocks)), job.blocks.count * job.slices, gather_blocks, &job);
+  run_items(threads_to_gather(call), job.blocks.count * job.slices, gather_blocks, &job);
 }
 
 sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
-  double traffic = 2 * (double)task->width;
-  for (int a = 0; a < task->loop.rank; a++) traffic *= (double)task->loop.shape[a];
+  const double traffic = 2 * (double)task->width * points_of(&task->loop);
   _Atomic i64 lowest_bad = NONE_BAD;
   const gather_call call = {ctx, task, stream_run_for(ctx, traffic, false), &lowest_bad};
   const bool is_done = task->loop.rank > 1 && gather_through_panels(ctx, &call);

@@ -11,6 +11,8 @@
 
 #define NO_ROW INT64_MIN /* in place of an offset: the result is zeros */
 
+enum { WIDEST_ENTRY = 32 }; /* wider ones are moved well wherever they lie */
+
 typedef struct gather_call {
   const sb_context *ctx;
   const gather_task *task;
@@ -18,9 +20,15 @@ typedef struct gather_call {
   _Atomic i64 *first_bad;
 } gather_call;
 
+INLINE double points_of(const loop *l) {
+  double points = (double)l->shape[0];
+  for (int a = 1; a < l->rank; a++) points *= (double)l->shape[a];
+  return points;
+}
+
 /* However narrow a row is, a whole cache line is read for it. */
-INLINE int threads_to_gather(const gather_call *call, double points) {
-  return threads_for(call->ctx, points * (2 * (double)call->task->width + CACHE_LINE));
+INLINE int threads_to_gather(const gather_call *call) {
+  return threads_for(call->ctx, points_of(&call->task->loop) * (2 * (double)call->task->width + CACHE_LINE));
 }
 
 /* Gives the offset in params of each point's row, and notes bad indices. Says whether there were none. */

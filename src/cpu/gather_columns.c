@@ -4,14 +4,15 @@
 #include "cpu/stage.h"
 
 enum {
-  WIDEST_ENTRY = 32,
   LONG_COMPACT_ROW = 32,     /* elements; from here on, moving each row by itself is faster */
   TILE_RUN = 2 * CACHE_LINE, /* what a tile takes of each column */
-  BAND_TILES = 4,            /* are taken down a strip, before the next strip */
+  ITEMS_PER_THREAD = 4,
+  BAND_TILES = 4, /* are taken down a strip, before the next strip */
 };
 
 typedef struct columns_job {
   const gather_call *call;
+  int threads;
   tiling picks;
   i64 columns, in_step, out_step;
   i64 strip, strips; /* in columns, and their number */
@@ -188,15 +189,17 @@ static i64 cut_picks(columns_job *job, int column_axis, int first, i64 most) {
   return blocks;
 }
 
+/* Where each band reads all over its columns, a strip has as many as stay in L2 together. */
 static void plan_straight(columns_job *job, int axis, i64 picks, const thresholds *limits) {
   const gather_task *task = job->call->task;
   const i64 reach = (task->rows - 1) * magnitude(task->row_stride) + task->width;
   job->tile_picks = 0;
   job->bands = cut_picks(job, axis, axis, limits->offsets / (i64)sizeof(i64));
-  const bool bands_part = job->bands > 1 && task->loop.strides[GATHER_PARAMS][task->loop.rank - 1]; /* by batch */
-  job->reach = !bands_part && reach <= limits->leaf && reach <= picks * CACHE_LINE ? reach : 0;
-  job->strip = power_that_fits(limits->chunk,
-                               greater(job->bands > 1 ? job->reach : 0, lesser(picks, GATHER_ROWS) * task->width));
+  const bool has_own_batches = job->bands > 1 && task->loop.strides[GATHER_PARAMS][task->loop.rank - 1];
+  job->reach = !has_own_batches && reach <= limits->leaf && reach <= picks * CACHE_LINE ? reach : 0;
+  const i64 held = job->bands > 1 && !has_own_batches ? reach : 0, written = lesser(picks, GATHER_ROWS) * task->width;
+  const i64 strips = divide_up((i64)job->threads * ITEMS_PER_THREAD, job->picks.count);
+  job->strip = lesser(power_that_fits(limits->chunk, greater(held, written)), divide_up(job->columns, strips));
 }
 
 static void plan_tiles(columns_job *job, int axis, int first, const thresholds *limits) {
@@ -219,6 +222,7 @@ bool gather_by_columns(const gather_call *call) {
 
   columns_job job; /* mostly the tiling, which would take too long to clear */
   job.call = call;
+  job.threads = threads_to_gather(call);
   job.columns = l->shape[axis];
   job.in_step = l->strides[GATHER_PARAMS][axis];
   job.out_step = l->strides[GATHER_OUT][axis];
@@ -240,7 +244,6 @@ bool gather_by_columns(const gather_call *call) {
     plan_tiles(&job, axis, first, limits);
   }
   job.strips = divide_up(job.columns, job.strip);
-  const int threads = threads_to_gather(call, points_in(&job.picks) * (double)job.columns);
-  run_items(threads, job.picks.count * job.strips, gather_strips, &job);
+  run_items(job.threads, job.picks.count * job.strips, gather_strips, &job);
   return true;
 }

@@ -10,7 +10,6 @@ enum {
   ROWS_PER_PICK = 4,  /* at most, or copying all would not pay */
   NARROWEST_OWN = 2 * CACHE_LINE,
   NARROWEST_SHARED = 16,
-  WIDEST_ENTRY = 32,
   SAMPLED_INDICES = 32,
 };
 
