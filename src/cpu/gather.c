@@ -168,7 +168,8 @@ static void move_strided_runs(const gather_job *job, const place *at, const i64 
   }
 }
 
-static void gather_blocks(void *argument, i64 begin, i64 end) {
+/* This and cpu_gather have their steps inlined, since a small call would notice them. */
+__attribute__((flatten)) static void gather_blocks(void *argument, i64 begin, i64 end) {
   const gather_job *job = argument;
   i64 sources[GATHER_ROWS];
   for (i64 item = begin; item < end; item++) {
@@ -202,7 +203,7 @@ static bool has_strided_runs(const gather_task *task) {
          task->width <= 2 * (i64)sizeof(u64);
 }
 
-void gather_directly(const gather_call *call) {
+INLINE void plan_and_gather(const gather_call *call) {
   if (call->task->loop.rank > 1 && gather_by_columns(call)) return;
   const gather_task *task = call->task;
   const cpu_device *cpu = cpu_of(call->ctx);
@@ -220,13 +221,15 @@ void gather_directly(const gather_call *call) {
   run_items(threads_to_gather(call), job.blocks.count * job.slices, gather_blocks, &job);
 }
 
+void gather_directly(const gather_call *call) { plan_and_gather(call); }
+
 sb_status cpu_gather(sb_context *ctx, const gather_task *task) {
   const double traffic = 2 * (double)task->width * points_of(&task->loop);
   _Atomic i64 lowest_bad = NONE_BAD;
   const gather_call call = {ctx, task, stream_run_for(ctx, traffic, false), &lowest_bad};
   const bool is_done = task->loop.rank > 1 && gather_through_panels(ctx, &call);
   if (ctx->dry) return SB_OK;
-  if (!is_done) gather_directly(&call);
+  if (!is_done) plan_and_gather(&call);
 
   i64 first_bad = atomic_load(&lowest_bad);
   if (task->first_bad) *task->first_bad = first_bad == NONE_BAD ? -1 : first_bad;
