@@ -9,6 +9,7 @@ typedef struct add_job {
   const add_n_task *task;
   const kernels *kernels;
   arithmetic arithmetic;
+  arithmetic of_inputs; /* the same, unless its kernel widens them */
   i64 stream_run;
   i64 spacing;    /* from each input to the next if they are interleaved, and else 0 */
   bool is_turned; /* blocks then follow the inputs, and have several parts */
@@ -44,7 +45,7 @@ static void load_each(const add_job *job, stage_memory *memory, const part *p, i
     block in = addend_at(job, &p->at, first + i);
     const char *source = in.data;
     const bool has_many_streams = job->task->count > GROUP || job->is_turned || in.strides[ROW] == dtype_size(in.type);
-    load_block(&slot, &in, &job->arithmetic, true);
+    load_block(&slot, &in, &job->of_inputs, true);
     if (in.data != source && has_many_streams) prefetch_addend(job, p, first + i + GROUP);
     arrays[i] = in.data;
   }
@@ -64,7 +65,7 @@ static void load_together(const add_job *job, stage_memory *memory, const part *
   stage st = open_stage(job->kernels, NEVER_STREAM, memory);
   const i64 all = job->task->count;
   block in = addends_at(job, &p->at, first, count), next = addends_at(job, &p->next, 0, all);
-  load_block(&st, &in, &job->arithmetic, true);
+  load_block(&st, &in, &job->of_inputs, true);
   for (int i = 0; i < count; i++) arrays[i] = in.data + i * in.strides[BATCH];
   const int axis = next.shape[COLUMN] > next.shape[ROW] ? COLUMN : ROW;
   const i64 skipped = next.shape[axis] * first / all;
@@ -77,8 +78,9 @@ static void add_group(const add_job *job, stage_memory *memory, const part *p, i
   const int count = (int)lesser(GROUP, task->count - first);
   const char *arrays[GROUP];
   (job->spacing && p->at.shape[BATCH] == 1 ? load_together : load_each)(job, memory, p, first, count, arrays);
-  const i64 ahead = job->is_turned ? addend_at(job, &p->next, first).data - addend_at(job, &p->at, first).data : bytes;
-  job->arithmetic.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? ahead : 0);
+  const i64 ahead = job->is_turned ? addend_at(job, &p->next, first).data - addend_at(job, &p->at, first).data
+                                   : bytes >> (job->of_inputs.type != job->arithmetic.type);
+  job->of_inputs.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? ahead : 0);
 }
 
 /* Writes `results` last of all, and returns their bytes. */
@@ -217,12 +219,15 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   job.arithmetic = choose_arithmetic(cpu->kernels, task);
 
   i64 size_bits = 0, bytes_per_point = SIZE_OF(task->out_type);
-  bool in_place = false;
+  bool in_place = false, is_one_type = true;
   for (i64 i = 0; i < task->count; i++) {
     size_bits = greater(size_bits, staged_size_bits(task->inputs[i].type, job.arithmetic.type));
     bytes_per_point += SIZE_OF(task->inputs[i].type);
     in_place |= task->inputs[i].data == task->out;
+    is_one_type &= task->inputs[i].type == task->inputs[0].type;
   }
+  job.of_inputs = widening_arithmetic(cpu->kernels, &job.arithmetic, task->inputs[0].type);
+  if (!is_one_type || !job.of_inputs.combiner) job.of_inputs = job.arithmetic;
   job.part_elements = widest_period(cpu->thresholds.strip, task->count) >> size_bits;
   job.spacing = find_spacing(task);
   cut_blocks(&job);

@@ -33,6 +33,12 @@ INLINE arithmetic narrow_arithmetic(const kernels *k, int op, int type) {
       op > 0 && op < OP_COUNT && is_number(type) ? k->narrow_combiners[type][op] : NULL, {NULL}, type, type};
 }
 
+/* For tiles of `type` that the kernels of `a` could take without a conversion first. Its combiner is NULL if not. */
+INLINE arithmetic widening_arithmetic(const kernels *k, const arithmetic *a, int type) {
+  const bool widens = IS_HALF(type) && a->combiner == k->combiners[TYPE_F32][OP_SUM];
+  return (arithmetic){widens ? k->half_sums[type - TYPE_F16] : NULL, {NULL}, type, type};
+}
+
 INLINE bool is_narrow(const arithmetic *a) { return a->combiner && SIZE_OF(a->type) < 4; }
 
 /* A strip's or a window's bytes are shifted right by this; see RACK_BYTES. */

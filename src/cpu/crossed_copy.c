@@ -83,7 +83,7 @@ INLINE void prefetch_columns(const tile *t, i64 step, i64 begin, i64 end) {
 }
 
 /* The last squares overlap the ones before. */
-INLINE void turn_squares(int size, i64 step, char *out, const tile *t, const tile *next) {
+INLINE void turn_squares(const kernels *k, int size, i64 step, char *out, const tile *t, const tile *next) {
   const int edge = PACK_BYTES / size;
   const i64 rows = t->rows, columns = t->columns, pitch = step < 0 ? -columns * size : columns * size;
   const char *in = t->in;
@@ -91,6 +91,10 @@ INLINE void turn_squares(int size, i64 step, char *out, const tile *t, const til
   for (i64 done = 0; done < columns; done += edge) {
     prefetch_columns(next, step, done, done + edge);
     const i64 column = lesser(done, columns - edge), *offsets = t->in_offsets + column;
+    if (size <= 2 && k->turn_columns && rows * size >= k->vector_bytes) {
+      k->turn_columns(size, out + column * size, pitch, in, offsets, rows);
+      continue;
+    }
     for (i64 next_row = 0; next_row < rows; next_row += edge) {
       const i64 row = lesser(next_row, rows - edge);
       pack x[PACK_BYTES];
@@ -116,9 +120,9 @@ INLINE void turn_entries(i64 size, int end, i64 step, char *out, const tile *t, 
   }
 }
 
-INLINE void turn_sized(int size, i64 step, char *out, const tile *t, const tile *next) {
+INLINE void turn_sized(const kernels *k, int size, i64 step, char *out, const tile *t, const tile *next) {
   if (magnitude(step) == size && lesser(t->rows, t->columns) * size >= PACK_BYTES) {
-    turn_squares(size, step, out, t, next);
+    turn_squares(k, size, step, out, t, next);
   } else {
     turn_entries(size, 0, step, out, t, next);
   }
@@ -128,14 +132,14 @@ INLINE void turn_sized(int size, i64 step, char *out, const tile *t, const tile 
 static void turn_tile(const crossed_job *job, char *out, const tile *t, const tile *next) {
   const i64 size = job->size, step = job->in_step;
   switch (size) {
-    case 1: turn_sized(1, step, out, t, next); break;
-    case 2: turn_sized(2, step, out, t, next); break;
+    case 1: turn_sized(job->kernels, 1, step, out, t, next); break;
+    case 2: turn_sized(job->kernels, 2, step, out, t, next); break;
     case 3: turn_entries(3, 2, step, out, t, next); break;
-    case 4: turn_sized(4, step, out, t, next); break;
+    case 4: turn_sized(job->kernels, 4, step, out, t, next); break;
     case 5:
     case 6:
     case 7: turn_entries(size, 4, step, out, t, next); break;
-    case 8: turn_sized(8, step, out, t, next); break;
+    case 8: turn_sized(job->kernels, 8, step, out, t, next); break;
     case 16: turn_entries(16, 0, step, out, t, next); break;
     default: turn_entries(size, 0, step, out, t, next); break;
   }

@@ -103,9 +103,13 @@ typedef struct kernels {
   int vector_bytes;
   const combiner *combiners[TYPE_COUNT][OP_COUNT];
 
-  /* For integers of 1 or 2 bytes. They have only `scan`, `reduce`, `join` and `add`, and a period is always one row. A
+  /* For numbers of 1 or 2 bytes. They have only `scan`, `reduce`, `join` and `add`, and a period is always one row. A
      scan is JOINED, but dense, apart from its tile, and may spill a vector. `join` reads whole vectors. */
   const combiner *narrow_combiners[TYPE_COUNT][OP_COUNT];
+
+  /* NULL, or the `scan`, `reduce` and `add` of f32 sums for tiles of f16 and of bf16. A scan's results have the tile's
+     type. It is always JOINED, but dense, apart from its tile, and may spill a vector; a period is over half of one. */
+  const combiner *half_sums[2];
 
   looped_operator logsumexp[2];                  /* f32 and f64 */
   tidier *tidy;                                  /* for users' operators */
@@ -116,6 +120,13 @@ typedef struct kernels {
 
   /* Copies at least a vector of elements of 1, 2, 4 or 8 bytes: the one at `in`, and then those below it. */
   void (*reverse)(char *out, const char *in, i64 bytes, i64 size);
+
+  /* NULL, or move_block for simplified blocks. Does nothing, and returns false, unless it is the faster of the two. */
+  bool (*shuffle)(const block *to, const block *from);
+
+  /* NULL, or for elements of 1 or 2 bytes: the columns at in + offsets[i], of at least a vector each, become rows of 16
+     bytes. */
+  void (*turn_columns)(i64 size, char *out, i64 pitch, const char *in, const i64 *offsets, i64 rows);
 
   /* A memcpy that writes past the cache, or NULL. Other threads see its bytes only after `fence`. */
   void (*stream)(char *out, const char *in, i64 bytes);

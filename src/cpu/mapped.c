@@ -1,6 +1,8 @@
 /* A block of mapped addresses knows nothing of the mapping's loops: a run may begin within a row, and cross many. It is
    cut here into patches, which cross none. */
+#include "cpu/move.h"
 #include "cpu/patch.h"
+#include "cpu/stage.h"
 
 enum { BOX_RANK = BLOCK_RANK + MOST_MAP_LOOPS };
 
@@ -58,10 +60,36 @@ INLINE i64 ahead_in(const reading *r, const i64 *strides) {
   return (i64)((u64)(steps < 0 ? -rows : rows) * (u64)strides[level - 1]);
 }
 
+INLINE intptr_t start_in(const mapping *m, const map_source *s, const i64 *point) {
+  intptr_t start = s->start;
+  for (int level = 0; level < m->rank; level++) start += point[level] * s->strides[level];
+  return start;
+}
+
+/* A mapping that only lays its source out anew needs no patches, which would move such short rows one by one. */
+static bool moves_whole(const mapping *m, const box *b) {
+  return m->step_count == 1 && m->steps->function == MAP_READ && b->rank == BLOCK_RANK &&
+         b->axes[0].length * dtype_size(m->type) < CACHE_LINE;
+}
+
+static void move_box(const reading *r, const box *b, const i64 *point, const heading *headings) {
+  const mapping *m = r->reader->mapping;
+  const map_source *s = m->sources + m->steps->source;
+  block to = {b->out, m->type}, from = {(char *)start_in(m, s, point), m->type}; /* NOLINT(performance-no-int-to-ptr) */
+  for (int a = 0; a < BLOCK_RANK; a++) {
+    to.shape[COLUMN - a] = from.shape[COLUMN - a] = b->axes[a].length;
+    to.strides[COLUMN - a] = b->axes[a].out_stride;
+    from.strides[COLUMN - a] = headings[a].steps * s->strides[headings[a].level];
+  }
+  simplify_blocks(&to, &from);
+  move_by_vectors(r->reader->kernels, &to, &from);
+  if (r->ahead.steps) prefetch_block(&from, ahead_in(r, s->strides));
+}
+
 static void compute_box(reading *r, const box *b, const i64 *point, const heading *headings) {
   const mapping *m = r->reader->mapping;
   const box_axis none = {1, 0, 0}, *columns = b->rank ? b->axes : &none, *rows = b->rank > 1 ? b->axes + 1 : &none;
-  const heading still = {0, 0}, across = b->rank ? headings[0] : still, down = b->rank > 1 ? headings[1] : still;
+  const heading across = headings[0], down = headings[1];
   patch *p = &r->patch;
   p->rows = rows->length;
   p->columns = columns->length;
@@ -72,8 +100,7 @@ static void compute_box(reading *r, const box *b, const i64 *point, const headin
   for (int i = 0; i < m->source_count; i++) {
     const i64 *strides = m->sources[i].strides;
     patch_source *s = &p->sources[i];
-    s->start = m->sources[i].start;
-    for (int level = 0; level < m->rank; level++) s->start += point[level] * strides[level];
+    s->start = start_in(m, m->sources + i, point);
     s->row_step = down.steps * strides[down.level];
     s->column_step = across.steps * strides[across.level];
     s->ahead = ahead_in(r, strides);
@@ -138,7 +165,12 @@ static void cover_box(reading *r,
       rest -= point[level] * r->weights[level];
     }
     heading headings[BOX_RANK];
+    headings[0] = headings[1] = (heading){0, 0};
     int crossing = find_crossing(r, b, point, headings, &taken);
+    if (crossing < 0 && moves_whole(m, b)) {
+      move_box(r, b, point, headings);
+      return;
+    }
     if (crossing < 0 && b->rank <= 2) {
       compute_box(r, b, point, headings);
       return;

@@ -103,6 +103,7 @@ void move_block(const block *to, const block *from) {
   const bool has_runs = to->strides[COLUMN] == size && from->strides[COLUMN] == size;
   if (has_runs && run <= 2 * PACK_BYTES && to->shape[BATCH] * to->shape[ROW] > 1) { /* each run is one element */
     plane runs = plane_of(to, from, BATCH, ROW);
+    if (runs.out_row == run) runs = turned(runs);
     move_elements(run, &runs);
     return;
   }

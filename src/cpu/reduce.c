@@ -2,7 +2,7 @@
    is then reduced in the same way. */
 #include "cpu/reduce.h"
 
-#include <string.h>
+#include "cpu/move.h"
 
 enum { MOST_LINES = BLOCK_BYTES / 4 / 2 }; /* in a bundle: its tile has room for a second row of 4-byte elements */
 
@@ -20,7 +20,7 @@ static void locate_lines(const sweep *s, stage *st, workspace *w, const block *i
   i64 first = 0;
   do {
     block tile;
-    i64 ahead = load_tile(s, st, in, first, &tile);
+    i64 ahead = load_tile(s, &s->arithmetic, st, in, first, &tile);
     char *totals = next_buffer(st);
     with->reduce(totals, &tile, ahead);
     with->locate(w->best, w->where, totals, &tile, first);
@@ -49,7 +49,7 @@ static void store_results(const reduce_job *job, stage *st, workspace *w, piece 
   store_block(st, &p->out, results);
 }
 
-void reduce_pieces(const reduce_job *job, stage *st, i64 begin, i64 end) {
+__attribute__((noinline)) void reduce_pieces(const reduce_job *job, stage *st, i64 begin, i64 end) {
   workspace w;
   for (i64 number = begin; number < end; number++) {
     piece p;
@@ -63,12 +63,34 @@ void reduce_pieces(const reduce_job *job, stage *st, i64 begin, i64 end) {
   }
 }
 
+/* Each bundle has many tiles, whose results are gathered so that they can be transposed in squares. */
+__attribute__((noinline)) static void reduce_crossed(const reduce_job *job, stage *st, i64 begin, i64 end) {
+  const sweep *s = &job->sweep;
+  workspace w;
+  alignas(CACHE_LINE) char gathered[BLOCK_BYTES];
+  st->out_ahead = to_next_block(&s->pieces, s->out_strides);
+  for (i64 number = begin; number < end; number++) {
+    piece p;
+    find_piece(s, number, &p);
+    p.out.shape[ROW] = 1;
+    block all = dense_like(gathered, s->lines->out.type, &p.out), in = p.in;
+    for (i64 done = 0; done < p.in.shape[BATCH]; done += job->tile_batches) {
+      in.data = p.in.data + done * in.strides[BATCH];
+      in.shape[BATCH] = lesser(job->tile_batches, p.in.shape[BATCH] - done);
+      block results = reduce_lines(job, st, &w, &in);
+      convert_block(st, &results, all.type);
+      move_bytes(gathered + done * all.strides[BATCH], results.data, in.shape[BATCH] * all.strides[BATCH]);
+    }
+    store_block(st, &p.out, &all);
+  }
+}
+
 /* Neither this nor finish_reduce is inlined, so that only one's buffers are on the stack at a time. */
 __attribute__((noinline)) static void reduce_share(void *argument, i64 begin, i64 end) {
   const reduce_job *job = argument;
   stage_memory memory;
   stage st = open_stage(job->sweep.kernels, job->sweep.stream_run, &memory);
-  reduce_pieces(job, &st, begin, end);
+  (job->tile_batches ? reduce_crossed : reduce_pieces)(job, &st, begin, end);
   close_stage(&st);
 }
 
@@ -97,6 +119,7 @@ void plan_reduce(const sb_context *ctx, const reduce_task *task, reduce_job *job
   job->locates = is_locating(task->op);
   job->origin = 0;
   job->totals = NULL;
+  job->tile_batches = 0;
   plan_sweep(ctx, &task->lines, task->op, 1, 0, &job->sweep);
 }
 
@@ -117,13 +140,31 @@ void give_reduce_scratch(reduce_job *job, void *scratch) {
   job->totals = (char *)scratch + position_bytes(job);
 }
 
-/* The longest pieces that still give every thread its shares. */
+/* Whether the short rows of neighbouring bundles share their cache lines. */
+static bool are_bundles_interleaved(const sweep *s) {
+  const int batch = s->pieces.axes[BATCH];
+  const i64 apart = magnitude(s->in_strides[batch]);
+  return s->pieces.cuts[batch].steps > 1 && apart && apart < lesser(magnitude(s->in_strides[ALONG]), CROSSED_RUN);
+}
+
+/* The longest pieces that still give every thread its shares, and stay in L2 if the next bundle needs them. */
 static i64 piece_rows(const sb_context *ctx, const sweep *s) {
   i64 length = s->lines->length, shares = (i64)s->threads * SHARES_PER_THREAD;
+  if (are_bundles_interleaved(s)) return chunk_rows(ctx, s);
   if (s->threads == 1 || 2 * s->bundles > shares) return length;
   i64 rows = chunk_rows(ctx, s);
   while (divide_up(length, rows) * s->bundles > shares) rows *= 2;
   return rows;
+}
+
+static void widen_bundles(const sb_context *ctx, reduce_job *job) {
+  sweep *s = &job->sweep;
+  i64 *batches = &s->pieces.cuts[s->pieces.axes[BATCH]].step;
+  job->tile_batches = *batches;
+  *batches = greater(
+      *batches, power_that_fits(GROUP * cpu_of(ctx)->thresholds.strip, s->columns * dtype_size(s->lines->out.type)));
+  count_blocks(&s->pieces);
+  s->bundles = s->pieces.count;
 }
 
 static sb_status reduce_by_sweep(sb_context *ctx, const reduce_task *task) {
@@ -132,6 +173,7 @@ static sb_status reduce_by_sweep(sb_context *ctx, const reduce_task *task) {
   plan_reduce(ctx, task, &job);
   i64 rows = piece_rows(ctx, s);
   if (rows >= task->lines.length) {
+    if (has_crossed_totals(s)) widen_bundles(ctx, &job);
     if (!ctx->dry) run_items(s->threads, s->bundles, reduce_share, &job);
     return SB_OK;
   }

@@ -8,6 +8,8 @@ typedef struct reduce_job {
   bool locates;
   i64 origin; /* the position of each line's first element; 0 unless it is set after planning */
 
+  i64 tile_batches; /* 0 unless a bundle has more batches than a tile */
+
   /* With shared lines, for each piece: a row of totals and, to locate, a row of their positions. */
   char *totals;
   i64 *positions;

@@ -40,9 +40,11 @@ static void take_given_carries(const scan_job *job, stage *st, carries *c, i64 n
 }
 
 /* An exclusive scan's results are moved down by a row. The first is then the total of all that came before. */
-static void set_first_rows(const scan_job *job, const carries *c, const block *results) {
+static void set_first_rows(const scan_job *job, const stage *st, const carries *c, const block *results) {
   if (c->count) {
-    total_carries(c, results->data);
+    const bool rounds = results->type != c->arithmetic->type;
+    total_carries(c, rounds ? st->next : results->data);
+    if (rounds) find_converter(st->kernels, results->type, TYPE_F32)(results->data, st->next, results->shape[COLUMN]);
     return;
   }
   block rows = rows_of(results, 0, 1);
@@ -81,6 +83,12 @@ static bool scans_in_place(const stage *st, const carries *c, const block *tile)
   return (run & (st->kernels->vector_bytes - 1)) == 0;
 }
 
+INLINE void store_results(const scan_job *job, stage *st, const carries *c, block *out, block *results) {
+  if (job->task->exclusive) set_first_rows(job, st, c, results);
+  st->out_ahead = to_next_tile(&job->sweep, out);
+  store_block(st, out, results);
+}
+
 /* Scans into a buffer, and joins, shifts, converts and moves from there. */
 static void scan_through_buffer(const scan_job *job, stage *st, carries *c, const block *tile, i64 ahead,
                                 scan_target *target, block *out) {
@@ -98,22 +106,40 @@ static void scan_through_buffer(const scan_job *job, stage *st, carries *c, cons
     join_carries(c, direct ? out->data : target->data, target->data, bytes);
     if (direct) return;
   }
-  if (exclusive) set_first_rows(job, c, &results);
-  st->out_ahead = to_next_tile(&job->sweep, out);
-  store_block(st, out, &results);
+  store_results(job, st, c, out, &results);
+}
+
+/* The kernel widens the tile and rounds its results. */
+static void scan_halves(const scan_job *job, stage *st, const carries *c, const block *tile, i64 ahead,
+                        scan_target *target, block *out) {
+  block results = dense_like(next_buffer(st), out->type, out);
+  target->batch_stride = results.strides[BATCH];
+  target->pitch = results.strides[ROW];
+  target->data = results.data + (job->task->exclusive ? target->pitch : 0);
+  target->finish = JOINED;
+  scan_with(&job->sweep.widening, target, tile, ahead);
+  store_results(job, st, c, out, &results);
+}
+
+static bool keeps_halves(const sweep *s, const carries *c) {
+  return s->widening.combiner && s->lines->out.type == s->widening.type &&
+         (!c->count || 2 * c->period > s->kernels->vector_bytes);
 }
 
 static void scan_tile(const scan_job *job, stage *st, carries *c, const piece *p, i64 first) {
   const sweep *s = &job->sweep;
   const scan_task *task = job->task;
   block tile;
-  i64 ahead = load_tile(s, st, &p->in, first, &tile);
+  const bool has_halves = keeps_halves(s, c);
+  i64 ahead = load_tile(s, has_halves ? &s->widening : &s->arithmetic, st, &p->in, first, &tile);
   i64 rows = tile.shape[ROW], rest = task->lines.length - (p->first + first + rows);
   block out = rows_of(&p->out, first, rest ? rows : rows + task->out_length - task->lines.length);
   scan_target target = {out.data, out.strides[BATCH],       out.strides[ROW],
                         UNJOINED, subtrees_at(c, c->count), rest ? next_carry(c) : NULL};
   if (!task->exclusive && joins_in_kernel(st, c, &tile)) target.finish = direct_finish(st, &out, s->arithmetic.type);
-  if (target.finish == UNJOINED) {
+  if (has_halves) {
+    scan_halves(job, st, c, &tile, ahead, &target, &out);
+  } else if (target.finish == UNJOINED) {
     scan_through_buffer(job, st, c, &tile, ahead, &target, &out);
   } else {
     scan_with(c->arithmetic, &target, &tile, ahead);

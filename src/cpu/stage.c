@@ -54,14 +54,14 @@ static bool reverse_runs(const kernels *k, const block *to, const block *from) {
   return true;
 }
 
-static void move_staged(const stage *s, const block *to, const block *from) {
-  if (!reverse_runs(s->kernels, to, from)) move_block(to, from);
+void move_by_vectors(const kernels *k, const block *to, const block *from) {
+  if (!reverse_runs(k, to, from) && !(k->shuffle && k->shuffle(to, from))) move_block(to, from);
 }
 
 static void copy_to(const stage *s, block copy, block *b) {
   block to = copy;
   simplify_blocks(&to, b);
-  move_staged(s, &to, b);
+  move_by_vectors(s->kernels, &to, b);
   *b = copy;
 }
 
@@ -107,6 +107,17 @@ static bool streams_whole_lines(const stage *s, const block *out, i64 bytes) {
   return s->stream_run != NEVER_STREAM && bounds % CACHE_LINE == 0 && bytes > CACHE_LINE && is_scattered(out);
 }
 
+/* Does nothing, and returns false, unless the short runs of `out` form a long one. */
+static bool stream_as_one_run(stage *s, const block *out, const block *in) {
+  const i64 bytes = elements_in(out) * dtype_size(out->type);
+  if (bytes < s->stream_run || span_of(out) != bytes) return false;
+  block laid = *out;
+  laid.data = next_buffer(s);
+  move_by_vectors(s->kernels, &laid, in);
+  s->kernels->stream(out->data, laid.data, bytes);
+  return true;
+}
+
 static bool has_short_rows_across(const block *b) {
   const i64 bytes = b->shape[COLUMN] * dtype_size(b->type);
   return has_runs(b) && bytes < CACHE_LINE && b->strides[BATCH] == bytes && b->strides[ROW] >= CACHE_LINE;
@@ -125,6 +136,7 @@ void store_block(stage *s, block *out, block *in) {
     simplify_blocks(out, in);
   }
   i64 bytes = out->shape[COLUMN] * dtype_size(out->type);
+  if (bytes < s->stream_run && stream_as_one_run(s, out, in)) return;
   bool streams = has_runs(out) && (bytes >= s->stream_run || streams_whole_lines(s, out, bytes));
 
   /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */
@@ -133,7 +145,7 @@ void store_block(stage *s, block *out, block *in) {
   if (streams) {
     stream_runs(s, out, in, bytes);
   } else {
-    move_staged(s, out, in);
+    move_by_vectors(s->kernels, out, in);
     if (s->out_ahead && s->stream_run != NEVER_STREAM && is_scattered(out)) prefetch_block(out, s->out_ahead);
   }
 }

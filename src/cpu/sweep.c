@@ -18,7 +18,7 @@ static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_ca
   if (l->inner == 1 && dtype_size(l->in.type) <= 2 && dtype_size(l->out.type) <= 2)
     tiny = greater(tiny, TINY_NARROW_LINE);
   bool are_adjacent = greater(magnitude(l->in.inner), magnitude(l->out.inner)) == dtype_size(l->in.type);
-  if (are_adjacent && is_narrow(&s->arithmetic)) tiny = TINY_REDUCED_LINE;
+  if (are_adjacent && (is_narrow(&s->arithmetic) || s->widening.combiner)) tiny = TINY_REDUCED_LINE;
   if (l->length * l->inner < tiny && l->outer >= TINY_RUN) {
     bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length) &&
                         l->in.outer == l->length * l->in.axis; /* see reduce.h */
@@ -42,7 +42,9 @@ i64 even_strip(i64 across, i64 most, i64 size) {
 
 static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is_carried) {
   i64 length = s->lines->length, inner = s->lines->inner, most = strip;
-  if (axis == OUTER && !is_carried && length * inner < TINY_REDUCED_LINE && (length >= GROUP || inner > 1)) {
+  if (has_crossed_totals(s)) {
+    most = lesser(strip, 2 * TRANSPOSE_SIDE);
+  } else if (axis == OUTER && !is_carried && length * inner < TINY_REDUCED_LINE && (length >= GROUP || inner > 1)) {
     most = lesser(strip, greater(tile >> log_up(length) >> log_up(inner), 1)); /* so that a tile is one run */
   } else if (length < GROUP) {
     if (!is_carried) most = GROUP * strip / (length + 1) & -lesser(strip, CACHE_LINE / 4);
@@ -69,7 +71,8 @@ static void choose_bundles(const thresholds *limits, i64 out_length, int carry_c
   t->axes[ROW] = ALONG;
   t->axes[COLUMN] = column;
 
-  i64 tile = limits->tile >> size_bits;
+  const bool stays_half = s->widening.combiner && (out_length == 1 || l->out.type == l->in.type);
+  i64 tile = limits->tile >> (size_bits - stays_half);
   s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic),
                                    (i64)((u64)divide_up(l->length, GROUP) << carry_count));
   s->columns = 1;
@@ -88,12 +91,14 @@ static void choose_bundles(const thresholds *limits, i64 out_length, int carry_c
 static int choose_lanes(sweep *s, int op, i64 out_length, bool is_carried) {
   const lines *l = s->lines;
   s->arithmetic = narrow_arithmetic(s->kernels, op, l->out.type);
+  s->widening.combiner = NULL;
   if (s->arithmetic.combiner && same_bits(l->in.type, l->out.type) && !s->reader.mapping && !is_carried) {
     int column = choose_column_axis(s, op, out_length, false);
     i64 columns = column == INNER ? l->inner : column == OUTER ? l->outer : 1;
     if (!is_thin(columns, s->kernels->vector_bytes) || l->length * columns >= TINY_THIN_BATCH) return column;
   }
   s->arithmetic = arithmetic_between(s->kernels, op, l->out.type, l->in.type);
+  s->widening = widening_arithmetic(s->kernels, &s->arithmetic, l->in.type);
   return choose_column_axis(s, op, out_length, is_carried);
 }
 
@@ -147,22 +152,23 @@ i64 plan_prefetch(int axis, i64 distance, const block *source, const block *tile
 }
 
 /* Like load_tile(), but the tile need only have the same totals. */
-INLINE i64 load_for_totals(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
+INLINE i64 load_for_totals(const sweep *s, const arithmetic *a, stage *st, const block *in, i64 first, block *tile) {
   if (is_mapped(&s->reader, in->data)) {
     *tile = rows_of(in, first, lesser(s->tile_rows, in->shape[ROW] - first));
     if (load_products(st, &s->reader, &s->arithmetic, tile, to_next_tile(s, tile))) return 0;
   }
-  return load_tile(s, st, in, first, tile);
+  return load_tile(s, a, st, in, first, tile);
 }
 
 char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
   i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);
+  const arithmetic *a = s->widening.combiner && in->type == s->widening.type ? &s->widening : &s->arithmetic;
   start_carries(c, &s->arithmetic, row_bytes, row_bytes);
   for (i64 first = 0;; first += s->tile_rows) {
     block tile;
-    i64 ahead = load_for_totals(s, st, in, first, &tile);
+    i64 ahead = load_for_totals(s, a, st, in, first, &tile);
     char *totals = next_buffer(st);
-    reduce_with(&s->arithmetic, totals, &tile, ahead);
+    reduce_with(a, totals, &tile, ahead);
     if (in->shape[ROW] - first <= s->tile_rows) {
       join_carries(c, totals, totals, in->shape[BATCH] * row_bytes);
       return totals;

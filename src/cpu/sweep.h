@@ -15,6 +15,7 @@ typedef struct sweep {
   const kernels *kernels;
   map_reader reader;
   arithmetic arithmetic;
+  arithmetic widening; /* if it has a combiner, tiles of the input keep their type */
   i64 in_strides[SWEEP_RANK], out_strides[SWEEP_RANK];
   i64 columns;       /* of the widest bundle */
   i64 tile_rows;     /* a bundle with more rows than this has one batch */
@@ -71,11 +72,20 @@ INLINE i64 row_bytes_of(const sweep *s, i64 columns) { return columns * dtype_si
  */
 i64 even_strip(i64 across, i64 most, i64 size);
 
+/* Whether a reduction's lines are short, and lie side by side along one axis in the input and along the other in the
+   output. */
+INLINE bool has_crossed_totals(const sweep *s) {
+  const int column = s->pieces.axes[COLUMN], batch = s->pieces.axes[BATCH];
+  if (column == NO_AXIS || s->out_strides[ALONG] || s->lines->length > TRANSPOSE_SIDE) return false;
+  return s->pieces.cuts[batch].length >= TINY_LINE && magnitude(s->out_strides[column]) >= CACHE_LINE &&
+         magnitude(s->out_strides[batch]) < CACHE_LINE;
+}
+
 /* The axis along which the next tile lies. */
 INLINE int next_axis(const sweep *s) {
   int column = s->pieces.axes[COLUMN];
   if (s->lines->length > s->tile_rows) return ROW;
-  return column != NO_AXIS && s->pieces.cuts[column].steps > 1 ? COLUMN : BATCH;
+  return column == (s->pieces.cuts[INNER].steps > 1 ? INNER : OUTER) ? COLUMN : BATCH;
 }
 
 /* Prefetches, or has a kernel prefetch, what lies `distance` steps along `axis` from `source`. Returns the `ahead` for
@@ -87,12 +97,13 @@ INLINE i64 to_next_tile(const sweep *s, const block *source) {
   return (axis == ROW ? s->tile_rows : source->shape[axis]) * source->strides[axis];
 }
 
-/* Loads the tile of `in` that starts at row `first`, and returns how far ahead its kernel should prefetch. */
-INLINE i64 load_tile(const sweep *s, stage *st, const block *in, i64 first, block *tile) {
+/* Loads the tile of `in` that starts at row `first`, for the kernels of `a`, and returns how far ahead they should
+   prefetch. */
+INLINE i64 load_tile(const sweep *s, const arithmetic *a, stage *st, const block *in, i64 first, block *tile) {
   i64 rows = lesser(s->tile_rows, in->shape[ROW] - first);
   *tile = rows_of(in, first, rows);
-  if (is_mapped(&s->reader, in->data)) return load_mapped(st, &s->reader, &s->arithmetic, tile, to_next_tile(s, tile));
-  load_block(st, tile, &s->arithmetic, false);
+  if (is_mapped(&s->reader, in->data)) return load_mapped(st, &s->reader, a, tile, to_next_tile(s, tile));
+  load_block(st, tile, a, false);
   if (s->bundles == 1 && rows == in->shape[ROW]) return 0;
   block source = rows_of(in, first, rows);
   int axis = next_axis(s);

@@ -18,11 +18,12 @@ static array *put_strided(call *c, int place, sb_dtype type, extents shape, cons
   return put_array(c, place, view);
 }
 
-static void lines_of_narrow_integers(const target *t) {
+static void lines_of_narrow_numbers(const target *t) {
   static const struct {
     sb_dtype type;
     double middle, reach;
-  } types[] = {{SB_U8, 128, 127}, {SB_I8, 0, 127}, {SB_U16, 32768, 32767}, {SB_I16, 0, 32767}};
+  } types[] = {{SB_U8, 128, 127},  {SB_I8, 0, 127},  {SB_U16, 32768, 32767},
+               {SB_I16, 0, 32767}, {SB_F16, 0, 100}, {SB_BF16, 0, 100}};
   static const int64_t shapes[][3] = {{1, 2501, 1}, {9, 37, 1},  {40, 11, 1}, {70, 4, 3},
                                       {1, 900, 3},  {2, 131, 2}, {1, 70, 21}, {1, 19, 135}};
   static const sb_op ops[] = {SB_SUM, SB_MIN, SB_MAX};
@@ -108,6 +109,54 @@ static void copies_across_the_inputs_runs(const target *t) {
     call c = {COPY};
     put_dense(&c, OUT, type, SHAPE(s[0], s[1], s[2], s[3]));
     put_strided(&c, IN, type, SHAPE(s[0], s[1], s[2], s[3]), strides);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Cropped, reversed, stepped, parted and interleaved rows and tiny matrices, read and then also written. */
+static void narrow_rows_in_any_layout(const target *t) {
+  static const struct {
+    int64_t shape[3], strides[3];
+  } cases[] = {{{1, 401, 3}, {0, 4, 1}},   {{1, 401, 3}, {0, -3, 1}},  {{1, 1, 1100}, {0, 0, -2}},
+               {{1, 3, 400}, {0, 1, 3}},   {{1, 400, 3}, {0, 1, 400}}, {{90, 3, 5}, {15, 1, 3}},
+               {{1, 200, 7}, {0, 1, 200}}, {{9, 12, 13}, {156, 1, 12}}};
+  static const sb_dtype types[] = {SB_U8, SB_I16, SB_F32, SB_I64};
+  sb_context *ctx = open_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types) * 2; k++) {
+    const int64_t *s = cases[k / 2 / COUNT_OF(types)].shape, *strides = cases[k / 2 / COUNT_OF(types)].strides;
+    const sb_dtype type = types[k / 2 % COUNT_OF(types)];
+    call c = {COPY};
+    for (int place = OUT; place <= IN; place++) {
+      if (place == k % 2) put_strided(&c, type, SHAPE(s[0], s[1], s[2]), strides);
+      if (place != k % 2) put_dense(&c, place, type, SHAPE(s[0], s[1], s[2]));
+    }
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Results that lie across their lines, lines whose rows share cache lines, and axes 0 and 2 with a tiny last one. */
+static void reductions_of_odd_layouts(const target *t) {
+  static const struct {
+    int64_t shape[3], strides[3];
+    int axis_count, axes[2];
+  } cases[] = {{{70, 3, 37}, {1, 70, 210}, 1, {1}},
+               {{41, 20, 19}, {1, 41, 820}, 1, {1}},
+               {{300, 3, 5}, {18, 6, 1}, 1, {0}},
+               {{6, 150, 2}, {300, 2, 1}, 2, {0, 2}}};
+  static const sb_dtype types[] = {SB_BF16, SB_F32};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types) * 2; k++) {
+    const int n = k / 2 / COUNT_OF(types);
+    const int64_t *s = cases[n].shape;
+    const sb_dtype type = types[k / 2 % COUNT_OF(types)];
+    call c = {k % 2 ? ARGMAX : REDUCE, SB_SUM, .axis_count = cases[n].axis_count,
+              .axes = {cases[n].axes[0], cases[n].axes[1]}};
+    extents kept = SHAPE(s[0], s[1], s[2]);
+    for (int a = 0; a < c.axis_count; a++) kept.lengths[c.axes[a]] = 1;
+    put_dense(&c, OUT, k % 2 ? SB_I32 : type, kept);
+    draw_around(put_strided(&c, type, SHAPE(s[0], s[1], s[2]), cases[n].strides), 0, 100);
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -234,10 +283,12 @@ static void long_histograms_with_few_bins(const target *t) {
 }
 
 const test cpu_shape_tests[] = {
-    TEST(lines_of_narrow_integers, ON_CPU),
+    TEST(lines_of_narrow_numbers, ON_CPU),
     TEST(addends_that_are_interleaved_or_transposed, ON_CPU),
     TEST(axes_in_any_order, ON_CPU),
     TEST(copies_across_the_inputs_runs, ON_CPU),
+    TEST(narrow_rows_in_any_layout, ON_CPU),
+    TEST(reductions_of_odd_layouts, ON_CPU),
     TEST(long_segments_of_transposed_rows, ON_CPU),
     TEST(short_segments_of_a_few_transposed_rows, ON_CPU),
     TEST(gathered_rows_whose_elements_lie_apart, ON_CPU),

@@ -2,7 +2,7 @@
 
 INLINE vec NAME(add_1)(const char *const *in, i64 at, int bytes, i64 ahead) {
   vec x;
-  NAME(load_group)(false, 1, &x, in[0] + at, 0, bytes, ahead);
+  NAME(load_group)(false, 1, &x, in[0] + IN_TILE(at), 0, bytes, ahead);
   return x;
 }
 

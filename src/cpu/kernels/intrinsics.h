@@ -10,7 +10,16 @@
    X86_PICK                without EXTREME: the same, but b where they are equal or unordered
    unordered               all ones where either float is a NaN (with X86_PICK)
    stream_vector           a store to an aligned address; with HAS_STREAMING, past the cache
-   load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16) */
+   load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16)
+   CANONICAL               canonical_floats or canonical_doubles, in one instruction
+
+   With HAS_HALVES:
+   load_halves             a vector of f32 from `bytes` of f16 or bf16
+   store_high_halves       the upper 16 bits of each word
+   load_masked, store_masked  touch only the bytes whose bits are set
+   permute_shorts          like permute, for the 16-bit lanes whose bits are set; the others are those of `rest`
+   interleave_packs        interleaved() in each 16 bytes, for elements of 1 or 2 bytes
+   store_packs             each 16 bytes, `pitch` apart */
 #ifndef SB_CPU_KERNELS_INTRINSICS_H
 #define SB_CPU_KERNELS_INTRINSICS_H
 
@@ -32,6 +41,7 @@ INLINE void store_bytes(char *to, vec x, i64 bytes) {
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
+#define HAS_HALVES
 #define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm512_mask_blend_ps(bits, (__m512)(a), (__m512)(b)))
 #define RANGE(kind, type, a, b, control)                                                                           \
@@ -41,6 +51,12 @@ INLINE void store_bytes(char *to, vec x, i64 bytes) {
 /* With 4, the result has the sign of the operand that wins. */
 #define EXTREME(is_max, a, b) \
   (sizeof((a)[0]) == 4 ? RANGE(ps, __m512, a, b, 4 + (is_max)) : RANGE(pd, __m512d, a, b, 4 + (is_max)))
+/* Each 4 bits say what becomes of a class of values: the two of NaNs are replaced. */
+#define FIX_UP(kind, type, x, nan) \
+  (vec) _mm512_fixupimm_##kind((type)(nan), (type)(x), _mm512_set1_epi32(0x11111100), 0)
+#define CANONICAL(size, x)                                     \
+  ((size) == 4 ? FIX_UP(ps, __m512, x, (vec){0} + 0x7fc00000u) \
+               : FIX_UP(pd, __m512d, x, (VECTOR_OF(u64)){0} + 0x7ff8000000000000ull))
 
 /* Not all ones, which GCC would make anew each time, by an instruction that waits for its register. */
 enum { NAN_OF_BOTH_SIZES = 0x7ff80000 };
@@ -59,6 +75,34 @@ INLINE void stream_vector(char *to, vec x) { _mm512_stream_si512((void *)to, (__
 INLINE vec load_f16(const char *from) { return (vec)_mm512_cvtph_ps(_mm256_loadu_si256((const void *)from)); }
 INLINE void store_f16(char *to, vec x) {
   _mm256_storeu_si256((void *)to, _mm512_maskz_cvtps_ph(first_words(VECTOR_BYTES), (__m512)x, 0));
+}
+INLINE vec load_halves(bool are_f16, const char *from, int bytes) {
+  const bool is_whole = __builtin_constant_p(bytes) && bytes == VECTOR_BYTES / 2;
+  const __m256i x =
+      is_whole ? _mm256_loadu_si256((const void *)from) : _mm256_maskz_loadu_epi16(first_words(2 * bytes), from);
+  if (are_f16) return (vec)_mm512_cvtph_ps(x);
+  const vec sources = (vec){EACH_WORD(WORD_NUMBER, 0)} << 16;
+  return (vec)_mm512_maskz_permutexvar_epi16(0xaaaaaaaa, (__m512i)sources, _mm512_castsi256_si512(x));
+}
+INLINE vec load_masked(const char *from, u64 bits) { return (vec)_mm512_maskz_loadu_epi8(bits, from); }
+INLINE void store_masked(char *to, vec x, u64 bits) { _mm512_mask_storeu_epi8(to, bits, (__m512i)x); }
+INLINE vec permute_shorts(vec rest, u32 bits, vec x, vec sources) {
+  return (vec)_mm512_mask_permutexvar_epi16((__m512i)rest, bits, (__m512i)sources, (__m512i)x);
+}
+INLINE vec interleave_packs(int size, bool high, vec a, vec b) {
+  const __m512i x = (__m512i)a, y = (__m512i)b;
+  if (size == 1) return (vec)(high ? _mm512_unpackhi_epi8(x, y) : _mm512_unpacklo_epi8(x, y));
+  return (vec)(high ? _mm512_unpackhi_epi16(x, y) : _mm512_unpacklo_epi16(x, y));
+}
+INLINE void store_packs(char *to, i64 pitch, vec x) {
+  _mm_storeu_si128((void *)to, _mm512_castsi512_si128((__m512i)x));
+  _mm_storeu_si128((void *)(to + pitch), _mm512_extracti32x4_epi32((__m512i)x, 1));
+  _mm_storeu_si128((void *)(to + 2 * pitch), _mm512_extracti32x4_epi32((__m512i)x, 2));
+  _mm_storeu_si128((void *)(to + 3 * pitch), _mm512_extracti32x4_epi32((__m512i)x, 3));
+}
+INLINE void store_high_halves(char *to, vec x) {
+  const vec sources = (vec){EACH_WORD(WORD_NUMBER, 0)} * 0x40004 + 0x30001;
+  _mm256_storeu_si256((void *)to, _mm512_castsi512_si256(_mm512_permutexvar_epi16((__m512i)sources, (__m512i)x)));
 }
 
 #elif VECTOR_BYTES == 32 && defined(__AVX2__)

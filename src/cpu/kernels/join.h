@@ -2,17 +2,11 @@
 
 /* For vectors that all start `phase` bytes into a period. */
 INLINE void NAME(join_vectors)(int count, vec *x, left_subtrees left, i64 phase) {
-  const char *rows = left.rows + phase;
-  for (u64 levels = left.levels; levels; levels &= levels - 1) {
-    vec carry = load(rows + lowest_bit(levels) * left.period);
-    for (; IS_EXACT && levels & (levels - 1); levels &= levels - 1) { /* fewer steps, where order is free */
-      carry = NAME(combine)(load(rows + lowest_bit(levels & (levels - 1)) * left.period), carry);
-    }
-    UNROLLED for (int j = 0; j < count; j++) x[j] = NAME(combine)(carry, x[j]);
-  }
+  NAME(prepend)(count, x, left.rows + phase, left.period, left.levels);
   UNROLLED for (int j = 0; j < count; j++) x[j] = NAME(canonical)(x[j]);
 }
 
+#if STORED == TYPE
 static void NAME(join)(char *out, const char *in, i64 bytes, const left_subtrees *subtrees) {
   const left_subtrees left = *subtrees;
   i64 period = left.levels ? left.period : VECTOR_BYTES;
@@ -33,3 +27,4 @@ static void NAME(join)(char *out, const char *in, i64 bytes, const left_subtrees
     }
   }
 }
+#endif

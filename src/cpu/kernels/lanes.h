@@ -47,7 +47,11 @@ INLINE vec NAME(combine)(vec left, vec right) {
 }
 
 INLINE vec NAME(canonical)(vec x) {
+#ifdef CANONICAL
+  return IS_INTEGER(TYPE) ? x : CANONICAL(sizeof(PART), x);
+#else
   return IS_INTEGER(TYPE) ? x : sizeof(PART) == 4 ? canonical_floats(x) : canonical_doubles(x);
+#endif
 }
 
 /* The element at `from`, in every lane. */
@@ -63,20 +67,41 @@ INLINE vec NAME(repeat)(const void *from) {
   (OP == OP_MIN || OP == OP_MAX ? NAME(combine)(SHUFFLE(x, x, SELF_OR_END_OF_LEFT_HALF, span), x) \
                                 : BLEND(x, NAME(combine)(SHUFFLE(x, x, END_OF_LEFT_HALF, span), x), right_halves))
 
-INLINE vec NAME(scan_lanes)(vec x) {
+/* Level by level, since one vector's steps wait for each other. */
+INLINE void NAME(scan_lanes_of)(int count, vec *x) {
 #if WORDS == 1
-  x = SCAN_LEVEL(x, 1, 0xaaaa);
+  UNROLLED for (int j = 0; j < count; j++) x[j] = SCAN_LEVEL(x[j], 1, 0xaaaa);
 #endif
 #if WORDS <= 2
-  x = SCAN_LEVEL(x, 2, 0xcccc);
+  UNROLLED for (int j = 0; j < count; j++) x[j] = SCAN_LEVEL(x[j], 2, 0xcccc);
 #endif
 #if VECTOR_WORDS > 4
-  x = SCAN_LEVEL(x, 4, 0xf0f0);
+  UNROLLED for (int j = 0; j < count; j++) x[j] = SCAN_LEVEL(x[j], 4, 0xf0f0);
 #endif
 #if VECTOR_WORDS > 8
-  x = SCAN_LEVEL(x, 8, 0xff00);
+  UNROLLED for (int j = 0; j < count; j++) x[j] = SCAN_LEVEL(x[j], 8, 0xff00);
 #endif
+  (void)count, (void)x;
+}
+
+INLINE vec NAME(scan_lanes)(vec x) {
+  NAME(scan_lanes_of)(1, &x);
   return x;
+}
+
+/* For each bit of `levels`, lowest first, puts the vector at rows + bit * period to the left of each of x. Compilers
+   keep these in place only as the type that they are combined in. */
+INLINE void NAME(prepend)(int count, vec *x, const char *rows, i64 period, u64 levels) {
+  NAME(parts) y[GROUP];
+  UNROLLED for (int j = 0; j < count; j++) y[j] = (NAME(parts))x[j];
+  for (; levels; levels &= levels - 1) {
+    vec carry = load(rows + lowest_bit(levels) * period);
+    for (; IS_EXACT && levels & (levels - 1); levels &= levels - 1) { /* fewer steps, where order is free */
+      carry = NAME(combine)(load(rows + lowest_bit(levels & (levels - 1)) * period), carry);
+    }
+    UNROLLED for (int j = 0; j < count; j++) y[j] = (NAME(parts))NAME(combine)(carry, (vec)y[j]);
+  }
+  UNROLLED for (int j = 0; j < count; j++) x[j] = (vec)y[j];
 }
 
 /* The same for the rows within each of `count` packed vectors. */
@@ -108,11 +133,30 @@ INLINE vec NAME(merge)(bool along, vec left, vec right) {
 #endif
 }
 
+/* The first `bytes` of a vector, from a tile. */
+INLINE vec NAME(load_stored)(const char *from, int bytes) {
+#if STORED != TYPE
+  return load_halves(STORED == TYPE_F16, from, IN_TILE(bytes));
+#else
+  return __builtin_constant_p(bytes) && bytes == VECTOR_BYTES ? load(from) : load_part(from, bytes);
+#endif
+}
+
+/* A whole vector, whose NaNs are canonical if it must be rounded. */
+INLINE void NAME(store_stored)(char *to, vec x) {
+#if STORED == TYPE_F16
+  store_f16(to, x);
+#elif STORED == TYPE_BF16
+  store_high_halves(to, x + 0x7fff + (x >> 16 & 1));
+#else
+  store(to, x);
+#endif
+}
+
 /* Reads `count` vectors of `bytes` each, `pitch` apart. */
 INLINE void NAME(load_group)(bool along, int count, vec *x, const char *in, i64 pitch, int bytes, i64 ahead) {
   UNROLLED for (i64 j = 0; j < count; j++) {
-    if (!along || j * VECTOR_BYTES % CACHE_LINE == 0) prefetch(in + j * pitch + ahead);
-    x[j] =
-        __builtin_constant_p(bytes) && bytes == VECTOR_BYTES ? load(in + j * pitch) : load_part(in + j * pitch, bytes);
+    if (!along || IN_TILE(j * VECTOR_BYTES) % CACHE_LINE == 0) prefetch(in + j * pitch + ahead);
+    x[j] = NAME(load_stored)(in + j * pitch, bytes);
   }
 }

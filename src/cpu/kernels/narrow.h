@@ -1,5 +1,5 @@
-/* Sums, minima and maxima of integers of 1 or 2 bytes, in their own width. Any order gives their bits. Once some bits
-   are flipped, each minimum or maximum is an unsigned maximum, and zero is the identity of them all. */
+/* Sums of integers of 1 or 2 bytes, and minima and maxima of any such numbers, in their own width. Any order gives
+   their bits. On keys, each minimum or maximum is an unsigned maximum, and zero is the identity of them all. */
 #ifndef SB_CPU_KERNELS_NARROW_H
 #define SB_CPU_KERNELS_NARROW_H
 
@@ -9,8 +9,24 @@
 typedef struct narrow_rule {
   int size;
   bool adds;
-  u32 flipped; /* in each word */
+  u32 flipped;  /* in each word */
+  u16 infinity; /* of a float; else 0 */
 } narrow_rule;
+
+/* A float's key counts from the infinity that always loses, so that NaNs of either sign come last. */
+INLINE vec to_keys(narrow_rule r, vec x) {
+  if (!r.infinity) return x ^ r.flipped;
+  const vec ordered = x ^ (vec)((VECTOR_OF(i16))x >> 15 & 0x7fff) ^ r.flipped;
+  return (vec)((short_vec)ordered + (u16)(r.infinity + 1));
+}
+
+INLINE vec from_keys(narrow_rule r, vec keys) {
+  if (!r.infinity) return keys ^ r.flipped;
+  const vec ordered = (vec)((short_vec)keys - (u16)(r.infinity + 1)) ^ r.flipped;
+  const u16 nan = r.infinity | r.infinity >> 1;
+  return choose((vec)((short_vec)keys > (u16)(2 * r.infinity + 1)), (vec)((short_vec){0} + nan),
+                ordered ^ (vec)((VECTOR_OF(i16))ordered >> 15 & 0x7fff));
+}
 
 INLINE vec combine_narrow(narrow_rule r, vec a, vec b) {
   if (!r.adds) return unsigned_maximum(r.size, a, b);
@@ -20,7 +36,7 @@ INLINE vec combine_narrow(narrow_rule r, vec a, vec b) {
 /* `end` is where the memory that may be read ends. */
 INLINE vec load_narrow(narrow_rule r, const char *from, const char *end, i64 ahead) {
   prefetch(from + ahead);
-  return (__builtin_expect(end - from >= VECTOR_BYTES, 1) ? load(from) : load_bytes(from, end - from)) ^ r.flipped;
+  return to_keys(r, __builtin_expect(end - from >= VECTOR_BYTES, 1) ? load(from) : load_bytes(from, end - from));
 }
 
 INLINE vec first_bytes(vec x, i64 count) {
@@ -55,7 +71,7 @@ INLINE vec scan_narrow_lanes(narrow_rule r, vec *x) {
 INLINE vec total_of_subtrees(narrow_rule r, left_subtrees left, i64 phase) {
   vec total = {0};
   for (u64 levels = left.levels; levels; levels &= levels - 1)
-    total = combine_narrow(r, total, load(left.rows + lowest_bit(levels) * left.period + phase) ^ r.flipped);
+    total = combine_narrow(r, total, to_keys(r, load(left.rows + lowest_bit(levels) * left.period + phase)));
   return total;
 }
 
@@ -69,12 +85,12 @@ INLINE vec narrow_along(narrow_rule r, bool scans, char *out, const char *in, i6
     if (scans) {
       const vec before = combine_narrow(r, carry, total);
       total = combine_narrow(r, total, scan_narrow_lanes(r, &x));
-      store(out + at, combine_narrow(r, before, x) ^ r.flipped);
+      store(out + at, from_keys(r, combine_narrow(r, before, x)));
     } else {
       total = combine_narrow(r, total, x);
     }
   }
-  return (scans ? total : scan_narrow_lanes(r, &total)) ^ r.flipped;
+  return from_keys(r, scans ? total : scan_narrow_lanes(r, &total));
 }
 
 /* `end` is for the first row, and moves by `end_pitch` with each. */
@@ -83,9 +99,9 @@ INLINE vec narrow_down(narrow_rule r, bool scans, char *out, i64 out_pitch, cons
   vec total = {0};
   for (i64 row = 0; row < t->shape[ROW]; row++) {
     total = combine_narrow(r, total, load_narrow(r, in + row * t->strides[ROW], end + row * end_pitch, ahead));
-    if (scans) store(out + row * out_pitch, combine_narrow(r, carry, total) ^ r.flipped);
+    if (scans) store(out + row * out_pitch, from_keys(r, combine_narrow(r, carry, total)));
   }
-  return total ^ r.flipped;
+  return from_keys(r, total);
 }
 
 /* Thin rows of `run` bytes go `step` bytes at a time: a power of two of them, which fills over half a vector. */
@@ -98,7 +114,7 @@ INLINE vec total_thin(narrow_rule r, const char *in, i64 bytes, i64 run, i64 ste
     const vec padded[2] = {total};
     total = combine_narrow(r, total, load((const char *)padded + half));
   }
-  return total ^ r.flipped;
+  return from_keys(r, total);
 }
 
 /* Each pass doubles the rows that each row has taken in. Once those are a step, the last pass adds the steps up. */
@@ -113,7 +129,7 @@ INLINE void scan_thin(narrow_rule r, char *out, const char *in, i64 bytes, i64 r
   vec total = load(out);
   for (i64 at = 0; at < bytes; at += step) {
     const vec next = load(out + lesser(at + step, bytes)); /* before the store spills into it */
-    store(out + at, total ^ r.flipped);
+    store(out + at, from_keys(r, total));
     total = combine_narrow(r, total, next);
   }
 }
@@ -153,8 +169,8 @@ INLINE void sweep_narrow(narrow_rule r, bool scans, scan_target to, const block 
 
 INLINE void join_narrow(narrow_rule r, char *out, const char *in, i64 bytes, const left_subtrees *left) {
   for (i64 at = 0; at < bytes; at += VECTOR_BYTES) {
-    const vec x = combine_narrow(r, total_of_subtrees(r, *left, at), load(in + at) ^ r.flipped);
-    store_bytes(out + at, x ^ r.flipped, part_at(at, bytes));
+    const vec x = combine_narrow(r, total_of_subtrees(r, *left, at), to_keys(r, load(in + at)));
+    store_bytes(out + at, from_keys(r, x), part_at(at, bytes));
   }
 }
 
@@ -187,6 +203,10 @@ DEFINE_NARROW(max_u16, 2, false, 0)
 DEFINE_NARROW(min_u16, 2, false, ~0u)
 DEFINE_NARROW(max_i16, 2, false, 0x80008000u)
 DEFINE_NARROW(min_i16, 2, false, ~0x80008000u)
+DEFINE_NARROW(max_f16, 2, false, 0, 0x7c00)
+DEFINE_NARROW(min_f16, 2, false, ~0u, 0x7c00)
+DEFINE_NARROW(max_bf16, 2, false, 0, 0x7f80)
+DEFINE_NARROW(min_bf16, 2, false, ~0u, 0x7f80)
 
 static void add_8_bits(char *out, const char *const *in, int count, i64 bytes, i64 ahead) {
   add_narrow((narrow_rule){1, true, 0}, out, in, count, bytes, ahead);
@@ -198,10 +218,8 @@ static void add_16_bits(char *out, const char *const *in, int count, i64 bytes, 
 
 #define NARROW(name, adder) \
   &(const combiner) { scan_##name, reduce_##name, join_##name, adder }
-#define NARROW_COMBINERS(type, bits)                                                       \
-  {                                                                                        \
-    [OP_SUM] = NARROW(sum_##bits, add_##bits##_bits), [OP_MIN] = NARROW(min_##type, NULL), \
-    [OP_MAX] = NARROW(max_##type, NULL)                                                    \
-  }
+#define NARROW_ORDER(type) [OP_MIN] = NARROW(min_##type, NULL), [OP_MAX] = NARROW(max_##type, NULL)
+#define NARROW_COMBINERS(type, bits) \
+  { [OP_SUM] = NARROW(sum_##bits, add_##bits##_bits), NARROW_ORDER(type) }
 
 #endif

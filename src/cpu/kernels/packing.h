@@ -11,12 +11,14 @@ typedef struct packing {
   vec row, column; /* of each word */
 } packing;
 
-INLINE bool can_pack(const block *tile, i64 size) {
+/* `size` is that of an element in a vector, and `stored` in the tile. */
+INLINE bool can_pack(const block *tile, i64 size, i64 stored) {
 #ifdef HAS_PERMUTE
   i64 row_bytes = tile->shape[COLUMN] * size;
-  return 4 * size <= VECTOR_BYTES && 2 * row_bytes <= VECTOR_BYTES && tile->strides[ROW] == row_bytes;
+  return 4 * size <= VECTOR_BYTES && 2 * row_bytes <= VECTOR_BYTES &&
+         tile->strides[ROW] == tile->shape[COLUMN] * stored;
 #else
-  return (void)tile, (void)size, false;
+  return (void)tile, (void)size, (void)stored, false;
 #endif
 }
 

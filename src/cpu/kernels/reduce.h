@@ -30,7 +30,7 @@ INLINE void NAME(reduce_vectors)(bool along, const packing *packed, vec *subtree
 }
 
 static void NAME(reduce_run)(vec *subtrees, const char *in, i64 vectors, i64 ahead) {
-  NAME(reduce_vectors)(true, NULL, subtrees, in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead);
+  NAME(reduce_vectors)(true, NULL, subtrees, in, IN_TILE(VECTOR_BYTES), vectors, VECTOR_BYTES, ahead);
 }
 
 static vec NAME(reduce_down)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead, vec *subtrees) {
@@ -45,9 +45,9 @@ INLINE vec NAME(reduce_narrow)(const packing *p, const char *in, i64 rows, i64 a
   i64 vectors = rows >> p->levels;
   u32 rest = (u32)(rows - (vectors << p->levels));
   vec total = {0};
-  NAME(reduce_vectors)(false, p, subtrees, in, p->bytes, vectors, p->bytes, ahead);
+  NAME(reduce_vectors)(false, p, subtrees, in, IN_TILE(p->bytes), vectors, p->bytes, ahead);
   if (rest) {
-    total = load_part(in + vectors * p->bytes, (int)(rest * p->row_words * 4));
+    total = NAME(load_stored)(in + vectors * IN_TILE(p->bytes), (int)(rest * p->row_words * 4));
     NAME(scan_packed)(p, 1, &total);
     total = repeat_packed_row(p, total, rest - 1);
   }
@@ -69,12 +69,12 @@ INLINE vec NAME(reduce_along)(const char *in, i64 length, i64 ahead, vec *subtre
   i64 vectors = length / LANES, lanes = length % LANES;
   vec total = {0};
   if (vectors && IS_EXACT) { /* any order will do, so the lanes need not meet until the end */
-    subtrees[0] = NAME(reduce_down)(in, VECTOR_BYTES, vectors, VECTOR_BYTES, ahead, subtrees);
+    subtrees[0] = NAME(reduce_down)(in, IN_TILE(VECTOR_BYTES), vectors, VECTOR_BYTES, ahead, subtrees);
   } else if (vectors) {
     NAME(reduce_run)(subtrees, in, vectors, ahead);
   }
   if (lanes) {
-    NAME(load_group)(true, 1, &total, in + vectors * VECTOR_BYTES, 0, (int)(lanes * SIZE), ahead);
+    NAME(load_group)(true, 1, &total, in + vectors * IN_TILE(VECTOR_BYTES), 0, (int)(lanes * SIZE), ahead);
     total = NAME(reduce_lanes)(total, lanes);
   }
   i64 levels = IS_EXACT ? vectors != 0 : vectors;
@@ -89,14 +89,14 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
   const block t = *tile;
   i64 batch = 0, rows = t.shape[ROW], row_bytes = t.shape[COLUMN] * SIZE;
   vec subtrees[TILE_LEVELS];
-  if (t.shape[COLUMN] == 1 && is_power_of_two(rows) && t.strides[BATCH] == rows * SIZE) {
+  if (t.shape[COLUMN] == 1 && is_power_of_two(rows) && t.strides[BATCH] == rows * IN_TILE(SIZE)) {
     /* These lines are subtrees of the run that they form, so LANES of them merge into a vector of their totals. */
     for (; batch + LANES <= t.shape[BATCH]; batch += LANES) {
       NAME(reduce_run)(subtrees, t.data + batch * t.strides[BATCH], rows, ahead);
       store(out + batch * SIZE, subtrees[lowest_bit(rows)]);
     }
   }
-  if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE)) {
+  if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE, IN_TILE(SIZE))) {
     packing packed = packing_for(row_bytes);
     for (; batch < t.shape[BATCH]; batch++) {
       store(out + batch * row_bytes,
@@ -110,7 +110,7 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
       continue;
     }
     for (i64 at = 0; at < row_bytes; at += VECTOR_BYTES) {
-      vec total = NAME(reduce_down)(in + at, t.strides[ROW], rows, part_at(at, row_bytes), ahead, subtrees);
+      vec total = NAME(reduce_down)(in + IN_TILE(at), t.strides[ROW], rows, part_at(at, row_bytes), ahead, subtrees);
       store(out + batch * row_bytes + at, total);
     }
   }

@@ -12,15 +12,21 @@
 #ifdef HAS_STREAMING
 #include "cpu/kernels/stream.h"
 #endif
+#ifdef HAS_HALVES
+#include "cpu/kernels/shuffle.h"
+#include "cpu/kernels/transpose.h"
+#endif
 
 /* The templates see TYPE, PART (the C type of an element, or of half a complex one) and OP, and these. */
+#define STORED TYPE /* what a tile holds */
+#define IN_TILE(bytes) ((bytes) >> (SIZE_OF(STORED) < SIZE_OF(TYPE)))
 #define SIZE ((i64)SIZE_OF(TYPE))
 #define WORDS (SIZE_OF(TYPE) / 4)
 #define LANES (VECTOR_BYTES / SIZE)
 #define IS_EXACT (IS_INTEGER(TYPE) || OP == OP_MIN || OP == OP_MAX) /* any order gives the same bits */
 #define PASTE(name, type, op) name##_##type##_##op
 #define NAME_FOR(name, type, op) PASTE(name, type, op)
-#define NAME(name) NAME_FOR(name, TYPE, OP)
+#define NAME(name) NAME_FOR(name, STORED, OP)
 
 /* The subtrees that a kernel keeps: one for each bit of the count of vectors or rows in a tile. */
 enum { TILE_LEVELS = 16 };
@@ -52,6 +58,17 @@ _Static_assert(GROUP *VECTOR_BYTES <= SEGMENT_SLACK, "a segment is read in whole
 #define PART f64
 #include "cpu/kernels/each_operator.h"
 
+#ifdef HAS_HALVES
+#undef STORED
+#define TYPE TYPE_F32
+#define PART f32
+#define OP OP_SUM
+#define STORED TYPE_F16
+#include "cpu/kernels/half_sum.h"
+#define STORED TYPE_BF16
+#include "cpu/kernels/half_sum.h"
+#endif
+
 #define COMBINER(type, op) [op] = &NAME_FOR(combiner, type, op)
 #define ARITHMETIC(type) COMBINER(type, OP_SUM), COMBINER(type, OP_PROD)
 #define ORDER(type) COMBINER(type, OP_MIN), COMBINER(type, OP_MAX)
@@ -78,7 +95,14 @@ const kernels KERNELS = {
             [TYPE_U8] = NARROW_COMBINERS(u8, 8),
             [TYPE_I16] = NARROW_COMBINERS(i16, 16),
             [TYPE_U16] = NARROW_COMBINERS(u16, 16),
+            [TYPE_F16] = {NARROW_ORDER(f16)},
+            [TYPE_BF16] = {NARROW_ORDER(bf16)},
         },
+#ifdef HAS_HALVES
+    .half_sums = {&NAME_FOR(combiner, TYPE_F16, OP_SUM), &NAME_FOR(combiner, TYPE_BF16, OP_SUM)},
+    .shuffle = shuffle,
+    .turn_columns = turn_columns,
+#endif
     .logsumexp = {{&logsumexp_f32, tidy_logsumexp}, {&logsumexp_f64, tidy_logsumexp}},
     .tidy = tidy,
     .classifiers = &classifier_table,

@@ -13,6 +13,7 @@
 #define VECTOR_WORDS (VECTOR_BYTES / 4)
 
 typedef VECTOR_OF(u32) vec;
+typedef VECTOR_OF(u16) short_vec;
 typedef VECTOR_OF(f32) float_vec;
 typedef VECTOR_OF(f64) double_vec;
 
