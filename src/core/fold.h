@@ -24,6 +24,11 @@ static inline int list_axes(axis_set axes, int64_t *list) {
   return count;
 }
 
+/* Whether no order of a line's elements changes a bit of its result, of `type`. Stored partials depend on this. */
+static inline bool is_exact(sb_op op, sb_dtype type) {
+  return op < FIRST_DEFINED && (op == SB_MIN || op == SB_MAX || type == SB_BOOL || IS_INTEGER(type));
+}
+
 /* What axes are sorted by. Less 1, so that a stride of 0 wraps round to the largest. */
 static inline uint64_t coarseness(int64_t stride) { return (uint64_t)magnitude(stride) - 1; }
 

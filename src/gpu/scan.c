@@ -1,4 +1,5 @@
 #include "core/fold.h"
+#include "gpu/scan_slabs.h"
 #include "gpu/state.h"
 #include "gpu/tile_plan.h"
 
@@ -24,6 +25,7 @@ sb_status gpu_scan(sb_context *ctx, const scan_task *task) {
   kernel k;
   line_arguments *a = &plan.arguments;
   TRY(plan_tiles(ctx, &task->lines, task->op, task->out_length, task->reversed, &plan));
+  if (plan.is_short && plan.in_move == MOVE_STAGED && has_small_slabs(ctx, task)) return scan_slabs(ctx, task);
   bool copies = is_better_copied(ctx, task, &plan);
   if (copies) {
     lines in_place = task->lines;

@@ -5,11 +5,6 @@
 #include "core/context.h"
 #include "core/fold.h"
 
-/* Whether no order of a line's elements changes a bit of its result, of `type`. Stored partials depend on this. */
-static inline bool is_exact(sb_op op, sb_dtype type) {
-  return op < FIRST_DEFINED && (op == SB_MIN || op == SB_MAX || type == SB_BOOL || IS_INTEGER(type));
-}
-
 /* Gives `out` the reduced axes of an input of `shape`, with length 1, if it lacks them; false if it has neither form.
    `kept_shape` gets the form with them, which `out` borrows. */
 bool align_output(view *out, const int64_t *shape, int rank, axis_set along, int64_t *kept_shape);

@@ -136,6 +136,23 @@ static void columns_of_one_or_two_tiles(const target *t) {
   sb_close(ctx);
 }
 
+static void exact_scans_of_small_slabs(const target *t) {
+  static const struct {
+    sb_dtype type;
+    sb_op op;
+    int64_t length, width;
+  } cases[] = {{SB_I8, SB_SUM, 27, 5}, {SB_I8, SB_MAX, 11, 1}, {SB_F16, SB_MIN, 19, 3}, {SB_I16, SB_PROD, 3, 7}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 2 * COUNT_OF(cases); k++) {
+    const extents shape = SHAPE(1001, cases[k / 2].length, cases[k / 2].width);
+    call c = {SCAN, cases[k / 2].op, (uint32_t)k % 4, 1};
+    put_dense(&c, OUT, cases[k / 2].type, shape);
+    draw_numbers(put_dense(&c, IN, cases[k / 2].type, shape));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 /* Strips are spread, and overlap unless the scan is in place. */
 static void long_columns_at_odd_addresses(const target *t) {
   static const struct {
@@ -221,5 +238,6 @@ const test odd_shape_tests[] = {
     TEST(gathers_from_columns, ON_GPU),
     TEST(scans_from_columns_into_odd_rows, ON_GPU),
     TEST(long_columns_at_odd_addresses, ON_GPU),
+    TEST(exact_scans_of_small_slabs, ON_GPU),
     {0},
 };

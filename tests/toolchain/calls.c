@@ -26,6 +26,7 @@ static void scan(sb_context *ctx) {
       {SB_I64, SB_I8, {1, LONG, 1}, EVERY_OTHER, SB_SUM, SB_EXCLUSIVE},
       {SB_F16, SB_F16, {LONG, 64, 1}, DENSE, SB_MAX},
       {SB_U8, SB_U8, {LONG, 7, 1}, DENSE, SB_MIN},
+      {SB_U8, SB_U8, {LONG, 701, 1}, DENSE, SB_MIN},
       {SB_F32, SB_F32, {1, LONG, 256}, DENSE, SB_SUM},
       {SB_I32, SB_I32, {1, VERY_LONG, 3}, DENSE, SB_SUM},
       {SB_C64, SB_C64, {64, 8, 1000}, DENSE, SB_SUM},
