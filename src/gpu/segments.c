@@ -52,9 +52,9 @@ static void follow_columns(const sb_context *ctx, bool is_scan, segment_plan *p)
 static bool spreads(const sb_context *ctx, const segment_plan *p) {
   const segment_task *task = p->task;
   if (p->wide > 1 || task->op >= OP_LOGSUMEXP || p->accumulator_bytes > (int)sizeof(u32)) return false;
-  int64_t segments = task->scatter ? task->scatter->rows : task->segments.count_limit.at ? 0 : task->segments.count;
+  int64_t results = task->scatter ? task->scatter->rows : task->segments.count_limit.at ? 0 : task->segments.count;
   return p->side == properties_of(ctx)->lanes && task->width >= (int64_t)p->side * SPREAD_COLUMNS &&
-         (task->rows <= FEW_ROWS || task->rows / SPREAD_LENGTH <= segments);
+         (task->rows <= FEW_ROWS || task->rows / SPREAD_LENGTH <= results);
 }
 
 static void shape_step(const sb_context *ctx, bool is_scan, segment_plan *p) {

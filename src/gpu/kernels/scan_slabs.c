@@ -44,6 +44,7 @@ INLINE void bring_in(char *to, const char *from, u32 bytes) {
 INLINE void send_out(char *to, const char *from, u32 bytes) {
   stretch s = stretch_of(to, bytes);
   u32 words[4];
+  NO_UNROLL
   for (u32 v = thread_index(); v < s.vectors; v += THREADS) {
     load_plain(words, from + s.head + v * VECTOR_BYTES, VECTOR_BYTES);
     store_global(to + s.head + v * VECTOR_BYTES, words, VECTOR_BYTES, HINT_ONCE);
@@ -87,7 +88,7 @@ INLINE void scan_line(char *out, const char *in, int step, int length) {
   for (; p < length; p++) total = scan_positions(out + p * step, in + p * step, step, 1, total);
 }
 
-KERNEL(slab_arguments, 1) {
+KERNEL(slab_arguments, 6) {
   SHARED(shared_memory, shared);
   i64 first = (i64)block_index() * args.slabs_each;
   u32 slabs = (u32)LESSER(args.slabs - first, args.slabs_each), width = (u32)args.width.value;
