@@ -29,13 +29,16 @@ void note_failure(group_call *g, sb_status status, int32_t culprit) {
            g->operation ? without_function(sb_last_error()) : sb_last_error());
 }
 
-/* For what cannot be told to the other ranks. */
-static sb_status fail_alone(group_call *g, sb_status status) {
+sb_status fail_alone(group_call *g, sb_status status) {
   g->failure.status = SB_OK;
   g->failure.is_final = false;
   note_failure(g, status, NO_CULPRIT);
   g->failure.is_final = true;
   return status;
+}
+
+sb_status foreign_message(void) {
+  return FAIL(SB_ERROR_EXCHANGE, "a message is damaged, or not of this call; is other traffic pending on the group?");
 }
 
 sb_status call_engine(group_call *g, const sb_message *sends, int64_t send_count, const sb_message *receives,
@@ -98,7 +101,7 @@ sb_status end_group_call(group_call *g, sb_status status) {
 }
 
 static sb_status refusal(sb_status status, const char *reason) {
-  if (status <= SB_OK || status > SB_ERROR_EXCHANGE) {
+  if (!is_error(status)) {
     return FAIL(SB_ERROR_ARGUMENT, "sb_group_refuse: status is %d, but must be one of the errors", (int)status);
   }
   return FAIL(status, "%s", reason ? reason : "the call was refused");

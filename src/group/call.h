@@ -29,6 +29,8 @@ typedef struct group_failure {
   char text[2048];
 } group_failure;
 
+static inline bool is_error(int64_t status) { return status > SB_OK && status <= SB_ERROR_EXCHANGE; }
+
 enum { NO_CULPRIT = INT32_MAX, MOST_TERM_BYTES = 4096 };
 
 typedef struct group_call {
@@ -60,6 +62,12 @@ sb_status end_group_call(group_call *g, sb_status status);
 
 /* Makes this thread's latest failure the call's, unless a lower culprit's is known. */
 void note_failure(group_call *g, sb_status status, int32_t culprit);
+
+/* The same for what cannot be told to the other ranks. It ends the call at once. */
+sb_status fail_alone(group_call *g, sb_status status);
+
+/* The failure for bytes that no rank of this call would send. */
+sb_status foreign_message(void);
 
 /* A public call for its checks alone: it writes nothing. */
 #define DRY(g, call) ((g)->ctx->dry = true, end_dry_run(g, call))

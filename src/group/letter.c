@@ -2,16 +2,14 @@
 
 #include <string.h>
 
-enum { ENVELOPE_BYTES = 512, PIECE_BYTES = 1 << 20 };
-
-/* Both ends must know a message's size, so a letter starts with one of a fixed size, and most fit in that. */
-typedef struct envelope {
-  int32_t status, culprit, is_final, unused;
-  uint64_t sizes[2];
-  char contents[ENVELOPE_BYTES - 32];
-} envelope;
+enum { PIECE_BYTES = 1 << 20 };
 
 static bool holds_all(const envelope *e) { return e->sizes[0] + e->sizes[1] <= sizeof e->contents; }
+
+static bool is_sound(const envelope *e) {
+  if (e->status == SB_OK) return e->sizes[0] <= LARGEST_TENSOR && e->sizes[1] <= LARGEST_TENSOR;
+  return is_error(e->status) && e->sizes[0] && e->sizes[0] <= sizeof((group_failure){0}.text) && !e->sizes[1];
+}
 
 /* In pieces, so that a rank with no memory for a parcel can still take it off the sender's hands. */
 static sb_status move_parcel(group_call *g, int32_t peer, const parcel *p, bool sending) {
@@ -49,7 +47,7 @@ static sb_status open_parcel(group_call *g, int32_t peer, const envelope *e, siz
 
 static sb_status receive_failure(group_call *g, int32_t peer, const envelope *e) {
   group_failure told = {(sb_status)e->status, e->culprit, e->is_final};
-  TRY(open_parcel(g, peer, e, 0, &(parcel){e->sizes[0] <= sizeof told.text ? told.text : NULL, e->sizes[0]}));
+  TRY(open_parcel(g, peer, e, 0, &(parcel){told.text, e->sizes[0]}));
   told.text[sizeof told.text - 1] = 0;
   if (told.is_final || g->failure.status == SB_OK || told.culprit < g->failure.culprit) g->failure = told;
   return SB_OK;
@@ -64,6 +62,7 @@ static sb_status receive_parcel(group_call *g, int32_t peer, const envelope *e, 
 sb_status receive_letter(group_call *g, int32_t peer, parcel *first, parcel *second) {
   envelope e;
   TRY(call_engine(g, NULL, 0, &(sb_message){&e, sizeof e, peer}, 1));
+  if (!is_sound(&e)) return fail_alone(g, foreign_message());
   if (e.status != SB_OK) return receive_failure(g, peer, &e);
   TRY(receive_parcel(g, peer, &e, 0, first));
   return receive_parcel(g, peer, &e, 1, second);

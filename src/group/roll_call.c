@@ -70,6 +70,24 @@ sb_status check_slice(group_call *g, const char *name, const sb_tensor *tensor, 
 static const char *subject_of(const term *t) { return (const char *)(t + 1); }
 static const char *words_of(const term *t) { return subject_of(t) + strlen(subject_of(t)) + 1; }
 
+static bool is_sound_term(const term *t, size_t room) {
+  if (room < sizeof *t || t->bytes <= sizeof *t || t->bytes > room || !is_error(t->status)) return false;
+  const char *last = (const char *)t + t->bytes - 1;
+  return !*last && words_of(t) <= last;
+}
+
+/* This is the first that a rank hears in a call, so it is where a stray message would show. */
+static bool is_sound_roll(const parcel *p) {
+  const roll *r = p->data;
+  if (p->size < sizeof *r || r->length < 0) return false;
+  for (size_t i = sizeof *r; i < p->size;) {
+    const term *t = (const term *)((const char *)r + i);
+    if (!is_sound_term(t, p->size - i)) return false;
+    i += t->bytes;
+  }
+  return true;
+}
+
 /* Which terms follow depends only on those before, so the first that differ are about the same thing. */
 static sb_status compare_terms(const parcel *first, const parcel *second) {
   const roll *a = first->data, *b = second->data;
@@ -88,6 +106,7 @@ static sb_status compare_terms(const parcel *first, const parcel *second) {
 static sb_status join_rolls(group_call *g, void *user, parcel *result, const parcel *first, const parcel *second) {
   (void)user;
   const roll *a = first->data, *b = second->data;
+  if (!is_sound_roll(first) || !is_sound_roll(second)) return foreign_message();
   int64_t length = 0;
   sb_status status = compare_terms(first, second);
   if (status == SB_OK && (__builtin_add_overflow(a->length, b->length, &length) || length > LARGEST_TENSOR)) {
@@ -114,10 +133,11 @@ sb_status roll_call(group_call *g, int64_t length) {
                                    .down_bytes = sizeof own.head,
                                    .before = &before,
                                    .whole = &whole}));
+  if (!is_sound_roll(&whole) || (before.size && !is_sound_roll(&before))) return foreign_message();
   g->position = before.size ? ((const roll *)before.data)->length : 0;
   g->whole = ((const roll *)whole.data)->length;
   g->has_gpus = ((const roll *)whole.data)->has_gpus;
   let_go(g, before.data);
   let_go(g, whole.data);
-  return SB_OK;
+  return g->position <= g->whole - length ? SB_OK : foreign_message();
 }

@@ -47,7 +47,9 @@ sb_status copy_parcel(group_call *g, const parcel *p, parcel *made) {
 static void append(group_call *g, const sweep_task *task, parcel *sum, const parcel *next) {
   if (has_failed(g) || !next->size) return;
   parcel joined = {0};
-  sb_status status = sum->size ? task->join(g, task->user, &joined, sum, next) : copy_parcel(g, next, &joined);
+  sb_status status = !task->join ? foreign_message()
+                     : sum->size ? task->join(g, task->user, &joined, sum, next)
+                                 : copy_parcel(g, next, &joined);
   if (!has_failed(g)) note_failure(g, status, g->rank); /* the joiner may have named another culprit */
   let_go(g, sum->data);
   *sum = joined;

@@ -15,7 +15,7 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target argument_target, npy_target, cache_target, pack_target, record_target, partial_target,
-    definition_target;
+    definition_target, rank_target, letter_target;
 
 void add_seed(const void *data, size_t size);
 

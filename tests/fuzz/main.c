@@ -43,14 +43,18 @@ static bool names_file(const char *word) {
 
 /* The seeds become the last corpus, unless single inputs are to be run. */
 int LLVMFuzzerInitialize(int *count, char ***words) { /* NOLINT(readability-non-const-parameter) */
-  static const fuzz_target *const targets[] = {&argument_target, &npy_target,     &cache_target,     &pack_target,
-                                               &record_target,   &partial_target, &definition_target};
+  static const fuzz_target *const targets[] = {&argument_target,   &npy_target,    &cache_target,
+                                               &pack_target,       &record_target, &partial_target,
+                                               &definition_target, &rank_target,   &letter_target};
   static char **more;
   const char *name = *count > 1 && strncmp((*words)[1], "--target=", 9) == 0 ? (*words)[1] + 9 : "";
   for (int i = 0; i < COUNT_OF(targets); i++) {
     if (strcmp(name, targets[i]->name) == 0) chosen = targets[i];
   }
-  if (!chosen) STOP("the first argument must be --target=arguments, npy, cache, pack, record, partial or definition");
+  if (!chosen)
+    STOP(
+        "the first argument must be --target=arguments, npy, cache, pack, record, partial, definition, ranks or "
+        "letters");
   CHECK(mkdtemp(folder) && mkdir(scratch_path("seeds"), 0700) == 0 && atexit(remove_scratch) == 0);
   chosen->start();
   abort_when_test_stops(); /* so that libFuzzer keeps the input */
