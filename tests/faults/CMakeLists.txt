@@ -25,13 +25,20 @@ foreach(function dlopen dlsym fsync getpid pthread_create renameat write)
 endforeach()
 add_dependencies(faults stand_in_hip)
 
-samebits_test(faults_cpu cpu faults cpu disk in_each_operation in_large_fills_and_sums in_a_first_scan in_partials
+samebits_test(faults_operations_cpu cpu faults cpu in_each_operation)
+samebits_test(faults_operations_emu32 emulator faults emu32 in_each_operation)
+samebits_test(faults_cpu cpu faults cpu disk in_large_fills_and_sums in_a_first_scan in_the_search_for_nvrtc in_partials
               in_definitions)
-samebits_test(faults_emu32 emulator faults emu32 disk in_each_operation in_large_fills_and_sums in_a_first_histogram
-              in_a_first_gather in_partials in_packs)
+samebits_test(faults_emu32 emulator faults emu32 disk in_large_fills_and_sums in_a_first_histogram in_a_first_gather
+              in_partials in_packs)
 foreach(target cpu emu32)
   samebits_test(big_faults_${target} big faults ${target} in_each_operation_with_a_map)
 endforeach()
 samebits_test(big_faults_hip64 big faults hip64)
 samebits_test(faults_cuda gpu faults cuda in_each_operation in_large_fills_and_sums in_partials)
 samebits_test(faults_hip "gpu;amd" faults hip in_each_operation in_large_fills_and_sums in_partials)
+foreach(operation histogram gather)
+  samebits_test(faults_cuda_first_${operation} gpu faults cuda in_a_first_${operation})
+  samebits_test(faults_hip_first_${operation} "gpu;amd" faults hip in_a_first_${operation})
+  set_tests_properties(faults_cuda_first_${operation} faults_hip_first_${operation} PROPERTIES COST 60)
+endforeach()

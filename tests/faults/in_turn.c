@@ -1,10 +1,12 @@
 /* Each allocation, thread start, write, and call of a driver or compiler fails in turn. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/definitions.h"
 #include "faults/rounds.h"
+#include "gpu/drivers/nvrtc.h"
 #include "samebits/partial.h"
 #include "suite/mapped.h"
 #include "suite/temporary_cache.h"
@@ -78,11 +80,15 @@ static void make_first_call(const target *t) {
   remove_temporary_cache();
 }
 
+/* On hardware each round starts the driver and compiles, so it leaves the host's faults to the stand-in. */
 static void fail_each_of_first(const target *t, call c) {
   skip_without(t);
+  spares_the_host = t->kind & ON_HARDWARE;
   chosen = make_errand(c);
   fault_plan faultless = fail_each_in_new_process(make_first_call, t);
-  CHECK(faultless.met[LOADER_POINT] >= 2 && faultless.met[DISK_POINT] >= 2 && faultless.held[MODULES] >= 1);
+  CHECK(faultless.met[LOADER_POINT] >= 2 && faultless.compilations >= 1 && faultless.held[MODULES] >= 1);
+  CHECK(spares_the_host || faultless.met[DISK_POINT] >= 2);
+  printf("  %d calls of the driver and the compiler failed in turn\n", (int)faultless.met[VENDOR_POINT]);
   free_errand(&chosen);
 }
 
@@ -101,6 +107,30 @@ static void in_a_first_gather(const target *t) {
   c.mode = SB_INDEX_ERROR;
   for (int64_t i = 0; i < count_of(&c.arrays[INDICES].shape); i++) set_number(&c.arrays[INDICES], i, i % 5);
   fail_each_of_first(t, c);
+}
+
+static void find_compiler(const target *t) {
+  (void)t;
+  char path[PATH_MAX];
+  for (;;) {
+    begin_step();
+    if (went_through("sb_scan", from_function("sb_scan", nvrtc_locate(NEWEST_NVRTC, path)))) break;
+  }
+  note_result(path, strlen(path));
+}
+
+/* A search that ran out of memory must not go on to another compiler, or say that there is none. */
+static void in_the_search_for_nvrtc(const target *t) {
+  static const char *const folders[] = {"lib", "python3.12", "site-packages", "nvidia", "cu13", "lib"};
+  const char *prefix = use_temporary_cache();
+  CHECK(chdir(prefix) == 0);
+  for (int i = 0; i < COUNT_OF(folders); i++) CHECK(mkdir(folders[i], 0700) == 0 && chdir(folders[i]) == 0);
+  CHECK(write_file("libnvrtc.so.13", "", 0));
+  unsetenv("SAMEBITS_NVRTC");
+  unsetenv("LD_LIBRARY_PATH");
+  setenv("VIRTUAL_ENV", prefix, 1);
+  CHECK(fail_each_in_this_process(find_compiler, t).met[HEAP_POINT] >= 5);
+  remove_temporary_cache();
 }
 
 /* Also allocates, moves and waits, as a caller with no runtime of its own does. */
@@ -215,6 +245,7 @@ const test in_turn_tests[] = {
     TEST(in_a_first_scan, ON_CPU),
     TEST(in_a_first_histogram, ON_GPU),
     TEST(in_a_first_gather, ON_GPU),
+    TEST(in_the_search_for_nvrtc, ON_CPU),
     TEST(in_partials, ON_ALL),
     TEST(in_definitions, ON_CPU),
     TEST(in_packs, ON_EMULATOR),

@@ -8,6 +8,7 @@
 
 fault_plan plan;
 _Thread_local bool is_watching;
+bool spares_the_host;
 
 void plan_fault(int64_t point, fault_manner manner) {
   forget_heap_blocks();
@@ -16,6 +17,7 @@ void plan_fault(int64_t point, fault_manner manner) {
 
 bool fails_now(point_kind kind, const char *function) {
   if (!is_watching || (plan.manner == DEADLY && kind != DISK_POINT)) return false;
+  if (spares_the_host && kind != LOADER_POINT && kind != VENDOR_POINT) return false;
   int64_t number = 0;
   plan.met[kind]++;
   for (int k = 0; k < POINT_KINDS; k++) number += plan.met[k];

@@ -27,6 +27,7 @@ typedef struct fault_plan {
 
 extern fault_plan plan;
 extern _Thread_local bool is_watching;
+extern bool spares_the_host; /* only the loader, drivers and compilers fail then, and only once */
 
 void plan_fault(int64_t point, fault_manner manner);
 

@@ -132,7 +132,7 @@ static fault_plan fail_each(player *run, scene *play, const target *t) {
   outcome faultless = run(play, t, 0, ONCE);
   int64_t points = 0;
   for (int kind = 0; kind < POINT_KINDS; kind++) points += faultless.plan.met[kind];
-  for (int64_t round = 0; round < 2 * points; round++) {
+  for (int64_t round = 0; round < 2 * points; round += spares_the_host ? 2 : 1) {
     fault_manner manner = round % 2 ? LASTING : ONCE;
     outcome o = run(play, t, 1 + round / 2, manner);
     /* A way round the fault may need a kernel of its own, but only the first time. */

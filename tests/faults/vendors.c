@@ -82,10 +82,12 @@ void use_cuda_stand_in(void) {
 void *__real_dlopen(const char *path, int flags), *__real_dlsym(void *library, const char *symbol);
 void *__wrap_dlopen(const char *path, int flags), *__wrap_dlsym(void *library, const char *symbol);
 
-/* The loader keeps what it takes from the heap, so it fails only as a whole. NVRTC's second file is optional. */
+/* The loader keeps what it takes from the heap, so it fails only as a whole. NVRTC's second file is optional, and so
+   is a file that a search asks for by its bare name. */
 void *__wrap_dlopen(const char *path, int flags) {
   bool was_watching = is_watching;
-  bool fails = was_watching && !strstr(path, "builtins") && fails_now(LOADER_POINT, "dlopen");
+  bool is_optional = strstr(path, "builtins") || (!strchr(path, '/') && !strstr(path, "libcuda.so"));
+  bool fails = was_watching && !is_optional && fails_now(LOADER_POINT, "dlopen");
   if (!fails && has_stand_in && (strstr(path, "libcuda.so") || strstr(path, "cuda_stand_in.c"))) return &has_stand_in;
   is_watching = false;
   void *library = __real_dlopen(fails ? "/dev/null/denied" : path, flags);

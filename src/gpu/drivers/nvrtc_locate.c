@@ -1,6 +1,7 @@
 /* Where NVRTC may be. Loading it takes 10 ms, as much as all of a first call should with a warm cache, so we look for
    its file ourselves. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <glob.h>
 #include <limits.h>
 #include <link.h>
@@ -21,7 +22,13 @@ static bool ask_loader(const search *s, int flags) {
   return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 && realpath(map->l_name, s->path);
 }
 
-/* The first `length` bytes of `root` are a folder's name, to the letter; `pattern` continues it as for glob. */
+static int lacks_memory(const char *folder, int error) {
+  (void)folder;
+  return error == ENOMEM;
+}
+
+/* The first `length` bytes of `root` are a folder's name, to the letter; `pattern` continues it as for glob. A lack of
+   memory ends the search with an empty path, since it would go on to another compiler. */
 static bool look_under(const search *s, const char *root, size_t length, const char *pattern) {
   char text[2 * PATH_MAX + 128];
   size_t used = 0;
@@ -32,9 +39,11 @@ static bool look_under(const search *s, const char *root, size_t length, const c
   }
   snprintf(text + used, sizeof text - used, "%s/%s", pattern, s->file);
   glob_t matches = {0};
-  bool found = glob(text, GLOB_BRACE, NULL, &matches) == 0 && realpath(matches.gl_pathv[0], s->path);
+  int result = glob(text, GLOB_BRACE, lacks_memory, &matches);
+  bool found = result == 0 && realpath(matches.gl_pathv[0], s->path);
   globfree(&matches);
-  return found;
+  if (!found) *s->path = 0;
+  return found || result == GLOB_NOSPACE || result == GLOB_ABORTED;
 }
 
 #define PIP_FOLDERS "/nvidia/{cu13,cuda_nvrtc}/lib"
@@ -75,7 +84,7 @@ sb_status nvrtc_locate(int newest, char *path) {
   for (int major = newest; major >= OLDEST_NVRTC; major--) {
     search s = {.path = path};
     snprintf(s.file, sizeof s.file, "libnvrtc.so.%d", major);
-    if (look_everywhere(&s)) return SB_OK;
+    if (look_everywhere(&s)) return *path ? SB_OK : FAIL(SB_ERROR_MEMORY, "out of memory in the search for NVRTC");
   }
   return FAIL(SB_ERROR_COMPILE,
               "GPU kernels need NVIDIA's run-time compiler NVRTC, but libnvrtc.so.%d%s was not found; install the CUDA "
