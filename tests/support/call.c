@@ -1,5 +1,6 @@
 #include "support/call.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "operations/definition.h"
@@ -31,12 +32,13 @@ bool takes_length(const call *c, int place) {
 
 array *put_array(call *c, int place, array a) {
   CHECK(!has_array(c, place));
-  if (place >= c->count) {
-    array *grown = realloc(c->arrays, ((size_t)place + 1) * sizeof a);
+  size_t bytes = ((size_t)place + 1) * sizeof a;
+  if (place >= c->count && malloc_usable_size(c->arrays) < bytes) {
+    array *grown = realloc(c->arrays, 2 * bytes); /* a sanitizer's realloc always copies */
     CHECK(grown);
     c->arrays = grown;
-    while (c->count <= place) c->arrays[c->count++] = (array){0};
   }
+  while (c->count <= place) c->arrays[c->count++] = (array){0};
   c->arrays[place] = a;
   return &c->arrays[place];
 }
