@@ -49,8 +49,9 @@ sb_status identify_c_compiler(char *text, size_t size) {
   return SB_OK;
 }
 
+/* A kernel uses the process's libm, since linking to it would take a fifth of the time. */
 static bool run_compiler(char *source, char *object, const char *log) {
-  char *arguments[] = {EMULATOR_COMPILER, OPTIONS, "-x", "c", source, "-o", object, "-lgcc", "-lm", NULL};
+  char *arguments[] = {EMULATOR_COMPILER, OPTIONS, "-x", "c", source, "-o", object, "-lgcc", NULL};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY, 0);
