@@ -2,11 +2,11 @@
 #
 #   make                 the shared and the static library, and samebits_mpi where there is an MPI
 #   make demo            samples tokens on every device; NPY=file.npy takes your own logits
-#   make test            the tests, on the GPU too if there is one; ARGS go to ctest
+#   make test            the tests, on the GPU too if there is one; ARGS go to ctest; PROGRAMS builds only those targets
 #   make test-long       more cases, and more of them on the emulator
 #   make test-big        sizes past 2^32, which take much memory and time, and the long checks for AMD
 #   make test-toolchain  compiles the GPU kernels with NVRTC and hiprtc, which needs no GPU
-#   make test-packaging  installs the Python package from a wheel, an sdist and a git URL, which needs PyPI
+#   make test-packaging  installs the Python package from the wheel of an sdist and a git URL, which needs PyPI
 #   make fuzz            fuzzes the argument checks and each parser for FUZZ_SECONDS; needs Clang with libFuzzer
 #   make python          the Python package, for PYTHONPATH=build/python/site; PYTHON names the interpreter
 #   make bench           the benchmarks from C, from Python and over MPI; with ARGS, only the first, to which they go
@@ -23,6 +23,7 @@ JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CMAKE_ARGS ?=
 PYTHON ?= python3
 FUZZ_SECONDS ?= 60
+PROGRAMS =
 
 # A file's name reaches the demo through the environment, so that neither make nor the shell interprets it.
 override NPY := $(value NPY)
@@ -78,10 +79,10 @@ demo:
 
 tests:
 	$(call configure,TESTS EXAMPLES PYTHON)
-	$(call build,all)
+	$(call build,$(or $(PROGRAMS),all))
 
 test: tests
-	$(call provide,numpy ml_dtypes pytest hypothesis scipy)
+	$(if $(PROGRAMS),,$(call provide,numpy ml_dtypes pytest hypothesis scipy))
 	$(call ctest,--parallel $(JOBS) --label-exclude 'long|big|toolchain|packaging')
 
 test-long: tests

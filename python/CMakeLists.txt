@@ -58,7 +58,11 @@ if(SAMEBITS_TESTS)
   file(GLOB test_files CONFIGURE_DEPENDS tests/test_*.py)
   foreach(file IN LISTS test_files)
     string(REGEX REPLACE ".*/test_(.*)\\.py$" "python_\\1" name ${file})
-    samebits_test(${name} python ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/run_pytest.py
+    set(needs "") # so that they skip without a second of imports
+    if(name MATCHES "^python_(torch|jax|cupy|tensorflow)")
+      set(needs --needs ${CMAKE_MATCH_1})
+    endif()
+    samebits_test(${name} python ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/run_pytest.py ${needs}
                   --path ${site} --path ${PROJECT_BINARY_DIR}/tools/python ${file})
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${settings})
     set_tests_properties(${name} PROPERTIES COST 10) # long, so started early

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,9 @@ PACKAGE = Path("python/samebits")
 # The analyser follows paths through a function until it has met this many states. Loops use up any number, and the
 # time is in proportion. The second is clang's own.
 USUAL_STATES, DEEP_STATES = 20_000, 225_000
+
+# Huge pages save clang-tidy a tenth of its time.
+VARIABLES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
 
 Command = list[str]
 
@@ -72,7 +76,7 @@ def tidy_kernels(tidy: Command, build: Path, files: list[Path], scratch: Path) -
 
 
 def passes(command: Command) -> bool:
-    run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    run = subprocess.run(command, cwd=ROOT, env=VARIABLES, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     usual = tidy_command(USUAL_STATES)
     if run.returncode and command[: len(usual)] == usual and "[clang-analyzer-" in run.stdout:
         # A function that a short analysis never reached is checked alone, without what its callers rule out.

@@ -20,13 +20,14 @@ class Tally:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other arguments go to pytest.", allow_abbrev=False)
     parser.add_argument("--path", action="append", default=[], help="a folder to import from, in subprocesses too")
+    parser.add_argument("--needs", action="append", default=[], help="a package without which all are skipped")
     parser.add_argument("--no-skips", action="store_true", help="fail if any test is skipped")
     options, for_pytest = parser.parse_known_args()
     folders = [os.path.abspath(folder) for folder in options.path]
     sys.path[:1] = folders
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*folders, os.environ.get("PYTHONPATH")]))
 
-    missing = [name for name in PACKAGES if not importlib.util.find_spec(name)]
+    missing = [name for name in (*PACKAGES, *options.needs) if not importlib.util.find_spec(name)]
     if missing:
         print(f"skipped: this needs {', '.join(missing)}")
         return 1 if options.no_skips else SKIPPED

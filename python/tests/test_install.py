@@ -33,10 +33,10 @@ def need(*programs: str) -> None:
             pytest.skip(f"{program} is not installed")
 
 
-def environment(folder: Path, requirement: object) -> Path:
+def environment(builder: Path, folder: Path, requirement: object) -> Path:
     """The interpreter of a new environment with only that installed."""
-    run(sys.executable, "-m", "venv", folder)
-    run(folder / "bin/python", "-m", "pip", "install", "--no-compile", requirement)
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    run(builder, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", requirement)
     return folder / "bin/python"
 
 
@@ -53,37 +53,37 @@ def assert_works(python: Path) -> None:
 
 
 @pytest.fixture(scope="module")
-def distributions(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    folder = tmp_path_factory.mktemp("distributions")
-    run(environment(folder / "builder", "build"), "-m", "build", "--sdist", "--wheel", "--outdir", folder, ROOT)
-    return folder
+def builder(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("builder")
+    run(sys.executable, "-m", "venv", folder)
+    run(folder / "bin/python", "-m", "pip", "install", "build", "pip>=22.3")
+    return folder / "bin/python"
 
 
 @pytest.fixture(scope="module")
-def wheel(distributions: Path) -> Path:
-    (path,) = distributions.glob("*.whl")
+def wheel(builder: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Built from the sdist, as pip does to install that."""
+    folder = tmp_path_factory.mktemp("distributions")
+    run(builder, "-m", "build", "--outdir", folder, ROOT)
+    assert len(list(folder.glob("*.tar.gz"))) == 1
+    (path,) = folder.glob("*.whl")
     return path
 
 
 @pytest.fixture(scope="module")
-def python(wheel: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
-    return environment(tmp_path_factory.mktemp("from_wheel"), wheel)
+def python(builder: Path, wheel: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return environment(builder, tmp_path_factory.mktemp("from_wheel"), wheel)
 
 
-def test_from_a_wheel(python: Path) -> None:
+def test_from_the_wheel_of_an_sdist(python: Path) -> None:
     assert_works(python)
 
 
-def test_from_an_sdist(distributions: Path, tmp_path: Path) -> None:
-    (sdist,) = distributions.glob("*.tar.gz")
-    assert_works(environment(tmp_path, sdist))
-
-
-def test_from_a_git_url(tmp_path: Path) -> None:
+def test_from_a_git_url(builder: Path, tmp_path: Path) -> None:
     need("git")
     if not (ROOT / ".git").exists():
         pytest.skip("the source is not a git repository")
-    assert_works(environment(tmp_path, f"git+{ROOT.as_uri()}"))
+    assert_works(environment(builder, tmp_path, f"git+{ROOT.as_uri()}"))
 
 
 def test_the_wheel_is_typed_abi3_and_has_one_library(wheel: Path) -> None:
@@ -123,8 +123,8 @@ def test_a_c_program_builds_with_cmake(python: Path, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("major", [12, 13])
-def test_an_extra_brings_a_compiler_that_is_found(wheel: Path, tmp_path: Path, major: int) -> None:
-    python = environment(tmp_path, f"{wheel}[cu{major}]")
+def test_an_extra_brings_a_compiler_that_is_found(builder: Path, wheel: Path, tmp_path: Path, major: int) -> None:
+    python = environment(builder, tmp_path, f"{wheel}[cu{major}]")
     info = run(python, "-m", "samebits", "info")
     (brought,) = tmp_path.glob(f"lib/*/site-packages/nvidia/*/lib/libnvrtc.so.{major}")
     found = re.search(r"^compiler: NVRTC (\d+)\.\d+, (.*)$", info, re.MULTILINE)
