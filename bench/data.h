@@ -1,4 +1,4 @@
-/* Random inputs in the host's memory, and what the families' checks share. */
+/* Random inputs in the host's memory. */
 #ifndef SB_BENCH_DATA_H
 #define SB_BENCH_DATA_H
 
@@ -34,16 +34,5 @@ void draw_input(char *in, sb_dtype type, distribution values, int64_t count);
 
 /* The same for one array that nothing else writes. Says whether that had to change. */
 bool make_input(char *in, sb_dtype type, distribution values, int64_t count);
-
-/* The sum of `count` > 0 elements in the contract's order, in their type. */
-element tree_sum(sb_dtype type, const char *data, int64_t first, int64_t step, int64_t count);
-
-/* Whether `holds` is true of some positions, spread from the first to the last of `count`. */
-typedef bool sample_check(const workload *w, const buffers *host, int64_t i);
-bool samples_hold(const workload *w, const buffers *host, int64_t count, sample_check *holds);
-
-/* Adds up `part` over [0, count) on all threads. */
-typedef int64_t partial_count(const workload *w, const buffers *host, int64_t begin, int64_t end);
-int64_t total_of(const workload *w, const buffers *host, int64_t count, partial_count *part);
 
 #endif

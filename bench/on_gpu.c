@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "chart.h"
+#include "checks.h"
 #include "data.h"
 #include "first_call.h"
 #include "peers.h"

@@ -1,5 +1,6 @@
 /* The example of samebits/device.h, beside the same kernel on CUB's blocks. Its output must be that of sb_scan on the
    CPU. */
+#include "../checks.h"
 #include "../data.h"
 #include "../peers.h"
 #include "core/context.h"

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "../checks.h"
 #include "../data.h"
 #include "../peers.h"
 #include "element/convert.h"

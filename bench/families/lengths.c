@@ -1,6 +1,7 @@
 /* Calls on f32 with a length on the device, in a capacity of `length`, beside the same call on a plain tensor. */
 #include <stddef.h>
 
+#include "../checks.h"
 #include "../data.h"
 
 enum { SCAN, REDUCE, GATHER, SELECT, SEGMENT_SUM, HISTOGRAM };

@@ -1,6 +1,7 @@
 /* Inputs with maps, and the operators beyond sum, product, minimum and maximum. */
 #include <math.h>
 
+#include "../checks.h"
 #include "../data.h"
 #include "../measure.h"
 #include "../mixes.h"

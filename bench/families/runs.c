@@ -1,6 +1,7 @@
 /* Runs of i32 keys with their lengths, or with the sums of f32 values. */
 #include "runs.h"
 
+#include "../checks.h"
 #include "../data.h"
 #include "../peers.h"
 

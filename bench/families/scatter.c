@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../checks.h"
 #include "../data.h"
 
 static const bench_case cases[] = {

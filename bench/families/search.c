@@ -1,6 +1,7 @@
 /* searchsorted of `length` random f32 queries in `parameter` values, with i64 positions as PyTorch gives them. */
 #include <math.h>
 
+#include "../checks.h"
 #include "../data.h"
 
 static const bench_case gpu_cases[] = {{"search 2^24 in 2^20", 0, SB_F32, 1, P2(24), 1, P2(20)}, {NULL}};

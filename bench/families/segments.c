@@ -1,4 +1,5 @@
 /* Segmented sum, argmax and scan of `length` rows of `inner` elements, with i32 offsets. */
+#include "../checks.h"
 #include "../data.h"
 #include "../mixes.h"
 #include "../peers.h"

@@ -1,6 +1,7 @@
 /* Select, partition and nonzero by a random mask of bools, true for `parameter` percent of `length` rows. */
 #include <string.h>
 
+#include "../checks.h"
 #include "../data.h"
 #include "../peers.h"
 

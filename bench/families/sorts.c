@@ -2,6 +2,7 @@
    sorts keys whose length is on the device, in a capacity of `parameter`. */
 #include "sorts.h"
 
+#include "../checks.h"
 #include "../data.h"
 #include "../order.h"
 #include "../peers.h"

@@ -1,6 +1,7 @@
 /* COO to CSR of `length` f32 entries at random i32 coordinates, in a square matrix of `parameter` rows. */
 #include <math.h>
 
+#include "../checks.h"
 #include "../data.h"
 
 enum { MOST_IN_ROW = 256 }; /* rows have 16 entries on average */

@@ -1,6 +1,7 @@
 /* Scan, reduce, add_n, fill and gather of dense tensors. */
 #include "tensors.h"
 
+#include "../checks.h"
 #include "../data.h"
 #include "../peers.h"
 

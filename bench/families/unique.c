@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../checks.h"
 #include "../data.h"
 
 static const bench_case cases[] = {{"unique 2^24 below 2^20", 0, SB_I64, 1, P2(24), 1, .values = BELOW_2_20}, {NULL}};

@@ -1,6 +1,6 @@
 # The benchmark across MPI's ranks, and the script run.sh that starts it or says why it cannot.
 if(TARGET samebits_mpi_static)
-  add_executable(bench_mpi binding.c main.c rows.c)
+  add_executable(bench_mpi binding.c main.c rows.c ../clock.c)
   target_include_directories(bench_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(bench_mpi PRIVATE samebits_mpi_static)
   set(launcher ${MPIEXEC_EXECUTABLE})

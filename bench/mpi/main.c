@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "../clock.h"
 #include "../data.h"
 #include "binding.h"
 #include "rows.h"
@@ -77,16 +78,6 @@ static void run_on_all(const job *j, contender *run, double *seconds) {
   MPI_Allreduce(&own, seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
-static int ascending(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
-
-static double median(double *times, int count) {
-  qsort(times, (size_t)count, sizeof *times, ascending);
-  return times[count / 2];
-}
-
 /* The sum of all ranks' digests of our result. Rank 0 knows what it should be. */
 static uint64_t our_digest(const job *j, const row *r) {
   uint64_t sum = 0, own = r->result == CUT_AS_INPUT ? digest(j->out, j->begin, j->length)
@@ -139,7 +130,8 @@ static void measure(job *j, const row *r, reference *known, tally *t) {
   if (is_new) known->digest = right_digest(j, r);
   known->whole = r->whole;
   if (j->rank != 0) return;
-  print_row(r, median(ours, r->turns), median(r->peer ? peer : known->seconds, r->turns), found == known->digest, t);
+  print_row(r, median_of(ours, r->turns), median_of(r->peer ? peer : known->seconds, r->turns), found == known->digest,
+            t);
 }
 
 static void print_heading(const job *j, int processors, int log_size) {
@@ -154,7 +146,7 @@ static void print_heading(const job *j, int processors, int log_size) {
 
 static bool run_rows(job *j, const options *o) {
   const int processors = share_processors();
-  must(sb_open(&j->ctx, "cpu"));
+  must_or_abort(sb_open(&j->ctx, "cpu"));
   j->each = (int64_t)1 << o->log_size;
   const int64_t bytes = j->each * (int64_t)sizeof(float);
   j->in = allocate(2 * bytes);

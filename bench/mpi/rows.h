@@ -35,7 +35,7 @@ extern const row rows[]; /* up to one with no name */
 int64_t cut_of(const job *j, const row *r, int rank);
 
 /* These end all ranks on a failure. */
-void must(sb_status status);
+void must_or_abort(sb_status status);
 void *allocate(int64_t bytes);
 
 #endif

@@ -1,4 +1,4 @@
-"""Lists the kernels of a job's graph under the calls that launch them, since all of ours have one name."""
+"""Lists the kernels of a job's graph under the calls that launch them."""
 
 import inspect
 from collections.abc import Callable

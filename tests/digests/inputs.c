@@ -13,7 +13,8 @@ int choice(const char *word, const char *const *words) {
   STOP("the table has the unknown word \"%s\"", word);
 }
 
-uint64_t scramble(int64_t i, int64_t k) {
+/* u, for part i of input k. */
+static uint64_t scramble(int64_t i, int64_t k) {
   uint64_t u = (uint64_t)(i + 1 + (k << 32)) * 0x9e3779b97f4a7c15u;
   return (u ^ u >> 32) * 0x9e3779b97f4a7c15u;
 }

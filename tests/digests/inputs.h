@@ -17,9 +17,6 @@ typedef struct row {
 int choice(const char *word, const char *const *words);
 #define CHOICE(word, ...) choice(word, (const char *const[]){__VA_ARGS__, NULL})
 
-/* u, for part i of input k. */
-uint64_t scramble(int64_t i, int64_t k);
-
 /* Each of these puts a dense array at `place`: input k; i64 indices from `least` on, that take `choices` values; and
    the i64 offsets of the row's segments. */
 void generate(call *c, int place, int k, sb_dtype type, int data, extents shape);

@@ -94,3 +94,9 @@ sb_status load_shared_object(const blob *binary, void **kernel) {
   *kernel = library ? dlsym(library, "emulated") : NULL;
   return *kernel ? SB_OK : FAIL(SB_ERROR_DEVICE, "the emulator cannot load a kernel: %s", dlerror());
 }
+
+sb_status compile_junk(const char *architecture, const char *source, blob *binary) {
+  (void)architecture, (void)source;
+  *binary = (blob){strdup("junk"), sizeof "junk"};
+  return SB_OK;
+}

@@ -8,4 +8,7 @@ sb_status identify_c_compiler(char *text, size_t size);
 sb_status compile_as_c(const char *source, blob *binary);
 sb_status load_shared_object(const blob *binary, void **kernel); /* an emulated_kernel */
 
+/* For write_pack, where no kernel is run. */
+sb_status compile_junk(const char *architecture, const char *source, blob *binary);
+
 #endif

@@ -17,8 +17,7 @@ endif()
 
 # A sanitizer calls these before it has started.
 set_source_files_properties(heap.c points.c vendors.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
-add_executable(faults cuda_stand_in.c disk.c errand.c heap.c in_turn.c main.c points.c rounds.c vendors.c
-               ../suite/mapped.c ../suite/temporary_cache.c)
+add_executable(faults cuda_stand_in.c disk.c errand.c heap.c in_turn.c main.c points.c rounds.c vendors.c)
 target_link_libraries(faults PRIVATE test_support)
 foreach(function dlopen dlsym fsync getpid pthread_create renameat write)
   target_link_options(faults PRIVATE LINKER:--wrap=${function})

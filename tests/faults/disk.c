@@ -9,9 +9,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "emulator/compiler.h"
 #include "faults/rounds.h"
 #include "gpu/packs/packs.h"
-#include "suite/temporary_cache.h"
+#include "support/temporary_cache.h"
 
 /* One kernel. */
 static void scan_once(const target *t) {
@@ -112,12 +113,6 @@ static void limit_files(rlim_t bytes) {
 /* The limit is lifted at once, because the test's own output may be a file. */
 #define LIMITED(bytes, statement) (limit_files(bytes), (statement), limit_files(RLIM_INFINITY))
 
-static sb_status compile_junk(const char *architecture, const char *source, blob *binary) {
-  (void)architecture;
-  *binary = (blob){strdup(source), strlen(source)};
-  return SB_OK;
-}
-
 /* A write at the limit would end the process with SIGXFSZ. */
 static void a_limit_on_file_sizes_does_no_harm(const target *t) {
   char record[PATH_MAX], pack[PATH_MAX], code[200] = "code";
@@ -138,7 +133,7 @@ static void a_limit_on_file_sizes_does_no_harm(const target *t) {
   }
   CHECK(verify_call(ctx, &c));
   free_call(&c);
-  LIMITED(1000, status = write_pack(pack, (const char *[]){record}, 1, NULL, compile_junk, NULL));
+  LIMITED(16, status = write_pack(pack, (const char *[]){record}, 1, NULL, compile_junk, NULL));
   CHECK(status == SB_ERROR_ARGUMENT && strstr(sb_last_error(), strerror(EFBIG)));
   CHECK_EQUAL(inspect_cache().files, 1);
   CHECK_OK(write_pack(pack, (const char *[]){record}, 1, NULL, compile_junk, NULL));

@@ -8,9 +8,9 @@
 #include "faults/rounds.h"
 #include "gpu/drivers/nvrtc.h"
 #include "samebits/partial.h"
-#include "suite/mapped.h"
-#include "suite/temporary_cache.h"
 #include "support/bytes.h"
+#include "support/mapped.h"
+#include "support/temporary_cache.h"
 
 static errand chosen;
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "demo/npy.h"
+#include "emulator/compiler.h"
 #include "fuzz/fuzz.h"
 #include "gpu/kernel.h"
 #include "gpu/packs/packs.h"
@@ -107,12 +108,6 @@ static const char *as_sealed_file(const uint8_t *data, size_t size, const char *
   const char *path = as_file(bytes, size);
   free(bytes);
   return path;
-}
-
-static sb_status compile_junk(const char *architecture, const char *source, blob *binary) {
-  (void)source;
-  *binary = (blob){strdup(architecture), strlen(architecture) + 1};
-  return SB_OK;
 }
 
 static sb_status pack_record(const char *record, const char *gpus) {

@@ -68,7 +68,8 @@ static int descend(uint64_t first, uint64_t size, uint64_t begin, uint64_t end, 
   return count + descend(first + size / 2, size / 2, begin, end, bounds + count);
 }
 
-int subtree_bounds(const content *c, int64_t bounds[128]) {
+/* The elements at which the subtrees begin, and the last ends. Returns the number of subtrees. */
+static int subtree_bounds(const content *c, int64_t bounds[128]) {
   int64_t width = (int64_t)product_of(c, true);
   bounds[0] = c->begin * width;
   bounds[1] = c->end * width;

@@ -26,9 +26,6 @@ typedef struct content {
   size_t value_bytes;
 } content;
 
-/* The elements at which the subtrees begin, and the last ends. Returns the number of subtrees. */
-int subtree_bounds(const content *c, int64_t bounds[128]);
-
 /* False if the bytes are no partial. Knows no user's operator. */
 bool read_content(const sb_partial *p, content *c);
 

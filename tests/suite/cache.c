@@ -8,7 +8,7 @@
 #include "emulator/emulator.h"
 #include "gpu/cache.h"
 #include "suite/groups.h"
-#include "suite/temporary_cache.h"
+#include "support/temporary_cache.h"
 
 static void scan_without_compiling(const target *t) {
   scan_once(t);

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "suite/groups.h"
-#include "suite/temporary_cache.h"
 #include "support/bytes.h"
+#include "support/temporary_cache.h"
 
 static void write_text(const char *name, const char *text) { CHECK(write_file(name, text, strlen(text))); }
 

@@ -1,9 +1,10 @@
 /* Each allocation and each call of the driver fails in turn. The failure is reported, nothing leaks, and the context
    goes on. */
 #include "emulator/emulator.h"
-#include "suite/mapped.h"
-#include "suite/temporary_cache.h"
+#include "suite/groups.h"
 #include "support/allocator.h"
+#include "support/mapped.h"
+#include "support/temporary_cache.h"
 
 /* Its axes fold on neither side, so the input is read through a mapping and the output is packed. */
 static call tangled_scan(void) {

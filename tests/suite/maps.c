@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "emulator/emulator.h"
-#include "suite/mapped.h"
+#include "suite/groups.h"
 #include "support/allocator.h"
 #include "support/functions.h"
+#include "support/mapped.h"
 
 static size_t scratch_of(sb_context *ctx, watched_allocator *w, const call *c) {
   upload_call(ctx, c);

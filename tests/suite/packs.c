@@ -9,10 +9,11 @@
 #include "gpu/drivers/described.h"
 #include "gpu/packs/packs.h"
 #include "gpu/queue.h"
-#include "suite/mapped.h"
-#include "suite/temporary_cache.h"
+#include "suite/groups.h"
 #include "support/bytes.h"
+#include "support/mapped.h"
 #include "support/operators.h"
+#include "support/temporary_cache.h"
 
 static char record[PATH_MAX], pack[PATH_MAX];
 static const char *const records[] = {record};
@@ -55,12 +56,6 @@ static void run_from_pack(const target *t) {
 static sb_status compile_for_emulator(const char *architecture, const char *source, blob *binary) {
   (void)architecture;
   return compile_as_c(source, binary);
-}
-
-static sb_status compile_junk(const char *architecture, const char *source, blob *binary) {
-  (void)architecture, (void)source;
-  *binary = (blob){strdup("junk"), sizeof "junk"};
-  return SB_OK;
 }
 
 static void make_pack(const target *t) {

@@ -4,7 +4,8 @@
 #include "emulator/emulator.h"
 #include "gpu/queue.h"
 #include "gpu/state.h"
-#include "suite/mapped.h"
+#include "suite/groups.h"
+#include "support/mapped.h"
 #include "support/stream.h"
 
 /* A histogram's edges are only borrowed for the call. */

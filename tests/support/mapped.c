@@ -1,4 +1,6 @@
-#include "suite/mapped.h"
+#include "support/mapped.h"
+
+#include "support/random.h"
 
 array random_array(uint64_t seed, sb_dtype type, extents shape) {
   array a = dense_array(type, shape);

@@ -1,4 +1,4 @@
-#include "suite/temporary_cache.h"
+#include "support/temporary_cache.h"
 
 #include <ftw.h>
 #include <stdio.h>

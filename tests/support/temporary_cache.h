@@ -1,6 +1,6 @@
 /* An empty kernel cache of the test's own, and a look inside it. */
-#ifndef SB_SUITE_TEMPORARY_CACHE_H
-#define SB_SUITE_TEMPORARY_CACHE_H
+#ifndef SB_TESTS_TEMPORARY_CACHE_H
+#define SB_TESTS_TEMPORARY_CACHE_H
 
 #include <limits.h>
 #include <stdint.h>

@@ -1,8 +1,8 @@
 /* Calls with maps that several tests make, and so share a GPU's kernels. */
-#ifndef SB_SUITE_MAPPED_H
-#define SB_SUITE_MAPPED_H
+#ifndef SB_TESTS_MAPPED_H
+#define SB_TESTS_MAPPED_H
 
-#include "suite/groups.h"
+#include "support/call.h"
 #include "support/map.h"
 
 /* Dense, with values that suit a sum. */
