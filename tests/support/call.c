@@ -33,7 +33,7 @@ bool takes_length(const call *c, int place) {
 array *put_array(call *c, int place, array a) {
   CHECK(!has_array(c, place));
   size_t bytes = ((size_t)place + 1) * sizeof a;
-  if (place >= c->count && malloc_usable_size(c->arrays) < bytes) {
+  if (!c->arrays || (place >= c->count && malloc_usable_size(c->arrays) < bytes)) {
     array *grown = realloc(c->arrays, 2 * bytes); /* a sanitizer's realloc always copies */
     CHECK(grown);
     c->arrays = grown;
