@@ -141,7 +141,7 @@ enum {
 
   /* Up to this many keys are sorted by as many of their top bits as fit in 4 bytes beside an index. That leaves 2% of
      normal floats tied. */
-  ROUGH_SORT = 1024,
+  ROUGH_SORT = 1536,
 
   /* From this many vectors, a better pivot than the median of nine repays its samples. */
   WELL_SAMPLED_VECTORS = 256,
