@@ -128,7 +128,7 @@ static void narrow_rows_in_any_layout(const target *t) {
     const sb_dtype type = types[k / 2 % COUNT_OF(types)];
     call c = {COPY};
     for (int place = OUT; place <= IN; place++) {
-      if (place == k % 2) put_strided(&c, type, SHAPE(s[0], s[1], s[2]), strides);
+      if (place == k % 2) put_strided(&c, place, type, SHAPE(s[0], s[1], s[2]), strides);
       if (place != k % 2) put_dense(&c, place, type, SHAPE(s[0], s[1], s[2]));
     }
     CHECK_CALL(ctx, &c);
@@ -156,7 +156,7 @@ static void reductions_of_odd_layouts(const target *t) {
     extents kept = SHAPE(s[0], s[1], s[2]);
     for (int a = 0; a < c.axis_count; a++) kept.lengths[c.axes[a]] = 1;
     put_dense(&c, OUT, k % 2 ? SB_I32 : type, kept);
-    draw_around(put_strided(&c, type, SHAPE(s[0], s[1], s[2]), cases[n].strides), 0, 100);
+    draw_around(put_strided(&c, IN, type, SHAPE(s[0], s[1], s[2]), cases[n].strides), 0, 100);
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
