@@ -13,6 +13,7 @@ typedef struct add_job {
   i64 stream_run;
   i64 spacing;    /* from each input to the next if they are interleaved, and else 0 */
   bool is_turned; /* blocks then follow the inputs, and have several parts */
+  bool are_lines; /* each point's addends are adjacent, and are summed as a line */
   i64 part_elements;
   tiling blocks;
 } add_job;
@@ -83,12 +84,30 @@ static void add_group(const add_job *job, stage_memory *memory, const part *p, i
   job->of_inputs.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? ahead : 0);
 }
 
+/* A reduction has the same tree. */
+static void add_lines(const add_job *job, const part *p, char *sum) {
+  const block in = addend_at(job, &p->at, 0);
+  const i64 ahead = addend_at(job, &p->next, 0).data - in.data;
+  block tile = {NULL, in.type, {in.shape[COLUMN], job->task->count, 1}, {in.strides[COLUMN], job->spacing}};
+  for (i64 batch = 0; batch < in.shape[BATCH]; batch++) {
+    for (i64 row = 0; row < in.shape[ROW]; row++, sum += in.shape[COLUMN] * SIZE_OF(job->arithmetic.type)) {
+      tile.data = in.data + batch * in.strides[BATCH] + row * in.strides[ROW];
+      reduce_with(&job->of_inputs, sum, &tile, ahead);
+    }
+  }
+}
+
 /* Writes `results` last of all, and returns their bytes. */
 static i64 add_part(const add_job *job, stage_memory *memory, const part *p, char *results) {
   const i64 bytes = p->at.shape[BATCH] * p->at.shape[ROW] * p->at.shape[COLUMN] * SIZE_OF(job->arithmetic.type);
-  alignas(CACHE_LINE) char sum[STRIP_BYTES];
+  alignas(CACHE_LINE) char sum[STRIP_BYTES + WIDEST_VECTOR];
   carries c;
   start_carries(&c, &job->arithmetic, bytes, bytes);
+  if (job->are_lines) {
+    add_lines(job, p, sum);
+    join_carries(&c, results, sum, bytes);
+    return bytes;
+  }
   i64 first = 0;
   for (; first + GROUP < job->task->count; first += GROUP) {
     add_group(job, memory, p, first, bytes, sum);
@@ -153,8 +172,6 @@ static i64 find_spacing(const add_n_task *task) {
   const addend *inputs = task->inputs;
   const i64 spacing = task->count > 1 ? (intptr_t)inputs[1].data - (intptr_t)inputs[0].data : 0;
   if (magnitude(spacing) >= CACHE_LINE) return 0;
-  if (task->count <= GROUP && SIZE_OF(inputs[0].type) > 4)
-    return 0; /* so few and so wide, they move as fast one by one */
   for (i64 i = 1; i < task->count; i++) {
     if ((intptr_t)inputs[i].data - (intptr_t)inputs[i - 1].data != spacing) return 0;
     if (inputs[i].type != inputs[0].type || inputs[i].strides != inputs[0].strides) return 0;
@@ -179,8 +196,19 @@ static void cut_blocks(add_job *job) {
   }
   job->is_turned = 2 * transposed > task->count;
   if (!job->is_turned) return;
-  const i64 least = lesser(2 * CACHE_LINE / SIZE_OF(task->out_type), lesser(TRANSPOSE_SIDE, job->part_elements));
+  const i64 run = job->spacing ? CROSSED_RUN : 2 * CACHE_LINE; /* interleaved inputs have long runs anyway */
+  const i64 least = lesser(run / SIZE_OF(task->out_type), lesser(TRANSPOSE_SIDE, job->part_elements));
   turn_blocks(t, GROUP * job->part_elements, greater(lesser(least, task->loop.shape[column]), GROUP));
+}
+
+static bool are_lines(const add_job *job) {
+  const add_n_task *task = job->task;
+  const int type = task->inputs[0].type, column = job->blocks.axes[COLUMN];
+  const i64 count = task->count, size = SIZE_OF(type);
+  if (job->spacing != size || !same_bits(type, job->of_inputs.type) || is_narrow(&job->arithmetic)) return false;
+  if (count * size > TILE_BYTES || job->blocks.cuts[column].length < TINY_RUN) return false;
+  const bool merge_whole = is_power_of_two(count) && task->inputs[0].strides[column] == count * size;
+  return merge_whole || sums_short_lines(job->kernels, count, job->arithmetic.type);
 }
 
 /* One group of short dense vectors of the result's type needs no plan, which would take longer than the sum. */
@@ -231,6 +259,9 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   job.part_elements = widest_period(cpu->thresholds.strip, task->count) >> size_bits;
   job.spacing = find_spacing(task);
   cut_blocks(&job);
+  job.are_lines = are_lines(&job);
+  if (!job.are_lines && task->count <= GROUP && SIZE_OF(task->inputs[0].type) > 4)
+    job.spacing = 0; /* so few and so wide, they move as fast one by one */
   double traffic = points_in(&job.blocks) * (double)bytes_per_point;
   job.stream_run = stream_run_for(ctx, traffic, in_place);
   run_items(threads_for(ctx, traffic), job.blocks.count, add_blocks, &job);

@@ -133,6 +133,11 @@ typedef struct kernels {
   void (*fence)(void);
 } kernels;
 
+/* Whether lines of so few elements are summed faster where they lie than side by side. */
+INLINE bool sums_short_lines(const kernels *k, i64 length, int type) {
+  return k->vector_bytes == WIDEST_VECTOR && 4 * length * dtype_size(type) > WIDEST_VECTOR;
+}
+
 extern const kernels baseline_kernels, avx2_kernels, avx512_kernels;
 
 /* The best kernels that this processor runs and SAMEBITS_ISA allows. */

@@ -66,10 +66,10 @@ INLINE intptr_t start_in(const mapping *m, const map_source *s, const i64 *point
   return start;
 }
 
-/* A mapping that only lays its source out anew needs no patches, which would move such short rows one by one. */
-static bool moves_whole(const mapping *m, const box *b) {
-  return m->step_count == 1 && m->steps->function == MAP_READ && b->rank == BLOCK_RANK &&
-         b->axes[0].length * dtype_size(m->type) < CACHE_LINE;
+/* A mapping that only lays its source out anew needs no patches, which have just two axes. */
+static bool only_reads(const map_reader *r) {
+  const mapping *m = r->mapping;
+  return m->step_count - (m->ends_with_tidying && !r->shows_bits) == 1 && m->steps->function == MAP_READ;
 }
 
 static void move_box(const reading *r, const box *b, const i64 *point, const heading *headings) {
@@ -167,7 +167,7 @@ static void cover_box(reading *r,
     heading headings[BOX_RANK];
     headings[0] = headings[1] = (heading){0, 0};
     int crossing = find_crossing(r, b, point, headings, &taken);
-    if (crossing < 0 && moves_whole(m, b)) {
+    if (crossing < 0 && b->rank == BLOCK_RANK && only_reads(r->reader)) {
       move_box(r, b, point, headings);
       return;
     }

@@ -161,8 +161,7 @@ static void widen_bundles(const sb_context *ctx, reduce_job *job) {
   sweep *s = &job->sweep;
   i64 *batches = &s->pieces.cuts[s->pieces.axes[BATCH]].step;
   job->tile_batches = *batches;
-  *batches = greater(
-      *batches, power_that_fits(GROUP * cpu_of(ctx)->thresholds.strip, s->columns * dtype_size(s->lines->out.type)));
+  *batches = greater(*batches, GROUP * cpu_of(ctx)->thresholds.strip / (s->columns * dtype_size(s->lines->out.type)));
   count_blocks(&s->pieces);
   s->bundles = s->pieces.count;
 }

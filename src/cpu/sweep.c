@@ -22,6 +22,8 @@ static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_ca
   if (l->length * l->inner < tiny && l->outer >= TINY_RUN) {
     bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length) &&
                         l->in.outer == l->length * l->in.axis; /* see reduce.h */
+    merges_whole |= out_length == 1 && op == OP_SUM && l->inner == 1 && l->in.axis == dtype_size(l->in.type) &&
+                    sums_short_lines(s->kernels, l->length, s->arithmetic.type);
     if (!merges_whole || is_narrow(&s->arithmetic)) return OUTER;
   }
   for (int axis = INNER; axis >= OUTER; axis--) {
@@ -43,7 +45,7 @@ i64 even_strip(i64 across, i64 most, i64 size) {
 static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is_carried) {
   i64 length = s->lines->length, inner = s->lines->inner, most = strip;
   if (has_crossed_totals(s)) {
-    most = lesser(strip, 2 * TRANSPOSE_SIDE);
+    most = lesser(strip, CROSSED_TOTALS);
   } else if (axis == OUTER && !is_carried && length * inner < TINY_REDUCED_LINE && (length >= GROUP || inner > 1)) {
     most = lesser(strip, greater(tile >> log_up(length) >> log_up(inner), 1)); /* so that a tile is one run */
   } else if (length < GROUP) {

@@ -38,6 +38,9 @@ enum {
   CROSSED_RUN = 4 * CACHE_LINE,
   CROSSED_BAND = 16,
 
+  /* The columns of a reduction whose results are transposed: a block of those still has most of a line in each. */
+  CROSSED_TOTALS = 320,
+
   /* The columns of a scan's tile if only its input is transposed. Threads share the cache lines at the ends of the
      output's rows, so those are long, and the tile is doubled to keep the input's runs from getting too short. */
   TRANSPOSED_STRIP = 256,

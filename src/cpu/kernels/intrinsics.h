@@ -17,6 +17,7 @@
    load_halves             a vector of f32 from `bytes` of f16 or bf16
    store_high_halves       the upper 16 bits of each word
    load_masked, store_masked  touch only the bytes whose bits are set
+   short_bits, byte_bits   like mask_bits, for narrower lanes
    permute_shorts          like permute, for the 16-bit lanes whose bits are set; the others are those of `rest`
    interleave_packs        interleaved() in each 16 bytes, for elements of 1 or 2 bytes
    store_packs             each 16 bytes, `pitch` apart */
@@ -84,6 +85,8 @@ INLINE vec load_halves(bool are_f16, const char *from, int bytes) {
   const vec sources = (vec){EACH_WORD(WORD_NUMBER, 0)} << 16;
   return (vec)_mm512_maskz_permutexvar_epi16(0xaaaaaaaa, (__m512i)sources, _mm512_castsi256_si512(x));
 }
+INLINE u32 short_bits(vec mask) { return _mm512_movepi16_mask((__m512i)mask); }
+INLINE u64 byte_bits(vec mask) { return _mm512_movepi8_mask((__m512i)mask); }
 INLINE vec load_masked(const char *from, u64 bits) { return (vec)_mm512_maskz_loadu_epi8(bits, from); }
 INLINE void store_masked(char *to, vec x, u64 bits) { _mm512_mask_storeu_epi8(to, bits, (__m512i)x); }
 INLINE vec permute_shorts(vec rest, u32 bits, vec x, vec sources) {

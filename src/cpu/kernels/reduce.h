@@ -85,6 +85,44 @@ INLINE vec NAME(reduce_along)(const char *in, i64 length, i64 ahead, vec *subtre
   return total;
 }
 
+#if OP == OP_SUM && VECTOR_BYTES == 64
+/* The lines of a batch of LANES are padded to `vectors` each, with -0, which changes no sum. They are then subtrees of
+   one run, and so merge into a vector of their totals. */
+INLINE vec NAME(reduce_padded)(int vectors, const char *in, i64 pitch, int bytes, i64 ahead, vec *subtrees) {
+  const vec zero = IS_INTEGER(TYPE) ? (vec){0} : (vec)(-(NAME(parts)){0});
+  const int whole = vectors - 1, rest = bytes - whole * VECTOR_BYTES, count = (int)lesser(GROUP, LANES);
+  const vec padding = ~words_before(rest / 4, 0) & zero;
+  for (i64 line = 0; line < LANES; line += count) {
+    vec lines[GROUP];
+    UNROLLED for (int i = 0; i < count; i++, in += pitch) {
+      vec x[4], last;
+      NAME(load_group)(false, 1, &last, in + IN_TILE(whole * VECTOR_BYTES), 0, rest, ahead);
+      x[vectors - 1] = last | padding;
+      NAME(load_group)(true, vectors - 1, x, in, IN_TILE(VECTOR_BYTES), VECTOR_BYTES, ahead);
+      if (vectors > 2) x[2] = NAME(merge)(true, x[2], vectors > 3 ? x[3] : zero);
+      if (vectors > 1) x[0] = NAME(merge)(true, x[0], x[1]);
+      lines[i] = vectors > 2 ? NAME(merge)(true, x[0], x[2]) : x[0];
+    }
+    NAME(reduce_group)(true, count, lines, subtrees, line);
+  }
+  return subtrees[lowest_bit(LANES)];
+}
+
+/* Lines of up to four vectors, of which there are at least LANES. The last batch of them overlaps the one before. */
+static void NAME(reduce_short)(char *out, const block *t, i64 ahead, vec *subtrees) {
+  const int bytes = (int)(t->shape[ROW] * SIZE), vectors = (int)divide_up(bytes, VECTOR_BYTES);
+  const i64 lines = t->shape[BATCH], pitch = t->strides[BATCH];
+  for (i64 done = 0; done < lines; done += LANES) {
+    const i64 first = lesser(done, lines - LANES);
+    const char *in = t->data + first * pitch;
+    store(out + first * SIZE, vectors == 1   ? NAME(reduce_padded)(1, in, pitch, bytes, ahead, subtrees)
+                              : vectors == 2 ? NAME(reduce_padded)(2, in, pitch, bytes, ahead, subtrees)
+                              : vectors == 3 ? NAME(reduce_padded)(3, in, pitch, bytes, ahead, subtrees)
+                                             : NAME(reduce_padded)(4, in, pitch, bytes, ahead, subtrees));
+  }
+}
+#endif
+
 static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
   const block t = *tile;
   i64 batch = 0, rows = t.shape[ROW], row_bytes = t.shape[COLUMN] * SIZE;
@@ -96,6 +134,12 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
       store(out + batch * SIZE, subtrees[lowest_bit(rows)]);
     }
   }
+#if OP == OP_SUM && VECTOR_BYTES == 64
+  if (!batch && t.shape[COLUMN] == 1 && row_bytes * rows <= 4 * VECTOR_BYTES && t.shape[BATCH] >= LANES) {
+    NAME(reduce_short)(out, &t, ahead, subtrees);
+    return;
+  }
+#endif
   if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE, IN_TILE(SIZE))) {
     packing packed = packing_for(row_bytes);
     for (; batch < t.shape[BATCH]; batch++) {
