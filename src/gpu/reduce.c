@@ -10,8 +10,9 @@ sb_status gpu_reduce(sb_context *ctx, const reduce_task *task) {
   if (plan.is_short) return launch(ctx, k, blocks_for(ctx, &plan, plan.tiles), a, sizeof *a);
 
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  bool has_staged_rows = plan.in_move == MOVE_STAGED && plan.side == 1;
-  a->most_blocks = (u32)(properties_of(ctx)->processors * (has_staged_rows ? t->staged_chunks : t->reduce_chunks));
+  int64_t processors = properties_of(ctx)->processors;
+  bool are_few_staged = plan.in_move == MOVE_STAGED && plan.side == 1 && plan.strips < processors * t->reduce_chunks;
+  a->most_blocks = (u32)(processors * (are_few_staged ? t->staged_chunks : t->reduce_chunks));
   cut_into_chunks(a);
   /* A limit can leave more chunks than the capacity has, since each is a power of two of tiles. */
   int64_t chunks = greater(plan.strips * a->chunks, plan.is_limited ? lesser(plan.tiles, a->most_blocks) : 0);

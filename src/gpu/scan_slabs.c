@@ -5,7 +5,10 @@
 
 extern const kernel_source scan_slabs_source;
 
-enum { BANK_CYCLE = 64 }; /* bytes: narrow slabs of a multiple of this would meet in few banks of shared memory */
+enum {
+  LARGEST_ELEMENT = 2, /* bytes */
+  BANK_CYCLE = 64,     /* bytes: narrow slabs of a multiple of this would meet in few banks of shared memory */
+};
 
 static int room_of(const gpu_tuning *t) { return t->slab_share * t->walk_threads; }
 
@@ -17,7 +20,7 @@ static bool is_dense(const side *s, const lines *l) {
 bool has_small_slabs(const sb_context *ctx, const scan_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const lines *l = &task->lines;
-  if (task->op >= OP_LOGSUMEXP || l->in.type != l->out.type || SIZE_OF(l->in.type) > t->slab_element) return false;
+  if (task->op >= OP_LOGSUMEXP || l->in.type != l->out.type || SIZE_OF(l->in.type) > LARGEST_ELEMENT) return false;
   if (!is_exact(task->op, l->out.type) || task->carry_count || task->out_length != l->length) return false;
   if (l->length_limit.at || l->lines_limit.at || mapping_at(ctx, l->in.data)) return false;
   if (!is_dense(&l->in, l) || !is_dense(&l->out, l) || l->in.axis != l->out.axis) return false;

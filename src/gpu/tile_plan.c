@@ -10,6 +10,8 @@ enum {
   LOOSE_RUN = 2,               /* of rows that move by elements */
   FEW_ITEMS = 4,               /* for a thread, where a map would keep few threads busy for long */
   MOST_TOTALS = 16,            /* of a thread's runs and lines, in a lengthened tile */
+  LEAST_OVERLAPPED = 4,        /* bytes: narrower elements take too many instructions to be scanned twice */
+  OVERLAPPED_STRIP = 128,      /* bytes, at least */
   SCRATCH_SHARE = 20,          /* slots stay under 1 / 20 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
 };
@@ -169,11 +171,9 @@ static sb_status fit_tile(tile_plan *p, const gpu_queue *queue, int items, int m
 }
 
 /* There is room for a parked tile or a staged one, and for a pool of runs that are vectors. */
-static bool crowds_shared_memory(const tile_plan *p, const gpu_tuning *t) {
+static bool crowds_shared_memory(const tile_plan *p) {
   bool is_staged = p->in_move == MOVE_STAGED || p->out_move == MOVE_STAGED;
-  bool has_room = moved_size(p) <= t->roomy_stage && p->op < OP_LOGSUMEXP;
-  return (p->is_scan && !p->is_short && is_staged && !has_room) ||
-         (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
+  return (p->is_scan && !p->is_short && is_staged) || (p->is_costly && p->accumulator_bytes > VECTOR_BYTES);
 }
 
 static bool comes_in_scraps(int type) { return ALIGNMENT_OF(type) < lesser(BYTES_OF(type), 4); }
@@ -260,7 +260,7 @@ static void spare_cut_sectors(const sb_context *ctx, tile_plan *p) {
   tile_plan overlapping = *p;
   overlapping.overlap = SECTOR_BYTES / size;
   bool is_apart = a->in.data != a->out.data && !mapping_at(ctx, a->in.data);
-  if (is_apart && p->strips > 1 && p->side * p->wide >= t->overlap_share * overlapping.overlap)
+  if (is_apart && p->strips > 1 && size >= LEAST_OVERLAPPED && p->side * p->wide * size >= OVERLAPPED_STRIP)
     adopt_if_it_fits(p, overlapping);
 }
 
@@ -303,7 +303,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
     lengthen_tile(plan, queue_of(ctx), items);
   if (plan->is_scan) (plan->is_short ? narrow_block : widen_block)(plan, queue_of(ctx), items);
-  if (crowds_shared_memory(plan, t)) {
+  if (crowds_shared_memory(plan)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;
     TRY(fit_tile(plan, queue_of(ctx), items, plan->run));

@@ -13,9 +13,6 @@ static const gpu_tuning hopper = {
     .scan_blocks = 3, /* with 4, f64 spills registers and reaches 78% of floor speed, not 94% */
     .reduce_blocks = 4,
     .spread_lines = 128,
-    .overlap_share = 4,
-    .roomy_stage = 1,
-    .slab_element = 2,
     .slab_share = 64,
     .costly_bytes = 12,
     .scan_strip = 256,
@@ -24,7 +21,7 @@ static const gpu_tuning hopper = {
     .narrow_run = 8,
     .column_run = 32,
     .reduce_chunks = 4, /* all at once; with 16, the last block's joins cost a sum of columns 3% */
-    .staged_chunks = 32,
+    .staged_chunks = 64,
     .walk_threads = 256,
     .near_limit = INT32_MAX - (1 << 20), /* leaves room for a block's items past the last */
     .limited_blocks = 12,
@@ -101,7 +98,6 @@ static const gpu_tuning hopper = {
    lanes, all the blocks on a processor share 64 KiB, and 512 registers for each of 256 threads. */
 static void fit_amd_64(gpu_tuning *t) {
   t->most_threads = t->tile_threads;
-  t->roomy_stage = 0;
   t->add_parts = 4;
   t->tile_items = 16;
   t->tile_bytes = t->packed_bytes = 64; /* so that three parked tiles fit */

@@ -124,12 +124,14 @@ INLINE void count_element(job *j, element x, u32 number) {
   }
 }
 
+#define MOST_AT_ONCE ((IN_SIZE == 1 && !STACKED ? 4 : 2) * VECTORS)
+
 /* Elements `number` to `end`, `at_once` a thread. */
 INLINE void count_each(job *j, u32 number, u32 end, int at_once) {
   NO_UNROLL
   for (number += thread_index(); number < end; number += at_once * THREADS) {
-    u32 words[2 * VECTORS][WORDS_OF(IN_SIZE)] = {{0}};
-    bool exists[2 * VECTORS];
+    u32 words[MOST_AT_ONCE][WORDS_OF(IN_SIZE)] = {{0}};
+    bool exists[MOST_AT_ONCE];
     EACH (i, at_once) {
       origin o = origin_of(j, number + i * THREADS);
       exists[i] = number + i * THREADS < end && o.line < j->lines && o.position < j->positions;
@@ -192,7 +194,7 @@ INLINE void do_job(job *j) {
   if (DENSE) {
     count_dense(j);
   } else {
-    count_each(j, 0, j->elements, 2 * VECTORS);
+    count_each(j, 0, j->elements, MOST_AT_ONCE);
   }
   sync_block();
   empty_table(j);

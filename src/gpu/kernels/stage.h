@@ -106,7 +106,8 @@ INLINE void put_staged(staging *stage, piece p, run r, int k, i64 step, datum x)
   u32 words[DATUM_WORDS] = {0};
   pack_datum(words, 0, OUT_SIZE, x);
   char *at = stage->bytes[warp_index()] + (int)place_of_run(p, r) + k * (int)step;
-  if (k < r.rows) store_shared_pack(at, words, OUT_SIZE, ALIGNMENT_OF(OUT));
+  bool has_place = !SHORT && OUT_WAY > 0; /* even past the end, where it is never sent */
+  if (has_place || k < r.rows) store_shared_pack(at, words, OUT_SIZE, ALIGNMENT_OF(OUT));
 }
 
 INLINE void store_piece(staging *stage, piece p, int type) {
