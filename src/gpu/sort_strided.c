@@ -1,10 +1,12 @@
-/* Sorts and top-k that need no packed copy: many columns of which few keys are kept, or a small k of long lines. */
+/* Sorts and top-k that need no packed copy: many lines of which few keys are kept, or a small k of long lines. */
 #include "gpu/sort_plan.h"
 
 extern const kernel_source sort_columns_source;
 
 enum {
   LEAST_SLOTS = 2,
+  LEAST_ACROSS = 8,  /* bytes side by side; with fewer, nearly each lane reads a cache line of its own, */
+  LONGEST_ROW = 256, /* which pays only up to this length */
   BYTE_SLOTS = 2,    /* a key passes so many in the time that packing takes for each of its bytes */
   PICK_SLOTS = 4096, /* and a line's keys pass so many in the time that a warp of top_pick takes for it */
 };
@@ -14,8 +16,9 @@ static int slots_of(const strided_sort_task *task) { return 1 << log_up(greater(
 static bool suits_columns(const sb_context *ctx, const strided_sort_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const int size = SIZE_OF(task->sort.type);
-  if (task->kept > t->column_slots || task->inner * size < t->least_across) return false;
+  if (task->kept > t->column_slots) return false;
   if (task->sort.length <= t->column_slots) return true;
+  if (task->inner * size < LEAST_ACROSS && task->sort.length > LONGEST_ROW) return false;
   if (slots_of(task) > BYTE_SLOTS * size && task->sort.length > PICK_SLOTS / slots_of(task)) return false;
   return magnitude(task->keys.inner) < magnitude(task->keys.axis) && task->sort.length < t->near_limit &&
          task->sort.rows >= (int64_t)properties_of(ctx)->processors * t->least_columns;

@@ -75,12 +75,16 @@ static bool suits_pick(const sb_context *ctx, const top_k_task *task, const pick
   return p->candidates <= MOST_TILES * largest_tile(t) || is_large(ctx, task);
 }
 
-/* The smallest block that holds the winners and the candidates. Many rows are better off with fewer barriers. */
+/* The smallest block that holds the winners and the candidates. Many rows are better off with fewer barriers, unless
+   the candidates are scattered, since those of several tiles are read again for each digit. */
 static int pick_threads(const sb_context *ctx, const top_k_task *task, const pick_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  int64_t items = (int64_t)t->top_items * (task->rows > properties_of(ctx)->processors ? MOST_TILES : 1);
+  bool is_scattered = p->is_strided && magnitude(p->arguments.keys.axis) >= SECTOR_BYTES;
+  int64_t items =
+      (int64_t)t->top_items * (task->rows > properties_of(ctx)->processors && !is_scattered ? MOST_TILES : 1);
   int64_t threads = properties_of(ctx)->lanes;
-  while (threads * items < p->candidates || threads * THREAD_WINNERS < task->k) threads *= CLASS_STEP;
+  while (threads * items < p->candidates || threads * THREAD_WINNERS < task->k)
+    threads *= is_scattered ? 2 : CLASS_STEP;
   return (int)lesser(threads, t->top_threads);
 }
 

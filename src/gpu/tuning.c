@@ -72,9 +72,8 @@ static const gpu_tuning hopper = {
     .short_rows = 16,
     .fitted_threads = 512,
     .tiny_line = 64,
-    .column_slots = 16,
-    .least_across = 8,
-    .least_columns = 192,
+    .column_slots = 32,
+    .least_columns = 192, /* with 100, the top 4 of 1441 i32 take half as long again as by cells */
     .sort_waves = 16,
     .sort_slack = 3 << 19,
     .roomy_shared = 128 << 10,
@@ -82,7 +81,7 @@ static const gpu_tuning hopper = {
     .top_threads = 1024,
     .top_items = 8,
     .top_blocks = 1,
-    .top_gathered = 200,
+    .top_gathered = 200, /* at 600, packing is a third faster */
     .load_hint = 1,
     .store_hint = 1,
     .segment_hint = 1,
@@ -135,7 +134,7 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->least_rows = 1;
   t->few_window = 3;
   t->keys_ahead = t->pairs_ahead = 4096;
-  t->tiny_line = 16;
+  t->tiny_line = t->column_slots = 16;
   t->fitted_threads = 64;
   t->least_columns = 8;
   t->table_bytes = 4 << 10;

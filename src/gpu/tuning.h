@@ -74,8 +74,7 @@
   X(fitted_threads)   /* for each processor, from which short rows get the smallest block that holds them */     \
   X(tiny_line)        /* 2^k, at most 64: the longest tiny line */                                               \
   X(column_slots)     /* 2^k: the most keys that a thread keeps of a column which it sorts where it lies */      \
-  X(least_across)     /* bytes that such columns have side by side, */                                           \
-  X(least_columns)    /* and their number for each processor, if they are longer than that */                    \
+  X(least_columns)    /* for each processor, from which longer ones are so read as well */                       \
   X(sort_waves)       /* blocks of tiny or short lines, for each that fits */                                    \
   X(sort_slack)       /* bytes of the 2 MiB of scratch that a sort or a top-k leaves unused */                   \
   X(roomy_shared)     /* bytes of shared memory, from which the tables of any long line are within 15% */        \
