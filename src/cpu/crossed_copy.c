@@ -79,52 +79,66 @@ static void find_tile(const crossed_job *job, i64 number, tile *t) {
 INLINE void prefetch_columns(const tile *t, i64 step, i64 begin, i64 end) {
   const char *lowest = t->in + lesser((t->rows - 1) * step, 0);
   const i64 bytes = t->rows * magnitude(step);
-  for (i64 c = begin; c < lesser(end, t->columns); c++) prefetch_run(lowest + t->in_offsets[c], bytes);
+  const i64 apart = t->columns > 1 ? magnitude(t->in_offsets[1] - t->in_offsets[0]) : 0;
+  const i64 sharing = apart && apart <= CACHE_LINE / 2 ? power_that_fits(CACHE_LINE, apart) : 1; /* one cache line */
+  for (i64 c = begin; c < lesser(end, t->columns); c += sharing) prefetch_run(lowest + t->in_offsets[c], bytes);
 }
 
-/* The last squares overlap the ones before. */
-INLINE void turn_squares(const kernels *k, int size, i64 step, char *out, const tile *t, const tile *next) {
+/* The last strips and squares overlap the ones before. */
+static void turn_strips(const crossed_job *job, column_strip whole, i64 width, const tile *next) {
+  for (i64 done = 0; done < whole.columns; done += width) {
+    const i64 column = lesser(done, whole.columns - width);
+    prefetch_columns(next, job->in_step, done, done + width);
+    job->kernels->turn_strip(job->size, &(column_strip){whole.out + column * job->size, whole.in,
+                                                        whole.offsets + column, whole.pitch, whole.rows, width});
+  }
+}
+
+INLINE void turn_squares(int size, i64 step, column_strip whole, const tile *next) {
   const int edge = PACK_BYTES / size;
-  const i64 rows = t->rows, columns = t->columns, pitch = step < 0 ? -columns * size : columns * size;
-  const char *in = t->in;
-  if (step < 0) in += (rows - 1) * step, out -= (rows - 1) * pitch;
-  for (i64 done = 0; done < columns; done += edge) {
+  for (i64 done = 0; done < whole.columns; done += edge) {
     prefetch_columns(next, step, done, done + edge);
-    const i64 column = lesser(done, columns - edge), *offsets = t->in_offsets + column;
-    if (size <= 2 && k->turn_columns && rows * size >= k->vector_bytes) {
-      k->turn_columns(size, out + column * size, pitch, in, offsets, rows);
-      continue;
-    }
-    for (i64 next_row = 0; next_row < rows; next_row += edge) {
-      const i64 row = lesser(next_row, rows - edge);
+    const i64 column = lesser(done, whole.columns - edge), *offsets = whole.offsets + column;
+    for (i64 next_row = 0; next_row < whole.rows; next_row += edge) {
+      const i64 row = lesser(next_row, whole.rows - edge);
       pack x[PACK_BYTES];
-      UNROLLED for (int i = 0; i < edge; i++) x[i] = load_pack(in + row * size + offsets[i]);
+      UNROLLED for (int i = 0; i < edge; i++) x[i] = load_pack(whole.in + row * size + offsets[i]);
       transpose_packs(size, x);
-      char *to = out + row * pitch + column * size;
-      UNROLLED for (int i = 0; i < edge; i++, to += pitch) store_pack(to, x[i]);
+      char *to = whole.out + row * whole.pitch + column * size;
+      UNROLLED for (int i = 0; i < edge; i++, to += whole.pitch) store_pack(to, x[i]);
     }
   }
 }
 
-/* Each entry is moved as its first and its last `end` bytes, or whole if that is 0. */
-INLINE void turn_entries(i64 size, int end, i64 step, char *out, const tile *t, const tile *next) {
+/* An entry is moved as `reach` bytes where the surplus is read from the next row's entry, and written to the next
+   column's. */
+INLINE void turn_entries(i64 size, i64 reach, i64 step, char *out, const tile *t, const tile *next) {
   const i64 rows = t->rows, columns = t->columns;
   for (i64 column = 0; column < columns; column++) {
     prefetch_columns(next, step, column, column + 1);
     const char *from = t->in + t->in_offsets[column];
     char *to = out + column * size;
-    _Pragma("GCC unroll 4") for (i64 row = 0; row < rows; row++, from += step, to += columns * size) {
-      if (end) move_both_ends(to, from, size, end);
-      if (!end) move_bytes(to, from, size);
-    }
+    const i64 padded = reach && (reach == size || (step == size && column + 1 < columns)) ? rows - 1 : 0;
+    _Pragma("GCC unroll 4") for (i64 row = 0; row < padded; row++, from += step, to += columns * size)
+        memcpy(to, from, (size_t)reach);
+    for (i64 row = padded; row < rows; row++, from += step, to += columns * size) move_bytes(to, from, size);
   }
 }
 
-INLINE void turn_sized(const kernels *k, int size, i64 step, char *out, const tile *t, const tile *next) {
-  if (magnitude(step) == size && lesser(t->rows, t->columns) * size >= PACK_BYTES) {
-    turn_squares(k, size, step, out, t, next);
+INLINE void turn_sized(const crossed_job *job, int size, char *out, const tile *t, const tile *next) {
+  const i64 step = job->in_step, width = strip_width(job->kernels, size, t->rows, t->columns);
+  column_strip whole = {out, t->in, t->in_offsets, t->columns * size, t->rows, t->columns};
+  if (step < 0) {
+    whole.in += (t->rows - 1) * step;
+    whole.out += (t->rows - 1) * whole.pitch;
+    whole.pitch = -whole.pitch;
+  }
+  if (magnitude(step) == size && width) {
+    turn_strips(job, whole, width, next);
+  } else if (magnitude(step) == size && lesser(t->rows, t->columns) * size >= PACK_BYTES) {
+    turn_squares(size, step, whole, next);
   } else {
-    turn_entries(size, 0, step, out, t, next);
+    turn_entries(size, size, step, out, t, next);
   }
 }
 
@@ -132,16 +146,15 @@ INLINE void turn_sized(const kernels *k, int size, i64 step, char *out, const ti
 static void turn_tile(const crossed_job *job, char *out, const tile *t, const tile *next) {
   const i64 size = job->size, step = job->in_step;
   switch (size) {
-    case 1: turn_sized(job->kernels, 1, step, out, t, next); break;
-    case 2: turn_sized(job->kernels, 2, step, out, t, next); break;
-    case 3: turn_entries(3, 2, step, out, t, next); break;
-    case 4: turn_sized(job->kernels, 4, step, out, t, next); break;
-    case 5:
-    case 6:
-    case 7: turn_entries(size, 4, step, out, t, next); break;
-    case 8: turn_sized(job->kernels, 8, step, out, t, next); break;
-    case 16: turn_entries(16, 0, step, out, t, next); break;
-    default: turn_entries(size, 0, step, out, t, next); break;
+    case 1: turn_sized(job, 1, out, t, next); break;
+    case 2: turn_sized(job, 2, out, t, next); break;
+    case 3: turn_entries(3, 4, step, out, t, next); break;
+    case 4: turn_sized(job, 4, out, t, next); break;
+    case 8: turn_sized(job, 8, out, t, next); break;
+    default:
+      if (size < 8) turn_entries(size, 8, step, out, t, next);
+      if (size > 8 && size <= 16) turn_entries(size, 16, step, out, t, next);
+      if (size > 16) turn_entries(size, 0, step, out, t, next);
   }
   prefetch_columns(next, step, t->columns, next->columns);
 }
@@ -201,9 +214,9 @@ static void add_axis(axis_group *g, const loop *l, int axis, u64 *left) {
   *left &= ~((u64)1 << axis);
 }
 
-/* Adds those of the axes that are `left` which continue a run whose points are `step` apart. */
-static void extend_run(axis_group *g, const loop *l, int operand, i64 step, u64 *left) {
-  for (u64 rest = *left; rest;) {
+/* Adds those of the axes that are `left` which continue a run whose points are `step` apart, until it has `enough`. */
+static void extend_run(axis_group *g, const loop *l, int operand, i64 step, i64 enough, u64 *left) {
+  for (u64 rest = *left; rest && g->points < enough;) {
     const int axis = lowest_bit(rest);
     const bool continues = l->strides[operand][axis] == step * g->points;
     if (continues) add_axis(g, l, axis, left);
@@ -229,10 +242,13 @@ static bool group_axes(crossed_job *job) {
   for (int i = 0; i < 3; i++) groups[i]->count = 0, groups[i]->points = 1;
   u64 left = ~(u64)0 >> (63 - last);
   add_axis(&job->rows, l, closest, &left);
-  extend_run(&job->columns, l, COPY_OUT, job->size, &left);
-  extend_run(&job->rows, l, COPY_IN, job->in_step, &left);
+  extend_run(&job->columns, l, COPY_OUT, job->size, MOST_COLUMNS / job->size, &left);
+  extend_run(&job->rows, l, COPY_IN, job->in_step, INT64_MAX, &left);
+  extend_run(&job->columns, l, COPY_OUT, job->size, INT64_MAX, &left);
   while (left) add_axis(&job->matrices, l, bit_length((i64)left) - 1, &left);
-  return job->columns.count && lesser(job->rows.points, job->columns.points) * job->size >= PACK_BYTES;
+  const i64 shorter = lesser(job->rows.points, job->columns.points), bytes = shorter * job->size;
+  const bool fills_squares = bytes >= PACK_BYTES || job->kernels->turn_strip;
+  return job->columns.count && fills_squares && (shorter >= TINY_LINE || bytes >= CACHE_LINE);
 }
 
 /* The length, up to `most`, that cuts `points` most evenly, in whole squares if it can. */

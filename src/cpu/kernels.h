@@ -98,6 +98,14 @@ typedef struct looped_operator {
 
 typedef void converter(char *restrict out, const char *restrict in, i64 count);
 
+/* Column i is the adjacent elements from in + offsets[i] on. It goes to place i of rows that are `pitch` apart. */
+typedef struct column_strip {
+  char *out;
+  const char *in;
+  const i64 *offsets;
+  i64 pitch, rows, columns;
+} column_strip;
+
 typedef struct kernels {
   const char *name;
   int vector_bytes;
@@ -124,14 +132,21 @@ typedef struct kernels {
   /* NULL, or move_block for simplified blocks. Does nothing, and returns false, unless it is the faster of the two. */
   bool (*shuffle)(const block *to, const block *from);
 
-  /* NULL, or for elements of 1 or 2 bytes: the columns at in + offsets[i], of at least a vector each, become rows of 16
-     bytes. */
-  void (*turn_columns)(i64 size, char *out, i64 pitch, const char *in, const i64 *offsets, i64 rows);
+  /* NULL, or transposes a strip as wide as strip_width() says. */
+  void (*turn_strip)(i64 size, const column_strip *s);
 
   /* A memcpy that writes past the cache, or NULL. Other threads see its bytes only after `fence`. */
   void (*stream)(char *out, const char *in, i64 bytes);
   void (*fence)(void);
 } kernels;
+
+/* The columns that turn_strip takes at once from such a matrix, or 0 if it cannot serve. Wider elements gain
+   nothing by it. */
+INLINE i64 strip_width(const kernels *k, i64 size, i64 rows, i64 columns) {
+  if (!k || !k->turn_strip || size > 2) return 0;
+  const i64 lanes = WIDEST_VECTOR >> lowest_bit(size);
+  return rows >= lanes ? lesser(columns, lanes / 4) : columns >= lanes ? lanes : 0;
+}
 
 /* Whether lines of so few elements are summed faster where they lie than side by side. */
 INLINE bool sums_short_lines(const kernels *k, i64 length, int type) {

@@ -2,7 +2,6 @@
    cut here into patches, which cross none. */
 #include "cpu/move.h"
 #include "cpu/patch.h"
-#include "cpu/stage.h"
 
 enum { BOX_RANK = BLOCK_RANK + MOST_MAP_LOOPS };
 

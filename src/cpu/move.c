@@ -59,7 +59,7 @@ INLINE void move_one_by_one(i64 size, int end, plane p) {
   }
 }
 
-INLINE void move_plane(int size, plane p) {
+INLINE void move_plane(const kernels *k, int size, plane p) {
   i64 bytes = p.columns * size;
   bool in_packs = p.out_column == size && bytes >= PACK_BYTES;
   if (in_packs && p.in_column == 0) {
@@ -69,19 +69,19 @@ INLINE void move_plane(int size, plane p) {
   } else if (size <= 4 && in_packs && bytes > PACK_BYTES && p.in_column == 2 * size) {
     for (i64 row = 0; row < p.rows; row++) thin_run(size, p.out + row * p.out_row, p.in + row * p.in_row, bytes);
   } else {
-    if (p.out_column == size && magnitude(p.in_row) == size) transpose_most(size, &p);
+    if (p.out_column == size && magnitude(p.in_row) == size) transpose_most(k, size, &p);
     move_one_by_one(size, size, p);
   }
 }
 
-MAY_READ_GAPS static void move_elements(i64 size, const plane *p) {
+MAY_READ_GAPS static void move_elements(const kernels *k, i64 size, const plane *p) {
   switch (size) {
-    case 1: move_plane(1, *p); break;
-    case 2: move_plane(2, *p); break;
+    case 1: move_plane(k, 1, *p); break;
+    case 2: move_plane(k, 2, *p); break;
     case 3: move_one_by_one(3, 2, *p); break;
-    case 4: move_plane(4, *p); break;
-    case 8: move_plane(8, *p); break;
-    case 16: move_plane(16, *p); break;
+    case 4: move_plane(k, 4, *p); break;
+    case 8: move_plane(k, 8, *p); break;
+    case 16: move_plane(k, 16, *p); break;
     default:
       if (size < 8) {
         move_one_by_one(size, 4, *p);
@@ -98,23 +98,43 @@ INLINE plane plane_of(const block *to, const block *from, int rows, int columns)
                  to->strides[rows], to->strides[columns], from->strides[rows], from->strides[columns]};
 }
 
-void move_block(const block *to, const block *from) {
+static void move_planes(const kernels *k, const block *to, const block *from) {
   const i64 size = dtype_size(to->type), run = to->shape[COLUMN] * size;
-  const bool has_runs = to->strides[COLUMN] == size && from->strides[COLUMN] == size;
-  if (has_runs && run <= 2 * PACK_BYTES && to->shape[BATCH] * to->shape[ROW] > 1) { /* each run is one element */
+  const bool both_have_runs = has_runs(to) && has_runs(from);
+  if (both_have_runs && run <= 2 * PACK_BYTES && to->shape[BATCH] * to->shape[ROW] > 1) { /* each run is one element */
     plane runs = plane_of(to, from, BATCH, ROW);
     if (runs.out_row == run) runs = turned(runs);
-    move_elements(run, &runs);
+    move_elements(k, run, &runs);
     return;
   }
   plane p = plane_of(to, from, ROW, COLUMN);
   for (i64 batch = 0; batch < to->shape[BATCH]; batch++, p.out += to->strides[BATCH], p.in += from->strides[BATCH]) {
-    if (has_runs) {
+    if (both_have_runs) {
       for (i64 row = 0; row < p.rows; row++) move_bytes(p.out + row * p.out_row, p.in + row * p.in_row, run);
     } else {
-      move_elements(size, &p);
+      move_elements(k, size, &p);
     }
   }
+}
+
+void move_block(const block *to, const block *from) { move_planes(NULL, to, from); }
+
+/* Does nothing, and returns false, unless the blocks are long runs that go opposite ways. A short row that goes the
+   same way in both counts as one element. */
+static bool reverse_runs(const kernels *k, const block *to, const block *from) {
+  const int run = has_runs(from) ? ROW : COLUMN;
+  const i64 size = dtype_size(to->type) * (run == ROW ? to->shape[COLUMN] : 1), bytes = to->shape[run] * size;
+  if (from->strides[run] != -size || to->strides[run] != size || !has_runs(to)) return false;
+  if (size > 8 || !is_power_of_two(size) || bytes < k->vector_bytes) return false;
+  for (i64 batch = 0; batch < to->shape[BATCH]; batch++) {
+    for (i64 row = 0; row < (run == ROW ? 1 : to->shape[ROW]); row++)
+      k->reverse(run_at(to, batch, row), run_at(from, batch, row), bytes, size);
+  }
+  return true;
+}
+
+void move_by_vectors(const kernels *k, const block *to, const block *from) {
+  if (!reverse_runs(k, to, from) && !(k->shuffle && k->shuffle(to, from))) move_planes(k, to, from);
 }
 
 typedef struct shared_axis {

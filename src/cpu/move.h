@@ -4,7 +4,13 @@
 
 #include <string.h>
 
-#include "cpu/block.h"
+#include "cpu/kernels.h"
+
+INLINE char *run_at(const block *b, i64 batch, i64 row) {
+  return b->data + batch * b->strides[BATCH] + row * b->strides[ROW];
+}
+
+INLINE bool has_runs(const block *b) { return b->strides[COLUMN] == dtype_size(b->type); }
 
 /* Flips, sorts and merges the axes of both blocks alike, so that `to` is written in rising order, in the longest runs
    that both allow. Each element keeps its partner. */
@@ -12,6 +18,9 @@ void simplify_blocks(block *to, block *from);
 
 /* The blocks have elements of one size, and do not overlap. Fastest after simplify_blocks. */
 void move_block(const block *to, const block *from);
+
+/* move_block, by the widest vectors where they serve. The blocks have been simplified. */
+void move_by_vectors(const kernels *k, const block *to, const block *from);
 
 /* Prefetches what lies `ahead` bytes from each element, unless the elements are too sparse to repay that. */
 void prefetch_block(const block *b, i64 ahead);

@@ -17,12 +17,6 @@ int next_type(const kernels *k, int to, int from) {
   return IS_INTEGER(to) ? TYPE_I32 : TYPE_F32;
 }
 
-static char *run_at(const block *b, i64 batch, i64 row) {
-  return b->data + batch * b->strides[BATCH] + row * b->strides[ROW];
-}
-
-static bool has_runs(const block *b) { return b->strides[COLUMN] == dtype_size(b->type); }
-
 /* Into a dense block. Does nothing, and returns false, unless `b` is made of runs that are worth a call each. */
 static bool convert_runs(const kernels *k, char *out, int type, const block *b) {
   converter *run = find_converter(k, type, b->type);
@@ -38,24 +32,6 @@ static bool convert_runs(const kernels *k, char *out, int type, const block *b) 
     for (i64 row = 0; row < from.shape[ROW]; row++) run(run_at(&to, batch, row), run_at(&from, batch, row), length);
   }
   return true;
-}
-
-/* Does nothing, and returns false, unless the blocks are long runs that go opposite ways. A short row that goes the
-   same way in both counts as one element. */
-static bool reverse_runs(const kernels *k, const block *to, const block *from) {
-  const int run = has_runs(from) ? ROW : COLUMN;
-  const i64 size = dtype_size(to->type) * (run == ROW ? to->shape[COLUMN] : 1), bytes = to->shape[run] * size;
-  if (from->strides[run] != -size || to->strides[run] != size || !has_runs(to)) return false;
-  if (size > 8 || !is_power_of_two(size) || bytes < k->vector_bytes) return false;
-  for (i64 batch = 0; batch < to->shape[BATCH]; batch++) {
-    for (i64 row = 0; row < (run == ROW ? 1 : to->shape[ROW]); row++)
-      k->reverse(run_at(to, batch, row), run_at(from, batch, row), bytes, size);
-  }
-  return true;
-}
-
-void move_by_vectors(const kernels *k, const block *to, const block *from) {
-  if (!reverse_runs(k, to, from) && !(k->shuffle && k->shuffle(to, from))) move_block(to, from);
 }
 
 static void copy_to(const stage *s, block copy, block *b) {
@@ -129,6 +105,7 @@ void store_block(stage *s, block *out, block *in) {
     move_bytes(out->data, in->data, elements_in(out) * dtype_size(out->type));
     return;
   }
+  const bool is_cached = is_dense(in); /* as results are; a copy overlaps its reads with ordinary stores better */
   if (has_runs(in)) lay_for_transposing(s, in, out);
   simplify_blocks(out, in);
   if (!has_runs(in) && has_short_rows_across(out)) { /* first gather each row, and then transpose them as wholes */
@@ -136,7 +113,7 @@ void store_block(stage *s, block *out, block *in) {
     simplify_blocks(out, in);
   }
   i64 bytes = out->shape[COLUMN] * dtype_size(out->type);
-  if (bytes < s->stream_run && stream_as_one_run(s, out, in)) return;
+  if (is_cached && bytes < s->stream_run && stream_as_one_run(s, out, in)) return;
   bool streams = has_runs(out) && (bytes >= s->stream_run || streams_whole_lines(s, out, bytes));
 
   /* A transposition returns to each line of its output several times, and lines far apart may not stay in L1. */

@@ -56,9 +56,6 @@ INLINE void stage_mapped(stage *s, const map_reader *r, block *b) {
   if (is_mapped(r, b->data)) read_mapped(r, b, next_buffer(s), elements_in(b) * dtype_size(b->type));
 }
 
-/* move_block, by the widest vectors where they serve. The blocks have been simplified. */
-void move_by_vectors(const kernels *k, const block *to, const block *from);
-
 /* Replaces `b` with a dense copy in a buffer. */
 void pack_block(stage *s, block *b);
 

@@ -162,7 +162,17 @@ INLINE i64 load_for_totals(const sweep *s, const arithmetic *a, stage *st, const
   return load_tile(s, a, st, in, first, tile);
 }
 
-char *total_lines(const sweep *s, stage *st, carries *c, const block *in) {
+/* A whole subtree is its own mirror image, and the combiners' operators commute. So it can be read forward. */
+static block face_forward(const sweep *s, block b) {
+  const bool runs_backward = b.strides[ROW] < 0 && (b.shape[COLUMN] == 1 || b.strides[COLUMN] > 0);
+  if (!runs_backward || !s->arithmetic.combiner || !is_power_of_two(b.shape[ROW])) return b;
+  b.data += (b.shape[ROW] - 1) * b.strides[ROW];
+  b.strides[ROW] = -b.strides[ROW];
+  return b;
+}
+
+char *total_lines(const sweep *s, stage *st, carries *c, const block *lines_in) {
+  const block forward = face_forward(s, *lines_in), *in = &forward;
   i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);
   const arithmetic *a = s->widening.combiner && in->type == s->widening.type ? &s->widening : &s->arithmetic;
   start_carries(c, &s->arithmetic, row_bytes, row_bytes);

@@ -110,7 +110,7 @@ INLINE i64 load_tile(const sweep *s, const arithmetic *a, stage *st, const block
   return plan_prefetch(axis, axis == ROW ? s->tile_rows : source.shape[axis], &source, tile);
 }
 
-/* The tree of each line of `in`, densely, in a buffer of the stage. Uses `c` as it likes. */
-char *total_lines(const sweep *s, stage *st, carries *c, const block *in);
+/* The tree of each line, densely, in a buffer of the stage. Uses `c` as it likes. */
+char *total_lines(const sweep *s, stage *st, carries *c, const block *lines_in);
 
 #endif

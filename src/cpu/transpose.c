@@ -25,17 +25,22 @@ INLINE void transpose_square(int size, const plane *p, i64 row, i64 column, int 
   }
 }
 
+/* Columns that lie closer are one stream, which the processor prefetches. */
+INLINE bool needs_lead(const plane *p) { return magnitude(p->in_column) > CACHE_LINE; }
+
 /* Follows the input, so that each of its cache lines is used up at once. The last squares overlap the ones before. */
 INLINE void transpose_wide(int size, plane p) {
   const int side = PACK_BYTES / size;
+  const bool prefetches = needs_lead(&p);
   for (i64 next_column = 0; next_column < p.columns; next_column += side) {
     i64 column = lesser(next_column, p.columns - side);
     const char *lead = p.in + (column + TRANSPOSE_LEAD) * p.in_column;
-    for (int i = 0; p.rows * size > PACK_BYTES && i < side; i++) /* the line that an unaligned run ends in */
+    for (int i = 0; prefetches && p.rows * size > PACK_BYTES && i < side;
+         i++) /* the line that an unaligned run ends in */
       prefetch(lead + p.rows * size - 1 + i * p.in_column);
     for (i64 next_row = 0; next_row < p.rows; next_row += side) {
       i64 row = lesser(next_row, p.rows - side);
-      if (next_row * size % CACHE_LINE == 0) {
+      if (prefetches && next_row * size % CACHE_LINE == 0) {
         for (int i = 0; i < side; i++) prefetch(lead + row * size + i * p.in_column);
       }
       transpose_square(size, &p, row, column, side, side);
@@ -79,10 +84,30 @@ INLINE void transpose_sized(int size, plane *p) {
   }
 }
 
-MAY_READ_GAPS void transpose_most(int size, plane *p) {
+/* The last strip overlaps the one before. */
+static void transpose_strips(const kernels *k, int size, const plane *p, i64 width) {
+  i64 offsets[WIDEST_VECTOR];
+  for (i64 i = 0; i < width; i++) offsets[i] = i * p->in_column;
+  const i64 bytes = p->rows * size, lead = greater(TRANSPOSE_LEAD, width) * p->in_column;
+  const bool prefetches = needs_lead(p) && p->columns > TRANSPOSE_LEAD;
+  for (i64 done = 0; done < p->columns; done += width) {
+    const i64 column = lesser(done, p->columns - width);
+    const column_strip s = {p->out + column * size, p->in + column * p->in_column, offsets, p->out_row, p->rows, width};
+    for (i64 i = 0; prefetches && i < width; i++) prefetch_run(s.in + lead + offsets[i], bytes);
+    k->turn_strip(size, &s);
+  }
+}
+
+MAY_READ_GAPS void transpose_most(const kernels *k, int size, plane *p) {
   if (p->in_row < 0) {
     p->in += (p->rows - 1) * p->in_row, p->out += (p->rows - 1) * p->out_row;
     p->in_row = -p->in_row, p->out_row = -p->out_row;
+  }
+  const i64 width = strip_width(k, size, p->rows, p->columns);
+  if (width && 2 * lesser(p->rows, p->columns) > TINY_LINE) {
+    transpose_strips(k, size, p, width);
+    p->rows = 0;
+    return;
   }
   switch (size) {
     case 1: transpose_sized(1, p); break;

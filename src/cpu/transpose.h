@@ -2,7 +2,7 @@
 #ifndef SB_CPU_TRANSPOSE_H
 #define SB_CPU_TRANSPOSE_H
 
-#include "cpu/block.h"
+#include "cpu/kernels.h"
 
 /* For functions whose vectors take in the narrow gaps between elements. Other threads may be writing those bytes, which
    are dropped. */
@@ -21,7 +21,7 @@ INLINE plane turned(plane p) {
 }
 
 /* For elements of a power of two of bytes, up to 16, that are adjacent along the output's rows and down the input's
-   columns. Leaves `p` as what is still to be moved. */
-void transpose_most(int size, plane *p);
+   columns. Leaves `p` as what is still to be moved. `k` may be NULL. */
+void transpose_most(const kernels *k, int size, plane *p);
 
 #endif

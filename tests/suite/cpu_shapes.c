@@ -24,8 +24,8 @@ static void lines_of_narrow_numbers(const target *t) {
     double middle, reach;
   } types[] = {{SB_U8, 128, 127},  {SB_I8, 0, 127},  {SB_U16, 32768, 32767},
                {SB_I16, 0, 32767}, {SB_F16, 0, 100}, {SB_BF16, 0, 100}};
-  static const int64_t shapes[][3] = {{1, 2501, 1}, {9, 37, 1},  {40, 11, 1}, {70, 4, 3},
-                                      {1, 900, 3},  {2, 131, 2}, {1, 70, 21}, {1, 19, 135}};
+  static const int64_t shapes[][3] = {{1, 2501, 1}, {9, 37, 1},  {40, 11, 1},  {70, 4, 3}, {1, 900, 3},
+                                      {2, 131, 2},  {1, 70, 21}, {1, 19, 135}, {20, 59, 1}};
   static const sb_op ops[] = {SB_SUM, SB_MIN, SB_MAX};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(types) * COUNT_OF(ops); k++) {
@@ -50,7 +50,8 @@ static void addends_that_are_interleaved_or_transposed(const target *t) {
     int64_t shape[4], strides[4];
   } cases[] = {{{19, 1, 1, 150}, {1, 0, 0, 19}}, {{11, 1, 70, 9}, {1, 0, 11, 770}},
                {{5, 1, 90, 2}, {2, 0, 10, 1}},   {{3, 1, 75, 41}, {3075, 0, 1, 75}},
-               {{9, 40, 3, 2}, {240, 6, 1, 3}},  {{2, 3, 20, 50}, {1, 2000, 2, 40}}};
+               {{9, 40, 3, 2}, {240, 6, 1, 3}},  {{2, 3, 20, 50}, {1, 2000, 2, 40}},
+               {{53, 1, 1, 40}, {1, 0, 0, 53}}};
   static const sb_dtype types[] = {SB_U8, SB_BF16, SB_F64};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {
@@ -100,7 +101,8 @@ static void copies_across_the_inputs_runs(const target *t) {
   } cases[] = {{{1, 1, 83, 341}, {0, 0, 1, 83}},   {{1, 21, 70, 5}, {0, 1, 21, 1470}},
                {{3, 7, 2, 64}, {1, 3, 1344, 21}},  {{1, 19, 120, 3}, {0, 3, 57, 1}},
                {{1, 2, 35, 23}, {0, 805, -1, 35}}, {{1, 1, 18, 90}, {0, 0, 2, -36}},
-               {{17, 4, 3, 2}, {1, 17, 136, 408}}, {{1, 9, 40, 7}, {0, 7, 63, 1}}};
+               {{17, 4, 3, 2}, {1, 17, 136, 408}}, {{1, 9, 40, 7}, {0, 7, 63, 1}},
+               {{1, 3, 3, 1290}, {0, 1, 3, 9}},    {{1, 90, 3, 4}, {0, 1, 90, 270}}};
   static const sb_dtype types[] = {SB_U8, SB_I16, SB_F32, SB_I64, SB_C128};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {

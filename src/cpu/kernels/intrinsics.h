@@ -20,7 +20,7 @@
    short_bits, byte_bits   like mask_bits, for narrower lanes
    permute_shorts          like permute, for the 16-bit lanes whose bits are set; the others are those of `rest`
    interleave_packs        interleaved() in each 16 bytes, for elements of 1 or 2 bytes
-   store_packs             each 16 bytes, `pitch` apart */
+   load_packs, store_packs the first `bytes` of each 16, at every `step`-th offset or `pitch` apart */
 #ifndef SB_CPU_KERNELS_INTRINSICS_H
 #define SB_CPU_KERNELS_INTRINSICS_H
 
@@ -97,11 +97,28 @@ INLINE vec interleave_packs(int size, bool high, vec a, vec b) {
   if (size == 1) return (vec)(high ? _mm512_unpackhi_epi8(x, y) : _mm512_unpacklo_epi8(x, y));
   return (vec)(high ? _mm512_unpackhi_epi16(x, y) : _mm512_unpacklo_epi16(x, y));
 }
-INLINE void store_packs(char *to, i64 pitch, vec x) {
-  _mm_storeu_si128((void *)to, _mm512_castsi512_si128((__m512i)x));
-  _mm_storeu_si128((void *)(to + pitch), _mm512_extracti32x4_epi32((__m512i)x, 1));
-  _mm_storeu_si128((void *)(to + 2 * pitch), _mm512_extracti32x4_epi32((__m512i)x, 2));
-  _mm_storeu_si128((void *)(to + 3 * pitch), _mm512_extracti32x4_epi32((__m512i)x, 3));
+INLINE __m128i load_up_to_16(const char *from, int bytes) {
+  if (__builtin_constant_p(bytes) && bytes == 16) return _mm_loadu_si128((const void *)from);
+  return _mm_maskz_loadu_epi8((__mmask16)((1u << bytes) - 1), from);
+}
+INLINE void store_up_to_16(char *to, __m128i x, int bytes) {
+  if (__builtin_constant_p(bytes) && bytes == 16) {
+    _mm_storeu_si128((void *)to, x);
+  } else {
+    _mm_mask_storeu_epi8(to, (__mmask16)((1u << bytes) - 1), x);
+  }
+}
+INLINE vec load_packs(const char *from, const i64 *offsets, i64 step, int bytes) {
+  __m512i x = _mm512_castsi128_si512(load_up_to_16(from + offsets[0], bytes));
+  x = _mm512_inserti32x4(x, load_up_to_16(from + offsets[step], bytes), 1);
+  x = _mm512_inserti32x4(x, load_up_to_16(from + offsets[2 * step], bytes), 2);
+  return (vec)_mm512_inserti32x4(x, load_up_to_16(from + offsets[3 * step], bytes), 3);
+}
+INLINE void store_packs(char *to, i64 pitch, vec x, int bytes) {
+  store_up_to_16(to, _mm512_castsi512_si128((__m512i)x), bytes);
+  store_up_to_16(to + pitch, _mm512_extracti32x4_epi32((__m512i)x, 1), bytes);
+  store_up_to_16(to + 2 * pitch, _mm512_extracti32x4_epi32((__m512i)x, 2), bytes);
+  store_up_to_16(to + 3 * pitch, _mm512_extracti32x4_epi32((__m512i)x, 3), bytes);
 }
 INLINE void store_high_halves(char *to, vec x) {
   const vec sources = (vec){EACH_WORD(WORD_NUMBER, 0)} * 0x40004 + 0x30001;

@@ -129,6 +129,10 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
   vec subtrees[TILE_LEVELS];
   if (t.shape[COLUMN] == 1 && is_power_of_two(rows) && t.strides[BATCH] == rows * IN_TILE(SIZE)) {
     /* These lines are subtrees of the run that they form, so LANES of them merge into a vector of their totals. */
+    for (vec x[2]; rows == 2 && batch + LANES <= t.shape[BATCH]; batch += LANES) {
+      NAME(load_group)(true, 2, x, t.data + batch * t.strides[BATCH], IN_TILE(VECTOR_BYTES), VECTOR_BYTES, ahead);
+      store(out + batch * SIZE, NAME(merge)(true, x[0], x[1]));
+    }
     for (; batch + LANES <= t.shape[BATCH]; batch += LANES) {
       NAME(reduce_run)(subtrees, t.data + batch * t.strides[BATCH], rows, ahead);
       store(out + batch * SIZE, subtrees[lowest_bit(rows)]);

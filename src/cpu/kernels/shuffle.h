@@ -9,8 +9,9 @@
 
 enum {
   MOST_WINDOWS = 6,
-  MOVES_PER_PERMUTATION = 3, /* of an element or a short run, which take as long */
-  LEAST_REPEATS = 8,         /* that repay working out a pattern */
+  MOVES_PER_PERMUTATION = 3,    /* of elements or short runs one by one, which take as long */
+  ELEMENTS_PER_PERMUTATION = 5, /* the same in a plane that is large enough for squares */
+  LEAST_REPEATS = 8,            /* that repay working out a pattern */
 };
 
 typedef struct shuffled_axis {
@@ -147,7 +148,9 @@ MAY_READ_GAPS static bool shuffle(const block *to, const block *from) {
   shuffled_box b;
   choose_box(&b, to, from, size);
   const i64 permutations = size == 1 ? 2 * b.windows : b.windows;
-  if (b.windows > MOST_WINDOWS || permutations * MOVES_PER_PERMUTATION * run > b.elements) return false;
+  const bool has_squares = run == 1 && to->shape[ROW] * to->shape[COLUMN] >= TRANSPOSE_SIDE;
+  const i64 worth = has_squares ? ELEMENTS_PER_PERMUTATION : MOVES_PER_PERMUTATION * run;
+  if (b.windows > MOST_WINDOWS || permutations * worth > b.elements) return false;
   shuffle_pattern p;
   find_pattern(&p, &b);
   if (size == 1) repeat_for_windows(&p, true, (int)b.windows, b.axes, to->data, from->data);

@@ -101,7 +101,7 @@ const kernels KERNELS = {
 #ifdef HAS_HALVES
     .half_sums = {&NAME_FOR(combiner, TYPE_F16, OP_SUM), &NAME_FOR(combiner, TYPE_BF16, OP_SUM)},
     .shuffle = shuffle,
-    .turn_columns = turn_columns,
+    .turn_strip = turn_strip,
 #endif
     .logsumexp = {{&logsumexp_f32, tidy_logsumexp}, {&logsumexp_f64, tidy_logsumexp}},
     .tidy = tidy,

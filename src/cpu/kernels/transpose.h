@@ -1,29 +1,62 @@
-/* Transposes 16 bytes' worth of columns, a square in each 16 bytes of the vectors. */
+/* Transposes a strip of columns, a square in each 16 bytes of the vectors. Last squares overlap the ones before. */
 #ifndef SB_CPU_KERNELS_TRANSPOSE_H
 #define SB_CPU_KERNELS_TRANSPOSE_H
 
 #include "cpu/kernels/intrinsics.h"
 #include "cpu/packs.h"
 
-/* The last squares overlap the ones before. */
-INLINE void turn_sized(int size, char *out, i64 pitch, const char *in, const i64 *offsets, i64 rows) {
-  const int edge = PACK_BYTES / size, height = VECTOR_BYTES / size;
-  for (i64 done = 0; done < rows; done += height) {
-    const i64 row = lesser(done, rows - height);
-    vec x[PACK_BYTES], mixed[PACK_BYTES];
-    UNROLLED for (int i = 0; i < edge; i++) x[i] = load(in + row * size + offsets[i]);
-    UNROLLED for (int round = 0; round < lowest_bit(edge); round++) {
-      UNROLLED for (int i = 0; i < edge; i++) mixed[i] = interleave_packs(size, i % 2, x[i / 2], x[i / 2 + edge / 2]);
-      UNROLLED for (int i = 0; i < edge; i++) x[i] = mixed[i];
-    }
-    char *to = out + row * pitch;
-    UNROLLED for (int i = 0; i < edge; i++, to += pitch) store_packs(to, edge * pitch, x[i]);
+INLINE void transpose_squares(int size, vec *x) {
+  const int edge = PACK_BYTES / size;
+  vec mixed[PACK_BYTES];
+  UNROLLED for (int round = 0; round < lowest_bit(edge); round++) {
+    UNROLLED for (int i = 0; i < edge; i++) mixed[i] = interleave_packs(size, i % 2, x[i / 2], x[i / 2 + edge / 2]);
+    UNROLLED for (int i = 0; i < edge; i++) x[i] = mixed[i];
   }
 }
 
-static void turn_columns(i64 size, char *out, i64 pitch, const char *in, const i64 *offsets, i64 rows) {
-  if (size == 1) turn_sized(1, out, pitch, in, offsets, rows);
-  if (size == 2) turn_sized(2, out, pitch, in, offsets, rows);
+/* The squares lie one below the other, and have `columns` each. */
+INLINE void turn_tall(int size, const column_strip *s, i64 columns) {
+  const int edge = PACK_BYTES / size, height = VECTOR_BYTES / size;
+  const column_strip t = *s;
+  for (i64 done = 0; done < t.rows; done += height) {
+    const i64 row = lesser(done, t.rows - height);
+    vec x[PACK_BYTES];
+    UNROLLED for (int i = 0; i < edge; i++) x[i] = i < columns ? load(t.in + row * size + t.offsets[i]) : (vec){0};
+    transpose_squares(size, x);
+    char *to = t.out + row * t.pitch;
+    UNROLLED for (int i = 0; i < edge; i++, to += t.pitch) store_packs(to, edge * t.pitch, x[i], (int)columns * size);
+  }
 }
+
+/* The squares lie side by side, and have `rows` each. */
+INLINE void turn_flat(int size, const column_strip *s, i64 rows) {
+  const int edge = PACK_BYTES / size;
+  const column_strip t = *s;
+  for (i64 done = 0; done < t.rows; done += rows) {
+    const i64 row = lesser(done, t.rows - rows);
+    vec x[PACK_BYTES];
+    UNROLLED for (int i = 0; i < edge; i++) x[i] = load_packs(t.in + row * size, t.offsets + i, edge, (int)rows * size);
+    transpose_squares(size, x);
+    char *to = t.out + row * t.pitch;
+    UNROLLED for (int i = 0; i < edge; i++, to += t.pitch) {
+      if (i < rows) store(to, x[i]);
+    }
+  }
+}
+
+INLINE void turn_sized(int size, const column_strip *s) {
+  const int edge = PACK_BYTES / size;
+  if (s->columns == edge) {
+    turn_tall(size, s, edge);
+  } else if (s->columns < edge) {
+    turn_tall(size, s, s->columns);
+  } else if (s->rows >= edge) {
+    turn_flat(size, s, edge);
+  } else {
+    turn_flat(size, s, s->rows);
+  }
+}
+
+static void turn_strip(i64 size, const column_strip *s) { size == 1 ? turn_sized(1, s) : turn_sized(2, s); }
 
 #endif
