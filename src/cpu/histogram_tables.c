@@ -12,13 +12,18 @@ enum {
   CHANNEL_BYTES = 512,         /* this much at a time */
   SAMPLES_PER_COUNTER = 8,     /* in a share, so that adding up its table costs little */
   COUNTERS_PER_ROW = 32,       /* a row adds the cost of this many to that, mostly in waits for the output's lock */
-  SLICE_COUNTERS = 2 << 10,    /* of each histogram are added to the output under one lock */
+  SLICE_COUNTERS = 2 << 10,    /* about this many are added to the output under one lock */
   BLOCKS_FOR_TUPLES = 64,      /* in one table, to repay clearing and adding up their counters */
   LOCKS = 64,
   MOST_BLOCKS = UINT32_MAX / BLOCK_SAMPLES, /* cannot overflow a counter */
 };
 
 _Static_assert(1 << TUPLE_BITS <= NEAR_COUNTERS, "tuples are counted on the stack");
+
+/* On a cache line of its own, or those who wait would keep taking the holder's data away. */
+typedef struct slice_lock {
+  alignas(CACHE_LINE) atomic_bool is_held;
+} slice_lock;
 
 typedef struct tables_job {
   histogram_job *histogram;
@@ -27,8 +32,7 @@ typedef struct tables_job {
   i64 pitch, counters;     /* of a row and of a table, with their padding */
   u32 *tables;             /* NULL if they are on the stacks */
   tuple_form tuples;
-  bool shares_groups;
-  atomic_bool locks[LOCKS];
+  slice_lock *locks; /* NULL if no two threads share a group */
   tickets blocks;
 } tables_job;
 
@@ -41,9 +45,9 @@ typedef struct table {
 } table;
 
 static void add_patterns(const tables_job *job, counters out, const u32 *row) {
-  const u32 bins = job->histogram->binner.bins->count;
+  const u32 bins = job->histogram->binner.bins->count, *pattern_bins = job->pattern_bins;
   for (int i = 0; i < BYTE_PATTERNS; i++) {
-    if (job->pattern_bins[i] < bins) add_to_counter(out.size, out.data + job->pattern_bins[i] * out.step, row[i]);
+    if (pattern_bins[i] < bins) add_to_counter(out.size, out.data + pattern_bins[i] * out.step, row[i]);
   }
 }
 
@@ -57,36 +61,46 @@ static void add_slices(const tables_job *job, counters out, i64 step, const u32 
   add_tables(out, step, rows + first, job->pitch, count, lesser(SLICE_COUNTERS, job->entries - 1 - first));
 }
 
-static void empty_slice(const tables_job *job, const table *t, i64 first) {
+static int inner_axis_of(const table *t) { return t->last.histograms[COLUMN] > 1 ? COLUMN : ROW; }
+
+/* The bins from `first` on, of the histograms from `begin` up to `end` along the group's inner axis. */
+static void empty_slice(const tables_job *job, const table *t, i64 first, i64 begin, i64 end) {
   const sample_axis *axes = job->histogram->grid.axes;
   const i64 *shape = t->last.histograms;
-  const int along = shape[COLUMN] > 1 ? COLUMN : ROW;
-  const u32 *next = t->counters;
+  const int along = inner_axis_of(t);
+  const u32 *next = t->counters + begin * job->pitch;
   for (i64 batch = 0; batch < shape[BATCH]; batch++) {
     for (i64 row = 0; row < (along == ROW ? 1 : shape[ROW]); row++, next += shape[along] * job->pitch) {
-      char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out;
-      add_slices(job, histogram_at(job->histogram, out), axes[along].out, next, shape[along], first);
+      char *out = t->last.out + batch * axes[BATCH].out + row * axes[ROW].out + begin * axes[along].out;
+      add_slices(job, histogram_at(job->histogram, out), axes[along].out, next, end - begin, first);
     }
   }
 }
 
-/* One lock covers a slice of all the group's histograms, which may be thousands of tiny ones. Threads begin at
-   different slices, so that they seldom meet. */
+static void take_lock(slice_lock *lock) {
+  for (int turns = 0; atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire);) {
+    while (atomic_load_explicit(&lock->is_held, memory_order_relaxed)) wait_a_moment(&turns);
+  }
+}
+
+/* One lock covers a part of a large histogram, or many small ones. Threads begin at different slices, so that they
+   seldom meet. */
 static void empty_table(tables_job *job, table *t, i64 seat) {
   t->blocks = 0;
   if (!job->histogram->binner.bins->count) return; /* there may be no output */
   if (job->tuples.samples > 1) count_tuples_out(job->tuples, t->counters);
-  const i64 slices = divide_up(job->entries - 1, SLICE_COUNTERS);
+  const i64 histograms = t->last.histograms[inner_axis_of(t)], across = divide_up(job->entries - 1, SLICE_COUNTERS);
+  if (!job->locks) {
+    for (i64 i = 0; i < across; i++) empty_slice(job, t, i * SLICE_COUNTERS, 0, histograms);
+    return;
+  }
+  const i64 each = divide_up(SLICE_COUNTERS, job->pitch), slices = across * divide_up(histograms, each);
   for (i64 i = 0; i < slices; i++) {
-    if (!job->shares_groups) {
-      empty_slice(job, t, i * SLICE_COUNTERS);
-      continue;
-    }
-    i64 slice = (i + seat * slices / job->histogram->threads) % slices;
-    atomic_bool *lock = &job->locks[(t->group + slice) % LOCKS];
-    for (int turns = 0; atomic_exchange_explicit(lock, true, memory_order_acquire);) wait_a_moment(&turns);
-    empty_slice(job, t, slice * SLICE_COUNTERS);
-    atomic_store_explicit(lock, false, memory_order_release);
+    const i64 slice = (i + seat * slices / job->histogram->threads) % slices, begin = slice / across * each;
+    slice_lock *lock = &job->locks[(t->group * slices + slice) % LOCKS];
+    take_lock(lock);
+    empty_slice(job, t, slice % across * SLICE_COUNTERS, begin, lesser(begin + each, histograms));
+    atomic_store_explicit(&lock->is_held, false, memory_order_release);
   }
 }
 
@@ -213,7 +227,11 @@ bool count_in_tables(sb_context *ctx, histogram_job *h, bool by_pattern) {
     job.tuples = tuples_for(job.entries);
     if (job.tuples.samples > 1) job.counters = counters_for(job.tuples);
   }
-  job.shares_groups = share % h->grid.blocks_each != 0;
+  slice_lock locks[LOCKS];
+  if (share % h->grid.blocks_each != 0) {
+    for (int i = 0; i < LOCKS; i++) atomic_init(&locks[i].is_held, false);
+    job.locks = locks;
+  }
   if (!ctx->dry) run_seats(h->threads, &job.blocks, blocks, share, count_shares, &job);
   return true;
 }
