@@ -69,7 +69,8 @@ static i64 count_fitting(const segment_job *job, const i64 *bounds, i64 most) {
 }
 
 void walk_segments(const segment_job *job, stage *st, i64 begin, i64 end, i64 column) {
-  i64 bounds[BATCH_OFFSETS + 1], step = job->offsets.per_segment, limit = end_of(&job->offsets, end - 1);
+  i64 bounds[BATCH_OFFSETS + 1], step = job->offsets.per_segment;
+  const i64 limit = job->method->scans ? end_of(&job->offsets, end - 1) : job->task->rows;
   segment_place at = {.segment = begin, .column = column, .columns = lesser(job->columns, job->task->width - column)};
   ragged_tile window = {.step = step, .empty = job->empty};
   while (at.segment < end) {

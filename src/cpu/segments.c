@@ -2,10 +2,16 @@
    next does the shares, and then the pieces of the long segments, which are finer and so even out its end. */
 #include "cpu/segments.h"
 
+enum {
+  BUNDLE_BYTES = 2 * CACHE_LINE, /* of a row of the output, so that threads seldom write to one cache line */
+  SEGMENTS_PER_SHARE = 4,        /* at least, or bundles would leave the shares uneven */
+};
+
 typedef struct schedule {
   segment_job job;
   int threads;
-  i64 stream_run, strips, shares;
+  i64 stream_run, shares;
+  i64 bundle, bundles; /* the adjacent strips that one thread takes in turn, and the number of those groups */
   double row_cost, segment_cost, first_cost, share_cost; /* in bytes of traffic for each strip */
   _Atomic i64 bad_position;
 
@@ -62,6 +68,15 @@ static double cost_at(const schedule *s, i64 segment, i64 row) {
   return (double)segment * s->segment_cost + (double)row * s->row_cost;
 }
 
+static i64 strips_in_bundle(const schedule *s, i64 strips, i64 items) {
+  const segment_task *task = s->job.task;
+  const i64 written = s->job.columns * magnitude(task->out.inner);
+  if (s->threads == 1 || !written) return 1;
+  const double affordable = (double)strips * (double)task->segments.count / (double)(items * SEGMENTS_PER_SHARE);
+  const i64 most = lesser(divide_up(BUNDLE_BYTES, written), strips);
+  return affordable < (double)most ? greater((i64)affordable, 1) : divide_up(strips, divide_up(strips, most));
+}
+
 /* The offsets are not checked yet. If they are bad, the shares mean nothing, and are not used. */
 static void plan_shares(const sb_context *ctx, schedule *s) {
   const segment_job *job = &s->job;
@@ -70,14 +85,16 @@ static void plan_shares(const sb_context *ctx, schedule *s) {
   s->row_cost = (double)job->columns * dtype_size(task->in.type) + (job->method->scans ? out_bytes : 0);
   s->segment_cost = SEGMENT_COST + (job->method->scans ? 0 : task->scatter ? 2 * out_bytes : out_bytes);
   s->first_cost = ctx->dry ? 0 : cost_at(s, 0, begin_of(&job->offsets, 0));
-  s->strips = (task->width - 1) / job->columns + 1;
+  const i64 strips = (task->width - 1) / job->columns + 1;
 
   i64 count = task->segments.count;
   double cost = cost_at(s, count, ctx->dry ? task->rows : end_of(&job->offsets, count - 1)) - s->first_cost;
-  s->threads = threads_for(ctx, cost * (double)s->strips);
-  s->stream_run = stream_run_for(ctx, cost * (double)s->strips, task->out.data == task->in.data);
-  s->shares =
-      s->threads == 1 ? 1 : lesser(divide_up((i64)s->threads * SHARES_PER_THREAD, s->strips), MOST_SEGMENT_SHARES);
+  s->threads = threads_for(ctx, cost * (double)strips);
+  s->stream_run = stream_run_for(ctx, cost * (double)strips, task->out.data == task->in.data);
+  const i64 items = (i64)s->threads * SHARES_PER_THREAD;
+  s->bundle = strips_in_bundle(s, strips, items);
+  s->bundles = divide_up(strips, s->bundle);
+  s->shares = s->threads == 1 ? 1 : lesser(divide_up(items, s->bundles), MOST_SEGMENT_SHARES);
   s->share_cost = cost / (double)s->shares;
 }
 
@@ -101,7 +118,7 @@ static bool follows_long(const schedule *s, i64 start) {
   const offset_list *offsets = &s->job.offsets;
   if (s->shares == 1 || start == 0) return false;
   double cost = cost_at(s, 0, end_of(offsets, start - 1)) - cost_at(s, 0, begin_of(offsets, start - 1));
-  return cost > s->share_cost && cost > 2 * (double)cpu_of(s->job.ctx)->thresholds.chunk;
+  return cost > s->share_cost && cost * (double)s->bundle > 2 * (double)cpu_of(s->job.ctx)->thresholds.chunk;
 }
 
 static void survey_shares(void *argument, i64 begin, i64 end) {
@@ -188,14 +205,16 @@ __attribute__((noinline)) static void do_items(void *argument, i64 begin, i64 en
   stage_memory memory;
   stage st = open_stage(cpu_of(s->job.ctx)->kernels, s->stream_run, &memory);
   for (i64 item = begin; item < end; item++) {
-    i64 share = item / s->strips;
+    i64 share = item / s->bundles;
     if (share >= s->shares) {
       const swept_segment *owner = long_segment_of(s, item);
       s->job.method->do_pieces(owner, &st, item - owner->first_item, item - owner->first_item + 1);
       continue;
     }
     i64 first = s->starts[share], last = s->starts[share + 1] - s->ends_long[share];
-    if (first < last) walk_segments(&s->job, &st, first, last, item % s->strips * s->job.columns);
+    const i64 span = s->bundle * s->job.columns, left = item % s->bundles * span;
+    for (i64 column = left; first < last && column < lesser(left + span, s->job.task->width); column += s->job.columns)
+      walk_segments(&s->job, &st, first, last, column);
   }
   close_stage(&st);
 }
@@ -220,7 +239,7 @@ sb_status run_segments(sb_context *ctx, const segment_task *task, const segment_
   plan_shares(ctx, &s);
   if (ctx->dry) return take_most_for_long_segments(ctx, &s);
   TRY(survey(&s));
-  i64 items = s.shares * s.strips;
+  i64 items = s.shares * s.bundles;
   if (s.long_count) TRY(plan_long_segments(ctx, &s, &items));
   if (task->scatter) TRY(clear_bins(ctx, task->scatter));
   if (!s.long_count) {
