@@ -100,16 +100,6 @@ static void accept(outlet *o, const char *entries, i64 count) {
   if (o->room) o->to += count * o->step;
 }
 
-/* Not inlined, so that only strided elements pay for these buffers. */
-__attribute__((noinline)) static i64 compact_strided(const outlet *o, compactor *compact, char *entries, const char *in,
-                                                     i64 step, const u64 *marks, i64 words) {
-  stage_memory memory;
-  stage st = open_stage(o->cpu->kernels, NEVER_STREAM, &memory);
-  block b = {(char *)in, (int)SB_BYTES(o->width), {1, 1, words * WORD_MARKS}, {0, 0, step}};
-  pack_block(&st, &b);
-  return compact(entries, b.data, marks, words);
-}
-
 /* NULL where going by the list of marks is faster. */
 static compactor *choose_compactor(const outlet *o, const marked_chunk *c, i64 step) {
   const i64 width = o->width;
@@ -120,19 +110,15 @@ static compactor *choose_compactor(const outlet *o, const marked_chunk *c, i64 s
   return pays ? o->cpu->kernels->classifiers->compact[lowest_bit(width)] : NULL;
 }
 
-/* For the chunk's own positions from `begin` up to `end`: all, or one tile. `in` is the element at `begin`. */
-static void put_part(outlet *o, const marked_chunk *c, i64 begin, i64 end, const char *in, i64 step) {
+/* For the chunk's own positions from `begin` up to `end`: all, or whole tiles. `in` is the element at `begin`. */
+static void put_in_place(outlet *o, const marked_chunk *c, i64 begin, i64 end, const char *in, i64 step) {
   const i64 width = o->width, most = tile_marks(o->cpu, width);
-  compactor *compact = choose_compactor(o, c, step);
+  compactor *compact = step == width ? choose_compactor(o, c, step) : NULL;
   i64 at = begin;
   while (compact && o->room && end - at >= WORD_MARKS) {
     i64 words = lesser(most, end - at) / WORD_MARKS;
     char *entries = space_for(o, words * WORD_MARKS);
-    const char *from = in + (at - begin) * step;
-    const u64 *marks = c->marks + at / WORD_MARKS;
-    accept(o, entries,
-           step == width ? compact(entries, from, marks, words)
-                         : compact_strided(o, compact, entries, from, step, marks, words));
+    accept(o, entries, compact(entries, in + (at - begin) * step, c->marks + at / WORD_MARKS, words));
     at += words * WORD_MARKS;
   }
   const i64 listed = c->marked <= most ? CHUNK_MARKS : most;
@@ -143,6 +129,24 @@ static void put_part(outlet *o, const marked_chunk *c, i64 begin, i64 end, const
     WITH_WIDTH(width, pick_entries, entries, in + (at - begin) * step, step, &t, ahead)
     accept(o, entries, t.count);
   }
+}
+
+/* Not inlined, so that only strided elements pay for these buffers. */
+__attribute__((noinline)) static void put_packed(outlet *o, const marked_chunk *c, i64 begin, i64 end, const char *in,
+                                                 i64 step) {
+  stage_memory memory;
+  stage st = open_stage(o->cpu->kernels, NEVER_STREAM, &memory);
+  const i64 most = greater(o->cpu->thresholds.tile / o->width, WORD_MARKS);
+  for (i64 at = begin; o->room && at < end; at += most) {
+    const i64 length = lesser(most, end - at);
+    block b = {(char *)in + (at - begin) * step, (int)SB_BYTES(o->width), {1, 1, length}, {0, 0, step}};
+    pack_block(&st, &b);
+    put_in_place(o, c, at, at + length, b.data, o->width);
+  }
+}
+
+static void put_part(outlet *o, const marked_chunk *c, i64 begin, i64 end, const char *in, i64 step) {
+  (step != o->width && choose_compactor(o, c, step) ? put_packed : put_in_place)(o, c, begin, end, in, step);
 }
 
 void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step) {
