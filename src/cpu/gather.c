@@ -116,6 +116,21 @@ static void move_wide_rows(const gather_job *job, row_run r) {
   }
 }
 
+static void stream_lines_of_rows(const gather_job *job, row_run r) {
+  const i64 own_bytes = job->call->own_bytes;
+  const uintptr_t first_mask = job->call->is_first ? 0 : CACHE_LINE - 1;
+  for (i64 i = 0; i < r.count; i++, r.out += r.out_stride) {
+    prefetch_row(&r, i + 2);
+    const i64 begin = (i64)(-(uintptr_t)r.out & first_mask);
+    const i64 end = lesser(r.bytes, own_bytes + (i64)(-((uintptr_t)r.out + (uintptr_t)own_bytes) % CACHE_LINE));
+    if (r.sources[i] == NO_ROW) {
+      memset(r.out + begin, 0, (size_t)(end - begin));
+    } else {
+      job->kernels->stream(r.out + begin, r.params + r.sources[i] + begin, end - begin);
+    }
+  }
+}
+
 static void move_rows(const gather_job *job, row_run r) {
   switch (r.bytes) {
     case 1: move_narrow_rows(r, 1); return;
@@ -126,6 +141,8 @@ static void move_rows(const gather_job *job, row_run r) {
   }
   if ((u64)r.bytes < CACHE_LINE / 2) {
     move_narrow_rows(r, r.bytes);
+  } else if (job->call->own_bytes) {
+    stream_lines_of_rows(job, r);
   } else {
     move_wide_rows(job, r);
   }
@@ -217,7 +234,7 @@ INLINE void plan_and_gather(const gather_call *call) {
   job.by_runs = has_strided_runs(task);
   if (job.by_runs) rows = lesser(GATHER_ROWS * TINY_LINE, power_that_fits(job.slice, task->width));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
-  job.streams = should_stream(task, call->stream_run);
+  job.streams = call->own_bytes || should_stream(task, call->stream_run);
   run_items(threads_to_gather(call), job.blocks.count * job.slices, gather_blocks, &job);
 }
 

@@ -18,6 +18,11 @@ typedef struct gather_call {
   const gather_task *task;
   i64 stream_run;
   _Atomic i64 *first_bad;
+
+  /* If not 0, the rows are overlapping strips of longer ones, so that whole cache lines can be streamed. Each is
+     written up to the first line boundary from this byte on, and from its first boundary unless it `is_first`. */
+  i64 own_bytes;
+  bool is_first;
 } gather_call;
 
 INLINE double points_of(const loop *l) {

@@ -6,8 +6,10 @@
 enum {
   LONG_COMPACT_ROW = 32,     /* elements; from here on, moving each row by itself is faster */
   TILE_RUN = 2 * CACHE_LINE, /* what a tile takes of each column */
+  ROWS_AHEAD = 32,
   ITEMS_PER_THREAD = 4,
-  BAND_TILES = 4, /* are taken down a strip, before the next strip */
+  HELD_SHARES = 2, /* for each thread, where a share begins by fetching a whole strip */
+  BAND_TILES = 4,  /* are taken down a strip, before the next strip */
 };
 
 typedef struct columns_job {
@@ -62,20 +64,32 @@ static i64 repeat_picks(const columns_job *job, picked_strip *s) {
   return greater(times, 1);
 }
 
-/* Meanwhile fetches this band's part of the columns that come next. */
-static void pick_into_output(const columns_job *job, picked_strip s, bool may_repeat, const char *table, i64 band) {
-  const i64 picks = s.count, times = may_repeat ? repeat_picks(job, &s) : 1, part = divide_up(job->reach, job->bands);
+/* Narrower elements take longer to pick than their output takes to fetch. */
+static void pick_run(stage *st, i64 width, char *out, const char *in, const picked_strip *s) {
+  const i64 bytes = s->count * width;
+  if (width < (i64)sizeof(u32) || s->out_step != width || bytes < st->stream_run || bytes > BLOCK_BYTES) {
+    return pick_column(width, out, s->out_step, in, s);
+  }
+  pick_column(width, st->next, width, in, s);
+  st->kernels->stream(out, st->next, bytes);
+}
+
+/* Meanwhile fetches this band's part of the columns that come next, unless `table` is NULL. */
+static void pick_into_output(const columns_job *job, stage *st, picked_strip s, bool may_repeat, const char *table,
+                             i64 band) {
+  const i64 picks = s.count, times = may_repeat ? repeat_picks(job, &s) : 1;
+  const i64 part = table ? divide_up(job->reach, job->bands) : 0;
   const i64 lead = job->bands > 1 ? job->strip : divide_up(PREFETCH_BYTES, job->reach + 1);
   for (i64 column = 0; column < s.columns; column += times) {
     const i64 taken = lesser(times, s.columns - column);
-    const char *next = table + (column + lead) * job->in_step + band * part;
+    const char *next = part ? table + (column + lead) * job->in_step + band * part : NULL;
     if (part && magnitude(job->in_step) <= part + CACHE_LINE) {
       prefetch_run(next + lesser((taken - 1) * job->in_step, 0), (taken - 1) * magnitude(job->in_step) + part);
     } else {
       for (i64 k = 0; part && k < taken; k++) prefetch_run(next + k * job->in_step, part);
     }
     s.count = taken * picks;
-    pick_column(job->call->task->width, s.out + column * job->out_step, s.out_step, s.in + column * job->in_step, &s);
+    pick_run(st, job->call->task->width, s.out + column * job->out_step, s.in + column * job->in_step, &s);
   }
 }
 
@@ -111,13 +125,28 @@ static void pick_from_rows(const columns_job *job, const picked_strip *s, const 
   }
 }
 
+/* Reversed rows are moved whole, and the tile then runs backwards too. */
+static void pick_reversed_rows(const picked_strip *s, block *tile, i64 coming) {
+  const i64 width = tile->strides[COLUMN], bytes = s->columns * width, count = s->count, *sources = s->sources;
+  const char *in = s->in + width - bytes;
+  char *out = tile->data;
+  for (i64 i = 0; i < count; i++, out += bytes) {
+    if (i + ROWS_AHEAD < count + coming) prefetch_run(in + sources[i + ROWS_AHEAD], bytes);
+    move_bytes(out, in + sources[i], bytes);
+  }
+  tile->data += bytes - width;
+  tile->strides[COLUMN] = -width;
+}
+
 static void pick_through_tiles(const columns_job *job, stage *st, picked_strip s, i64 first_column) {
   const int type = (int)SB_BYTES(job->call->task->width);
   for (i64 left = s.count; left > 0; left -= s.count, s.sources += s.count, s.out += s.count * s.out_step) {
     s.count = lesser(job->tile_picks, left);
     block tile = dense_block(next_buffer(st), type, 1, s.count, s.columns);
     block out = {s.out, type, {1, s.count, s.columns}, {0, s.out_step, job->out_step}};
-    if (magnitude(job->in_step) < CACHE_LINE) {
+    if (job->in_step == -tile.strides[COLUMN] && s.has_all_rows && s.columns >= TINY_LINE) {
+      pick_reversed_rows(&s, &tile, left - s.count);
+    } else if (magnitude(job->in_step) < CACHE_LINE) {
       pick_from_rows(job, &s, &tile, lesser(s.count, left - s.count));
     } else {
       pick_from_columns(job, &s, &tile, first_column);
@@ -137,6 +166,8 @@ static void merge_runs(block *b) {
     b->shape[a] = 1;
   }
 }
+
+static bool holds_strips(const columns_job *job) { return job->bands > 1 && job->reach; }
 
 static void gather_strips(void *argument, i64 begin, i64 end) {
   const columns_job *job = argument;
@@ -164,12 +195,16 @@ static void gather_strips(void *argument, i64 begin, i64 end) {
                        s.has_all_rows};
     const char *table = s.in + offset_at(&job->picks, &at, task->loop.strides[GATHER_PARAMS]) +
                         lesser((task->rows - 1) * task->row_stride, 0);
+    if (holds_strips(job) && item == begin) {
+      for (i64 k = 0; k < s.columns; k++) prefetch_run(table + k * job->in_step, job->reach);
+    }
+    if (holds_strips(job) && item - band + job->bands >= end) table = NULL; /* the next strip is another thread's */
     for (i64 run = 0, runs = out.shape[BATCH] * out.shape[ROW]; run < runs; run++, s.sources += s.count) {
       s.out = out.data + run / out.shape[ROW] * out.strides[BATCH] + run % out.shape[ROW] * out.strides[ROW];
       if (job->tile_picks) {
         pick_through_tiles(job, &st, s, column);
       } else {
-        pick_into_output(job, s, runs == 1, table, band);
+        pick_into_output(job, &st, s, runs == 1, table, band);
       }
     }
   }
@@ -244,6 +279,11 @@ bool gather_by_columns(const gather_call *call) {
     plan_tiles(&job, axis, first, limits);
   }
   job.strips = divide_up(job.columns, job.strip);
-  run_items(job.threads, job.picks.count * job.strips, gather_strips, &job);
+  const i64 items = job.picks.count * job.strips;
+  if (job.threads > 1 && holds_strips(&job)) {
+    run_in_shares(job.threads, items, divide_up(items, (i64)job.threads * HELD_SHARES), gather_strips, &job);
+  } else {
+    run_items(job.threads, items, gather_strips, &job);
+  }
   return true;
 }

@@ -10,6 +10,7 @@ enum {
   ROWS_PER_PICK = 4,  /* at most, or copying all would not pay */
   NARROWEST_OWN = 2 * CACHE_LINE,
   NARROWEST_SHARED = 16,
+  NARROWEST_OVERLAPPED = 4 * CACHE_LINE,
   SAMPLED_INDICES = 32,
 };
 
@@ -20,6 +21,7 @@ typedef struct panel_job {
   u64 table_axes;
   i64 tables, height, picks; /* and, for each step along a strip, a panel's entries and the indices into them */
   i64 strip, strips;
+  i64 overlap; /* the columns that a panel has of the next strip too */
   char *panels;
   i64 panel_bytes;
   tickets items;
@@ -38,7 +40,7 @@ static void narrow_axis(gather_task *part, int a, i64 start, i64 length) {
 static void find_part(const panel_job *job, i64 item, gather_task *part) {
   const loop *whole = &job->call->task->loop;
   const i64 start = item % job->strips * job->strip;
-  narrow_axis(part, job->cut, start, lesser(job->strip, whole->shape[job->cut] - start));
+  narrow_axis(part, job->cut, start, lesser(job->strip + job->overlap, whole->shape[job->cut] - start));
   for (i64 a = whole->rank - 1, table = item / job->strips; a >= 0; a--) {
     if (!(job->table_axes >> a & 1)) continue;
     narrow_axis(part, (int)a, table % whole->shape[a], 1);
@@ -74,7 +76,10 @@ static void gather_part(const panel_job *job, sb_context *ctx, char *panel, i64 
   }
   (void)cpu_copy(ctx, &copy); /* it cannot fail */
   part.params = panel;
-  gather_directly(&(gather_call){ctx, &part, job->call->stream_run, job->call->first_bad});
+  const i64 strip = item % job->strips;
+  gather_call call = {ctx, &part, job->call->stream_run, job->call->first_bad, .is_first = strip == 0};
+  if (job->overlap) call.own_bytes = strip + 1 < job->strips ? job->strip * job->call->task->width : part.width;
+  gather_directly(&call);
 }
 
 static void gather_own_parts(void *argument, i64 seat, i64 next_seat) {
@@ -139,14 +144,17 @@ static bool are_indices_close(const gather_task *task, int axis) {
   return close > SAMPLED_INDICES * 3 / 4;
 }
 
-/* In whole cache lines, where those fit. */
-static void cut_strips(panel_job *job, i64 most_bytes) {
-  const i64 width = job->call->task->width, length = job->call->task->loop.shape[job->cut];
-  const i64 unit = most_bytes < CACHE_LINE ? 1 : CACHE_LINE / width;
-  const i64 even = divide_up(length, divide_up(length, most_bytes / width / unit * unit));
+/* In whole cache lines, where those fit. With an overlap, the last strip is wider than that. */
+static void cut_strips(panel_job *job, i64 most_bytes, const thresholds *limits) {
+  const i64 width = job->call->task->width, whole = job->call->task->loop.shape[job->cut];
+  const bool overlaps = job->call->stream_run != NEVER_STREAM && job->cut == job->columns &&
+                        whole * width > most_bytes && most_bytes >= NARROWEST_OVERLAPPED && most_bytes <= limits->chunk;
+  job->overlap = overlaps ? divide_up(CACHE_LINE, width) : 0;
+  const i64 unit = most_bytes < CACHE_LINE ? 1 : CACHE_LINE / width, length = whole - job->overlap;
+  const i64 even = divide_up(length, divide_up(length, (most_bytes / width - job->overlap) / unit * unit));
   job->strip = lesser(divide_up(even, unit) * unit, length);
   job->strips = divide_up(length, job->strip);
-  job->panel_bytes = divide_up(job->height * job->strip * width, CACHE_LINE) * CACHE_LINE;
+  job->panel_bytes = divide_up(job->height * (job->strip + job->overlap) * width, CACHE_LINE) * CACHE_LINE;
 }
 
 bool gather_through_panels(sb_context *ctx, const gather_call *call) {
@@ -166,9 +174,9 @@ bool gather_through_panels(sb_context *ctx, const gather_call *call) {
   if (is_shared) {
     if (room / job.height < greater(NARROWEST_SHARED, task->width)) return false;
     if (!ctx->dry && job.cut == job.columns && are_indices_close(task, job.cut - 1)) return false;
-    cut_strips(&job, lesser(room / job.height, limits->strip));
+    cut_strips(&job, lesser(room / job.height, limits->strip), limits);
   } else {
-    cut_strips(&job, own_bytes);
+    cut_strips(&job, own_bytes, limits);
   }
   const i64 items = job.tables * job.strips, seats = is_shared ? 1 : lesser(threads, items);
   const int held = ctx->scratch_count;

@@ -164,13 +164,16 @@ static void reductions_of_odd_layouts(const target *t) {
   sb_close(ctx);
 }
 
+/* Where the output is not transposed, a thread takes several columns in turn. */
 static void long_segments_of_transposed_rows(const target *t) {
-  enum { ROWS = 300, WIDTH = 5, SEGMENTS = 12 };
+  enum { ROWS = 300, SEGMENTS = 12 };
   sb_context *ctx = open_eager_target(t);
-  for (int scans = 0; scans < 2; scans++) {
+  for (int k = 0; k < 3; k++) {
+    const bool scans = k == 1, is_out_transposed = k < 2;
+    const int64_t width = is_out_transposed ? 5 : 37;
     call c = {scans ? SEGMENT_SCAN : SEGMENT_REDUCE, SB_SUM};
-    put_matrix(&c, OUT, SB_F32, scans ? ROWS : SEGMENTS, WIDTH, true);
-    draw_around(put_matrix(&c, IN, SB_F32, ROWS, WIDTH, true), 0, 100);
+    put_matrix(&c, OUT, SB_F32, scans ? ROWS : SEGMENTS, width, is_out_transposed);
+    draw_around(put_matrix(&c, IN, SB_F32, ROWS, width, true), 0, 100);
     const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(SEGMENTS + 1));
     for (int64_t s = 0; s <= SEGMENTS; s++) set_number(offsets, s, 2 * s * s + 1);
     CHECK_CALL(ctx, &c);
@@ -199,11 +202,13 @@ static void gathered_rows_whose_elements_lie_apart(const target *t) {
     int64_t in[3], out[3];                     /* the strides */
   } cases[] = {
       {2, 7, 300, 9, 3, {2100, 1, 7}, {2700, 300, 1}},      /* a panel for each thread */
-      {2, 5, 200, 6, 3, {1, 2, 10}, {1200, 200, 1}},        /* with the batches in it */
+      {2, 7, 901, 9, 3, {6307, 1, 7}, {8109, 901, 1}},      /* whose strips overlap */
+      {2, 5, 200, 6, 3, {1, 2, 10}, {1200, 200, 1}},        /* or have the batches in them */
       {2, 150, 70, 70, 67, {10500, 1, 150}, {4900, 70, 1}}, /* a shared panel */
       {2, 150, 70, 70, 2, {10500, 1, 150}, {4900, 70, 1}},  /* close indices, and so tiles */
       {2, 40, 5, 300, 7, {400, 10, 2}, {1500, 5, 1}},       /* tiles of compact rows */
-      {2, 40, 9, 30, 7, {360, 9, 1}, {270, 1, 30}},         /* that leave transposed */
+      {2, 40, 13, 70, 7, {520, 13, -1}, {910, 13, 1}},      /* that are reversed */
+      {2, 40, 9, 30, 7, {360, 9, 1}, {270, 1, 30}},         /* or leave transposed */
       {2, 5, 200, 6, 3, {1000, 1, 5}, {1200, 1, 6}},        /* short columns on both sides */
       {2, 90, 11, 150, 7, {990, 1, 90}, {1650, 1, 150}},    /* and long ones */
       {70, 20, 2, 9, 7, {1, 70, 1400}, {18, 2, 1}},         /* panels of batches */
@@ -246,7 +251,7 @@ static void strided_elements_selected(const target *t) {
 static void histograms_of_columns(const target *t) {
   static const struct {
     int64_t shape[3], strides[3], bins;
-  } cases[] = {{{1, 600, 5}, {0, 5, 1}, 40},    /* padded rows of counters */
+  } cases[] = {{{1, 600, 19}, {0, 19, 1}, 40},  /* padded rows of counters, under several locks */
                {{9, 2, 20}, {1, 9, 18}, 2},     /* tiny histograms, whose order in the output is another */
                {{1, 70, 37}, {0, 37, 1}, 420}}; /* too many bins for tables, so neighbours take turns */
   sb_context *ctx = open_eager_target(t);
