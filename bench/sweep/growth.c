@@ -54,7 +54,7 @@ static bool print_growth(const rig *on, const operation *o) {
   must(sb_set_allocator(on->ctx, &(sb_allocator){push_block, pop_block, &kept}));
   bool ran = print_row(on, o, "  in an arena", &scratch_bytes);
   must(sb_set_allocator(on->ctx, NULL));
-  must(sb_free(on->ctx, memory));
+  sb_free(on->ctx, memory);
   return ran;
 }
 
