@@ -9,23 +9,43 @@ static bool closer_across(const lines *l, const i64 *strides, int axis) {
   return strides[axis] != 0 && (l->length == 1 || magnitude(strides[axis]) < magnitude(strides[ALONG]));
 }
 
+/* Below this many elements for each index of `outer`, those are laid side by side. */
+static i64 tiny_batch(const sweep *s, i64 out_length, bool is_carried) {
+  const lines *l = s->lines;
+  const i64 size = dtype_size(l->in.type);
+  if (is_carried) return TINY_CARRIED_LINE;
+  if (l->inner > 1 && 2 * l->inner * size >= CACHE_LINE) return 0;
+  const bool stays_narrow = is_narrow(&s->arithmetic) || s->widening.combiner;
+  const bool are_adjacent = greater(magnitude(l->in.inner), magnitude(l->out.inner)) == size;
+  if (stays_narrow && s->kernels->turn_strip && l->outer >= TRANSPOSE_SIDE) {
+    if (l->inner == 1) return TINY_THIN_BATCH / 2;
+    if (are_adjacent && is_thin(l->inner, s->kernels->vector_bytes)) return TINY_THIN_BATCH;
+  }
+  if ((stays_narrow && are_adjacent) || (out_length == 1 && size <= 4 && l->inner <= 2)) return TINY_REDUCED_LINE;
+  return l->inner == 1 && size <= 2 && dtype_size(l->out.type) <= 2 ? TINY_NARROW_LINE : TINY_LINE;
+}
+
+/* Whether a reduction's kernel takes many short lines at once; see kernels/reduce.h. */
+static bool merges_lines(const sweep *s, int op, i64 out_length) {
+  const lines *l = s->lines;
+  if (out_length > 1 || op <= 0 || l->inner > 1 || is_narrow(&s->arithmetic)) return false;
+  if (is_power_of_two(l->length) && l->in.outer == l->length * l->in.axis) return true;
+  return op == OP_SUM && l->in.axis == dtype_size(l->in.type) &&
+         l->length * dtype_size(s->arithmetic.type) <= (i64)4 * WIDEST_VECTOR &&
+         sums_short_lines(s->kernels, l->length, s->arithmetic.type);
+}
+
+static bool has_tiny_batches(const sweep *s, int op, i64 out_length, bool is_carried) {
+  const lines *l = s->lines;
+  return l->outer >= TINY_RUN && l->length * l->inner < tiny_batch(s, out_length, is_carried) &&
+         !merges_lines(s, op, out_length);
+}
+
 /* The axis whose lines lie side by side in a tile, a lane each. With none, vectors go along the lines. */
 static int choose_column_axis(const sweep *s, int op, i64 out_length, bool is_carried) {
   const lines *l = s->lines;
   if (l->outer * l->inner == 1) return NO_AXIS;
-  bool reduces_narrow = out_length == 1 && dtype_size(l->in.type) <= 4 && l->inner <= 2;
-  i64 tiny = is_carried ? TINY_CARRIED_LINE : reduces_narrow ? TINY_REDUCED_LINE : TINY_LINE;
-  if (l->inner == 1 && dtype_size(l->in.type) <= 2 && dtype_size(l->out.type) <= 2)
-    tiny = greater(tiny, TINY_NARROW_LINE);
-  bool are_adjacent = greater(magnitude(l->in.inner), magnitude(l->out.inner)) == dtype_size(l->in.type);
-  if (are_adjacent && (is_narrow(&s->arithmetic) || s->widening.combiner)) tiny = TINY_REDUCED_LINE;
-  if (l->length * l->inner < tiny && l->outer >= TINY_RUN) {
-    bool merges_whole = out_length == 1 && op > 0 && l->inner == 1 && is_power_of_two(l->length) &&
-                        l->in.outer == l->length * l->in.axis; /* see reduce.h */
-    merges_whole |= out_length == 1 && op == OP_SUM && l->inner == 1 && l->in.axis == dtype_size(l->in.type) &&
-                    sums_short_lines(s->kernels, l->length, s->arithmetic.type);
-    if (!merges_whole || is_narrow(&s->arithmetic)) return OUTER;
-  }
+  if (has_tiny_batches(s, op, out_length, is_carried)) return OUTER;
   for (int axis = INNER; axis >= OUTER; axis--) {
     if (closer_across(l, s->in_strides, axis) || closer_across(l, s->out_strides, axis)) return axis;
   }
@@ -42,12 +62,10 @@ i64 even_strip(i64 across, i64 most, i64 size) {
   return lesser(most, divide_up(even, line) * line);
 }
 
-static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is_carried) {
-  i64 length = s->lines->length, inner = s->lines->inner, most = strip;
+static i64 choose_columns(const sweep *s, int axis, i64 strip, bool is_carried) {
+  i64 length = s->lines->length, most = strip;
   if (has_crossed_totals(s)) {
     most = lesser(strip, CROSSED_TOTALS);
-  } else if (axis == OUTER && !is_carried && length * inner < TINY_REDUCED_LINE && (length >= GROUP || inner > 1)) {
-    most = lesser(strip, greater(tile >> log_up(length) >> log_up(inner), 1)); /* so that a tile is one run */
   } else if (length < GROUP) {
     if (!is_carried) most = GROUP * strip / (length + 1) & -lesser(strip, CACHE_LINE / 4);
   } else if (closer_along(s->out_strides, axis)) {
@@ -56,6 +74,24 @@ static i64 choose_columns(const sweep *s, int axis, i64 strip, i64 tile, bool is
     most = lesser(strip, s->out_strides[ALONG] ? TRANSPOSED_STRIP : TRANSPOSE_SIDE);
   }
   return even_strip(s->pieces.cuts[axis].length, most, dtype_size(s->arithmetic.type));
+}
+
+/* A tile takes all of each batch, so that it is one run, and as many batches as fill whole vectors. Says whether that
+   fits. */
+static bool take_whole_batches(sweep *s, i64 out_length, i64 strip, i64 tile) {
+  const lines *l = s->lines;
+  const i64 batch = greater(l->length, out_length) * l->inner, lanes = CACHE_LINE / lesser(dtype_size(l->in.type), 4);
+  if (batch > TINY_THIN_BATCH || (l->length < GROUP && l->inner == 1) || has_crossed_totals(s)) return false;
+  if (batch >= TINY_REDUCED_LINE && magnitude(l->in.outer) < magnitude(l->in.axis)) return false;
+  const bool may_double =
+      is_narrow(&s->arithmetic) || (s->widening.combiner && l->out.type == l->in.type && l->length > 1);
+  const i64 fitting = tile / batch,
+            most = fitting >= lanes ? fitting & -lanes : lesser(lanes, (tile << may_double) / batch);
+  if (most < 2) return false;
+  s->columns = s->pieces.cuts[OUTER].step = lesser(lesser(most, strip), l->outer);
+  s->pieces.cuts[INNER].step = l->inner;
+  s->tile_rows = greater((i64)1 << log_up(l->length), GROUP);
+  return true;
 }
 
 static void choose_bundles(const thresholds *limits, i64 out_length, int carry_count, int column, sweep *s) {
@@ -77,14 +113,16 @@ static void choose_bundles(const thresholds *limits, i64 out_length, int carry_c
   i64 tile = limits->tile >> (size_bits - stays_half);
   s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic),
                                    (i64)((u64)divide_up(l->length, GROUP) << carry_count));
-  s->columns = 1;
-  if (column != NO_AXIS)
-    s->columns = t->cuts[column].step = choose_columns(s, column, s->widest_period >> size_bits, tile, carry_count);
-  bool reads_down = s->columns > TRANSPOSE_SIDE && out_length > 1 && closer_along(s->in_strides, column);
-  s->tile_rows =
-      greater(power_that_fits(reads_down ? 2 * tile >> narrowing_of(&s->arithmetic) : tile, s->columns), GROUP);
-  if (l->length <= s->tile_rows && !carry_count)
-    t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);
+  const i64 strip = s->widest_period >> size_bits;
+  if (column != OUTER || carry_count || !take_whole_batches(s, out_length, strip, tile)) {
+    s->columns = 1;
+    if (column != NO_AXIS) s->columns = t->cuts[column].step = choose_columns(s, column, strip, carry_count);
+    bool reads_down = s->columns > TRANSPOSE_SIDE && out_length > 1 && closer_along(s->in_strides, column);
+    s->tile_rows =
+        greater(power_that_fits(reads_down ? 2 * tile >> narrowing_of(&s->arithmetic) : tile, s->columns), GROUP);
+    if (l->length <= s->tile_rows && !carry_count)
+      t->cuts[batch].step = power_that_fits(tile, greater(l->length, out_length) * s->columns);
+  }
   count_blocks(t);
   s->bundles = t->count;
 }

@@ -67,7 +67,8 @@ enum {
      have no results to lay back. */
   TINY_REDUCED_LINE = 32,
 
-  /* The same for thin rows of such integers, end to end, which take several passes. */
+  /* The same for thin rows of such numbers, end to end, which take several passes. Where whole vectors transpose them,
+     half of it holds for single lines too. */
   TINY_THIN_BATCH = 256,
 
   /* The same for lines with carries of their own, which otherwise take a tile each. */

@@ -24,8 +24,8 @@ static void lines_of_narrow_numbers(const target *t) {
     double middle, reach;
   } types[] = {{SB_U8, 128, 127},  {SB_I8, 0, 127},  {SB_U16, 32768, 32767},
                {SB_I16, 0, 32767}, {SB_F16, 0, 100}, {SB_BF16, 0, 100}};
-  static const int64_t shapes[][3] = {{1, 2501, 1}, {9, 37, 1},  {40, 11, 1},  {70, 4, 3}, {1, 900, 3},
-                                      {2, 131, 2},  {1, 70, 21}, {1, 19, 135}, {20, 59, 1}};
+  static const int64_t shapes[][3] = {{1, 2501, 1}, {9, 37, 1},  {40, 11, 1},  {70, 4, 3},  {1, 900, 3},
+                                      {2, 131, 2},  {1, 70, 21}, {1, 19, 135}, {20, 59, 1}, {67, 21, 3}};
   static const sb_op ops[] = {SB_SUM, SB_MIN, SB_MAX};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(types) * COUNT_OF(ops); k++) {
@@ -104,15 +104,16 @@ static void copies_across_the_inputs_runs(const target *t) {
                {{17, 4, 3, 2}, {1, 17, 136, 408}}, {{1, 9, 40, 7}, {0, 7, 63, 1}},
                {{1, 3, 3, 1290}, {0, 1, 3, 9}},    {{1, 90, 3, 4}, {0, 1, 90, 270}}};
   static const sb_dtype types[] = {SB_U8, SB_I16, SB_F32, SB_I64, SB_C128};
-  sb_context *ctx = open_eager_target(t);
-  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {
-    const int64_t *s = cases[k / COUNT_OF(types)].shape, *strides = cases[k / COUNT_OF(types)].strides;
-    const sb_dtype type = types[k % COUNT_OF(types)];
+  sb_context *ctx = open_eager_target(t), *plain = open_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types) * 2; k++) {
+    const int64_t *s = cases[k / 2 / COUNT_OF(types)].shape, *strides = cases[k / 2 / COUNT_OF(types)].strides;
+    const sb_dtype type = types[k / 2 % COUNT_OF(types)];
     call c = {COPY};
     put_dense(&c, OUT, type, SHAPE(s[0], s[1], s[2], s[3]));
     put_strided(&c, IN, type, SHAPE(s[0], s[1], s[2], s[3]), strides);
-    CHECK_CALL(ctx, &c);
+    CHECK_CALL(k % 2 ? plain : ctx, &c);
   }
+  sb_close(plain);
   sb_close(ctx);
 }
 

@@ -40,6 +40,25 @@ static vec NAME(reduce_down)(const char *in, i64 pitch, i64 rows, int bytes, i64
   return total;
 }
 
+/* These give the tree of as many of the `rows` as their names allow, with no stack. */
+INLINE vec NAME(reduce_2)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead) {
+  vec x[2];
+  NAME(load_group)(false, 1, x, in, 0, bytes, ahead);
+  if (rows < 2) return x[0];
+  NAME(load_group)(false, 1, x + 1, in + pitch, 0, bytes, ahead);
+  return NAME(combine)(x[0], x[1]);
+}
+
+INLINE vec NAME(reduce_4)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead) {
+  const vec left = NAME(reduce_2)(in, pitch, rows, bytes, ahead);
+  return rows > 2 ? NAME(combine)(left, NAME(reduce_2)(in + 2 * pitch, pitch, rows - 2, bytes, ahead)) : left;
+}
+
+INLINE vec NAME(reduce_8)(const char *in, i64 pitch, i64 rows, int bytes, i64 ahead) {
+  const vec left = NAME(reduce_4)(in, pitch, rows, bytes, ahead);
+  return rows > 4 ? NAME(combine)(left, NAME(reduce_4)(in + 4 * pitch, pitch, rows - 4, bytes, ahead)) : left;
+}
+
 /* A scanned vector has its total in its last row, and from there on the lanes need not meet. */
 INLINE vec NAME(reduce_narrow)(const packing *p, const char *in, i64 rows, i64 ahead, vec *subtrees) {
   i64 vectors = rows >> p->levels;
@@ -144,7 +163,7 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
     return;
   }
 #endif
-  if (t.shape[COLUMN] > 1 && can_pack(&t, SIZE, IN_TILE(SIZE))) {
+  if (t.shape[COLUMN] > 1 && rows >= GROUP && can_pack(&t, SIZE, IN_TILE(SIZE))) {
     packing packed = packing_for(row_bytes);
     for (; batch < t.shape[BATCH]; batch++) {
       store(out + batch * row_bytes,
@@ -158,7 +177,10 @@ static void NAME(reduce)(char *out, const block *tile, i64 ahead) {
       continue;
     }
     for (i64 at = 0; at < row_bytes; at += VECTOR_BYTES) {
-      vec total = NAME(reduce_down)(in + IN_TILE(at), t.strides[ROW], rows, part_at(at, row_bytes), ahead, subtrees);
+      const char *top = in + IN_TILE(at);
+      const int bytes = part_at(at, row_bytes);
+      const vec total = rows < GROUP ? NAME(reduce_8)(top, t.strides[ROW], rows, bytes, ahead)
+                                     : NAME(reduce_down)(top, t.strides[ROW], rows, bytes, ahead, subtrees);
       store(out + batch * row_bytes + at, total);
     }
   }

@@ -8,7 +8,7 @@
 #include "cpu/transpose.h"
 
 enum {
-  MOST_WINDOWS = 6,
+  MOST_WINDOWS = 4,
   MOVES_PER_PERMUTATION = 3,    /* of elements or short runs one by one, which take as long */
   ELEMENTS_PER_PERMUTATION = 5, /* the same in a plane that is large enough for squares */
   LEAST_REPEATS = 8,            /* that repay working out a pattern */
@@ -114,7 +114,7 @@ INLINE void repeat_for_windows(const shuffle_pattern *p, bool has_bytes, int win
     case 1: repeat_pattern(p, has_bytes, 1, axes, out, in); break;
     case 2: repeat_pattern(p, has_bytes, 2, axes, out, in); break;
     case 3: repeat_pattern(p, has_bytes, 3, axes, out, in); break;
-    default: repeat_pattern(p, has_bytes, windows, axes, out, in); break;
+    default: repeat_pattern(p, has_bytes, MOST_WINDOWS, axes, out, in); break;
   }
 }
 
