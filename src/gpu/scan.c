@@ -44,8 +44,7 @@ sb_status gpu_scan(sb_context *ctx, const scan_task *task) {
     a->counters = state.counters;
     a->slots = state.slots;
     a->epoch = state.epoch;
-    /* Blocks that all fit on the device take tiles until each has drawn a ticket too high. Any number would be right.
-     */
+    /* Blocks that all fit on the device take tiles until each has drawn a ticket too high. Any number is right. */
     blocks = lesser(plan.tiles, (int64_t)properties_of(ctx)->processors * plan.blocks_each);
   }
   sb_status status = copies ? copy_input(ctx, &task->lines) : SB_OK;

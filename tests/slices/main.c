@@ -131,6 +131,7 @@ static void carries_in_each_layout(const target *t) {
       {own_op(COLORS), SB_BYTES(3), SHAPE(70, 5), 1, SB_INCLUDE_INITIAL | SB_REVERSE},
       {own_op(TRIPLES), SB_BYTES(12), SHAPE(2, n / 4, 3), 1, SB_EXCLUSIVE},
       {SB_SUM, SB_BF16, SHAPE(n / 16, 72), 0, 0},
+      {SB_SUM, SB_F32, SHAPE(n / 128, 131), 0, SB_EXCLUSIVE}, /* a GPU's strips are spread, and overlap */
       {SB_LOGSUMEXP, SB_F32, SHAPE(5, 6, 20), 1, SB_EXCLUSIVE},
       {SB_MIN, SB_I8, SHAPE(n), 0, SB_INCLUDE_INITIAL},
   };

@@ -136,6 +136,7 @@ static void columns_of_one_or_two_tiles(const target *t) {
   sb_close(ctx);
 }
 
+/* In place, and between arrays that are differently far from an aligned address. */
 static void exact_scans_of_small_slabs(const target *t) {
   static const struct {
     sb_dtype type;
@@ -146,8 +147,30 @@ static void exact_scans_of_small_slabs(const target *t) {
   for (int k = 0; k < 2 * COUNT_OF(cases); k++) {
     const extents shape = SHAPE(1001, cases[k / 2].length, cases[k / 2].width);
     call c = {SCAN, cases[k / 2].op, (uint32_t)k % 4, 1};
-    put_dense(&c, OUT, cases[k / 2].type, shape);
-    draw_numbers(put_dense(&c, IN, cases[k / 2].type, shape));
+    array out = dense_array(cases[k / 2].type, shape);
+    give_buffer(&out, GUARD_BYTES + (size_t)k * (size_t)bytes_of(out.type), GUARD_BYTES);
+    put_array(&c, OUT, out);
+    draw_numbers(k % 3 == 2 ? put_array(&c, IN, share_array(&out)) : put_dense(&c, IN, out.type, shape));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Up to the most tiles whose blocks do not talk, and one more; with lengths that end at and within a tile. */
+static void selects_from_few_tiles(const target *t) {
+  const int64_t tile = t->kind & ON_EMULATED ? 2048 : 8192;
+  const int64_t lengths[] = {0, tile, 3 * tile + 1, 8 * tile, 8 * tile + 1};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(lengths); k++) {
+    const int64_t capacity = lengths[k] > 8 * tile ? lengths[k] : 8 * tile;
+    dice d = {(uint64_t)k};
+    call c = {SELECT};
+    put_dense(&c, OUT, SB_I16, SHAPE(2 * tile));
+    put_dense(&c, COUNT, SB_I64, SCALAR);
+    put_dense(&c, IN, SB_I16, SHAPE(capacity));
+    array *mask = put_dense(&c, MASK, SB_U8, SHAPE(capacity));
+    for (int64_t i = 0; i < capacity; i++) *element_at(mask, i) = one_in(&d, 3) ? (uint8_t)(1 << i % 8) : 0;
+    set_length(mask, lengths[k]);
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -239,5 +262,6 @@ const test odd_shape_tests[] = {
     TEST(scans_from_columns_into_odd_rows, ON_GPU),
     TEST(long_columns_at_odd_addresses, ON_GPU),
     TEST(exact_scans_of_small_slabs, ON_GPU),
+    TEST(selects_from_few_tiles, ON_GPU),
     {0},
 };

@@ -163,6 +163,18 @@ static void packed_lines_borrow_their_outputs(const target *t) {
   check_dense_tasks(t, layouts, COUNT_OF(layouts), 1);
 }
 
+/* Zeros of both signs, and the junk's NaNs, wait in the output if that is aligned as its packed copy is. */
+static void counted_ties_borrow_an_aligned_output(const target *t) {
+  sb_context *ctx = open_target(t);
+  for (int skew = 0; skew < 2; skew++) {
+    call c = call_of(&(sort_layout){SORT, SB_F16, 0, SHAPE(20001), 0, APART, -1, -1});
+    for (int i = 0; i < 100; i++) set_number(&c.arrays[IN], i, i % 3 ? 0.0 : -0.0);
+    c.arrays[OUT].offset += skew * bytes_of(SB_F16);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 /* The emulator's largest block holds 4096 keys of 4 bytes. */
 static void a_block_stretches_for_wide_keys(const target *t) {
   sb_context *ctx = open_target(t);
@@ -280,6 +292,7 @@ const test sort_footprint_tests[] = {
     TEST(top_k_takes_two_copies_of_keys_and_one_of_positions, ON_CPU | ON_EMULATOR),
     TEST(few_kept_keys_need_no_packing, ON_EMULATOR | ON_HARDWARE),
     TEST(packed_lines_borrow_their_outputs, ON_EMULATOR | ON_HARDWARE),
+    TEST(counted_ties_borrow_an_aligned_output, ON_EMULATOR),
     TEST(a_block_stretches_for_wide_keys, ON_EMULATOR),
     TEST(top_k_narrows_a_crowd_in_place, ON_CPU),
     {0},
