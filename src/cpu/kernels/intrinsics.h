@@ -13,7 +13,7 @@
    load_f16, store_f16     a vector of f32 from and to f16, with any NaN (with HAS_F16)
    CANONICAL               canonical_floats or canonical_doubles, in one instruction
 
-   With HAS_HALVES:
+   With HAS_BYTE_MASKS:
    load_halves             a vector of f32 from `bytes` of f16 or bf16
    store_high_halves       the upper 16 bits of each word
    load_masked, store_masked  touch only the bytes whose bits are set
@@ -42,7 +42,7 @@ INLINE void store_bytes(char *to, vec x, i64 bytes) {
 #include <immintrin.h>
 #define HAS_STREAMING
 #define HAS_F16
-#define HAS_HALVES
+#define HAS_BYTE_MASKS
 #define HAS_PERMUTE
 #define BLEND(a, b, bits) ((vec)_mm512_mask_blend_ps(bits, (__m512)(a), (__m512)(b)))
 #define RANGE(kind, type, a, b, control)                                                                           \

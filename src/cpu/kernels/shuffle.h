@@ -11,6 +11,7 @@ enum {
   MOST_WINDOWS = 4,
   MOVES_PER_PERMUTATION = 3,    /* of elements or short runs one by one, which take as long */
   ELEMENTS_PER_PERMUTATION = 5, /* the same in a plane that is large enough for squares */
+  SHUFFLE_LEAD = 32,            /* how many repeats ahead it prefetches */
   LEAST_REPEATS = 8,            /* that repay working out a pattern */
 };
 
@@ -33,9 +34,15 @@ typedef struct shuffle_pattern {
   i64 starts[MOST_WINDOWS];
   u32 taken[2][MOST_WINDOWS];
   u64 read, written;
+  i64 ahead; /* to prefetch */
 } shuffle_pattern;
 
 INLINE bool is_far(const shuffled_axis *a) { return magnitude(a->from) >= VECTOR_BYTES; }
+
+/* The first axis that the box does not cover. */
+INLINE int first_cut(const shuffled_axis *axes) {
+  return axes[0].step < axes[0].length ? 0 : axes[1].step < axes[1].length ? 1 : 2;
+}
 
 /* Where the even or the odd bytes of the output come from. Returns a mask of those that belong to the box. */
 INLINE short_vec trace_bytes(shuffle_pattern *p, int odd, const shuffled_box *b) {
@@ -76,6 +83,8 @@ INLINE void find_pattern(shuffle_pattern *p, const shuffled_box *b) {
   }
   short_vec written = trace_bytes(p, 0, b);
   if (b->size == 1) written = (written & 0xff) | (trace_bytes(p, 1, b) & 0xff00);
+  const shuffled_axis *cut = b->axes + first_cut(b->axes);
+  p->ahead = SHUFFLE_LEAD * cut->step * cut->from;
   p->written = byte_bits((vec)written);
   p->read = ~0ull >> greater(VECTOR_BYTES - b->span, 0);
 }
@@ -83,6 +92,7 @@ INLINE void find_pattern(shuffle_pattern *p, const shuffled_box *b) {
 INLINE void apply_pattern(const shuffle_pattern *p, bool has_bytes, int windows, char *out, const char *in) {
   vec even = {0}, odd = {0};
   _Pragma("GCC unroll 4") for (int w = 0; w < windows; w++) {
+    prefetch(in + p->starts[w] + p->ahead);
     const vec x = load_masked(in + p->starts[w], p->read);
     even = permute_shorts(even, p->taken[0][w], x, (vec)p->sources[0]);
     if (has_bytes) odd = permute_shorts(odd, p->taken[1][w], x, (vec)p->sources[1]);
@@ -91,10 +101,10 @@ INLINE void apply_pattern(const shuffle_pattern *p, bool has_bytes, int windows,
   store_masked(out, even, p->written);
 }
 
-/* On the first axis that the box does not cover, its last place overlaps the one before. */
+/* On the first axis that the box cuts, its last place overlaps the one before. */
 INLINE void repeat_pattern(const shuffle_pattern *restrict p, bool has_bytes, int windows, const shuffled_axis *axes,
                            char *out, const char *in) {
-  const int first = axes[0].step < axes[0].length ? 0 : axes[1].step < axes[1].length ? 1 : 2;
+  const int first = first_cut(axes);
   const shuffled_axis cut = axes[first], middle = axes[first ? 0 : 1], outer = axes[first == 2 ? 1 : 2];
   const i64 last = cut.length - cut.step;
   for (i64 k = 0; k < outer.length; k += outer.step) {
@@ -151,7 +161,7 @@ MAY_READ_GAPS static bool shuffle(const block *to, const block *from) {
   const bool has_squares = run == 1 && to->shape[ROW] * to->shape[COLUMN] >= TRANSPOSE_SIDE;
   const i64 worth = has_squares ? ELEMENTS_PER_PERMUTATION : MOVES_PER_PERMUTATION * run;
   if (b.windows > MOST_WINDOWS || permutations * worth > b.elements) return false;
-  shuffle_pattern p;
+  shuffle_pattern p = {0};
   find_pattern(&p, &b);
   if (size == 1) repeat_for_windows(&p, true, (int)b.windows, b.axes, to->data, from->data);
   if (size > 1) repeat_for_windows(&p, false, (int)b.windows, b.axes, to->data, from->data);

@@ -12,7 +12,7 @@
 #ifdef HAS_STREAMING
 #include "cpu/kernels/stream.h"
 #endif
-#ifdef HAS_HALVES
+#ifdef HAS_BYTE_MASKS
 #include "cpu/kernels/shuffle.h"
 #include "cpu/kernels/transpose.h"
 #endif
@@ -58,7 +58,7 @@ _Static_assert(GROUP *VECTOR_BYTES <= SEGMENT_SLACK, "a segment is read in whole
 #define PART f64
 #include "cpu/kernels/each_operator.h"
 
-#ifdef HAS_HALVES
+#ifdef HAS_BYTE_MASKS
 #undef STORED
 #define TYPE TYPE_F32
 #define PART f32
@@ -98,7 +98,7 @@ const kernels KERNELS = {
             [TYPE_F16] = {NARROW_ORDER(f16)},
             [TYPE_BF16] = {NARROW_ORDER(bf16)},
         },
-#ifdef HAS_HALVES
+#ifdef HAS_BYTE_MASKS
     .half_sums = {&NAME_FOR(combiner, TYPE_F16, OP_SUM), &NAME_FOR(combiner, TYPE_BF16, OP_SUM)},
     .shuffle = shuffle,
     .turn_strip = turn_strip,
