@@ -36,6 +36,8 @@ static void draw_shape(dice *d, sweep_case *c) {
 static sb_dtype draw_type(dice *d, const operation *o) {
   static const sb_dtype types[] = {SB_U8,  SB_I16, SB_I32, SB_I64, SB_F16, SB_BF16,
                                    SB_F32, SB_F32, SB_F64, SB_C64, SB_C128};
+  static const sb_dtype words[] = {SB_I32, SB_I64, SB_F32, SB_F64};
+  if (o->types == WORDS) return words[roll(d, 4)];
   return types[roll(d, o->types == INTEGERS ? 4 : o->types == REALS ? 9 : 11)];
 }
 

@@ -27,11 +27,11 @@ static double steepness(const row *r) {
 }
 
 static sb_status time_row(const rig *on, row *r, int batches) {
-  TRY(time_case(on, r->c, batches, &r->result));
+  TRY(time_case(on, r->c, batches, batches == 1, &r->result));
   if (is_held_to_floor(r->c)) return SB_OK;
   sweep_case like = like_of(r->c);
   outcome plain;
-  TRY(time_case(on, &like, batches, &plain));
+  TRY(time_case(on, &like, batches, false, &plain));
   r->slowdown = plain.share / r->result.share;
   return SB_OK;
 }

@@ -30,7 +30,7 @@ static bool print_row(const rig *on, const operation *o, const char *label, doub
   for (int bits = FIRST_BITS; bits <= LAST_BITS; bits += STEP_BITS) {
     sweep_case c = {o, .type = SB_I32, {1, P2(bits), 1}, .parameter = o->is_held_to_floor ? 0 : PARAMETER, SB_SUM};
     outcome result;
-    if (time_case(on, &c, 3, &result) != SB_OK) {
+    if (time_case(on, &c, 3, false, &result) != SB_OK) {
       printf(" FAILED: %s\n", sb_last_error());
       return false;
     }

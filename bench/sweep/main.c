@@ -9,7 +9,7 @@
 static const char usage[] =
     "usage: sweep [growth] [cpu | gpu] [--only 'NAME[:NUMBER]|...'] [--cases N] [--seed N] [--rows N] [--tune "
     "CHANGES]\n"
-    "  growth   time vectors of 2^24 to 2^30 elements instead, which takes about 60 GB on each device\n"
+    "  growth   time vectors of 2^24 to 2^30 elements instead, which takes about 70 GB on each device\n"
     "  --only   these operations, or single cases of them\n"
     "  --cases  for each operation, 200 by default\n"
     "  --rows   how many of each operation's worst to print, 5 by default\n"

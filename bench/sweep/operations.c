@@ -1,71 +1,12 @@
 #include "operations.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "../mixes.h"
 #include "core/dtype.h"
+#include "core/integers.h"
+#include "probe.h"
+#include "sparse.h"
 
-#define SAY(...) snprintf(detail->text, sizeof detail->text, __VA_ARGS__)
-#define IN (&p->in.tensor)
-#define OUT (&p->out.tensor)
-#define SIDE (&p->side.tensor)
-
-enum { MOST_ADDENDS = 1000 };
-
-static int64_t least_of(int64_t a, int64_t b) { return a < b ? a : b; }
-
-/* Returns its bytes. */
-static int64_t lay_dense(shaped *s, void *data, sb_dtype type, int rank, const int64_t *shape) {
-  int64_t bytes = SIZE_OF(type);
-  for (int a = 0; a < rank; a++) bytes *= s->shape[a] = shape[a];
-  s->tensor = (sb_tensor){data, type, rank, s->shape};
-  return bytes;
-}
-
-/* Returns the bytes that it spans. */
-static int64_t lay_viewed(shaped *s, char *data, const sweep_case *c) {
-  int64_t span = 0;
-  lay_dense(s, data + lay_view(c, c->shape, s->strides, &span) * SIZE_OF(c->type), c->type, 3, c->shape);
-  s->tensor.strides = s->strides;
-  return span * SIZE_OF(c->type);
-}
-
-static void lay_out(probe *p, sb_dtype type, int rank, const int64_t *shape) {
-  p->floor_bytes += p->out_bytes = lay_dense(&p->out, p->pools.out, type, rank, shape);
-}
-
-static sb_status lay_out_alike(probe *p) {
-  lay_out(p, p->c->type, 3, p->c->shape);
-  if (!p->c->views_output) return SB_OK;
-  int64_t own_bytes = p->out_bytes;
-  p->out_bytes = lay_viewed(&p->out, p->pools.out, p->c);
-  if (has_fine_gaps(p->c))
-    p->gap_bytes += 2 * p->out_bytes - own_bytes; /* a line is read before part of it is written */
-  return SB_OK;
-}
-
-/* For cases whose `outer` is 1, and for a vector `inner` too. */
-static void drop_axes(shaped *s, int rank) {
-  s->tensor.rank = rank;
-  s->tensor.shape++;
-  if (s->tensor.strides) s->tensor.strides++;
-}
-
-static void merge_to_matrix(sweep_case *c) { c->shape[1] *= c->shape[0], c->shape[0] = 1; }
-
-static void merge_to_vector(sweep_case *c) {
-  c->shape[1] = count_of(c);
-  c->shape[0] = c->shape[2] = 1;
-}
-
-/* Fills `side` with a function of random u32 and a constant. */
-static sb_status derive_side(probe *p, sb_dtype type, int rank, const int64_t *shape, sb_function function, int64_t a) {
-  p->floor_bytes += lay_dense(&p->side, p->pools.side, type, rank, shape);
-  sb_map map = {function, function == SB_MAP_LESS ? SB_BOOL : SB_U32, .parameters.integers = {a}};
-  return sb_copy(p->ctx, SIDE,
-                 &(sb_tensor){p->c->skews_indices ? p->pools.zipf : p->pools.bits, SB_U32, rank, shape, NULL, &map});
-}
+enum { MOST_ADDENDS = 1000, MOST_EDGES = 1025 };
 
 static void draw_nothing(dice *d, sweep_case *c) { (void)d, (void)c; }
 static void say_nothing(const sweep_case *c, phrase *detail) { (void)c, (void)detail; }
@@ -114,7 +55,7 @@ static sb_status call_argmax(probe *p) { return sb_argmax(p->ctx, OUT, IN, (int[
 static void draw_add_n(dice *d, sweep_case *c) {
   int64_t count = count_of(c);
   c->shape[0] = roll_size(d, 2, roll(d, 2) ? 9 : MOST_ADDENDS);
-  c->shape[2] = least_of(c->shape[2], count / c->shape[0] / 8);
+  c->shape[2] = lesser(c->shape[2], count / c->shape[0] / 8);
   c->shape[1] = count / c->shape[0] / c->shape[2] + 1;
   c->views_output = false;
 }
@@ -147,11 +88,17 @@ static sb_status prepare_gather(probe *p) {
 }
 static sb_status call_gather(probe *p) { return sb_gather(p->ctx, OUT, IN, SIDE, 1, 1, SB_INDEX_ERROR, NULL); }
 
+static sb_status prepare_take(probe *p) {
+  lay_out_alike(p);
+  return derive_side(p, SB_I32, 3, p->c->shape, SB_MAP_MODULO, p->c->shape[1]);
+}
+static sb_status call_take(probe *p) { return sb_take_along_axis(p->ctx, OUT, IN, SIDE, 1); }
+
 /* The parameter is the number of updates to a row. */
 static void draw_scatter(dice *d, sweep_case *c) {
   merge_to_matrix(c);
   draw_gather(d, c);
-  c->parameter = roll_size(d, 1, least_of(c->shape[1], P2(20)));
+  c->parameter = roll_size(d, 1, lesser(c->shape[1], P2(20)));
 }
 static sb_status prepare_scatter(probe *p) {
   int64_t rows = p->c->shape[1] / p->c->parameter + 1;
@@ -160,6 +107,14 @@ static sb_status prepare_scatter(probe *p) {
   return derive_side(p, SB_I32, 1, p->c->shape + 1, SB_MAP_MODULO, rows);
 }
 static sb_status call_scatter(probe *p) { return sb_scatter(p->ctx, OUT, SIDE, IN, SB_SUM, SB_INDEX_ERROR, 0); }
+
+static void draw_weighted(dice *d, sweep_case *c) { merge_to_vector(c), draw_scatter(d, c); }
+static sb_status prepare_weighted(probe *p) {
+  TRY(prepare_scatter(p));
+  IN->rank = OUT->rank = 1;
+  return SB_OK;
+}
+static sb_status call_weighted(probe *p) { return sb_bincount_weighted(p->ctx, OUT, p->pools.count, SIDE, IN); }
 
 /* The parameter is a mix. */
 static void draw_segments(dice *d, sweep_case *c) {
@@ -170,36 +125,42 @@ static void draw_segment_sort(dice *d, sweep_case *c) {
   merge_to_vector(c);
   draw_segments(d, c);
 }
+static void draw_rows_alone(dice *d, sweep_case *c) { draw_segment_sort(d, c), c->view = DENSE; }
 static void say_mix(const sweep_case *c, phrase *detail) {
   if (c->parameter > 0) return say_parameter(c, detail);
   SAY(c->parameter == POWER_LAW ? ", power law" : ", one huge");
 }
-static sb_status send_offsets(probe *p) {
-  bench_case cut = {.length = p->c->shape[1], .parameter = p->c->parameter};
-  int64_t bytes = lay_dense(&p->side, p->pools.side, SB_I32, 1, &(int64_t){cut_segments(&cut, NULL) + 1});
-  int32_t *offsets = malloc((size_t)bytes);
-  if (!offsets) return FAIL(SB_ERROR_MEMORY, "no memory for the offsets");
-  cut_segments(&cut, offsets);
-  sb_status status = sb_upload(p->ctx, p->pools.side, offsets, (size_t)bytes);
-  free(offsets);
-  p->floor_bytes += bytes;
-  return status;
-}
-static sb_status prepare_segment_reduce(probe *p) {
-  TRY(send_offsets(p));
+static sb_status lay_out_totals(probe *p, sb_dtype type) {
+  TRY(send_offsets(p, &p->side, p->pools.side));
   drop_axes(&p->in, 2);
-  lay_out(p, p->c->type, 2, (int64_t[]){p->side.shape[0] - 1, p->c->shape[2]});
+  lay_out(p, type, 2, (int64_t[]){p->side.shape[0] - 1, p->c->shape[2]});
   return SB_OK;
+}
+static sb_status prepare_segment_reduce(probe *p) { return lay_out_totals(p, p->c->type); }
+static sb_status prepare_segment_argmax(probe *p) { return lay_out_totals(p, SB_I32); }
+static sb_status prepare_segment_argsort(probe *p) {
+  drop_axes(&p->in, 1);
+  lay_out(p, SB_I32, 1, IN->shape);
+  return send_offsets(p, &p->side, p->pools.side);
+}
+static sb_status prepare_segment_pairs(probe *p) {
+  p->floor_bytes += lay_dense(&p->second_side, p->pools.bits, SB_I32, 1, p->c->shape + 1);
+  return prepare_segment_argsort(p);
 }
 static sb_status prepare_segments_alike(probe *p) {
   lay_out_alike(p);
   drop_axes(&p->in, p->c->shape[2] > 1 ? 2 : 1);
   drop_axes(&p->out, IN->rank);
-  return send_offsets(p);
+  return send_offsets(p, &p->side, p->pools.side);
 }
 static sb_status call_segment_reduce(probe *p) { return sb_segment_reduce(p->ctx, OUT, IN, SIDE, SB_SUM); }
 static sb_status call_segment_scan(probe *p) { return sb_segment_scan(p->ctx, OUT, IN, SIDE, SB_SUM, 0); }
 static sb_status call_segment_sort(probe *p) { return sb_segment_sort(p->ctx, OUT, IN, SIDE, 0); }
+static sb_status call_segment_argmax(probe *p) { return sb_segment_argmax(p->ctx, OUT, IN, SIDE); }
+static sb_status call_segment_argsort(probe *p) { return sb_segment_argsort(p->ctx, OUT, NULL, IN, SIDE, 0); }
+static sb_status call_segment_pairs(probe *p) {
+  return sb_segment_sort_pairs(p->ctx, NULL, OUT, IN, &p->second_side.tensor, SIDE, 0);
+}
 
 /* The parameter is the share that is selected, in percent. */
 static void draw_select(dice *d, sweep_case *c) { c->parameter = 1 + roll(d, 99); }
@@ -211,6 +172,27 @@ static sb_status prepare_select(probe *p) {
   return derive_side(p, SB_BOOL, 2, s, SB_MAP_LESS, P2(32) * p->c->parameter / 100);
 }
 static sb_status call_select(probe *p) { return sb_select(p->ctx, OUT, p->pools.count, IN, SIDE); }
+
+static sb_status prepare_partition(probe *p) {
+  const int64_t *s = p->c->shape;
+  lay_out(p, p->c->type, 2, (int64_t[]){s[0] * s[1], s[2]});
+  return derive_side(p, SB_BOOL, 2, s, SB_MAP_LESS, P2(32) * p->c->parameter / 100);
+}
+static sb_status call_partition(probe *p) { return sb_partition(p->ctx, OUT, p->pools.count, IN, SIDE); }
+
+/* The input is in `side`, as zeros and ones. */
+static void draw_nonzero(dice *d, sweep_case *c) {
+  draw_select(d, c);
+  if (c->view != TRANSPOSED) c->view = DENSE;
+}
+static sb_status prepare_nonzero(probe *p) {
+  lay_out(p, SB_I32, 1, &(int64_t){count_of(p->c)});
+  p->floor_bytes = p->out_bytes * p->c->parameter / 100;
+  TRY(derive_side(p, p->c->type, 3, p->c->shape, SB_MAP_LESS, P2(32) * p->c->parameter / 100));
+  IN->data = SIDE->data;
+  return SB_OK;
+}
+static sb_status call_nonzero(probe *p) { return sb_nonzero(p->ctx, OUT, p->pools.count, IN); }
 
 static void draw_vector(dice *d, sweep_case *c) { (void)d, merge_to_vector(c); }
 static sb_status prepare_list(probe *p) {
@@ -225,15 +207,24 @@ static sb_status call_runs(probe *p) { return sb_runs(p->ctx, OUT, NULL, NULL, p
 static sb_status call_unique(probe *p) { return sb_unique(p->ctx, OUT, NULL, NULL, NULL, p->pools.count, IN, 0); }
 
 /* The parameter is the number of bins. */
-static void draw_histogram(dice *d, sweep_case *c) { c->parameter = roll_size(d, 2, least_of(c->shape[1], P2(20))); }
+static void draw_histogram(dice *d, sweep_case *c) { c->parameter = roll_size(d, 2, lesser(c->shape[1], P2(20))); }
 static sb_status prepare_histogram(probe *p) {
-  lay_out(p, SB_I32, 3, (int64_t[]){p->c->shape[0], p->c->shape[2], least_of(p->c->parameter, p->c->shape[1])});
+  lay_out(p, SB_I32, 3, (int64_t[]){p->c->shape[0], p->c->shape[2], lesser(p->c->parameter, p->c->shape[1])});
   return SB_OK;
 }
+static double high_of(sb_dtype type) {
+  return IS_FLOAT(type) ? 1 : type == SB_U8 ? 256 : (double)((uint64_t)1 << (8 * SIZE_OF(type) - 1));
+}
+static double low_of(sb_dtype type) { return type == SB_U8 ? 0 : -high_of(type); }
 static sb_status call_histogram(probe *p) {
-  double high = IS_FLOAT(p->c->type) ? 1 : (double)((uint64_t)1 << (8 * SIZE_OF(p->c->type) - 1));
-  bool is_unsigned = p->c->type == SB_U8;
-  return sb_histogram(p->ctx, OUT, IN, (int[]){1}, 1, is_unsigned ? 0 : -high, is_unsigned ? 256 : high, 0);
+  return sb_histogram(p->ctx, OUT, IN, (int[]){1}, 1, low_of(p->c->type), high_of(p->c->type), 0);
+}
+
+static void draw_edges(dice *d, sweep_case *c) { c->parameter = roll_size(d, 2, lesser(c->shape[1], MOST_EDGES - 1)); }
+static sb_status call_edges(probe *p) {
+  double edges[MOST_EDGES], low = low_of(p->c->type), bins = (double)p->out.shape[2];
+  for (int i = 0; i <= p->out.shape[2]; i++) edges[i] = low + (high_of(p->c->type) - low) * (i / bins) * (i / bins);
+  return sb_histogram_edges(p->ctx, OUT, IN, (int[]){1}, 1, edges, 0);
 }
 
 /* The input is in `side`, as values below the parameter. */
@@ -241,7 +232,7 @@ static void draw_bincount(dice *d, sweep_case *c) {
   merge_to_vector(c);
   draw_gather(d, c);
   c->view = DENSE;
-  c->parameter = roll_size(d, 2, P2(least_of(8 * SIZE_OF(c->type) - 1, 22)));
+  c->parameter = roll_size(d, 2, P2(lesser(8 * SIZE_OF(c->type) - 1, 22)));
 }
 static sb_status prepare_bincount(probe *p) {
   p->floor_bytes = 0;
@@ -266,11 +257,16 @@ static sb_status prepare_argsort(probe *p) {
   return SB_OK;
 }
 static sb_status call_argsort(probe *p) { return sb_argsort(p->ctx, OUT, NULL, IN, 1, p->c->flags); }
+static sb_status prepare_pairs(probe *p) {
+  p->floor_bytes += lay_dense(&p->side, p->pools.bits, SB_I32, 3, p->c->shape);
+  return prepare_argsort(p);
+}
+static sb_status call_pairs(probe *p) { return sb_sort_pairs(p->ctx, NULL, OUT, IN, SIDE, 1, p->c->flags); }
 
 /* The parameter is k. */
 static void draw_top_k(dice *d, sweep_case *c) { c->parameter = roll_size(d, 1, c->shape[1]); }
 static sb_status prepare_top_k(probe *p) {
-  lay_out(p, SB_I32, 3, (int64_t[]){p->c->shape[0], least_of(p->c->parameter, p->c->shape[1]), p->c->shape[2]});
+  lay_out(p, SB_I32, 3, (int64_t[]){p->c->shape[0], lesser(p->c->parameter, p->c->shape[1]), p->c->shape[2]});
   return SB_OK;
 }
 static sb_status call_top_k(probe *p) { return sb_top_k(p->ctx, NULL, OUT, IN, 1, 0); }
@@ -283,26 +279,34 @@ const operation operations[] = {
     {"argmax", draw_nothing, say_nothing, prepare_argmax, call_argmax, REALS, .minds_values = true},
     {"copy", draw_nothing, say_nothing, lay_out_alike, call_copy},
     {"gather", draw_gather, say_nothing, prepare_gather, call_gather},
+    {"take_along_axis", draw_gather, say_nothing, prepare_take, call_take},
     {"scatter", draw_scatter, say_parameter, prepare_scatter, call_scatter},
     {"segment_reduce", draw_segments, say_mix, prepare_segment_reduce, call_segment_reduce},
+    {"segment_argmax", draw_segments, say_mix, prepare_segment_argmax, call_segment_argmax, REALS,
+     .minds_values = true},
     {"segment_scan", draw_segments, say_mix, prepare_segments_alike, call_segment_scan},
     {"select", draw_select, say_parameter, prepare_select, call_select},
+    {"partition", draw_select, say_parameter, prepare_partition, call_partition},
+    {"nonzero", draw_nonzero, say_parameter, prepare_nonzero, call_nonzero},
     {"runs", draw_vector, say_nothing, prepare_runs, call_runs, .minds_values = true},
     {"histogram", draw_histogram, say_parameter, prepare_histogram, call_histogram, REALS, false, true, true},
+    {"histogram_edges", draw_edges, say_parameter, prepare_histogram, call_edges, REALS, false, true, true},
     {"bincount", draw_bincount, say_parameter, prepare_bincount, call_bincount, INTEGERS},
+    {"bincount_weighted", draw_weighted, say_parameter, prepare_weighted, call_weighted, WORDS},
     {"searchsorted", draw_search, say_parameter, prepare_search, call_search, REALS, .minds_values = true},
     {"sort", draw_sort, say_nothing, lay_out_alike, call_sort, REALS, false, true, true},
     {"argsort", draw_sort, say_nothing, prepare_argsort, call_argsort, REALS, false, true, true},
+    {"sort_pairs", draw_sort, say_nothing, prepare_pairs, call_pairs, REALS, false, true, true},
     {"segment_sort", draw_segment_sort, say_mix, prepare_segments_alike, call_segment_sort, REALS,
+     .minds_values = true},
+    {"segment_argsort", draw_segment_sort, say_mix, prepare_segment_argsort, call_segment_argsort, REALS,
+     .minds_values = true},
+    {"segment_sort_pairs", draw_segment_sort, say_mix, prepare_segment_pairs, call_segment_pairs, REALS,
      .minds_values = true},
     {"top_k", draw_top_k, say_parameter, prepare_top_k, call_top_k, REALS, false, true, true},
     {"unique", draw_nothing, say_nothing, prepare_list, call_unique, REALS, .minds_values = true},
+    {"coo_to_csr", draw_coo, say_parameter, prepare_coo_to_csr, call_coo_to_csr, WORDS},
+    {"csr_to_coo", draw_rows_alone, say_mix, prepare_csr_to_coo, call_csr_to_coo, WORDS},
+    {"csr_transpose", draw_segment_sort, say_mix, prepare_csr_transpose, call_csr_transpose, WORDS},
     {NULL},
 };
-
-sb_status prepare_probe(probe *p, const sweep_case *c, sb_context *ctx, pools memory) {
-  *p = (probe){c, ctx, memory, .floor_bytes = count_of(c) * SIZE_OF(c->type)};
-  int64_t span = lay_viewed(&p->in, memory.in, c);
-  if (has_fine_gaps(c)) p->gap_bytes = span - p->floor_bytes;
-  return c->operation->prepare(p);
-}

@@ -7,7 +7,7 @@
 
 /* On one device. `bits` and `zipf` hold a u32 for each element of any input. */
 typedef struct pools {
-  char *in, *out, *side, *bits, *zipf;
+  char *in, *out, *side, *spare, *bits, *zipf;
   int64_t *count;
 } pools;
 
@@ -21,13 +21,13 @@ typedef struct probe {
   const sweep_case *c;
   sb_context *ctx;
   pools pools;
-  shaped in, out, side;
+  shaped in, out, side, second_out, second_side;
   int64_t out_bytes;   /* that the call may write */
   int64_t floor_bytes; /* each input read once and each output written once */
   int64_t gap_bytes;   /* what else must move, because views share cache lines with their gaps */
 } probe;
 
-typedef enum type_class { NUMBERS, REALS, INTEGERS } type_class;
+typedef enum type_class { NUMBERS, REALS, INTEGERS, WORDS /* reals of 4 or 8 bytes */ } type_class;
 
 typedef struct operation {
   const char *name;

@@ -37,9 +37,10 @@ static void send_u32(const rig *r, char *pool, distribution values, int64_t coun
 bool open_rig(rig *r, const char *name, const char *changes, int64_t elements, int64_t bytes) {
   *r = (rig){name, changes};
   int64_t wide = bytes > WIDENING * elements ? bytes : WIDENING * elements;
-  char **all[] = {&r->pools.in,   &r->skewed,     &r->pools.out,           &r->pools.side,
-                  &r->pools.bits, &r->pools.zipf, (char **)&r->pools.count};
-  int64_t sizes[] = {bytes + FLOOR_BYTES, bytes, wide + FLOOR_BYTES, wide, wide, 4 * elements, 16};
+  char **all[] = {&r->pools.in,    &r->skewed,     &r->pools.out,  &r->pools.side,
+                  &r->pools.spare, &r->pools.bits, &r->pools.zipf, (char **)&r->pools.count};
+  int64_t sizes[] = {bytes + FLOOR_BYTES, bytes, wide + FLOOR_BYTES, wide + FLOOR_BYTES, wide, wide + FLOOR_BYTES,
+                     4 * elements,        16};
   sb_status status = sb_open(&r->ctx, name);
 #ifndef HAS_CUDA_PEERS
   if (!is_cpu(r)) status = FAIL(SB_ERROR_DEVICE, "its floor needs nvcc, which was not found when this was built");
@@ -55,13 +56,14 @@ bool open_rig(rig *r, const char *name, const char *changes, int64_t elements, i
   if (!is_cpu(r)) tune(r->ctx, changes);
   must(sb_set_threads(r->ctx, team_size()));
   send_u32(r, r->pools.in, UNIFORM, FLOOR_BYTES / 4);
-  send_u32(r, r->pools.bits, UNIFORM, wide / 4);
+  send_u32(r, r->pools.bits, UNIFORM, (wide + FLOOR_BYTES) / 4);
   send_u32(r, r->pools.zipf, ZIPF, elements);
   return true;
 }
 
 void close_rig(rig *r) {
-  void *all[] = {r->pools.in, r->skewed, r->pools.out, r->pools.side, r->pools.bits, r->pools.zipf, r->pools.count};
+  void *all[] = {r->pools.in,    r->skewed,     r->pools.out,  r->pools.side,
+                 r->pools.spare, r->pools.bits, r->pools.zipf, r->pools.count};
   for (size_t i = 0; r->ctx && i < sizeof all / sizeof *all; i++) sb_free(r->ctx, all[i]);
   sb_close(r->ctx);
 }
@@ -152,15 +154,15 @@ static sb_status digest_output(const probe *p, const int64_t *words, uint32_t *d
   return sb_download(p->ctx, digest, total.data, sizeof *digest);
 }
 
-sb_status time_case(const rig *r, const sweep_case *c, int batches, outcome *result) {
+sb_status time_case(const rig *r, const sweep_case *c, int batches, bool digests, outcome *result) {
   probe p;
   TRY(prepare_probe(&p, c, r->ctx, pools_for(r, c)));
   int64_t words = (p.out_bytes + 3) / 4;
-  TRY(sb_fill(r->ctx, &(sb_tensor){p.pools.out, SB_U32, 1, &words}, NULL));
+  if (digests) TRY(sb_fill(r->ctx, &(sb_tensor){p.pools.out, SB_U32, 1, &words}, NULL));
   TRY(sb_sync(r->ctx));
   TRY(time_batch(&p, c->operation->call, 1, &result->seconds));
   result->scratch_bytes = (double)sb_scratch_bytes(r->ctx);
-  TRY(digest_output(&p, &words, &result->digest));
+  if (digests) TRY(digest_output(&p, &words, &result->digest));
   TRY(time_calls(&p, c->operation->call, batches, &result->seconds));
   result->gaps = 1 + (double)p.gap_bytes / (double)p.floor_bytes;
   result->share = (double)p.floor_bytes / r->floor / result->seconds;

@@ -33,6 +33,6 @@ void measure_floor(rig *r);
 void compile_cases(const rig *r, const sweep_case *cases, int64_t count);
 
 /* The median of `batches`, which is odd and at most 5. */
-sb_status time_case(const rig *r, const sweep_case *c, int batches, outcome *result);
+sb_status time_case(const rig *r, const sweep_case *c, int batches, bool digests, outcome *result);
 
 #endif
