@@ -109,7 +109,7 @@ static void choose_bundles(const thresholds *limits, i64 out_length, int carry_c
   t->axes[ROW] = ALONG;
   t->axes[COLUMN] = column;
 
-  const bool stays_half = s->widening.combiner && (out_length == 1 || l->out.type == l->in.type);
+  const bool stays_half = s->widening.combiner && (out_length < l->length || l->out.type == l->in.type);
   i64 tile = limits->tile >> (size_bits - stays_half);
   s->widest_period = widest_period(limits->strip >> narrowing_of(&s->arithmetic),
                                    (i64)((u64)divide_up(l->length, GROUP) << carry_count));

@@ -44,6 +44,17 @@ static void lines_of_narrow_numbers(const target *t) {
   sb_close(ctx);
 }
 
+/* The results, and the row by which they are shifted, are the most that a buffer must hold. */
+static void exclusive_scans_of_single_halves(const target *t) {
+  enum { BATCHES = 4, WIDTH = 2048 };
+  sb_context *ctx = open_target(t);
+  call c = {SCAN, SB_SUM, SB_EXCLUSIVE, .axis = 1};
+  put_dense(&c, OUT, SB_F32, SHAPE(BATCHES, 1, WIDTH));
+  draw_around(put_strided(&c, IN, SB_F16, SHAPE(BATCHES, 1, WIDTH), (int64_t[]){WIDTH + 1, 1, 1}), 0, 100);
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
 /* The inputs are the entries of axis 0 of one array, which is dense in some order. */
 static void addends_that_are_interleaved_or_transposed(const target *t) {
   static const struct {
@@ -233,6 +244,24 @@ static void gathered_rows_whose_elements_lie_apart(const target *t) {
   sb_close(ctx);
 }
 
+/* Each run is moved as one element, to or from places that are no multiple of its size apart. */
+static void gathered_runs_of_bytes_at_odd_strides(const target *t) {
+  sb_context *ctx = open_target(t);
+  for (int k = 0; k < 6; k++) {
+    const bool is_out_odd = k % 2;
+    const int64_t run = 2 << k / 2, columns = is_out_odd ? 20 : 2, rows = is_out_odd ? 9 : 2400;
+    const int64_t picks = is_out_odd ? 100 : 600, step = run + is_out_odd;
+    call c = {GATHER};
+    put_strided(&c, OUT, SB_U8, SHAPE(picks, columns, run), (int64_t[]){columns * step, step, 1});
+    put_strided(&c, IN, SB_U8, SHAPE(rows, columns, run), (int64_t[]){run + 1, rows * (run + 1), 1});
+    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(picks));
+    for (int64_t i = 0; i < picks; i++) set_number(indices, i, i * 67 % rows);
+    add_dense(&c, SB_I64, SCALAR);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 /* Reversed or stepped elements are packed and compacted, and rows with gaps between them are read as a mapping. */
 static void strided_elements_selected(const target *t) {
   static const int64_t strides[][2] = {{140, 2}, {75, 1}};
@@ -292,6 +321,7 @@ static void long_histograms_with_few_bins(const target *t) {
 
 const test cpu_shape_tests[] = {
     TEST(lines_of_narrow_numbers, ON_CPU),
+    TEST(exclusive_scans_of_single_halves, ON_CPU),
     TEST(addends_that_are_interleaved_or_transposed, ON_CPU),
     TEST(axes_in_any_order, ON_CPU),
     TEST(copies_across_the_inputs_runs, ON_CPU),
@@ -300,6 +330,7 @@ const test cpu_shape_tests[] = {
     TEST(long_segments_of_transposed_rows, ON_CPU),
     TEST(short_segments_of_a_few_transposed_rows, ON_CPU),
     TEST(gathered_rows_whose_elements_lie_apart, ON_CPU),
+    TEST(gathered_runs_of_bytes_at_odd_strides, ON_CPU),
     TEST(strided_elements_selected, ON_CPU),
     TEST(histograms_of_columns, ON_CPU),
     TEST(short_rows_of_queries_in_one_sorted_vector, ON_CPU),

@@ -27,8 +27,8 @@ typedef struct shuffled_box {
   i64 size, elements, lowest, span, windows;
 } shuffled_box;
 
-/* Permutations move pairs of bytes, so single bytes take two: one for the even bytes
-   of the output and one for the odd, each followed by a shift. */
+/* Permutations move pairs of bytes, so single bytes take two: one for the even bytes of the output and one for the odd,
+   each followed by a shift. */
 typedef struct shuffle_pattern {
   short_vec sources[2], shifts[2];
   i64 starts[MOST_WINDOWS];
@@ -150,11 +150,18 @@ INLINE void choose_box(shuffled_box *b, const block *to, const block *from, i64 
   b->windows *= divide_up(b->span, VECTOR_BYTES);
 }
 
+/* As where an element is a short run of bytes. */
+INLINE bool has_odd_stride(const block *b) {
+  i64 strides = 0;
+  for (int a = BATCH; a <= COLUMN; a++) strides |= b->shape[a] > 1 ? b->strides[a] : 0;
+  return strides & 1;
+}
+
 MAY_READ_GAPS static bool shuffle(const block *to, const block *from) {
   const i64 size = dtype_size(to->type);
   if (size > 8 || !is_power_of_two(size) || elements_in(to) * size < (i64)LEAST_REPEATS * VECTOR_BYTES) return false;
   const i64 run = to->strides[COLUMN] == size && from->strides[COLUMN] == size ? to->shape[COLUMN] : 1;
-  if (2 * run * size > VECTOR_BYTES) return false;
+  if (2 * run * size > VECTOR_BYTES || (size > 1 && (has_odd_stride(to) || has_odd_stride(from)))) return false;
   shuffled_box b;
   choose_box(&b, to, from, size);
   const i64 permutations = size == 1 ? 2 * b.windows : b.windows;
