@@ -9,8 +9,7 @@ enum { MOST_CELLS = 1 << CELL_BITS };
 /* Buckets of equal width: more than half of MOST_BUCKETS, unless each then has one rank. Says how many. */
 i64 map_evenly(bucket_map *map, const sort_job *job, rank_range range);
 
-/* One stripe's part of the sample. Each thread takes its own: one alone would keep the others waiting until they sleep.
- */
+/* One stripe's part of the sample. A thread that took them all would keep the others waiting until they sleep. */
 typedef struct key_samples {
   i64 count;
   char keys[sizeof(i64) * MOST_BUCKETS * SAMPLES_PER_BUCKET];

@@ -273,8 +273,7 @@ bool gather_by_columns(const gather_call *call) {
   } else {
     if (job.columns >= LONG_COMPACT_ROW && magnitude(job.in_step) <= 2 * task->width) return false;
     int first = axis;
-    do points *= l->shape[--first];
-    while (first && points < limits->tile);
+    while (first && (first == axis || points < limits->tile)) points *= l->shape[--first];
     if (points < least_points) return false;
     plan_tiles(&job, axis, first, limits);
   }

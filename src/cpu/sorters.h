@@ -42,8 +42,7 @@ typedef struct dealer {
   bool streams;
 } dealer;
 
-/* Of some rows of adjacent columns: the two least ranks in each, and the first row that has the least. All are words.
- */
+/* Of some rows of adjacent columns, as words: the two least ranks in each, and the first row that has the least. */
 typedef struct leaders {
   _Alignas(WIDEST_VECTOR) char best[WIDEST_VECTOR], second[WIDEST_VECTOR], row[WIDEST_VECTOR];
 } leaders;

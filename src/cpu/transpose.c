@@ -35,9 +35,8 @@ INLINE void transpose_wide(int size, plane p) {
   for (i64 next_column = 0; next_column < p.columns; next_column += side) {
     i64 column = lesser(next_column, p.columns - side);
     const char *lead = p.in + (column + TRANSPOSE_LEAD) * p.in_column;
-    for (int i = 0; prefetches && p.rows * size > PACK_BYTES && i < side;
-         i++) /* the line that an unaligned run ends in */
-      prefetch(lead + p.rows * size - 1 + i * p.in_column);
+    for (int i = 0; prefetches && p.rows * size > PACK_BYTES && i < side; i++)
+      prefetch(lead + p.rows * size - 1 + i * p.in_column); /* the line that an unaligned run ends in */
     for (i64 next_row = 0; next_row < p.rows; next_row += side) {
       i64 row = lesser(next_row, p.rows - side);
       if (prefetches && next_row * size % CACHE_LINE == 0) {
