@@ -36,8 +36,10 @@ static int finest_axis(const loop *l, axis_set left_out) {
 bool find_turn(const gpu_tuning *t, const copy_task *task, turn *found) {
   const loop *l = &task->loop;
   int last = l->rank - 1, edge = edge_of_square(t, task);
-  int finest = last ? finest_axis(l, 0) : -1, tall = last ? finest_axis(l, (axis_set)1 << last) : -1;
-  if (tall < 0 || !l->strides[COPY_IN][last]) return false;
+  if (last <= 0 || !l->strides[COPY_IN][last]) return false;
+  int tall = finest_axis(l, (axis_set)1 << last);
+  if (tall < 0) return false;
+  int finest = magnitude(l->strides[COPY_IN][tall]) < magnitude(l->strides[COPY_IN][last]) ? tall : last;
   /* Rows that both sides share count as elements, if they are short. */
   if (finest == last && (tall == last - 1 || l->shape[last] * SIZE_OF(task->in_type) >= SECTOR_BYTES)) return false;
   *found = (turn){{tall, -1}, {last, l->shape[last] < edge && tall != last - 1 ? last - 1 : -1}};

@@ -41,7 +41,7 @@ static bool has_setting(const char *source, const kernel_text *text, const char 
 static kernel_intent intent_of(const char *source, const kernel_text *text) {
   char file[64];
   snprintf(file, sizeof file, " %s ", text->file);
-  bool is_long = !has_setting(source, text, "SHORT 1");
+  bool is_long = !has_setting(source, text, "SHORT 1") && !has_setting(source, text, "PARTS 8");
   return (kernel_intent){lanes, .waits = is_long && strstr(" count_ties.c runs.c scan.c select.c sort_pass.c ", file),
                          .hands_in = is_long && strstr(" reduce.c segment_reduce.c ", file),
                          .fuses = has_setting(source, text, "OP 9")};
@@ -107,7 +107,7 @@ int main(int argc, char **argv) {
   sb_context *ctx = open_dry_device(architecture, lanes, take_kernel);
   make_every_kind_of_call(ctx);
   sb_close(ctx);
-  check_coverage();
+  check_coverage(lanes);
   if (!settings_folder) printf("%s: %d passed, %d failed\n", architecture, compiled - refusals, refusals);
   return refusals != 0;
 }

@@ -17,6 +17,7 @@ enum { MOST_FILES = 64, GIVEN = -1000 /* stands for any value of a setting that 
 typedef struct setting_class {
   const char *file, *name;
   int first, last;
+  bool needs_32_lanes;
 } setting_class;
 
 static const setting_class classes[] = {
@@ -26,7 +27,7 @@ static const setting_class classes[] = {
     {"scan.c", "LINES", LINES_FLAT, LINES_NARROW},
     {"scan.c", "SHORT", 0, 1},
     {"scan.c", "BRIEF", 0, 1},
-    {"scan.c", "SPREAD", 0, 1},
+    {"scan.c", "SPREAD", 0, 1, .needs_32_lanes = true},
     {"scan.c", "OVERLAP", 8, 8},
     {"scan.c", "EXCLUSIVE", 0, 1},
     {"scan.c", "CARRIED", 0, 1},
@@ -151,12 +152,13 @@ kernel_text note_kernel(const char *source) {
   return text;
 }
 
-void check_coverage(void) {
+void check_coverage(int lanes) {
   for (size_t file = 0; file < files.gl_pathc; file++) {
     if (!file_reached[file]) STOP("no call in calls.c reaches %s", file_name(file));
   }
   for (int i = 0; i < CLASSES; i++) {
     const setting_class *c = &classes[i];
+    if (c->needs_32_lanes && lanes != 32) continue;
     for (int value = c->first; value <= c->last; value++) {
       if (values_reached[i] >> (value - c->first) & 1) continue;
       STOP("no call in calls.c reaches %s with %s = %d", c->file, c->name, value);

@@ -14,6 +14,6 @@ typedef struct kernel_text {
 kernel_text note_kernel(const char *source);
 
 /* Fails the test if a file of src/gpu/kernels, or a class, was never reached. */
-void check_coverage(void);
+void check_coverage(int lanes);
 
 #endif
