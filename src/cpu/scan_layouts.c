@@ -1,5 +1,5 @@
 /* Layouts that a scan rearranges before it sweeps them. */
-#include "core/fold_loop.h"
+#include "core/fold.h"
 #include "cpu/scan.h"
 
 enum { WIDEST_FLIPPED_ROW = 32 }; /* bytes; wider rows are read where they lie */
@@ -13,14 +13,8 @@ static bool is_crossed(const lines *l) {
 
 /* A copy transposes in squares, and the scan is then in place. */
 static sb_status scan_in_output(sb_context *ctx, scan_task task) {
-  const lines *l = &task.lines;
-  const i64 shape[] = {l->outer, l->length, l->inner};
-  const i64 out[] = {l->out.outer, l->out.axis, l->out.inner}, in[] = {l->in.outer, l->in.axis, l->in.inner};
-  copy_task copy = {.out_type = l->out.type, .in_type = l->in.type};
-  i64 offsets[2];
-  fold_loop(&copy.loop, shape, 3, (const i64 *[]){out, in}, 2, NO_CUT, offsets);
-  copy.out = l->out.data + offsets[COPY_OUT];
-  copy.in = l->in.data + offsets[COPY_IN];
+  copy_task copy;
+  copy_of_lines(&task.lines, &copy);
   task.lines.in = task.lines.out;
   return scan_by_sweep(ctx, &task, &copy);
 }
