@@ -183,13 +183,13 @@ class Torch(Kind):
         lengths, dtype = lengths_of(shape), DTYPES[code]
 
         def repeat(arrays: tuple[Tensor, ...], out: Tensor | None) -> Any:
-            if out is None and has_inputs and not other_results and _is_direct(arrays):  # most calls, in fewer steps
-                result = arrays[0].new_empty(*lengths, dtype=dtype)
-                launch(plan, (result,), arrays)
-                return result
             outs = () if out is None else (out,)
             if not _is_direct(arrays + outs):
                 return None
+            if out is None and has_inputs and not other_results:  # most calls, in fewer steps
+                result = arrays[0].new_empty(*lengths, dtype=dtype)
+                launch(plan, (result,), arrays)
+                return result
             results = _call_directly(plan, arrays if has_inputs else (), arrays[0], outs)
             return results if len(results) > 1 else results[0]
 
