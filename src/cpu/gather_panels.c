@@ -3,6 +3,7 @@
    share a large one. */
 #include "core/view.h"
 #include "cpu/gather.h"
+#include "cpu/patch.h"
 #include "cpu/tickets.h"
 
 enum {
@@ -137,8 +138,7 @@ static bool are_indices_close(const gather_task *task, int axis) {
   int close = 0;
   for (i64 i = 0; i < SAMPLED_INDICES; i++) {
     const char *at = task->indices + pairs / SAMPLED_INDICES * i * step;
-    const u64 distance = task->index_type == SB_I64 ? *(const u64 *)(at + step) - *(const u64 *)at
-                                                    : (u64)((i64) * (const i32 *)(at + step) - *(const i32 *)at);
+    const u64 distance = (u64)index_at(task->index_type, at + step) - (u64)index_at(task->index_type, at);
     close += distance + near <= 2 * near;
   }
   return close > SAMPLED_INDICES * 3 / 4;

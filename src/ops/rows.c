@@ -51,7 +51,6 @@ char *solid_memory(const view *v) {
 }
 
 sb_status sort_strided(sb_context *ctx, const sort_task *order, const view *const views[4], int axis, bool *is_done) {
-  if (!ctx->backend->sort_strided) return SB_OK;
   const view *keys = views[0];
   folding across;
   order_axes(&across, keys->shape, all_axes(keys->rank) & ~((axis_set)1 << axis), keys->strides);

@@ -155,7 +155,7 @@ static sb_status select_mapped_entries(sb_context *ctx, selection *s, select_tas
 /* The CPU reads rows that do not merge as a mapping sooner than it packs them, unless they are short or transposed. */
 static bool reads_as_mapping(const sb_context *ctx, const view *in) {
   int64_t step = 0, finest = INT64_MAX, row = 1;
-  if (ctx->has_streams || in->expression || is_opaque(in->type) || ctx->mapping_count == MOST_MAPPINGS) return false;
+  if (!runs_on_host(ctx) || in->expression || is_opaque(in->type) || ctx->mapping_count == MOST_MAPPINGS) return false;
   for (int a = 0; a < in->rank; a++) {
     if (in->shape[a] == 1) continue;
     if (magnitude(in->strides[a]) > finest) return false;
