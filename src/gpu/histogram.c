@@ -4,8 +4,10 @@
 extern const kernel_source histogram_source;
 
 enum {
-  BYTE_VALUES = 256,
-  MOST_WINDOWS = 6, /* each reads all values; with more, atomics on the output are faster */
+  FEW_BINS = 128,        /* with fewer, the counts of a byte's patterns would crowd at the output */
+  LEAST_BATCHED = 8,     /* columns; with fewer, the lanes of a warp would read too far apart */
+  MOST_BY_VECTORS = 128, /* columns of bytes; with more, the equal values of 16 lanes can meet in one bank */
+  MOST_WINDOWS = 6,      /* each reads all values; with more, atomics on the output are faster */
   BANKS_LOG = 5,
   THREAD_ELEMENTS = 16,  /* the least that a job should have for each thread */
   LARGEST_JOB = 1 << 30, /* elements, so that counters and the elements' numbers have 32 bits */
@@ -15,17 +17,19 @@ typedef struct histogram_plan {
   histogram_arguments arguments;
   int table, group;
   int64_t counters, blocks;
-  bool dense;
+  bool dense, batched;
 } histogram_plan;
 
 static bool has_columns(const histogram_arguments *a) {
   return a->in.inner && (!a->in.axis || magnitude(a->in.inner) < magnitude(a->in.axis));
 }
 
-static void choose_table(const histogram_task *task, histogram_plan *p) {
+static void choose_table(const gpu_tuning *t, const histogram_task *task, histogram_plan *p) {
   histogram_arguments *a = &p->arguments;
   int64_t bins = greater(task->bins.count, 1), length = task->lines.length;
-  bool has_bytes = SIZE_OF(task->lines.in.type) == 1 && task->bins.kind != BINS_OF_VALUES && length >= BYTE_VALUES;
+  bool is_byte = SIZE_OF(task->lines.in.type) == 1 && task->bins.kind != BINS_OF_VALUES;
+  bool is_long_row = !has_columns(a) && length >= t->pattern_line / bins;
+  bool has_bytes = is_byte && length >= BYTE_VALUES && (bins >= FEW_BINS || is_long_row);
   int64_t windows = has_bytes ? 1 : divide_up(bins, p->counters);
   /* A window holds one line, and that of a column reads its neighbours too. */
   int64_t sharers =
@@ -34,6 +38,7 @@ static void choose_table(const histogram_task *task, histogram_plan *p) {
   p->table = is_sparse ? TABLE_CACHE : has_bytes ? TABLE_BYTES : windows > 1 ? TABLE_WINDOW : TABLE_BINS;
   a->windows = is_sparse ? 1 : (u32)windows;
   a->window_bins = has_bytes ? BYTE_VALUES : (u32)divide_up(bins, a->windows);
+  if (p->table == TABLE_BINS && is_byte && bins < BYTE_VALUES) p->table = TABLE_LOOKUP, a->window_bins++;
   /* Lanes count neighbouring columns, whose equal values then meet in no bank. */
   if (has_columns(a) && !is_sparse && a->window_bins < p->counters / 2) a->window_bins |= 1;
 }
@@ -49,6 +54,13 @@ static void choose_layers(const histogram_task *task, int64_t most, histogram_pl
   p->dense &= a->in.outer == elements * SIZE_OF(task->lines.in.type) && !a->length_limit.at && !a->lines_limit.at;
 }
 
+/* Narrows groups of columns until their last round keeps all processors busy too. */
+static int64_t fill_last_round(const histogram_arguments *a, int64_t together, int64_t processors) {
+  int64_t jobs = a->outer * divide_up(a->inner, together);
+  if (together == a->inner || jobs <= processors) return together;
+  return divide_up(a->inner, divide_up(jobs, processors) * processors / a->outer);
+}
+
 /* Columns go together as far as they fit, so that memory is read in whole lines; rows only while they are short. */
 static void choose_group(const histogram_task *task, int64_t least_job, int64_t processors, histogram_plan *p) {
   histogram_arguments *a = &p->arguments;
@@ -58,6 +70,7 @@ static void choose_group(const histogram_task *task, int64_t least_job, int64_t 
   bool is_columns = has_columns(a);
   int64_t wanted = greater(lesser(a->outer * a->inner * length / processors, 8 * least_job), least_job) / length;
   int64_t together = lesser(most, is_columns ? greater(wanted, least_job / THREAD_ELEMENTS) : greater(wanted, 1));
+  if (is_columns) together = fill_last_round(a, together, processors);
   a->groups = divide_up(a->inner, together);
   a->group_lines = (u32)divide_up(a->inner, a->groups);
   p->group = a->group_lines == 1 ? GROUP_SINGLE : is_columns ? GROUP_COLUMNS : GROUP_ROWS;
@@ -69,6 +82,14 @@ static void choose_group(const histogram_task *task, int64_t least_job, int64_t 
         a->in.axis == size && (p->group == GROUP_SINGLE || (a->in.inner == length * size && !a->length_limit.at));
   }
   choose_layers(task, lesser(fitting, wanted), p);
+}
+
+static void choose_batches(const gpu_tuning *t, const histogram_task *task, histogram_plan *p) {
+  const histogram_arguments *a = &p->arguments;
+  bool suits_vectors = p->dense && (SIZE_OF(task->lines.in.type) > 1 || a->group_lines <= MOST_BY_VECTORS);
+  p->batched = p->group == GROUP_COLUMNS && !suits_vectors && a->layers == 1 && a->group_lines >= LEAST_BATCHED &&
+               a->in.length >= t->batched_column;
+  p->dense &= !p->batched;
 }
 
 static void plan_histogram(const sb_context *ctx, const histogram_task *task, histogram_plan *p) {
@@ -86,8 +107,9 @@ static void plan_histogram(const sb_context *ctx, const histogram_task *task, hi
                              .count = (u64 *)task->count};
   int64_t processors = properties_of(ctx)->processors, least_job = (int64_t)t->table_threads * THREAD_ELEMENTS;
   p->counters = t->table_bytes / (int)sizeof(u32);
-  choose_table(task, p);
+  choose_table(t, task, p);
   choose_group(task, least_job, processors, p);
+  choose_batches(t, task, p);
 
   /* One job for each processor, or else so many that the last round does not matter. */
   int64_t jobs = divide_up(a->outer, a->layers) * a->groups * a->windows,
@@ -138,6 +160,7 @@ sb_status gpu_histogram(sb_context *ctx, const histogram_task *task) {
       {"GROUP", plan.group},
       {"STACKED", a->layers > 1},
       {"DENSE", plan.dense},
+      {"BATCHED", plan.batched},
       {"VECTORS", t->count_vectors},
       {"COUNTERS", (int)plan.counters},
       {"SHARED_BYTES", t->table_bytes + t->table_bytes / 16},

@@ -52,6 +52,8 @@ static const gpu_tuning hopper = {
     .table_threads = 1024,
     .table_bytes = 128 << 10,
     .count_vectors = 4,
+    .pattern_line = 1 << 24,
+    .batched_column = 8,
     .search_items = 1, /* with 4, the last probes miss the first cache, and 2^20 values take 18% longer */
     .sort_threads = 1024,
     .key_rows = 43,
@@ -74,6 +76,8 @@ static const gpu_tuning hopper = {
     .tiny_line = 64,
     .column_slots = 32,
     .least_columns = 192, /* with 100, the top 4 of 1441 i32 take half as long again as by cells */
+    .patch_threads = 256,
+    .patch_lines = 8,
     .sort_waves = 16,
     .sort_slack = 3 << 19,
     .roomy_shared = 128 << 10,
@@ -137,6 +141,9 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->tiny_line = t->column_slots = 16;
   t->fitted_threads = 64;
   t->least_columns = 8;
+  t->patch_threads = 64;
+  t->patch_lines = 4;
+  t->pattern_line = 1 << 14;
   t->table_bytes = 4 << 10;
   t->count_vectors = t->search_items = 2;
   t->tile_items = 8;

@@ -53,6 +53,8 @@
   X(table_threads)    /* 2^k: in a block of histogram or search */                                               \
   X(table_bytes)      /* 2^k: of shared memory for its counters or samples */                                    \
   X(count_vectors)    /* that a thread of histogram loads at once */                                             \
+  X(pattern_line)     /* elements x bins, from which a row of bytes is counted by pattern */                     \
+  X(batched_column)   /* the least length of columns that a thread of histogram reads down */                    \
   X(search_items)     /* queries that a thread follows at once */                                                \
   X(sort_threads)     /* 2^k, at least 256: in a pass of sort, and in its largest block of short lines */        \
   X(key_rows)         /* odd: keys that such a thread holds in a pass */                                         \
@@ -75,6 +77,8 @@
   X(tiny_line)        /* 2^k, at most 64: the longest tiny line */                                               \
   X(column_slots)     /* 2^k: the most keys that a thread keeps of a column which it sorts where it lies */      \
   X(least_columns)    /* for each processor, from which longer ones are so read as well */                       \
+  X(patch_threads)    /* 2^k: in a block of those, where the output lies across another axis */                  \
+  X(patch_lines)      /* 2^k, at most half that: its lines along the keys' axis */                               \
   X(sort_waves)       /* blocks of tiny or short lines, for each that fits */                                    \
   X(sort_slack)       /* bytes of the 2 MiB of scratch that a sort or a top-k leaves unused */                   \
   X(roomy_shared)     /* bytes of shared memory, from which the tables of any long line are within 15% */        \

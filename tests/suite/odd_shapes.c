@@ -101,7 +101,14 @@ static void transposes_with_a_short_axis(const target *t) {
   sb_close(ctx);
 }
 
-/* The input's axes lie in the `order` given, the finest first. */
+/* The axes lie in the `order` given, the finest first. */
+static array *put_ordered(call *c, int place, sb_dtype type, extents shape, const int order[3]) {
+  array *a = put_dense(c, place, type, shape);
+  a->omits_strides = false;
+  for (int64_t i = 0, stride = 1; i < 3; stride *= shape.lengths[order[i++]]) a->strides[order[i]] = stride;
+  return a;
+}
+
 static void transposes_of_three_axes(const target *t) {
   static const struct {
     int64_t shape[3];
@@ -112,11 +119,37 @@ static void transposes_of_three_axes(const target *t) {
     const int64_t *shape = cases[k].shape;
     call c = {COPY};
     put_dense(&c, OUT, SB_I16, SHAPE(shape[0], shape[1], shape[2]));
-    array *in = put_dense(&c, IN, SB_I16, SHAPE(shape[0], shape[1], shape[2]));
-    in->omits_strides = false;
-    for (int64_t i = 0, stride = 1; i < 3; stride *= shape[cases[k].order[i++]])
-      in->strides[cases[k].order[i]] = stride;
-    draw_numbers(in);
+    draw_numbers(put_ordered(&c, IN, SB_I16, SHAPE(shape[0], shape[1], shape[2]), cases[k].order));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Both outputs lie across another axis than the keys, or the keys are sorted in place. */
+static void sorts_into_crossed_columns(const target *t) {
+  static const int64_t widths[][2] = {{75, 37}, {9, 131}, {150, 3}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 2 * COUNT_OF(widths); k++) {
+    const extents shape = SHAPE(widths[k / 2][0], 5 + k / 2, widths[k / 2][1]);
+    call c = {SORT_PAIRS, .axis = 1};
+    put_dense(&c, OUT, SB_I32, shape);
+    draw_numbers(put_ordered(&c, IN, SB_I16, shape, (int[]){0, 1, 2}));
+    draw_numbers_from(put_dense(&c, VALUES, SB_I32, shape), 2);
+    if (k % 2) put_array(&c, SORTED, share_array(&c.arrays[IN]));
+    if (k % 2 == 0) put_dense(&c, SORTED, SB_I16, shape);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Too many to go together, so that their jobs are not dense. Some values have no bin. */
+static void histograms_of_columns_of_bytes(const target *t) {
+  static const int64_t shapes[][3] = {{17, 2101, 3}, {40, 31, 255}, {300, 37, 100}}; /* length, columns and bins */
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(shapes); k++) {
+    call c = {HISTOGRAM, .axis_count = 1, .low = -90, .high = 90};
+    put_dense(&c, OUT, SB_I32, SHAPE(shapes[k][1], shapes[k][2]));
+    draw_numbers(put_dense(&c, IN, SB_I8, SHAPE(shapes[k][0], shapes[k][1])));
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -257,6 +290,8 @@ const test odd_shape_tests[] = {
     TEST(histograms_of_many_short_lines, ON_GPU),
     TEST(transposes_with_a_short_axis, ON_GPU),
     TEST(transposes_of_three_axes, ON_GPU),
+    TEST(sorts_into_crossed_columns, ON_GPU),
+    TEST(histograms_of_columns_of_bytes, ON_GPU),
     TEST(scatters_of_few_odd_rows, ON_GPU),
     TEST(gathers_from_columns, ON_GPU),
     TEST(scans_from_columns_into_odd_rows, ON_GPU),

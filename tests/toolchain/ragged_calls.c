@@ -43,7 +43,8 @@ static void bins_and_searches(sb_context *ctx) {
   const int first = 0, second = 1;
   const double edges[] = {0, 1, 10, 100};
   CHECK_OK(sb_histogram(ctx, DENSE_OF(SB_I32, 40000), DENSE_OF(SB_F32, LONG), NULL, -1, -4, 4, 0));
-  CHECK_OK(sb_histogram(ctx, DENSE_OF(SB_I64, 4, 16), DENSE_OF(SB_U8, LONG, 4), &first, 1, 0, 256, SB_CLAMP));
+  CHECK_OK(sb_histogram(ctx, DENSE_OF(SB_I64, 4, 200), DENSE_OF(SB_U8, LONG, 4), &first, 1, 0, 256, SB_CLAMP));
+  CHECK_OK(sb_histogram_edges(ctx, DENSE_OF(SB_I32, LONG, 3), DENSE_OF(SB_U8, 99, LONG), &first, 1, edges, 0));
   CHECK_OK(sb_histogram(ctx, DENSE_OF(SB_I64, LONG, 4), DENSE_OF(SB_I64, LONG, 8), &second, 1, 1e16, 1e16 + 16, 0));
   CHECK_OK(sb_histogram(ctx, DENSE_OF(SB_I32, LONG, 4, 2), DENSE_OF(SB_I32, LONG, 7, 4), &second, 1, 0, 8, 0));
   CHECK_OK(sb_histogram_edges(ctx, DENSE_OF(SB_I64, 3), DENSE_OF(SB_BF16, LONG), NULL, -1, edges, 0));

@@ -11,6 +11,9 @@ static void sorts(sb_context *ctx) {
   CHECK_OK(sb_segment_argsort(ctx, DENSE_OF(SB_I64, LONG), DENSE_OF(SB_F64, LONG), DENSE_OF(SB_F64, LONG),
                               DENSE_OF(SB_I32, 100), SB_DESCENDING));
   CHECK_OK(sb_argsort(ctx, DENSE_OF(SB_I64, 13, LONG), DENSE_OF(SB_F64, 13, LONG), DENSE_OF(SB_F64, 13, LONG), 0, 0));
+  sb_tensor *crossed = DENSE_OF(SB_F32, LONG, 10, 98);
+  crossed->strides = (const int64_t[]){1, LONG, (int64_t)10 * LONG};
+  CHECK_OK(sb_sort_pairs(ctx, crossed, DENSE_OF(SB_I32, LONG, 10, 98), crossed, DENSE_OF(SB_I32, LONG, 10, 98), 1, 0));
   sb_tensor *column = DENSE_OF(SB_F32, VERY_LONG); /* which is sorted in halves */
   column->strides = (const int64_t[]){3};
   CHECK_OK(sb_segment_argsort(ctx, DENSE_OF(SB_I32, VERY_LONG), column, column, DENSE_OF(SB_I32, 100), 0));

@@ -1,5 +1,5 @@
 /* Histogram and bincount. Settings: IN, OUT, KIND (of the bins), CLAMP, TABLE, GROUP, STACKED, DENSE (a job's
-   elements are adjacent in memory), VECTORS, COUNTERS and SHARED_BYTES.
+   elements are adjacent in memory), BATCHED (a thread reads down a column), VECTORS, COUNTERS and SHARED_BYTES.
 
    A block counts in shared memory, and adds that to the output at the end of each job. Where there is room, counters
    have a copy for each bank, so that no two lanes meet whatever the values are. */
@@ -13,7 +13,10 @@
 
 typedef struct table {
   u32 words[COUNTERS];
-  u32 grid[CELLS + 1]; /* for given edges: how many of the inner ones lie in the cells before */
+  union {
+    u32 grid[CELLS + 1]; /* for given edges: how many of the inner ones lie in the cells before */
+    u8 byte_bins[BYTE_VALUES];
+  };
 } table;
 
 typedef struct job {
@@ -21,6 +24,7 @@ typedef struct job {
   binning bins;
   u32 *words, *mine; /* the table, and the lane's copy in it */
   const u32 *grid;
+  const u8 *byte_bins;
   f64 grid_scale;
   const char *in;
   char *out;
@@ -68,6 +72,15 @@ INLINE u32 given_bin(const job *j, f64 sample) {
   return bin_among(BINS_GIVEN, &j->bins, sample, j->grid[cell], j->grid[cell + 1] - j->grid[cell] + 1);
 }
 
+INLINE void list_byte_bins(const job *j, u8 *byte_bins) {
+  NO_UNROLL
+  for (u32 value = thread_index(); value < BYTE_VALUES; value += THREADS) {
+    element x = element_of(value, 0);
+    f64 sample = sample_of(IN, x);
+    byte_bins[value] = (u8)(has_bin(&j->bins, IN, x, sample) ? bin_of(KIND, &j->bins, sample) : j->bins.count);
+  }
+}
+
 /* Says whether x has a bin. */
 INLINE bool find_bin(job *j, element x, u32 number, u32 *bin) {
 #if KIND == BINS_OF_VALUES
@@ -79,6 +92,9 @@ INLINE bool find_bin(job *j, element x, u32 number, u32 *bin) {
   j->beyond = GREATER(j->beyond, LESSER(value, ~0ull / 2 - 1) + 1);
   *bin = (u32)value;
   return value < j->bins.count;
+#elif TABLE == TABLE_LOOKUP
+  *bin = j->byte_bins[(u32)x.low];
+  return true; /* the spare bin costs less than a branch */
 #else
   f64 sample = sample_of(IN, x);
   *bin = KIND == BINS_GIVEN            ? given_bin(j, sample)
@@ -113,8 +129,8 @@ INLINE origin origin_of(const job *j, u32 number) {
   return o;
 }
 
-INLINE void count_element(job *j, element x, u32 number) {
-  u32 line = origin_of(j, number).line, bin = (u32)x.low;
+INLINE void count_in_line(job *j, element x, u32 line, u32 number) {
+  u32 bin = (u32)x.low;
   if (TABLE != TABLE_BYTES && !find_bin(j, x, number, &bin)) return;
   if (TABLE == TABLE_WINDOW && (bin -= j->first_bin) >= j->line_bins) return;
   if (TABLE == TABLE_CACHE) {
@@ -123,6 +139,8 @@ INLINE void count_element(job *j, element x, u32 number) {
     atomic_add((u32 *)((char *)j->mine + (line * j->line_bins + bin) * (4u << j->a->copies_log)), 1);
   }
 }
+
+INLINE void count_element(job *j, element x, u32 number) { count_in_line(j, x, origin_of(j, number).line, number); }
 
 #define MOST_AT_ONCE ((IN_SIZE == 1 && !STACKED ? 4 : 2) * VECTORS)
 
@@ -140,6 +158,28 @@ INLINE void count_each(job *j, u32 number, u32 end, int at_once) {
     }
     EACH (i, at_once) {
       if (exists[i]) count_element(j, unpack(words[i], 0, IN_SIZE), number + i * THREADS);
+    }
+  }
+}
+
+#define BATCH ((IN_SIZE <= 2 ? 4 : 2) * VECTORS)
+
+/* A batch is so many adjacent positions of one column. Batches are numbered as elements otherwise are. */
+INLINE void count_batches(job *j) {
+  u32 positions = (u32)j->positions, batches = (positions + BATCH - 1) / BATCH * j->a->group_lines;
+  NO_UNROLL
+  for (u32 batch = thread_index(); batch < batches; batch += THREADS) {
+    origin o = origin_of(j, batch);
+    u32 first = o.position * BATCH, left = o.line < j->lines ? positions - first : 0;
+    const char *at = j->in + offset_of_line(j, &j->a->in, o.line) + first * j->a->in.axis;
+    u32 words[BATCH][WORDS_OF(IN_SIZE)] = {{0}};
+    EACH (i, BATCH) {
+      load_input(j->a, (u32)i < ANEW(left), words[i], at, IN_SIZE, IN_SIZE, HINT_NONE);
+      at += j->a->in.axis;
+    }
+    EACH (i, BATCH) {
+      if ((u32)i >= ANEW(left)) break;
+      count_in_line(j, unpack(words[i], 0, IN_SIZE), o.line, first + i);
     }
   }
 }
@@ -183,6 +223,7 @@ INLINE void empty_table(job *j) {
     if (!count) continue;
     u32 key = TABLE == TABLE_CACHE ? j->words[CACHED + i] - 1 : i;
     u32 line = GROUP == GROUP_SINGLE ? 0 : key / j->line_bins, bin = key - line * j->line_bins + j->first_bin;
+    if (TABLE == TABLE_LOOKUP && bin == j->bins.count) continue;
     if (TABLE != TABLE_BYTES || find_bin(j, element_of(bin, 0), 0, &bin)) add_to_output(j, line, bin, count);
   }
 }
@@ -193,6 +234,8 @@ INLINE void do_job(job *j) {
   sync_block();
   if (DENSE) {
     count_dense(j);
+  } else if (BATCHED) {
+    count_batches(j);
   } else {
     count_each(j, 0, j->elements, MOST_AT_ONCE);
   }
@@ -206,7 +249,9 @@ KERNEL(histogram_arguments, 1) {
   const histogram_arguments *a = &args;
   job j = {a, a->bins, shared->words, shared->words + (lane_index() & ((1u << a->copies_log) - 1)), shared->grid};
   j.bins.clamp = CLAMP;
-  if (KIND == BINS_GIVEN) fill_grid(&j, shared->grid);
+  j.byte_bins = shared->byte_bins;
+  if (TABLE == TABLE_LOOKUP) list_byte_bins(&j, shared->byte_bins);
+  if (TABLE != TABLE_LOOKUP && KIND == BINS_GIVEN) fill_grid(&j, shared->grid);
   j.line_bins = a->window_bins;
   i64 length = limited(a->in.length, &a->length_limit), lines = limited(a->outer * a->inner, &a->lines_limit);
   i64 chunk = GREATER((length + a->chunks - 1) / a->chunks, a->least_chunk);

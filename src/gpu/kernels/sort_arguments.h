@@ -90,6 +90,12 @@ typedef struct column_arguments {
   sort_arguments sort; /* without its arrays */
   line_side keys, sorted, moved, values;
   divisor inner;
+
+  /* Where an output turns, a block takes a patch of lines: 2^tall_log in `inner`, by 2^broad_log in `outer`. */
+  i64 outer;
+  u32 tall_log, broad_log;
+  bool inner_first; /* blocks go that way, and else along `outer` */
+  divisor patches;  /* in the way that they go */
 } column_arguments;
 
 #endif

@@ -1,7 +1,10 @@
 /* Sorts lines where they lie, a thread to each, so that a warp reads and writes across adjacent columns. Settings:
-   SLOTS (the most keys that are kept), OVERFLOWS (a line has more) and those of sort_keys.h.
+   SLOTS (the most keys that are kept), OVERFLOWS (a line has more), SORTED_TURNS, MOVED_TURNS and those of
+   sort_keys.h.
 
-   Each key is inserted among the best so far. The elements themselves move once, at the end. */
+   Each key is inserted among the best so far. The elements themselves move once, at the end. An output turns if
+   its lines are adjacent in `outer`, while those of the keys are in `inner`. Threads then pass each other the positions
+   that they found, so that both move across adjacent columns. */
 #include "gpu/kernels/line_start.h"
 #include "gpu/kernels/sort_keys.h"
 
@@ -56,11 +59,46 @@ INLINE void move_line(const column_arguments *a, u64 line, const ranking *r, con
   }
 }
 
+INLINE void move_outputs(const column_arguments *a, u64 line, const ranking *r, bool turned) {
+  if (SORTED_TURNS == turned && a->sorted.data) move_line(a, line, r, &a->sorted, &a->keys, KEY_SIZE);
+  if (WITH && MOVED_TURNS == turned) move_line(a, line, r, &a->moved, WITH == WITH_VALUES ? &a->values : 0, VALUE_SIZE);
+}
+
+INLINE void sort_line(const column_arguments *a, u64 line, ranking *r) {
+  rank_line(a, line_start(&a->keys, line, &a->inner), r);
+  move_outputs(a, line, r, false);
+}
+
+#if SORTED_TURNS || MOVED_TURNS
+typedef struct patch {
+  u8 positions[SLOTS][THREADS];
+} patch;
+
+/* Says whether the block's patch has a line at this place. */
+INLINE bool find_line(const column_arguments *a, u32 along_outer, u32 along_inner, u64 *line) {
+  u32 slow = divide_narrow(block_index(), &a->patches), fast = block_index() - slow * (u32)a->patches.value;
+  u64 outer = ((u64)(a->inner_first ? slow : fast) << a->broad_log) + along_outer;
+  u64 inner = ((u64)(a->inner_first ? fast : slow) << a->tall_log) + along_inner;
+  *line = outer * a->inner.value + inner;
+  return outer < (u64)a->outer && inner < a->inner.value;
+}
+
+KERNEL(column_arguments, 1) {
+  SHARED(patch, shared);
+  u32 tall = 1u << args.tall_log, broad = 1u << args.broad_log;
+  u64 line = 0;
+  ranking r = {{0}, {0}};
+  if (find_line(&args, thread_index() >> args.tall_log, thread_index() & (tall - 1), &line)) sort_line(&args, line, &r);
+  EACH (i, SLOTS) shared->positions[i][thread_index()] = (u8)r.positions[i];
+  sync_block();
+  u32 along_inner = thread_index() >> args.broad_log, along_outer = thread_index() & (broad - 1);
+  EACH (i, SLOTS) r.positions[i] = shared->positions[i][along_outer * tall + along_inner];
+  if (find_line(&args, along_outer, along_inner, &line)) move_outputs(&args, line, &r, true);
+}
+#else
 KERNEL(column_arguments, 1) {
   u64 line = (u64)block_index() * THREADS + thread_index();
-  if (line >= (u64)args.sort.rows) return;
   ranking r = {{0}, {0}};
-  rank_line(&args, line_start(&args.keys, line, &args.inner), &r);
-  if (args.sorted.data) move_line(&args, line, &r, &args.sorted, &args.keys, KEY_SIZE);
-  if (WITH) move_line(&args, line, &r, &args.moved, WITH == WITH_VALUES ? &args.values : 0, VALUE_SIZE);
+  if (line < (u64)args.sort.rows) sort_line(&args, line, &r);
 }
+#endif

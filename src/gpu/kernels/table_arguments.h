@@ -10,6 +10,9 @@
 #define TABLE_WINDOW 1 /* the same for some of the bins; other blocks read the same values for the rest */
 #define TABLE_BYTES 2  /* a counter for every value of a one-byte type, put into bins at the end */
 #define TABLE_CACHE 3  /* counters for the bins that come first; all others are counted in the output itself */
+#define TABLE_LOOKUP 4 /* TABLE_BINS for a one-byte type, with a list of each value's bin; a spare one is for none */
+
+#define BYTE_VALUES 256
 
 /* How a job numbers its elements. */
 #define GROUP_SINGLE 0  /* it has one line */
