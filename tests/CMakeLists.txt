@@ -72,7 +72,7 @@ list(TRANSFORM operations REPLACE ".* " "")
 # An emulator runs two families of each operation, since compiling kernels takes most of its time. These run on the
 # kernels of others, and so get half the cases.
 set(thin_operations argmin segment_argmin partition histogram_edges segment_argsort segment_sort_pairs unique
-                    bincount_weighted coo_to_csr csr_to_coo csr_transpose)
+                    bincount_weighted coo_to_csr csr_to_coo csr_transpose take_along_axis)
 
 # These read through maps, where the others use a temporary. The second family of each has maps on one emulator.
 set(fused_operations copy scan reduce segment_reduce segment_scan select histogram)

@@ -6,11 +6,11 @@
 #include "samebits/partial.h"
 
 /* These have the arguments of the operation in `like`. */
-enum { TAKE_ALONG_AXIS = OPERATIONS, PARTIAL_REDUCE, PARTIAL_SCAN, FUNCTIONS };
+enum { PARTIAL_REDUCE = OPERATIONS, PARTIAL_SCAN, FUNCTIONS };
 static const struct {
   const char *name;
   operation like;
-} others[] = {{"sb_take_along_axis", GATHER}, {"sb_partial_reduce", REDUCE}, {"sb_partial_scan", SCAN}};
+} others[] = {{"sb_partial_reduce", REDUCE}, {"sb_partial_scan", SCAN}};
 
 static sb_context *cpu, *gpu;
 
@@ -46,7 +46,6 @@ static sb_status issue_partial(sb_context *ctx, int function, const call *c, con
 static sb_status issue(sb_context *ctx, int function, const call *c, const sb_tensor *t) {
   static const char value[65535] = "any value";
   if (function == FILL) return sb_fill(ctx, &t[OUT], c->flags & 1 ? NULL : value);
-  if (function == TAKE_ALONG_AXIS) return sb_take_along_axis(ctx, &t[OUT], &t[IN], &t[INDICES], c->axis);
   return function < OPERATIONS ? issue_with(ctx, c, t) : issue_partial(ctx, function, c, t);
 }
 

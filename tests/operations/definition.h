@@ -50,6 +50,12 @@ static inline void draw_key_types(dice *d, family *f) {
   f->second_type = draw_index_type(d);
 }
 
+/* The same for elements of any kind, and indices. */
+static inline void draw_moved_types(dice *d, family *f) {
+  f->out_type = f->in_type = draw_moved_type(d);
+  f->second_type = draw_index_type(d);
+}
+
 static inline int64_t counted_rows(const call *c) { return counted_part(&c->arrays[IN]).shape.lengths[0]; }
 
 /* For `issue`: the tensor or the count at a place, or NULL if the call has none. */

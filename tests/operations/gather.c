@@ -40,11 +40,6 @@ static int64_t reference(const call *c) {
   return c->mode == SB_INDEX_ERROR ? first_bad : NO_ERROR;
 }
 
-static void draw_types(dice *d, family *f) {
-  f->out_type = f->in_type = draw_moved_type(d);
-  f->second_type = draw_index_type(d);
-}
-
 static void draw_data(dice *d, const call *c) { draw_indices(d, &c->arrays[INDICES], gathered_rows(c)); }
 
 /* The groups of axes in a gather: params is (BATCH, OUTER, ROWS, INNER), and PICKS takes the place of ROWS in out. */
@@ -101,7 +96,7 @@ const definition gather_definition = {
     .reference = reference,
     .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS, 6}}, {SB_I64}},
     .usual = {GATHER, 0, SB_F32, SB_F32, SB_I32},
-    .draw_family = draw_types,
+    .draw_family = draw_moved_types,
     .draw_call = draw_gather,
     .draw_data = draw_data,
 };

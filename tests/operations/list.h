@@ -36,7 +36,8 @@
   X(BINCOUNT_WEIGHTED, bincount_weighted)   \
   X(COO_TO_CSR, coo_to_csr)                 \
   X(CSR_TO_COO, csr_to_coo)                 \
-  X(CSR_TRANSPOSE, csr_transpose)
+  X(CSR_TRANSPOSE, csr_transpose)           \
+  X(TAKE_ALONG_AXIS, take_along_axis)
 
 #define OPERATION_NUMBER(number, name) number,
 typedef enum operation { EVERY_OPERATION(OPERATION_NUMBER) OPERATIONS } operation;

@@ -22,7 +22,7 @@ static int64_t launches_mark(const sb_context *ctx) {
 /* The CPU's figure is an upper bound for these, whose scratch depends on offsets, indices or their own counts. */
 static bool depends_on_data(const call *c) {
   const operation o = c->operation;
-  if (o == GATHER || o == SELECT || o == PARTITION) return !is_dense(&c->arrays[IN]);
+  if (o == GATHER || o == TAKE_ALONG_AXIS || o == SELECT || o == PARTITION) return !is_dense(&c->arrays[IN]);
   static const char *const words[] = {"segment", "scatter", "weighted", "unique", "coo_to", "transpose"};
   for (int i = 0; i < COUNT_OF(words); i++) {
     if (strstr(operation_name(o), words[i])) return true;
