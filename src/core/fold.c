@@ -87,6 +87,21 @@ void copy_of_lines(const lines *l, copy_task *copy) {
   copy->in = l->in.data + offsets[COPY_IN];
 }
 
+int64_t interleaved_spacing(const add_n_task *task, int64_t near) {
+  const addend *inputs = task->inputs;
+  const int64_t spacing = task->count > 1 ? (intptr_t)inputs[1].data - (intptr_t)inputs[0].data : 0;
+  if (magnitude(spacing) >= near) return 0;
+  for (int64_t i = 1; i < task->count; i++) {
+    if ((intptr_t)inputs[i].data - (intptr_t)inputs[i - 1].data != spacing) return 0;
+    if (inputs[i].type != inputs[0].type || inputs[i].strides != inputs[0].strides) return 0;
+  }
+  for (int a = 0; a < task->loop.rank; a++) {
+    const int64_t stride = magnitude(inputs[0].strides[a]);
+    if (stride < magnitude(spacing) * task->count && stride * task->loop.shape[a] > magnitude(spacing)) return 0;
+  }
+  return spacing;
+}
+
 void split_into_words(copy_task *task, int64_t step) {
   loop *l = &task->loop;
   int64_t size = dtype_size(task->out_type);

@@ -67,6 +67,10 @@ int64_t lay_densely(view *v, const folding *f, int64_t stride);
 /* A copy of the lines' input to their output. */
 void copy_of_lines(const lines *l, copy_task *copy);
 
+/* Inputs are interleaved if they are alike, evenly spaced by less than `near` bytes, and have nothing between them.
+   Returns their spacing, or 0 if they are not. */
+int64_t interleaved_spacing(const add_n_task *task, int64_t near);
+
 /* Turns a copy's opaque elements into the widest words that their addresses allow, along one more axis. `step` is 1 if
    the input has a word for each, and 0 if one word serves all. */
 void split_into_words(copy_task *task, int64_t step);

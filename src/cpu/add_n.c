@@ -1,5 +1,6 @@
 /* add_n. A block of the output is the tree over groups of inputs, each group added in one pass. Nothing is written to a
    block until all its inputs are read, so the output may be among them. */
+#include "core/fold.h"
 #include "cpu/carries.h"
 #include "cpu/move.h"
 #include "cpu/stage.h"
@@ -167,22 +168,6 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
   close_stage(&st);
 }
 
-/* The inputs are interleaved if they are alike and evenly spaced, and share their cache lines with each other alone. */
-static i64 find_spacing(const add_n_task *task) {
-  const addend *inputs = task->inputs;
-  const i64 spacing = task->count > 1 ? (intptr_t)inputs[1].data - (intptr_t)inputs[0].data : 0;
-  if (magnitude(spacing) >= CACHE_LINE) return 0;
-  for (i64 i = 1; i < task->count; i++) {
-    if ((intptr_t)inputs[i].data - (intptr_t)inputs[i - 1].data != spacing) return 0;
-    if (inputs[i].type != inputs[0].type || inputs[i].strides != inputs[0].strides) return 0;
-  }
-  for (int a = 0; a < task->loop.rank; a++) {
-    const i64 stride = magnitude(inputs[0].strides[a]);
-    if (stride < magnitude(spacing) * task->count && stride * task->loop.shape[a] > magnitude(spacing)) return 0;
-  }
-  return spacing;
-}
-
 /* Where most inputs are transposed, they are added as they lie, and only their sum is transposed. */
 static void cut_blocks(add_job *job) {
   const add_n_task *task = job->task;
@@ -257,7 +242,7 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   job.of_inputs = widening_arithmetic(cpu->kernels, &job.arithmetic, task->inputs[0].type);
   if (!is_one_type || !job.of_inputs.combiner) job.of_inputs = job.arithmetic;
   job.part_elements = widest_period(cpu->thresholds.strip, task->count) >> size_bits;
-  job.spacing = find_spacing(task);
+  job.spacing = interleaved_spacing(task, CACHE_LINE);
   cut_blocks(&job);
   job.are_lines = are_lines(&job);
   if (!job.are_lines && task->count <= GROUP && SIZE_OF(task->inputs[0].type) > 4)

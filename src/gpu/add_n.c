@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/fold.h"
 #include "gpu/walk_plan.h"
 
 extern const kernel_source add_n_source;
@@ -90,10 +91,35 @@ static sb_status send_table(sb_context *ctx, const add_n_task *task, const surve
   return status;
 }
 
+/* Interleaved inputs are the elements of short rows, which a reduction reads in whole vectors. Its tree is the same. */
+static bool find_rows(const add_n_task *task, lines *rows) {
+  const loop *l = &task->loop;
+  const addend *first = task->inputs;
+  int64_t spacing = interleaved_spacing(task, SECTOR_BYTES);
+  if (l->rank > 2 || magnitude(spacing) * task->count <= SECTOR_BYTES) return false;
+  if (first->strides[0] <= 0 || first->strides[l->rank - 1] <= 0) return false;
+  for (int64_t i = 0; i < task->count; i++) {
+    if (task->inputs[i].data == task->out) return false;
+  }
+  int outer = first->strides[0] < first->strides[l->rank - 1];
+  *rows = (lines){l->shape[outer],
+                  task->count,
+                  1,
+                  {task->out, task->out_type, l->strides[0][outer]},
+                  {(char *)first->data, first->type, first->strides[outer], spacing}};
+  if (l->rank == 1) return true;
+  rows->inner = l->shape[!outer];
+  rows->out.inner = l->strides[0][!outer];
+  rows->in.inner = first->strides[!outer];
+  return true;
+}
+
 sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   survey s;
   TRY(survey_inputs(ctx, task, &s));
+  reduce_task rows = {.op = OP_SUM};
+  if (find_rows(task, &rows.lines)) return gpu_reduce(ctx, &rows);
   /* Each further type repeats the code of a group. Counts fall into a few classes, so that few kernels serve all. */
   int group = (int)lesser(task->count <= 2 || s.types & (s.types - 1) ? 2 : task->count <= 4 ? 4 : 8, t->add_group);
   s.loose_pack = (int)lesser(s.loose_pack, lesser(MOST_LOOSE_LOADS / group, LONGEST_LOOSE_PACK));

@@ -82,7 +82,7 @@ sb_status gpu_copy(sb_context *ctx, const copy_task *given) {
   }
 
   turn sides;
-  if (!task.host_bytes && find_turn(&queue_of(ctx)->tuning, &task, &sides)) return transpose(ctx, &task, sides);
+  if (!task.host_bytes && find_turn(&queue_of(ctx)->tuning, &task, &sides)) return transpose(ctx, &task, sides, NULL);
 
   copy_arguments a;
   memset(&a, 0, offsetof(copy_arguments, axes));

@@ -1,3 +1,5 @@
+#include "gpu/gather.h"
+
 #include <string.h>
 
 #include "element/index.h"
@@ -8,6 +10,7 @@ extern const kernel_source gather_source;
 
 enum {
   LEAST_STRIPS = 4,    /* since the last may be nearly empty */
+  LEAST_PACKS = 2,     /* in a row */
   NARROWEST_SHARE = 8, /* of the widest strip */
 };
 
@@ -20,21 +23,28 @@ static int word_of(const gather_task *task) {
   return (int)(bits & -bits);
 }
 
-static void add_word_axis(loop *l, int cut_axis, int word, int64_t words) {
+static void add_item_axis(loop *l, int cut_axis, int bytes, int64_t items) {
   int axis = l->shape[l->rank - 1] == 1 && cut_axis != l->rank - 1 ? l->rank - 1 : l->rank++;
-  l->shape[axis] = words;
-  l->strides[GATHER_OUT][axis] = l->strides[GATHER_PARAMS][axis] = word;
+  l->shape[axis] = items;
+  l->strides[GATHER_OUT][axis] = l->strides[GATHER_PARAMS][axis] = bytes;
   l->strides[GATHER_INDICES][axis] = l->strides[GATHER_POSITION][axis] = 0;
 }
 
-/* Where params lie by columns and out by rows, each row of out would read all of params. So all indices go through
-   one strip of columns before the next, which the caches then hold. Returns the new axis of the strips, or -1. */
-static int add_strip_axis(loop *l, int64_t row_stride, int widest) {
+/* Whether each row of out would read all of params: those lie by columns, or are too large for the caches and each
+   column has indices of its own. */
+static bool rows_read_all(const gather_task *task, const gpu_tuning *t) {
+  const loop *l = &task->loop;
+  int64_t across = magnitude(l->strides[GATHER_PARAMS][l->rank - 1]), down = magnitude(task->row_stride);
+  if (!l->strides[GATHER_POSITION][l->rank - 1]) return down < across;
+  return across && down > across && down * task->rows > t->cached_table;
+}
+
+/* Makes all indices go through one strip of columns before the next, which the caches then hold. Returns the new axis
+   of the strips, or -1. */
+static int add_strip_axis(loop *l, int widest) {
   int last = l->rank - 1, axis = last;
   while (axis && !l->strides[GATHER_PARAMS][axis - 1]) axis--;
-  if (axis == last || l->strides[GATHER_POSITION][last] || l->shape[last] / LEAST_STRIPS < widest / NARROWEST_SHARE)
-    return -1;
-  if (magnitude(row_stride) >= magnitude(l->strides[GATHER_PARAMS][last])) return -1;
+  if (axis == last || l->shape[last] / LEAST_STRIPS < widest / NARROWEST_SHARE) return -1;
   int64_t strip = lesser(power_that_fits(l->shape[last], LEAST_STRIPS), widest);
   for (int k = 0; k <= LOOP_OPERANDS; k++) {
     int64_t *entries = k < LOOP_OPERANDS ? l->strides[k] : l->shape;
@@ -50,29 +60,27 @@ static explanation *explanation_in(int mode) {
   return !is_error_mode(mode) ? NULL : mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index;
 }
 
-sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
+sb_status gather_by_words(sb_context *ctx, const gather_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  TRY(check_reach(ctx, "out", task->out));
-  TRY(check_reach(ctx, "params", task->params));
-  TRY(check_reach(ctx, "indices", task->indices));
-  TRY(check_reach(ctx, "first_bad", task->first_bad));
-  TRY(check_reach(ctx, "the length of params", task->rows_limit.at));
-  TRY(check_reach(ctx, "the length of indices", task->axis_limit.at));
   loop l = task->loop;
   int cut_axis = task->axis_limit.at ? task->limited_axis : -1;
   bool is_limited = task->axis_limit.at || task->rows_limit.at;
   int word = word_of(task);
   bool several_words = task->width > word;
-  if (several_words) add_word_axis(&l, cut_axis, word, task->width / word);
-  int strip_axis = several_words || cut_axis == l.rank - 1 ? -1 : add_strip_axis(&l, task->row_stride, t->gather_strip);
+  int64_t words = several_words ? task->width / word : 1;
+  int pack = word < (int)sizeof(u32) && words >= (int64_t)LEAST_PACKS * t->gather_pack ? t->gather_pack : 1;
+  if (several_words) add_item_axis(&l, cut_axis, pack * word, divide_up(words + pack - 1, pack));
+  bool takes_strips = !several_words && cut_axis != l.rank - 1 && rows_read_all(task, t);
+  int strip_axis = takes_strips ? add_strip_axis(&l, t->gather_strip) : -1;
   if (strip_axis >= 0 && cut_axis >= strip_axis) cut_axis++;
 
   gather_arguments a;
   walk w = plan_walk(t, &l, LOOP_OPERANDS, a.axes);
   w.far |= reach_of(&l, l.strides[GATHER_PARAMS]) + magnitude(task->row_stride) * task->rows >= t->near_limit;
-  int items = items_each(w, word == VECTOR_BYTES && several_words ? t->gather_vectors : t->gather_items);
+  int items = items_each(w, pack > 1 || (word == VECTOR_BYTES && several_words) ? t->gather_vectors : t->gather_items);
   const setting settings[] = {
       {"WORD", word},
+      {"PACK", pack},
       {"INDEX", task->index_type},
       {"MODE", task->mode == SB_INDEX_ERROR ? SB_INDEX_ZERO : task->mode},
       {"LIMITED", is_limited},
@@ -102,10 +110,21 @@ sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
   a.params = task->params;
   a.indices = task->indices;
   a.items = w.items;
-  a.columns = task->loop.shape[task->loop.rank - 1];
+  a.columns = several_words ? words : task->loop.shape[task->loop.rank - 1];
   a.rows = task->rows;
   a.row_stride = task->row_stride;
   a.first_position = task->first_position;
   a.report = found;
   return end_report(ctx, launch_walk(ctx, k, blocks * k.threads, &a, a.axes, w.rank), &found, &report);
+}
+
+sb_status gpu_gather(sb_context *ctx, const gather_task *task) {
+  TRY(check_reach(ctx, "out", task->out));
+  TRY(check_reach(ctx, "params", task->params));
+  TRY(check_reach(ctx, "indices", task->indices));
+  TRY(check_reach(ctx, "first_bad", task->first_bad));
+  TRY(check_reach(ctx, "the length of params", task->rows_limit.at));
+  TRY(check_reach(ctx, "the length of indices", task->axis_limit.at));
+  bool has_words = task->width == word_of(task) && task->width;
+  return has_words && has_transposed_rows(task) ? gather_transposed(ctx, task) : gather_by_words(ctx, task);
 }

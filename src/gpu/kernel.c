@@ -20,6 +20,9 @@ typedef struct variant {
   int values[MOST_SETTINGS];
 } variant;
 
+/* Variants are compared as bytes. */
+_Static_assert(offsetof(variant, values) + MOST_SETTINGS * sizeof(int) == sizeof(variant), "a variant has padding");
+
 typedef struct loaded_kernel {
   struct loaded_kernel *next;
   variant variant;

@@ -24,7 +24,7 @@ typedef struct setting {
   int value;
 } setting;
 
-enum { MOST_SETTINGS = 26 };
+enum { MOST_SETTINGS = 28 };
 
 typedef struct kernel {
   void *function;

@@ -5,7 +5,7 @@ extern const kernel_source reduce_source, scan_source;
 
 static bool is_far(const tile_plan *p, const gpu_tuning *t) {
   const line_arguments *a = &p->arguments;
-  if (p->numbering != LINES_NESTED) return true;
+  if (p->numbering != LINES_NESTED && p->numbering != LINES_CROSSED) return true;
   int64_t inner = (int64_t)a->inner.value, outer = a->lines / inner, farthest = a->lines;
   const line_side *sides[] = {&a->in, &a->out};
   for (int k = 0; k < 2; k++) {
@@ -30,6 +30,7 @@ sb_status get_tile_kernel(sb_context *ctx, const tile_plan *p, bool exclusive, k
       {"WIDE", p->wide},
       {"SPREAD", p->is_spread},
       {"OVERLAP", p->overlap},
+      {"SKEWED", p->is_skewed},
       {"RUN", p->run},
       {"RUNS", p->runs},
       {"LINES", p->numbering},

@@ -1,5 +1,7 @@
 #include "gpu/tile_plan.h"
 
+#include "core/fold.h"
+
 enum {
   WIDEST_SCAN = 4,             /* lines to a thread; more would leave too few rows to a tile */
   WIDEST_REDUCE = 8,           /* the same */
@@ -10,6 +12,7 @@ enum {
   MOST_TOTALS = 16,            /* of a thread's runs and lines, in a lengthened tile */
   LEAST_OVERLAPPED = 4,        /* bytes: narrower elements take too many instructions to be scanned twice */
   OVERLAPPED_STRIP = 128,      /* bytes, at least */
+  LEAST_CROSSED = 4,           /* strips along the inner axis, since the last may be nearly empty */
   SCRATCH_SHARE = 20,          /* slots stay under 1 / 20 of the input, */
   SCRATCH_ALLOWANCE = 1 << 20, /* plus this */
 };
@@ -49,7 +52,10 @@ static bool has_dense_rows(const line_side *s, int size, int64_t width) {
   return (width == 1 || s->inner == size) && magnitude(s->axis) == width * size;
 }
 
-static int64_t longest(const tile_plan *p) { return greater(p->arguments.in.length, p->arguments.out.length); }
+static int64_t longest(const tile_plan *p) {
+  return greater(p->arguments.in.length, p->arguments.out.length) + (p->is_skewed ? p->run - 1 : 0);
+}
+
 static int64_t rows_of(const tile_plan *p, int threads) { return (int64_t)threads / p->side * p->run * p->runs; }
 
 static bool can_stage(const tile_plan *p, const line_side *s, int size, int lanes) {
@@ -117,13 +123,20 @@ static void shape_columns(tile_plan *p, const gpu_tuning *t, int items, int most
   }
 }
 
+static int64_t count_strips(const tile_plan *p) {
+  const line_arguments *a = &p->arguments;
+  int64_t inner = (int64_t)a->inner.value, columns = (int64_t)p->side * p->wide;
+  if (p->numbering == LINES_NARROW) return a->lines / inner;
+  if (p->numbering == LINES_CROSSED) return a->lines / inner * divide_up(inner, columns);
+  return divide_up(a->lines - p->overlap, columns - p->overlap);
+}
+
 static void count_tiles(tile_plan *p) {
   line_arguments *a = &p->arguments;
   int span_log = log_up(longest(p));
   int64_t rows = rows_of(p, p->threads);
   p->is_short = longest(p) <= rows;
-  p->strips = p->numbering == LINES_NARROW ? a->lines / (i64)a->inner.value
-                                           : divide_up(a->lines - p->overlap, (int64_t)p->side * p->wide - p->overlap);
+  p->strips = count_strips(p);
   p->tiles = p->is_short ? divide_up(p->strips, rows >> span_log) : p->strips * divide_up(longest(p), rows);
   a->span_log = p->is_short ? (u32)span_log : 0;
 }
@@ -238,6 +251,41 @@ static void adopt_if_it_fits(tile_plan *p, tile_plan changed) {
   if (changed.tiles <= INT32_MAX / 2 && has_few_slots(&changed)) *p = changed;
 }
 
+/* Whether each row starts as many elements past an aligned run in the input as in the output. */
+static bool are_skewed_alike(const tile_plan *p) {
+  const line_side *in = &p->arguments.in, *out = &p->arguments.out;
+  int64_t in_size = BYTES_OF(p->in_type), out_size = BYTES_OF(p->out_type);
+  if (magnitude(in->axis) != in_size || in->axis / in_size * out_size != out->axis) return false;
+  int64_t unlike = ((intptr_t)in->data / in_size ^ (intptr_t)out->data / out_size) |
+                   (in->outer / in_size ^ out->outer / out_size) | (in->inner / in_size ^ out->inner / out_size);
+  return unlike % p->run == 0;
+}
+
+static void skew_rows(tile_plan *p) {
+  if (p->is_short || p->is_limited || p->side * p->wide > 1 || p->out_move != MOVE_STAGED) return;
+  if (!is_exact(p->op, p->out_type) || !are_skewed_alike(p)) return;
+  tile_plan skewed = *p;
+  skewed.is_skewed = true;
+  skewed.in_move = skewed.out_move = p->arguments.in.axis > 0 ? MOVE_FORWARD : MOVE_BACK;
+  adopt_if_it_fits(p, skewed);
+}
+
+/* Where very short lines lie side by side along one axis and their totals along the other, a warp takes a few of each,
+   and so moves whole sectors on both sides. */
+static void cross_strips(tile_plan *p, const gpu_queue *queue) {
+  line_arguments *a = &p->arguments;
+  int lanes = queue->device->properties.lanes;
+  int64_t inner = (int64_t)a->inner.value, outer = a->lines / inner;
+  int narrower = (int)lesser(greater(queue->tuning.crossed_strip / (p->wide * moved_size(p)), 2), lanes / 2);
+  if (p->numbering != LINES_NESTED || p->is_limited || p->side < narrower || longest(p) > p->run) return;
+  if (magnitude(a->out.outer) != BYTES_OF(p->out_type) || magnitude(a->out.inner) < 2 * SECTOR_BYTES) return;
+  if (inner < (int64_t)LEAST_CROSSED * narrower * p->wide || a->lines > INT32_MAX / 2) return;
+  p->numbering = LINES_CROSSED;
+  p->side = narrower;
+  a->outer = divisor_of(outer);
+  count_tiles(p);
+}
+
 /* A sector of memory that two blocks write in part costs as much as five whole ones. Wider strips have fewer of
    those, and strips that overlap have none, but they read what their neighbours write in place. */
 static void spare_cut_sectors(const sb_context *ctx, tile_plan *p) {
@@ -301,6 +349,8 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   if (is_plain_reduction && BYTES_OF(plan->in_type) < 4 && plan->accumulator_bytes <= 8)
     lengthen_tile(plan, queue_of(ctx), items);
   if (plan->is_scan) (plan->is_short ? narrow_block : widen_block)(plan, queue_of(ctx), items);
+  if (plan->is_scan && !is_mapped) skew_rows(plan);
+  if (!plan->is_scan) cross_strips(plan, queue_of(ctx));
   if (crowds_shared_memory(plan)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;

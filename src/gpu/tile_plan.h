@@ -9,7 +9,7 @@ typedef struct tile_plan {
   int op, in_type, out_type, accumulator_bytes;
   int threads, side, wide, run, runs, numbering, in_move, out_move, overlap;
   int blocks_each; /* that should fit on a processor */
-  bool is_scan, is_short, is_limited, is_costly, is_carried, is_spread, is_shifted;
+  bool is_scan, is_short, is_limited, is_costly, is_carried, is_spread, is_shifted, is_skewed;
   int64_t strips, tiles;
 } tile_plan;
 

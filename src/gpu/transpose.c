@@ -64,12 +64,14 @@ static int side_of_patch(int area, int64_t length, int64_t other_length, int oth
   return 1 << log_up(lesser(length, most));
 }
 
-sb_status transpose(sb_context *ctx, const copy_task *task, turn sides) {
+sb_status transpose(sb_context *ctx, const copy_task *task, turn sides, const row_list *list) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const loop *l = &task->loop;
   transpose_arguments a;
   a.out = task->out;
   a.in = task->in;
+  a.list = list ? list->rows : NULL;
+  a.limit = list ? list->limit : (size_limit){NULL};
   a.tall = describe_side(l, sides.tall);
   a.broad = describe_side(l, sides.broad);
   /* Sectors that two blocks write in part are costly, and a broad patch has fewer. */
@@ -88,6 +90,7 @@ sb_status transpose(sb_context *ctx, const copy_task *task, turn sides) {
   append_loop(&patches, divide_up(a.broad.length, broad), 0, 0);
   walk w = plan_walk(t, &patches, OPERANDS, a.axes);
   bool is_far = greater(reach_of(l, l->strides[COPY_OUT]), reach_of(l, l->strides[COPY_IN])) >= t->near_limit;
+  is_far |= list && list->reach >= t->near_limit;
   const setting settings[] = {
       {"IN", task->in_type},
       {"OUT", task->out_type},
@@ -95,6 +98,7 @@ sb_status transpose(sb_context *ctx, const copy_task *task, turn sides) {
       {"BROAD", broad},
       {"TALL_PAIRED", sides.tall.outer >= 0},
       {"BROAD_PAIRED", sides.broad.outer >= 0},
+      {"LIST_SIZE", list ? SIZE_OF(list->type) : 0},
       {"RANK", w.rank},
       {"FAR", is_far},
       {"ITEMS", 1},
@@ -103,5 +107,6 @@ sb_status transpose(sb_context *ctx, const copy_task *task, turn sides) {
   kernel k;
   TRY(check_blocks(w.items));
   TRY(get_reading_kernel(ctx, &transpose_source, t->walk_threads, settings, a.in, NULL, &k));
-  return launch_walk(ctx, k, w.items * k.threads, &a, a.axes, w.rank);
+  int64_t blocks = a.limit.at ? lesser(w.items, most_limited_blocks(ctx)) : w.items;
+  return launch_walk(ctx, k, blocks * k.threads, &a, a.axes, w.rank);
 }

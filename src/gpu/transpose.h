@@ -17,6 +17,15 @@ typedef struct turn {
 /* Says whether the copy is worth turning. */
 bool find_turn(const gpu_tuning *t, const copy_task *task, turn *found);
 
-sb_status transpose(sb_context *ctx, const copy_task *task, turn sides);
+/* The positions in the input along the tall side, as a dense vector on the device. */
+typedef struct row_list {
+  const char *rows;
+  sb_dtype type;
+  size_limit limit;
+  int64_t reach; /* of the input, in bytes */
+} row_list;
+
+/* With a `list`, the loop has two axes. */
+sb_status transpose(sb_context *ctx, const copy_task *task, turn sides, const row_list *list);
 
 #endif

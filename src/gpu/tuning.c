@@ -17,6 +17,7 @@ static const gpu_tuning hopper = {
     .costly_bytes = 12,
     .scan_strip = 256,
     .reduce_strip = 256,
+    .crossed_strip = 32,
     .narrow_bytes = 64,
     .narrow_run = 8,
     .column_run = 32,
@@ -31,6 +32,10 @@ static const gpu_tuning hopper = {
     .gather_items = 8,
     .gather_vectors = 4,
     .gather_strip = 128,
+    .gather_pack = 4,
+    .cached_table = 8 << 20,
+    .panel_element = 2,
+    .panel_strip = 64,
     .square_edge = 64,
     .odd_stretch = 2,
     .add_group = 8,
@@ -158,7 +163,8 @@ static void shrink_for_emulator(gpu_tuning *t) {
   t->spread_lines = 40;
   t->near_limit = 1 << 15;
   t->square_edge = 16;
-  t->gather_strip = 16;
+  t->gather_strip = t->panel_strip = 16;
+  t->cached_table = 4 << 10;
   t->segment_filling = 64;
 }
 

@@ -18,6 +18,7 @@
   X(costly_bytes)     /* a user's operator on this many or more is scanned as logsumexp is */                    \
   X(scan_strip)       /* 2^k: bytes across a strip of columns */                                                 \
   X(reduce_strip)     /* 2^k: the same */                                                                        \
+  X(crossed_strip)    /* 2^k: the same where the totals lie along the other axis */                              \
   X(narrow_bytes)     /* dense rows of fewer bytes turn in shared memory */                                      \
   X(narrow_run)       /* 2^k: bytes in a run of those, twice that if the width is odd */                         \
   X(column_run)       /* 2^k: the longest run down a column */                                                   \
@@ -32,6 +33,10 @@
   X(gather_items)     /* words for each thread, where a row is one word or less than a vector */                 \
   X(gather_vectors)   /* the same for wider rows */                                                              \
   X(gather_strip)     /* 2^k, at least 8: the most columns that go together where params lie by columns */       \
+  X(gather_pack)      /* 2^k: words of 1 or 2 bytes that a thread stores as one */                               \
+  X(cached_table)     /* bytes of a table that the caches hold while it is gathered from */                      \
+  X(panel_element)    /* the most bytes of an element of a transposed table that goes through panels */          \
+  X(panel_strip)      /* 2^k: the fewest bytes of a panel's row */                                               \
   X(square_edge)      /* 2^k: of a transpose's square of elements of up to 4 bytes; half that for larger ones */ \
   X(odd_stretch)      /* 2^k: by which that square gets broader, where the output is at odd addresses */         \
   X(add_group)        /* 2^k: the most inputs that add_n loads at once */                                        \

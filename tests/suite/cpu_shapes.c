@@ -322,7 +322,7 @@ static void long_histograms_with_few_bins(const target *t) {
 const test cpu_shape_tests[] = {
     TEST(lines_of_narrow_numbers, ON_CPU),
     TEST(exclusive_scans_of_single_halves, ON_CPU),
-    TEST(addends_that_are_interleaved_or_transposed, ON_CPU),
+    TEST(addends_that_are_interleaved_or_transposed, ON_ALL),
     TEST(axes_in_any_order, ON_CPU),
     TEST(copies_across_the_inputs_runs, ON_CPU),
     TEST(narrow_rows_in_any_layout, ON_CPU),

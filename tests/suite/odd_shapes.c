@@ -9,6 +9,21 @@ static void draw_numbers_from(const array *a, uint64_t seed) {
 
 static void draw_numbers(const array *a) { draw_numbers_from(a, 1); }
 
+/* The three axes lie in the `order` given, the finest first. */
+static array *put_in_order(call *c, int place, sb_dtype type, extents shape, const int *order) {
+  array *a = put_dense(c, place, type, shape);
+  a->omits_strides = false;
+  for (int64_t i = 0, stride = 1; i < 3; stride *= shape.lengths[order[i++]]) a->strides[order[i]] = stride;
+  return a;
+}
+
+/* So many elements past an aligned one. */
+static array *put_at_odd_address(call *c, int place, sb_dtype type, extents shape, int elements) {
+  array a = dense_array(type, shape);
+  give_buffer(&a, GUARD_BYTES + (size_t)elements * (size_t)bytes_of(type), GUARD_BYTES);
+  return put_array(c, place, a);
+}
+
 /* Rows that are wide and odd, and rows by columns. The first row is in no segment, and the last segment is long. */
 static void segments_of_odd_rows(const target *t) {
   static const struct {
@@ -64,6 +79,104 @@ static void gathers_from_columns(const target *t) {
   sb_close(ctx);
 }
 
+/* The last panel has one column, or a few. A bad index is reported once. */
+static void gathers_through_panels(const target *t) {
+  const int64_t rows = t->kind & ON_EMULATED ? 60 : 20000;
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 4; k++) {
+    const int64_t columns = k % 2 ? 257 : 300, picks = rows - 7;
+    const sb_dtype type = k < 2 ? SB_I8 : SB_F16;
+    call c = {GATHER, .axis = 1, .batch_dims = 1, .mode = (sb_index_mode)k};
+    put_dense(&c, OUT, type, SHAPE(2, picks, columns));
+    draw_numbers(put_in_order(&c, IN, type, SHAPE(2, rows, columns), (int[]){1, 2, 0}));
+    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(2, picks));
+    for (int64_t i = 0; i < 2 * picks; i++) set_number(indices, i, i == picks + 3 ? rows : i * 37 % rows);
+    put_dense(&c, FIRST_BAD, SB_I64, SCALAR);
+    CHECK_CALL(ctx, &c);
+    CHECK_OK(sb_sync(ctx));
+  }
+  sb_close(ctx);
+}
+
+static void gathers_of_odd_narrow_rows(const target *t) {
+  static const int64_t widths[] = {7, 9, 11, 38, 301};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 2 * COUNT_OF(widths); k++) {
+    const sb_dtype type = k % 2 ? SB_I8 : SB_I16;
+    call c = {GATHER, .mode = (sb_index_mode)(k % 4)};
+    put_at_odd_address(&c, OUT, type, SHAPE(23, widths[k / 2]), k % 3);
+    draw_numbers(put_at_odd_address(&c, IN, type, SHAPE(9, widths[k / 2]), 1));
+    array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(23));
+    for (int i = 0; i < 23; i++) set_number(indices, i, i == 17 ? -1 : i * 5 % 9);
+    if (k % 5 == 4) set_length(indices, 20);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void takes_down_the_columns_of_a_large_table(const target *t) {
+  const extents shape = SHAPE(9, t->kind & ON_EMULATED ? 301 : 300001);
+  sb_context *ctx = open_eager_target(t);
+  call c = {TAKE_ALONG_AXIS};
+  put_dense(&c, OUT, SB_F32, shape);
+  draw_numbers(put_dense(&c, IN, SB_F32, shape));
+  const array *indices = put_dense(&c, INDICES, SB_I32, shape);
+  for (int64_t i = 0; i < count_of(&shape); i++) set_number(indices, i, i * 7 % 17 - 8);
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
+static void selects_of_transposed_entries(const target *t) {
+  static const int64_t shapes[][2] = {{2100, 9}, {150, 77}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 4 * COUNT_OF(shapes); k++) {
+    const int64_t rows = shapes[k / 4][0], width = shapes[k / 4][1];
+    const sb_dtype type = k % 3 ? SB_I16 : SB_F64;
+    dice d = {(uint64_t)k};
+    call c = {k % 2 ? PARTITION : SELECT};
+    put_dense(&c, OUT, type, SHAPE(k % 4 == 2 ? rows / 3 : rows, width));
+    put_dense(&c, COUNT, SB_I64, SCALAR);
+    draw_numbers(put_matrix(&c, IN, type, rows, width, true));
+    array *mask = put_dense(&c, MASK, SB_BOOL, SHAPE(rows));
+    for (int64_t i = 0; i < rows; i++) *element_at(mask, i) = !one_in(&d, 3);
+    if (k % 4 == 3) set_length(mask, rows - 40);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Rows start at every place in a vector, and some take one tile more for that. */
+static void exact_scans_of_long_odd_rows(const target *t) {
+  static const struct {
+    sb_dtype out, in;
+    sb_op op;
+  } cases[] = {{SB_I8, SB_I8, SB_SUM},    {SB_I32, SB_I8, SB_SUM},  {SB_BF16, SB_BF16, SB_MAX},
+               {SB_I16, SB_I16, SB_PROD}, {SB_F32, SB_F32, SB_MIN}, {SB_I64, SB_I64, SB_XOR}};
+  const extents shape = SHAPE(17, t->kind & ON_EMULATED ? 1535 : 24575);
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 2 * COUNT_OF(cases); k++) {
+    call c = {SCAN, cases[k / 2].op, (uint32_t)(k % 2 ? 3 - k / 2 % 4 : k / 2 % 4), 1};
+    const array *out = put_at_odd_address(&c, OUT, cases[k / 2].out, shape, k % 3);
+    draw_numbers(k == 1 ? put_array(&c, IN, share_array(out))
+                        : put_at_odd_address(&c, IN, cases[k / 2].in, shape, k % 3));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+static void reductions_into_a_crossed_output(const target *t) {
+  static const int64_t shapes[][3] = {{134, 3, 21}, {67, 2, 33}, {136, 4, 17}};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < 2 * COUNT_OF(shapes); k++) {
+    const int64_t *shape = shapes[k / 2];
+    call c = {k % 2 ? ARGMAX : REDUCE, SB_SUM, .axis_count = 1, .axes = {1}};
+    put_dense(&c, OUT, k % 2 ? SB_I32 : SB_F32, SHAPE(shape[0], shape[2]));
+    draw_numbers(put_in_order(&c, IN, k % 2 ? SB_F16 : SB_F32, SHAPE(shape[0], shape[1], shape[2]), (int[]){0, 1, 2}));
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 static void scans_from_columns_into_odd_rows(const target *t) {
   const int64_t lines = t->kind & ON_EMULATED ? 70 : 1500;
   sb_context *ctx = open_eager_target(t);
@@ -101,14 +214,6 @@ static void transposes_with_a_short_axis(const target *t) {
   sb_close(ctx);
 }
 
-/* The axes lie in the `order` given, the finest first. */
-static array *put_ordered(call *c, int place, sb_dtype type, extents shape, const int order[3]) {
-  array *a = put_dense(c, place, type, shape);
-  a->omits_strides = false;
-  for (int64_t i = 0, stride = 1; i < 3; stride *= shape.lengths[order[i++]]) a->strides[order[i]] = stride;
-  return a;
-}
-
 static void transposes_of_three_axes(const target *t) {
   static const struct {
     int64_t shape[3];
@@ -119,7 +224,7 @@ static void transposes_of_three_axes(const target *t) {
     const int64_t *shape = cases[k].shape;
     call c = {COPY};
     put_dense(&c, OUT, SB_I16, SHAPE(shape[0], shape[1], shape[2]));
-    draw_numbers(put_ordered(&c, IN, SB_I16, SHAPE(shape[0], shape[1], shape[2]), cases[k].order));
+    draw_numbers(put_in_order(&c, IN, SB_I16, SHAPE(shape[0], shape[1], shape[2]), cases[k].order));
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -133,7 +238,7 @@ static void sorts_into_crossed_columns(const target *t) {
     const extents shape = SHAPE(widths[k / 2][0], 5 + k / 2, widths[k / 2][1]);
     call c = {SORT_PAIRS, .axis = 1};
     put_dense(&c, OUT, SB_I32, shape);
-    draw_numbers(put_ordered(&c, IN, SB_I16, shape, (int[]){0, 1, 2}));
+    draw_numbers(put_in_order(&c, IN, SB_I16, shape, (int[]){0, 1, 2}));
     draw_numbers_from(put_dense(&c, VALUES, SB_I32, shape), 2);
     if (k % 2) put_array(&c, SORTED, share_array(&c.arrays[IN]));
     if (k % 2 == 0) put_dense(&c, SORTED, SB_I16, shape);
@@ -180,10 +285,8 @@ static void exact_scans_of_small_slabs(const target *t) {
   for (int k = 0; k < 2 * COUNT_OF(cases); k++) {
     const extents shape = SHAPE(1001, cases[k / 2].length, cases[k / 2].width);
     call c = {SCAN, cases[k / 2].op, (uint32_t)k % 4, 1};
-    array out = dense_array(cases[k / 2].type, shape);
-    give_buffer(&out, GUARD_BYTES + (size_t)k * (size_t)bytes_of(out.type), GUARD_BYTES);
-    put_array(&c, OUT, out);
-    draw_numbers(k % 3 == 2 ? put_array(&c, IN, share_array(&out)) : put_dense(&c, IN, out.type, shape));
+    const array *out = put_at_odd_address(&c, OUT, cases[k / 2].type, shape, k);
+    draw_numbers(k % 3 == 2 ? put_array(&c, IN, share_array(out)) : put_dense(&c, IN, out->type, shape));
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
@@ -298,5 +401,11 @@ const test odd_shape_tests[] = {
     TEST(long_columns_at_odd_addresses, ON_GPU),
     TEST(exact_scans_of_small_slabs, ON_GPU),
     TEST(selects_from_few_tiles, ON_GPU),
+    TEST(gathers_through_panels, ON_GPU),
+    TEST(gathers_of_odd_narrow_rows, ON_GPU),
+    TEST(takes_down_the_columns_of_a_large_table, ON_GPU),
+    TEST(selects_of_transposed_entries, ON_GPU),
+    TEST(exact_scans_of_long_odd_rows, ON_GPU),
+    TEST(reductions_into_a_crossed_output, ON_GPU),
     {0},
 };

@@ -24,6 +24,7 @@ static void scan(sb_context *ctx) {
       {SB_F64, SB_F64, {1, LONG, 1}, DENSE, SB_PROD, SB_REVERSE},
       {SB_BF16, SB_BF16, {1, LONG, 1}, SHIFTED, SB_SUM, SB_INCLUDE_INITIAL},
       {SB_I64, SB_I8, {1, LONG, 1}, EVERY_OTHER, SB_SUM, SB_EXCLUSIVE},
+      {SB_I16, SB_I16, {3, LONG + 1, 1}, DENSE, SB_MAX, SB_EXCLUSIVE},
       {SB_F16, SB_F16, {LONG, 64, 1}, DENSE, SB_MAX},
       {SB_U8, SB_U8, {LONG, 7, 1}, DENSE, SB_MIN},
       {SB_U8, SB_U8, {LONG, 701, 1}, DENSE, SB_MIN},
@@ -69,7 +70,7 @@ static void reduce(sb_context *ctx) {
       {SB_U64, SB_U32, {64, 8, 1000}, DENSE, SB_PROD},       {SB_C64, SB_C64, {1, LONG, 1}, EVERY_OTHER, SB_PROD},
       {SB_C128, SB_C128, {LONG, 16, 1}, DENSE, SB_SUM},      {SB_I64, SB_F16, {1, LONG, 1}, DENSE, OP_ARGMAX},
       {SB_I32, SB_I16, {4, 5000, 64}, DENSE, OP_ARGMIN},     {SB_U8, SB_U8, {LONG, 1001, 1}, SHIFTED, SB_MAX},
-      {SB_BF16, SB_BF16, {1, LONG, 5}, DENSE, SB_SUM},
+      {SB_BF16, SB_BF16, {1, LONG, 5}, DENSE, SB_SUM},       {SB_I32, SB_F16, {9402, 3, 1204}, TRANSPOSED, OP_ARGMAX},
   };
   const int axis = 1;
   for (const variety *v = reductions; v < END_OF(reductions); v++) {
@@ -126,6 +127,7 @@ static void gather(sb_context *ctx) {
       {SB_F32, SB_I32, {8, LONG, 3}, DENSE, SB_INDEX_CLAMP},
       {SB_U8, SB_I64, {1, PAST_32_BITS, 1}, DENSE, SB_INDEX_WRAP},
       {SB_F16, SB_I32, {1, 100, 555}, TRANSPOSED, SB_INDEX_ZERO},
+      {SB_U8, SB_I32, {1, 1000, 617}, DENSE, SB_INDEX_ERROR},
       {SB_C128, SB_I32, {1, LONG, 1}, SHIFTED, SB_INDEX_ZERO},
       {SB_F32, SB_I32, {1, LONG, 0}, DENSE, SB_INDEX_ERROR},
   };

@@ -34,6 +34,9 @@ static void selections(sb_context *ctx) {
   sb_tensor cropped = *DENSE_OF(SB_F32, LONG, 3, 8);
   cropped.strides = (const int64_t[]){32, 8, 1};
   CHECK_OK(sb_select(ctx, DENSE_OF(SB_F32, LONG, 8), NULL, &cropped, DENSE_OF(SB_BOOL, LONG, 3)));
+  sb_tensor by_columns = *DENSE_OF(SB_F16, LONG, 97);
+  by_columns.strides = (const int64_t[]){1, LONG};
+  CHECK_OK(sb_select(ctx, DENSE_OF(SB_F16, LONG, 97), NULL, &by_columns, DENSE_OF(SB_BOOL, LONG)));
   CHECK_OK(sb_nonzero(ctx, DENSE_OF(SB_I64, LONG, 2), NULL, DENSE_OF(SB_BOOL, PAST_32_BITS, 3)));
   CHECK_OK(sb_runs(ctx, DENSE_OF(SB_I32, LONG), NULL, DENSE_OF(SB_I32, LONG), NULL, DENSE_OF(SB_I32, LONG)));
   CHECK_OK(sb_runs(ctx, NULL, DENSE_OF(SB_I64, LONG), NULL, NULL, DENSE_OF(SB_C128, PAST_32_BITS)));

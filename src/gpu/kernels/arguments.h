@@ -37,9 +37,10 @@ typedef struct divisor {
 #define MOVE_STAGED 4  /* a warp's elements are one dense piece at any address, which turns in shared memory */
 
 /* How a column of a tile finds its line. */
-#define LINES_FLAT 0   /* one axis numbers the lines; its stride is `inner` */
-#define LINES_NESTED 1 /* two do, and a strip may cross from one outer index to the next */
-#define LINES_NARROW 2 /* a strip is all the lines of one outer index */
+#define LINES_FLAT 0    /* one axis numbers the lines; its stride is `inner` */
+#define LINES_NESTED 1  /* two do, and a strip may cross from one outer index to the next */
+#define LINES_NARROW 2  /* a strip is all the lines of one outer index */
+#define LINES_CROSSED 3 /* as NESTED, but the next strip has the same lines of the next outer index */
 
 #define SLOT_RADIX_LOG 3
 #define MOST_CARRIES 31 /* a line has fewer than 2^31 tiles */
@@ -56,8 +57,9 @@ typedef struct line_arguments {
   line_side in, out;
   i64 lines;
   divisor inner, strips;
-  u32 span_log; /* short lines: each takes 2^span_log rows of a tile */
-  u32 down;     /* long lines: tiles to a line */
+  divisor outer; /* for LINES_CROSSED */
+  u32 span_log;  /* short lines: each takes 2^span_log rows of a tile */
+  u32 down;      /* long lines: tiles to a line */
   u32 tiles, epoch;
   u32 chunks, chunk_tiles; /* reduce: blocks to a line, and tiles to a block, a power of two */
   u32 most_blocks;         /* reduce: lines are not cut into more */
@@ -147,7 +149,7 @@ typedef struct gather_arguments {
   char *out;
   const char *params, *indices;
   i64 items, rows, row_stride, first_position;
-  i64 columns;             /* of all strips */
+  i64 columns;             /* of all strips, or the words of a row that moves in packs */
   size_limit axis_limit;   /* of `items` */
   i64 axis_scale;          /* its scale for CUT_AXIS alone */
   report_arguments report; /* its rows_limit is always set */

@@ -1,6 +1,6 @@
-/* Gather. Settings: WORD, INDEX (its type), MODE, LIMITED, STRIP_AXIS and those of walk.h. An item is one word of WORD
-   bytes; with WORD = 0 the indices are only checked. A STRIP_AXIS counts pieces of the last axis, and the last piece
-   may be cut. */
+/* Gather. Settings: WORD, PACK, INDEX (its type), MODE, LIMITED, STRIP_AXIS and those of walk.h. An item is PACK words
+   of WORD bytes; with WORD = 0 the indices are only checked. A pack is aligned to the output's memory, so a row's first
+   and last may be cut. A STRIP_AXIS counts pieces of the last axis, and the last piece may be cut. */
 #include "element/convert.h"
 #include "element/index.h"
 #include "gpu/kernels/report.h"
@@ -8,14 +8,37 @@
 
 enum { OF_OUT, OF_PARAMS, OF_INDICES, OF_POSITION };
 
+/* Moves an item back to its aligned pack. Returns a bit for each of its words that is in the row. */
+INLINE u32 align_pack(const gather_arguments *a, const point *p, distance *from, distance *to) {
+  if (PACK == 1) return 1;
+  int skew = (int)((u32)(u64)(a->out + *to) / GREATER(WORD, 1) % PACK);
+  *from -= skew * WORD;
+  *to -= skew * WORD;
+  distance first = (distance)(p->at[RANK - 1] * PACK) - skew, left = (distance)a->columns - first;
+  return ((1u << LESSER(GREATER(left, 0), PACK)) - 1) & ~0u << GREATER(-first, 0);
+}
+
+INLINE void store_words(char *at, u32 (*words)[4], u32 present) {
+  if (PACK > 1 && present == (1u << PACK) - 1) {
+    u32 whole[4] = {0};
+    EACH (k, PACK) whole[k * WORD / 4] |= words[k][0] << k * WORD % 4 * 8;
+    store_global(at, whole, PACK * WORD, STORE_HINT);
+  } else {
+    EACH (k, PACK) {
+      if (present >> k & 1) store_global(at + k * WORD, words[k], WORD, STORE_HINT);
+    }
+  }
+}
+
 INLINE void gather_items(const gather_arguments *a, u32 block) {
-  u32 indices[ITEMS][2] = {{0}}, words[ITEMS][4] = {{0}};
+  u32 indices[ITEMS][2] = {{0}}, words[ITEMS][PACK][4] = {{{0}}}, present[ITEMS];
   distance from[ITEMS], to[ITEMS];
   bool exists[ITEMS];
   EACH (i, ITEMS) {
     point p = point_of(a->axes, item_of_block(block, i));
     from[i] = offset_of(a->axes, &p, OF_PARAMS);
     to[i] = offset_of(a->axes, &p, OF_OUT);
+    present[i] = align_pack(a, &p, &from[i], &to[i]);
     exists[i] = item_of_block(block, i) < (item_number)a->items;
 #if STRIP_AXIS >= 0
     exists[i] &=
@@ -34,11 +57,12 @@ INLINE void gather_items(const gather_arguments *a, u32 block) {
     if (is_bad && has_row) row = row_of_bad_index(MODE, row, a->rows);
     bad |= ANEW((u32)(is_bad && exists[i])) << i;
     const char *word = a->params + (distance)((item_number)from[i] + (item_number)row * (item_number)a->row_stride);
-    if (WORD) load_global_if(exists[i] && has_row, words[i], word, WORD, LOAD_HINT);
+    EACH (k, WORD ? PACK : 0)
+      load_global_if(exists[i] && has_row && present[i] >> k & 1, words[i][k], word + k * WORD, WORD, LOAD_HINT);
   }
 
   EACH (i, ITEMS) {
-    if (WORD && exists[i]) store_global(a->out + to[i], words[i], WORD, STORE_HINT);
+    if (WORD && exists[i]) store_words(a->out + to[i], words[i], present[i]);
   }
   NO_UNROLL
   for (; bad && a->report.lowest_bad; bad &= bad - 1) {

@@ -46,18 +46,20 @@ INLINE run input_run(const line_arguments *a, tile t, const fetched *f, int j) {
   return run_after(a, &a->in, IN_STEP(a), t, f->first, j);
 }
 
-/* Only the last run of a line can be cut, so this stays out of the way of the vector loads. */
+#define CUT_ROWS (SKEWED ? RUN : RUN - 1) /* those that a cut run may have */
+
+/* Only the runs at a line's ends can be cut, so this stays out of the way of the vector loads. */
 INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
-  if (a->in.length % RUN == 0) return;
+  if (!SKEWED && a->in.length % RUN == 0) return;
   EACH (j, RUNS) {
     run r = input_run(a, t, f, j);
-    if (r.rows <= 0 || r.rows >= RUN) continue;
-    EACH (k, RUN - 1) {
+    if (r.rows <= 0 || is_whole(r)) continue;
+    EACH (k, CUT_ROWS) {
       const char *at = r.at + k * IN_STEP(a);
       EACH (w, WIDE) {
         u32 words[WORDS_OF(IN_SIZE)] = {padding_word()}, *run_words = pack_holding(f, j, k, w);
         int place = place_in_pack(k, w);
-        load_input(a, k < r.rows, words, at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
+        load_input(a, has_row(r, k), words, at + w * a->in.inner, IN_SIZE, ALIGNMENT_OF(IN), HINT_NONE);
         if (PADS_WORDS) run_words[place * IN_SIZE / 4] &= ~((u32)mask_of(IN) << place * IN_SIZE % 4 * 8);
         pack_datum(run_words, place, IN_SIZE, unpack_datum(words, 0, IN_SIZE));
       }
@@ -69,7 +71,7 @@ INLINE void fetch_cut_runs(const line_arguments *a, tile t, fetched *f) {
 INLINE void fetch_run(const line_arguments *a, run r, int j, fetched *f) {
 #if IS_ALONG(IN_MOVE)
   EACH (w, WIDE) {
-    load_input(a, r.rows >= RUN, pack_holding(f, j, 0, w), VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner,
+    load_input(a, is_whole(r), pack_holding(f, j, 0, w), VECTOR_ALONG(IN_MOVE, r.at, IN_SIZE) + w * a->in.inner,
                RUN * IN_SIZE, VECTOR_BYTES, RUN * IN_SIZE > VECTOR_BYTES ? HINT_NONE : LOAD_HINT);
   }
 #else
@@ -146,6 +148,7 @@ INLINE void read_tile(const line_arguments *a, tile t, fetched *f, staging *stag
       EACH (w, WIDE) {
         datum e = unpack_datum(pack_holding(f, j, k, w), place_in_pack(k, w), IN_SIZE);
         x[ITEM(j, k, w)] = item_of(e, r.position + k, k < r.rows, end);
+        if (SKEWED && !PADS_WORDS && k < r.early) x[ITEM(j, k, w)] = identity();
       }
     }
   }

@@ -29,7 +29,8 @@ typedef struct outcome {
 } outcome;
 
 INLINE datum result_at(const outcome *o, run r, int j, int k, int w) {
-  return o->has_first && k == 0 && r.position == 0 ? o->first : result_of(o->x[ITEM(j, k, w)]);
+  bool may_be_first = k == 0 || (SKEWED && j == 0);
+  return o->has_first && may_be_first && r.position + k == 0 ? o->first : result_of(o->x[ITEM(j, k, w)]);
 }
 
 INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j) {
@@ -37,7 +38,7 @@ INLINE void store_along(const line_arguments *a, const outcome *o, run r, int j)
     u32 words[WORDS_OF(RUN * OUT_SIZE)] = {0};
     EACH (k, RUN) pack_datum(words, PLACE_ALONG(OUT_MOVE, k), OUT_SIZE, result_at(o, r, j, k, w));
     char *at = VECTOR_ALONG(OUT_MOVE, r.at, OUT_SIZE) + w * a->out.inner;
-    if (r.rows >= RUN) store_pack(at, words, RUN * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
+    if (is_whole(r)) store_pack(at, words, RUN * OUT_SIZE, VECTOR_BYTES, STORE_HINT);
   }
 }
 
@@ -55,7 +56,7 @@ INLINE void store_rows(const line_arguments *a, tile t, const outcome *o, run r,
     datum results[WIDE];
     EACH (w, WIDE) results[w] = result_at(o, r, j, k, w);
     char *at = r.at + k * OUT_STEP(a);
-    store_across(a, (k < r.rows) & owns(a, t, 0, at), at, results);
+    store_across(a, has_row(r, k) & owns(a, t, 0, at), at, results);
   }
 }
 
@@ -80,10 +81,10 @@ INLINE void store_tile(const line_arguments *a, tile t, const outcome *o, stagin
   }
 #elif IS_ALONG(OUT_MOVE)
   EACH (j, RUNS) store_along(a, o, output_run(a, t, first, j), j);
-  if (a->out.length % RUN == 0) return;
+  if (!SKEWED && a->out.length % RUN == 0) return;
   EACH (j, RUNS) {
     run r = output_run(a, t, first, j);
-    if (r.rows > 0 && r.rows < RUN) store_rows(a, t, o, r, j, RUN - 1);
+    if (r.rows > 0 && !is_whole(r)) store_rows(a, t, o, r, j, CUT_ROWS);
   }
 #else
   run whole = {first.at, first.position, RUN};

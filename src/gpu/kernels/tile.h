@@ -12,6 +12,9 @@
    Two settings are for scans of long columns at odd addresses. If a thread's lines are SPREAD, they are SIDE apart, and
    move by elements. A strip may OVERLAP the next by the lines of one sector of memory; then each sector of a row is
    written whole, by the strip in whose own lines it begins.
+
+   An exact operator needs no subtrees. So a scan of long rows at odd addresses is SKEWED: its tiles start at the
+   aligned address before each row, and the first run has positions below 0, which do not exist.
 */
 #ifndef SB_KERNELS_TILE_H
 #define SB_KERNELS_TILE_H
@@ -64,7 +67,9 @@ INLINE tile tile_numbered(const line_arguments *a, u32 number) {
   return t;
 }
 
-/* Nested lines are numbered anew for each run. Unless they are FAR, 32 bits do for that, and for their offsets. */
+#define NESTS (LINES == LINES_NESTED || LINES == LINES_CROSSED)
+
+/* Lines that nest are numbered anew for each run. Unless they are FAR, 32 bits do for that, and for their offsets. */
 typedef struct spot {
   amount strip, outer, inner;
   i64 position;
@@ -75,6 +80,13 @@ INLINE spot spot_of(const line_arguments *a, tile t, u32 row, u32 column) {
   spot s;
   s.strip = (amount)t.strip + (SHORT ? row >> a->span_log : 0);
   s.position = SHORT ? row & ((1u << a->span_log) - 1) : (i64)t.down * ROWS + row;
+  if (LINES == LINES_CROSSED) {
+    u32 along = divide_narrow((u32)s.strip, &a->outer);
+    s.outer = s.strip - along * (u32)a->outer.value;
+    s.inner = along * COLUMNS + column;
+    s.exists = s.inner < (amount)a->inner.value;
+    return s;
+  }
   amount line = s.strip * (COLUMNS - OVERLAP) + place_in_strip(column);
   amount nest = LINES != LINES_NESTED ? 0 : FAR ? divide(line, &a->inner) : divide_narrow((u32)line, &a->inner);
   s.outer = LINES == LINES_NARROW ? s.strip : nest;
@@ -100,24 +112,36 @@ typedef struct run {
   i64 position;
   int rows;   /* position + k exists if k < rows */
   int strips; /* if SHORT: in how many strips from this one the thread's line exists */
+  int early;  /* if SKEWED: and k is at least this */
 } run;
+
+INLINE bool is_whole(run r) { return r.rows >= RUN && !r.early; }
+INLINE bool has_row(run r, int k) { return k < r.rows && k >= r.early; }
+
+/* The elements between the start of a line and that of its aligned run. */
+INLINE int skew_of(const char *start, i64 step) {
+  u32 element = (u32)(u64)start / (u32)(step < 0 ? -step : step);
+  return (int)((step < 0 ? ~element : element) % RUN);
+}
 
 /* The thread's run that is `below` its first. Unless its lines are SPREAD, that of line 0 serves them all. */
 INLINE run run_from(const line_arguments *a, const line_side *side, i64 step, tile t, u32 below, int w) {
   spot s = spot_of(a, t, warp_in_tile() * WARP_ROWS + lane_index() / SIDE * RUN + below, first_column() + w);
   u64 strips = LINES == LINES_NARROW ? a->strips.value - s.strip : ((u64)a->lines - s.inner + COLUMNS - 1) / COLUMNS;
+  if (SKEWED) s.position -= skew_of(line_start(side, s), step);
   run r = {line_start(side, s) + s.position * step, s.position, rows_from(side, s), (int)LESSER(strips, ROWS)};
+  if (SKEWED && s.position < 0) r.early = (int)-s.position;
   return r;
 }
 
 /* Run j, from the thread's first. The way from one to the other is the same for all threads, unless lines nest. */
 INLINE run run_after(const line_arguments *a, const line_side *side, i64 step, tile t, run first, int j) {
-  if (j && SHORT && LINES == LINES_NESTED) return run_from(a, side, step, t, j * RUN_STEP, 0);
+  if (j && SHORT && NESTS) return run_from(a, side, step, t, j * RUN_STEP, 0);
   int strips = BRIEF ? j * (RUN_STEP >> a->span_log) : SHORT && j > 1 ? j * RUN_STEP >> a->span_log : 0;
   int rows = BRIEF ? 0 : j * RUN_STEP - (strips << a->span_log);
   i64 strip_step = LINES == LINES_NARROW ? side->outer : COLUMNS * side->inner;
   i64 across = BRIEF ? j * ((RUN_STEP >> a->span_log) * strip_step) : strips * strip_step;
-  run r = {first.at + (across + rows * step), first.position + rows, first.rows - rows};
+  run r = {first.at + (across + rows * step), first.position + rows, first.rows - rows, 0, j ? 0 : first.early};
   if (SHORT && j && strips >= first.strips) r.rows = 0;
   return r;
 }

@@ -17,6 +17,8 @@ typedef struct transpose_arguments {
   char *out;
   const char *in;
   matrix_side tall, broad;
+  const char *list; /* if LIST_SIZE: the input's place along the tall side, for each of the output's */
+  size_limit limit; /* of the list */
   walk_axis axes[WALK_AXES];
 } transpose_arguments;
 
