@@ -11,6 +11,11 @@ typedef struct strand {
   int64_t length, step;
 } strand;
 
+/* Element c of the entry for flag a * shape[1] + b is at the offset of (a, b, c). */
+typedef struct entry_grid {
+  int64_t shape[3], strides[3];
+} entry_grid;
+
 /* Finds the flags that are not zero, and writes one entry of `out` for each, as far as out.length reaches. */
 typedef struct select_task {
   strand flags; /* of any number's type */
@@ -23,6 +28,7 @@ typedef struct select_task {
      in + p * in_step. Addresses and steps may then have any alignment. */
   const char *in;
   int64_t in_step, width;
+  const entry_grid *grid; /* NULL, or on the CPU replaces `in_step`: then the entries have any width, and out.type */
 
   /* Otherwise it is p's `rank` row-major coordinates in `shape`: integers of out.type, `coordinate_step` bytes apart.
      shape[0] is never read, and with a rank of 0 the flags are only counted. */

@@ -32,6 +32,8 @@ typedef struct classifiers {
   marker *mark_nonzero[TYPE_COUNT];
   marker *mark_changes[TYPE_COUNT]; /* where the next element has another value; so it reads one more */
 
+  i64 (*count_marks)(const u64 *marks, i64 words);
+
   /* The rising positions of up to 2^16 marks, and their number. May write 8 beyond them. */
   i64 (*list_marks)(u16 *places, const u64 *marks, i64 words);
 

@@ -37,6 +37,13 @@ INLINE double traffic_of(const marking *m) {
 
 sb_status mark_in_chunks(sb_context *ctx, const marking *m, mark_total *total);
 
+INLINE void invert_marks(marked_chunk *c) {
+  i64 words = words_for(c->length);
+  for (i64 w = 0; w < words; w++) c->marks[w] = ~c->marks[w];
+  c->marks[words - 1] &= ~0ull >> (words * WORD_MARKS - c->length);
+  c->marked = c->length - c->marked;
+}
+
 /* The marks of `length` positions from `first`, as a list that counts from there. */
 typedef struct marked_tile {
   i64 first, length, count;

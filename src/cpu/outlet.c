@@ -9,6 +9,9 @@ enum { SPARSE = 32 };
 /* Packing and compacting this many bytes of strided elements takes as long as fetching one. */
 enum { PACKED_BYTES = 16 };
 
+/* How many entries ahead to prefetch, and how many if each has many cache lines. */
+enum { PICKS_AHEAD = 64, FAR_PICKS_AHEAD = 2 };
+
 _Static_assert(WORD_MARKS *WIDEST_SELECTED <= TILE_BYTES, "a word's entries must fit in a tile");
 
 void open_outlet(outlet *o, const cpu_device *cpu, const strand *out, i64 width, i64 first, i64 count, i64 stream_run) {
@@ -18,18 +21,22 @@ void open_outlet(outlet *o, const cpu_device *cpu, const strand *out, i64 width,
   o->step = out->step;
   o->width = width;
   o->streams = out->step == width && o->room * width >= stream_run;
+  o->streams_each = !o->streams && width > WIDEST_SELECTED && 2 * width >= stream_run;
   o->held = 0;
 }
 
+void drain_outlet(outlet *o) {
+  if (o->streams) o->cpu->kernels->stream(o->to, o->buffer, o->held);
+}
+
 void close_outlet(outlet *o) {
-  if (!o->streams) return;
-  o->cpu->kernels->stream(o->to, o->buffer, o->held);
-  o->cpu->kernels->fence();
+  drain_outlet(o);
+  if (o->streams) o->cpu->kernels->fence();
 }
 
 /* Where to write up to `most` entries, which make at most a tile, and a vector of junk. */
 static char *space_for(outlet *o, i64 most) {
-  bool direct = !o->streams && o->step == o->width && (o->room - most) * o->width >= WIDEST_VECTOR;
+  bool direct = !o->streams && !o->streams_each && o->step == o->width && (o->room - most) * o->width >= WIDEST_VECTOR;
   return direct ? o->to : o->buffer + o->held;
 }
 
@@ -92,7 +99,9 @@ static void accept(outlet *o, const char *entries, i64 count) {
     stream_whole_lines(o);
     return;
   }
-  if (o->step != o->width) {
+  if (o->streams_each) {
+    for (i64 i = 0; i < count; i++) o->cpu->kernels->stream(o->to + i * o->step, entries + i * o->width, o->width);
+  } else if (o->step != o->width) {
     WITH_WIDTH(o->width, spread_entries, o->to, o->step, entries, count)
   } else if (entries != o->to) {
     move_bytes(o->to, entries, count * o->width);
@@ -168,6 +177,95 @@ void put_mapped_elements(outlet *o, const marked_chunk *c, const map_reader *rea
     block b = {(char *)in + (c->first + at) * step, reader->mapping->type, {1, 1, end - at}, {0, 0, step}};
     read_mapped(reader, &b, computed, most * step);
     put_part(o, c, at, end, b.data, b.strides[COLUMN]);
+  }
+}
+
+/* These three copy the rows at `offsets`, an element at a time, and read PICKS_AHEAD more offsets to prefetch. */
+INLINE void pick_short_rows(i64 size, char *restrict out, const block *rows, const i64 *offsets, i64 count) {
+  const i64 columns = rows->shape[COLUMN];
+  for (i64 column = 0; column < columns; column++, out += size) {
+    const char *in = rows->data + column * rows->strides[COLUMN];
+    _Pragma("GCC unroll 4") for (i64 i = 0; i < count; i++) {
+      prefetch(in + offsets[i + PICKS_AHEAD]);
+      move_bytes(out + i * columns * size, in + offsets[i], size);
+    }
+  }
+}
+
+INLINE void pick_close_elements(i64 size, char *restrict out, const block *rows, const i64 *offsets, i64 count) {
+  const i64 columns = rows->shape[COLUMN], step = rows->strides[COLUMN], reach = (columns - 1) * step;
+  for (i64 i = 0; i < count; i++) {
+    const char *in = rows->data + offsets[i];
+    prefetch_run(rows->data + offsets[i + PICKS_AHEAD] + lesser(reach, 0), magnitude(reach) + size);
+    _Pragma("GCC unroll 8") for (i64 c = 0; c < columns; c++, out += size) move_bytes(out, in + c * step, size);
+  }
+}
+
+INLINE void pick_far_elements(i64 size, char *restrict out, const block *rows, const i64 *offsets, i64 count) {
+  const i64 columns = rows->shape[COLUMN], step = rows->strides[COLUMN];
+  const bool is_one_stream = step > 0 && step <= 2 * CACHE_LINE; /* the rows are interleaved, and share their lines */
+  for (i64 i = 0; i < count; i++) {
+    const char *in = rows->data + offsets[i];
+    const char *coming = is_one_stream ? in + PREFETCH_BYTES : rows->data + offsets[i + FAR_PICKS_AHEAD];
+    _Pragma("GCC unroll 4") for (i64 c = 0; c < columns; c++, out += size) {
+      prefetch(coming + c * step);
+      move_bytes(out, in + c * step, size);
+    }
+  }
+}
+
+INLINE void pick_rows(i64 size, char *out, const block *rows, const i64 *offsets, i64 count) {
+  const bool are_close = magnitude(rows->strides[COLUMN]) <= 2 * size;
+  if (rows->shape[COLUMN] < (are_close ? TINY_LINE / 2 : TINY_LINE)) {
+    pick_short_rows(size, out, rows, offsets, count);
+  } else if (are_close) {
+    pick_close_elements(size, out, rows, offsets, count);
+  } else {
+    pick_far_elements(size, out, rows, offsets, count);
+  }
+}
+
+/* For a tile that has marks. The last offset is repeated PICKS_AHEAD times. */
+static void find_offsets(i64 *restrict offsets, const marked_tile *t, const block *rows) {
+  const i64 length = rows->shape[ROW], origin = t->first / length * rows->strides[BATCH], start = t->first % length;
+  const i64 step = rows->strides[ROW], leap = rows->strides[BATCH] - length * step;
+  const i64 inverse = (1ll << 40) / length + 1; /* divides exactly, where row * length < 2^40 */
+  i64 offset = 0;
+  for (i64 i = 0; i < t->count; i++) {
+    const i64 row = start + t->places[i], batches = length > CHUNK_MARKS ? row >= length : row * inverse >> 40;
+    offsets[i] = offset = origin + row * step + batches * leap;
+  }
+  for (i64 i = 0; i < PICKS_AHEAD; i++) offsets[t->count + i] = offset;
+}
+
+/* Sparse marks are listed many tiles at a time, so that there is enough to prefetch. */
+static i64 listed_length(const outlet *o, const marked_chunk *c, i64 at) {
+  if (c->marked <= TILE_MARKS) return c->length;
+  const i64 length = lesser(c->length / (2 * c->marked) * TILE_MARKS, c->length - at);
+  const i64 marked = o->cpu->kernels->classifiers->count_marks(c->marks + at / WORD_MARKS, words_for(length));
+  return length && marked <= TILE_MARKS ? length : TILE_MARKS;
+}
+
+void put_rows(outlet *o, const marked_chunk *c, const block *rows) {
+  block picked = *rows;
+  if (has_runs(rows)) {
+    const bool is_strand = rows->shape[BATCH] == 1 || rows->strides[BATCH] == rows->shape[ROW] * rows->strides[ROW];
+    if (is_strand && o->width <= WIDEST_SELECTED) return put_elements(o, c, rows->data, rows->strides[ROW]);
+    picked.type = (int)SB_BYTES(o->width);
+    picked.shape[COLUMN] = 1;
+  }
+  const i64 most = o->cpu->thresholds.tile / o->width, size = dtype_size(picked.type);
+  i64 offsets[TILE_MARKS + PICKS_AHEAD];
+  marked_tile t;
+  for (i64 at = 0; o->room && at < c->length; at += t.length) {
+    list_tile(o->cpu, &t, c, at, listed_length(o, c, at));
+    if (t.count) find_offsets(offsets, &t, rows);
+    for (i64 done = 0; o->room && done < t.count; done += most) {
+      const i64 count = lesser(most, t.count - done);
+      char *entries = space_for(o, count);
+      WITH_WIDTH(size, pick_rows, entries, &picked, offsets + done, count)
+      accept(o, entries, count);
+    }
   }
 }
 

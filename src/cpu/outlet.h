@@ -14,7 +14,8 @@ typedef struct outlet {
   i64 step, width;
   i64 room; /* the entries that it still takes */
   bool streams;
-  i64 held; /* bytes in the buffer, which begin at `to` */
+  bool streams_each; /* the entries lie apart, but are long */
+  i64 held;          /* bytes in the buffer, which begin at `to` */
   alignas(CACHE_LINE) char buffer[2 * TILE_BYTES + WIDEST_VECTOR];
 } outlet;
 
@@ -22,9 +23,15 @@ typedef struct outlet {
 void open_outlet(outlet *o, const cpu_device *cpu, const strand *out, i64 width, i64 first, i64 count, i64 stream_run);
 void close_outlet(outlet *o);
 
+/* The same, but leaves the fence to the caller. */
+void drain_outlet(outlet *o);
+
 /* Entries are in + position * step for each of the chunk's marks. */
 void put_elements(outlet *o, const marked_chunk *c, const char *in, i64 step);
 void put_mapped_elements(outlet *o, const marked_chunk *c, const map_reader *reader, const char *in, i64 step);
+
+/* Entries are the rows of a block, of up to a tile each, and positions count them from batch to batch. */
+void put_rows(outlet *o, const marked_chunk *c, const block *rows);
 
 /* Entries are integers: `origin` plus each place. */
 void put_positions(outlet *o, const marked_tile *t, i64 origin);

@@ -1,5 +1,6 @@
 /* Select, partition, and the positions or coordinates of flags that are not zero. */
 #include "cpu/outlet.h"
+#include "cpu/select_boxes.h"
 
 typedef struct select_job {
   const select_task *task;
@@ -76,13 +77,6 @@ static void place_side(const select_job *job, const marked_chunk *c, i64 first_e
   close_outlet(&o);
 }
 
-static void invert_marks(marked_chunk *c) {
-  i64 words = words_for(c->length);
-  for (i64 w = 0; w < words; w++) c->marks[w] = ~c->marks[w];
-  c->marks[words - 1] &= ~0ull >> (words * WORD_MARKS - c->length);
-  c->marked = c->length - c->marked;
-}
-
 static void place_entries(const void *argument, marked_chunk *c) {
   const select_job *job = argument;
   place_side(job, c, c->before.count);
@@ -92,6 +86,7 @@ static void place_entries(const void *argument, marked_chunk *c) {
 }
 
 sb_status cpu_select(sb_context *ctx, const select_task *task) {
+  if (task->grid) return select_in_boxes(ctx, task);
   select_job job = {task, cpu_of(ctx), reader_for(ctx, cpu_of(ctx)->kernels, task->in, true)};
   marking m = {.in = task->flags, .job = &job};
   mark_total total = {0};

@@ -10,6 +10,9 @@
 enum { NARROWEST_PLACED = 12 }; /* narrower entries are packed sooner than their places are worked out */
 enum { SHORTEST_MAPPED = 64 };  /* bytes of a row */
 
+/* Where more rows of the mask lie interleaved, entries of a few narrow elements are best transposed all at once. */
+enum { MOST_INTERLEAVED = 8 };
+
 typedef struct selection {
   view out, in, mask;
 } selection;
@@ -121,7 +124,7 @@ static sb_status select_by_gather(sb_context *ctx, selection *s, select_task *ta
     TRY(count_flags(ctx, task, &positions.length));
   } else {
     if (!task->count) TRY(make_count(ctx, &task->count));
-    positions.length = task->count;
+    positions.length = ctx->dry && runs_on_host(ctx) ? NULL : task->count; /* the CPU would read a stale count */
   }
   task->out = (strand){positions.data, positions.type, most, dtype_size(positions.type)};
   task->rank = 1;
@@ -165,6 +168,36 @@ static bool reads_as_mapping(const sb_context *ctx, const view *in) {
   return row >= SHORTEST_MAPPED / dtype_size(in->type) && !folds_in_order(in, all_axes(in->rank), &step);
 }
 
+/* Says whether `axes` are at most so many loops in `v`, and if so lists those, as the last of `most`. */
+static bool list_loops(const view *v, axis_set axes, int most, int64_t *shape, int64_t *strides) {
+  folding f;
+  order_axes(&f, v->shape, axes, NULL);
+  admit(&f, v->strides);
+  const int missing = most - (int)greater(count_loops(&f), 1);
+  if (missing < 0) return false;
+  folded_shape(&f, shape + missing);
+  folded_strides(&f, v->strides, strides + missing);
+  return true;
+}
+
+/* Says whether the entries are a grid that the CPU takes faster than a packed copy or a gather, and if so finds it. */
+static bool find_grid(const selection *s, int64_t width, entry_grid *g) {
+  const axis_set leading = all_axes(s->mask.rank);
+  const int64_t size = dtype_size(s->in.type);
+  if (s->in.expression || size > LARGEST_NUMBER || !has_dense_entries(&s->out, 1)) return false;
+  *g = (entry_grid){{1, 1, 1}};
+  if (!list_loops(&s->in, leading, 2, g->shape, g->strides)) return false;
+  if (!list_loops(&s->in, all_axes(s->in.rank) & ~leading, 1, g->shape + 2, g->strides + 2)) return false;
+  if (g->shape[2] == 1) g->strides[2] = size;
+  const uint64_t outer = coarseness(g->strides[0]), inner = coarseness(g->strides[1]);
+  if (width > WIDEST_SELECTED) { /* a gather moves these well, unless they are transposed */
+    return magnitude(g->strides[2]) > 2 * size && (outer < inner ? outer : inner) < coarseness(g->strides[2]);
+  }
+  const bool is_large_transposition = outer < inner && g->shape[0] > MOST_INTERLEAVED;
+  if (is_large_transposition && width < NARROWEST_PLACED && size < (int64_t)sizeof(int64_t)) return false;
+  return g->shape[0] > 1 || g->strides[2] != size;
+}
+
 static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *count, const sb_tensor *in,
                                 const sb_tensor *mask, bool partition) {
   selection s;
@@ -180,6 +213,14 @@ static sb_status select_entries(sb_context *ctx, const sb_tensor *out, int64_t *
   int64_t width = dtype_size(s.out.type);
   for (int a = 1; a < s.out.rank; a++) width *= s.out.shape[a];
   if (s.in.expression && width > dtype_size(s.out.type)) return select_mapped_entries(ctx, &s, &task);
+  entry_grid grid;
+  if (runs_on_host(ctx) && find_grid(&s, width, &grid)) {
+    task.out = (strand){s.out.data, s.out.type, s.out.shape[0], s.out.strides[0]};
+    task.in = s.in.data;
+    task.width = width;
+    task.grid = &grid;
+    return ctx->backend->select(ctx, &task);
+  }
   entry_table table;
   if (width >= NARROWEST_PLACED && !s.in.expression && find_two_loops(&s, &table)) {
     return select_by_gather(ctx, &s, &task, &table);

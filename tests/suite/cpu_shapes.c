@@ -262,20 +262,54 @@ static void gathered_runs_of_bytes_at_odd_strides(const target *t) {
   sb_close(ctx);
 }
 
-/* Reversed or stepped elements are packed and compacted, and rows with gaps between them are read as a mapping. */
+/* Stepped elements are packed and compacted, and rows with gaps on two axes are read as a mapping. */
 static void strided_elements_selected(const target *t) {
-  static const int64_t strides[][2] = {{140, 2}, {75, 1}};
+  static const int64_t strides[][3] = {{420, 140, 2}, {230, 75, 1}};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < COUNT_OF(strides); k++) {
     call c = {SELECT};
     put_dense(&c, OUT, SB_I16, SHAPE(630));
     put_dense(&c, COUNT, SB_I64, SCALAR);
-    put_strided(&c, IN, SB_I16, SHAPE(9, 70), strides[k]);
-    const array *mask = put_dense(&c, MASK, SB_BOOL, SHAPE(9, 70));
+    put_strided(&c, IN, SB_I16, SHAPE(3, 3, 70), strides[k]);
+    const array *mask = put_dense(&c, MASK, SB_BOOL, SHAPE(3, 3, 70));
     for (int64_t i = 0; i < 630; i++) set_number(mask, i, i * i % 7 < 3);
     CHECK_CALL(ctx, &c);
   }
   sb_close(ctx);
+}
+
+/* Few marks are picked where they lie, and many are packed. One output has too little room. */
+static void entries_selected_in_boxes(const target *t) {
+  static const struct {
+    sb_dtype type;
+    int64_t shape[3], strides[3];
+  } cases[] = {{SB_F32, {1, 99, 150}, {0, 1, 99}},     /* transposed entries, in strips */
+               {SB_F64, {1, 64, 70}, {0, 1, 64}},      /* whose columns share sets of the cache */
+               {SB_F32, {19, 45, 4}, {1, 19, 855}},    /* all axes transposed */
+               {SB_I64, {40, 70, 1}, {1, 40, 0}},      /* only the mask's */
+               {SB_C64, {70, 5, 3}, {15, 1, 5}},       /* tiny matrices */
+               {SB_I16, {400, 2, 2}, {4, -2, 1}},      /* short batches */
+               {SB_F32, {3, 200, 3}, {-700, 3, 1}},    /* long ones, which are never packed */
+               {SB_I16, {1, 300, 9}, {0, 9, -1}},      /* reversed entries */
+               {SB_U8, {1, 66000, 2}, {0, 1, 66000}}}; /* more flags in a box than in a chunk */
+  static const int percents[] = {3, 60, 30};
+  sb_context *eager = open_eager_target(t), *plain = open_target(t);
+  dice d = {1};
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(percents); k++) {
+    const int n = k / COUNT_OF(percents), turn = k % COUNT_OF(percents);
+    const int64_t *s = cases[n].shape, flags = s[0] * s[1];
+    const bool is_long = n == COUNT_OF(cases) - 1;
+    if (is_long && turn) break;
+    call c = {turn == 2 ? PARTITION : SELECT};
+    put_dense(&c, OUT, cases[n].type, SHAPE(turn == 2 ? flags : flags / 2, s[2]));
+    put_dense(&c, COUNT, SB_I64, SCALAR);
+    put_strided(&c, IN, cases[n].type, SHAPE(s[0], s[1], s[2]), cases[n].strides);
+    const array *mask = put_dense(&c, MASK, SB_BOOL, SHAPE(s[0], s[1]));
+    for (int64_t i = 0; i < flags; i++) set_number(mask, i, below(&d, 100) < percents[turn]);
+    CHECK_CALL(is_long ? plain : eager, &c);
+  }
+  sb_close(plain);
+  sb_close(eager);
 }
 
 static void histograms_of_columns(const target *t) {
@@ -332,6 +366,7 @@ const test cpu_shape_tests[] = {
     TEST(gathered_rows_whose_elements_lie_apart, ON_CPU),
     TEST(gathered_runs_of_bytes_at_odd_strides, ON_CPU),
     TEST(strided_elements_selected, ON_CPU),
+    TEST(entries_selected_in_boxes, ON_CPU),
     TEST(histograms_of_columns, ON_CPU),
     TEST(short_rows_of_queries_in_one_sorted_vector, ON_CPU),
     TEST(long_histograms_with_few_bins, ON_CPU),

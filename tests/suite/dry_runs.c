@@ -83,6 +83,21 @@ static void every_operation_is_foreseen(const target *t) {
   sb_close(ctx);
 }
 
+/* Two interleaved rows are gathered through a panel, unless there is nothing to gather. */
+static void a_select_is_foreseen_whatever_its_count_holds(const target *t) {
+  sb_context *ctx = open_target(t);
+  watched_allocator *w = open_allocator(t);
+  call c = {SELECT};
+  put_dense(&c, OUT, SB_F32, SHAPE(2, 2000));
+  put_matrix(&c, IN, SB_F32, 2, 2000, true);
+  const array *mask = put_dense(&c, MASK, SB_BOOL, SHAPE(2));
+  for (int i = 0; i < 2; i++) set_number(mask, i, 1);
+  set_number(put_dense(&c, COUNT, SB_I64, SCALAR), 0, 0);
+  compare_with_real_call(ctx, w, c);
+  close_allocator(w);
+  sb_close(ctx);
+}
+
 static void a_dry_run_makes_the_checks(const target *t) {
   sb_context *ctx = open_target(t);
   call c = harmonic_call(SCAN, 100);
@@ -101,6 +116,7 @@ static void a_dry_run_makes_the_checks(const target *t) {
 
 const test dry_run_tests[] = {
     TEST(every_operation_is_foreseen, ON_ALL),
+    TEST(a_select_is_foreseen_whatever_its_count_holds, ON_CPU),
     TEST(a_dry_run_makes_the_checks, ON_ALL),
     {0},
 };

@@ -9,6 +9,7 @@
 static const classifiers classifier_table = {
     .mark_nonzero = {EACH_MARKER(LIST_NONZERO)},
     .mark_changes = {EACH_MARKER(LIST_CHANGES)},
+    .count_marks = count_marks,
     .list_marks = list_marks,
 #ifdef HAS_COMPRESS
     .compact = {compact_1, compact_2, compact_4, compact_8},

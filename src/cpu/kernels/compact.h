@@ -5,6 +5,12 @@
 #include "cpu/classifiers.h"
 #include "cpu/kernels/mask_intrinsics.h"
 
+static i64 count_marks(const u64 *marks, i64 words) {
+  i64 count = 0;
+  for (i64 w = 0; w < words; w++) count += __builtin_popcountll(marks[w]);
+  return count;
+}
+
 static i64 list_marks(u16 *places, const u64 *marks, i64 words) {
   u16 *next = places;
   for (i64 w = 0; w < words; w++) {
