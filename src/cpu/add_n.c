@@ -6,6 +6,8 @@
 #include "cpu/stage.h"
 #include "cpu/tiling.h"
 
+enum { SHORTEST_ADDED_RUN = 2 * CACHE_LINE };
+
 typedef struct add_job {
   const add_n_task *task;
   const kernels *kernels;
@@ -13,7 +15,10 @@ typedef struct add_job {
   arithmetic of_inputs; /* the same, unless its kernel widens them */
   i64 stream_run;
   i64 spacing;    /* from each input to the next if they are interleaved, and else 0 */
-  bool is_turned; /* blocks then follow the inputs, and have several parts */
+  u64 flipped;    /* the axes that are taken backward, as most inputs lie */
+  bool is_turned; /* the blocks' rows and columns are swapped, for the same reason */
+  bool has_parts; /* several to a block */
+  bool adds_runs; /* each row of a part is added where it lies */
   bool are_lines; /* each point's addends are adjacent, and are summed as a line */
   i64 part_elements;
   tiling blocks;
@@ -27,9 +32,30 @@ typedef struct part {
 /* The inputs of a group are all staged at once, each in a slot of the two buffers. */
 _Static_assert(GROUP *STRIP_BYTES <= BLOCK_BYTES, "the slots must fit in a buffer");
 
-static block addend_at(const add_job *job, const place *at, i64 number) {
+__attribute__((noinline)) static block flipped_block_at(const add_job *job, const place *at, const char *data, int type,
+                                                        const i64 *strides) {
+  const loop *l = &job->task->loop;
+  i64 flipped[MAX_RANK];
+  for (int a = 0; a < l->rank; a++) {
+    const bool flips = job->flipped >> a & 1;
+    if (flips) data += (l->shape[a] - 1) * strides[a];
+    flipped[a] = flips ? -strides[a] : strides[a];
+  }
+  return block_at(&job->blocks, at, data, type, flipped);
+}
+
+INLINE block operand_at(const add_job *job, const place *at, const char *data, int type, const i64 *strides) {
+  return job->flipped ? flipped_block_at(job, at, data, type, strides)
+                      : block_at(&job->blocks, at, data, type, strides);
+}
+
+INLINE block addend_at(const add_job *job, const place *at, i64 number) {
   const addend *input = &job->task->inputs[number];
-  return block_at(&job->blocks, at, input->data, input->type, input->strides);
+  return operand_at(job, at, input->data, input->type, input->strides);
+}
+
+static i64 to_next_part(const add_job *job, const part *p, i64 number) {
+  return addend_at(job, &p->next, number).data - addend_at(job, &p->at, number).data;
 }
 
 /* A kernel cannot prefetch what is staged, and the processor follows only a few streams. So each input fetches for the
@@ -75,13 +101,35 @@ static void load_together(const add_job *job, stage_memory *memory, const part *
   if ((all > GROUP || job->is_turned) && next.shape[axis]) prefetch_block(&next, skipped * next.strides[axis]);
 }
 
+static void add_runs(const add_job *job, const part *p, i64 first, int count, char *sum) {
+  block in[GROUP];
+  for (int i = 0; i < count; i++) in[i] = addend_at(job, &p->at, first + i);
+  const i64 bytes = p->at.shape[COLUMN] * SIZE_OF(job->arithmetic.type);
+  const i64 last = p->at.shape[COLUMN] * SIZE_OF(job->of_inputs.type) - 1;
+  const i64 ahead = job->task->count > MOST_PREFETCHED_INPUTS ? 0 : to_next_part(job, p, first);
+  for (i64 batch = 0; batch < p->at.shape[BATCH]; batch++) {
+    for (i64 row = 0; row < p->at.shape[ROW]; row++, sum += bytes) {
+      const char *runs[GROUP];
+      for (int i = 0; i < count; i++) {
+        runs[i] = run_at(&in[i], batch, row);
+        prefetch(runs[i] + ahead + last); /* the kernel misses this line if the run is not aligned */
+      }
+      job->of_inputs.combiner->add(sum, runs, count, bytes, ahead);
+    }
+  }
+}
+
 static void add_group(const add_job *job, stage_memory *memory, const part *p, i64 first, i64 bytes, char *sum) {
   const add_n_task *task = job->task;
   const int count = (int)lesser(GROUP, task->count - first);
+  if (job->adds_runs) {
+    add_runs(job, p, first, count, sum);
+    return;
+  }
   const char *arrays[GROUP];
   (job->spacing && p->at.shape[BATCH] == 1 ? load_together : load_each)(job, memory, p, first, count, arrays);
-  const i64 ahead = job->is_turned ? addend_at(job, &p->next, first).data - addend_at(job, &p->at, first).data
-                                   : bytes >> (job->of_inputs.type != job->arithmetic.type);
+  const i64 ahead =
+      job->is_turned ? to_next_part(job, p, first) : bytes >> (job->of_inputs.type != job->arithmetic.type);
   job->of_inputs.combiner->add(sum, arrays, count, bytes, task->count <= MOST_PREFETCHED_INPUTS ? ahead : 0);
 }
 
@@ -150,15 +198,15 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
   int type = job->arithmetic.type;
   stage_memory memory;
   stage st = open_stage(job->kernels, job->stream_run, &memory);
-  st.out_ahead = to_next_block(&job->blocks, task->loop.strides[0]);
+  st.out_ahead = job->flipped ? 0 : to_next_block(&job->blocks, task->loop.strides[0]);
   alignas(CACHE_LINE) char sums[BLOCK_BYTES];
   for (i64 number = begin; number < end; number++) {
     part p;
     find_place(&job->blocks, number, &p.at);
     find_place(&job->blocks, lesser(number + 1, job->blocks.count - 1), &p.next);
-    block out = block_at(&job->blocks, &p.at, task->out, task->out_type, task->loop.strides[0]);
+    block out = operand_at(job, &p.at, task->out, task->out_type, task->loop.strides[0]);
     block results = dense_like(takes_results(&st, &out, type) ? out.data : sums, type, &out);
-    if (job->is_turned) {
+    if (job->has_parts) {
       add_parts(job, &memory, &p, results.data);
     } else {
       add_part(job, &memory, &p, results.data);
@@ -166,6 +214,16 @@ static void add_blocks(void *argument, i64 begin, i64 end) {
     if (results.data == sums) store_block(&st, &out, &results);
   }
   close_stage(&st);
+}
+
+static u64 find_flipped_axes(const add_n_task *task) {
+  u64 flipped = 0;
+  for (int a = 0; a < task->loop.rank; a++) {
+    i64 falling = 0;
+    for (i64 i = 0; i < task->count; i++) falling += task->inputs[i].strides[a] < 0;
+    flipped |= (u64)(2 * falling > task->count) << a;
+  }
+  return flipped;
 }
 
 /* Where most inputs are transposed, they are added as they lie, and only their sum is transposed. */
@@ -194,6 +252,33 @@ static bool are_lines(const add_job *job) {
   if (count * size > TILE_BYTES || job->blocks.cuts[column].length < TINY_RUN) return false;
   const bool merge_whole = is_power_of_two(count) && task->inputs[0].strides[column] == count * size;
   return merge_whole || sums_short_lines(job->kernels, count, job->arithmetic.type);
+}
+
+/* Whether some inputs would have to be packed, though the rows of all suit the kernel and are worth a call each. */
+static bool adds_runs(const add_job *job) {
+  const arithmetic *a = &job->of_inputs;
+  if (job->blocks.rank == 1 || job->spacing || a->entry_type != a->type) return false;
+  place at;
+  find_place(&job->blocks, 0, &at);
+  bool are_dense = true;
+  for (i64 i = 0; i < job->task->count; i++) {
+    const block in = addend_at(job, &at, i);
+    if (!same_bits(in.type, a->type) || !has_runs(&in) || in.shape[COLUMN] * SIZE_OF(a->type) < SHORTEST_ADDED_RUN)
+      return false;
+    are_dense &= is_dense(&in);
+  }
+  return !are_dense;
+}
+
+/* Short rows go in larger blocks, if those are added by runs or rearranged on their way out. Only the slots and the
+   carries need parts. */
+static void plan_parts(add_job *job) {
+  const add_n_task *task = job->task;
+  const loop *l = &task->loop;
+  const bool grows =
+      !job->is_turned && (job->flipped || job->adds_runs) && l->rank > 1 && l->shape[l->rank - 1] <= job->part_elements;
+  if (grows) tile_loop(&job->blocks, l, GROUP * job->part_elements, task->inputs[0].strides);
+  job->has_parts = (grows || job->is_turned) && !(job->adds_runs && task->count <= GROUP);
 }
 
 /* One group of short dense vectors of the result's type needs no plan, which would take longer than the sum. */
@@ -243,7 +328,10 @@ sb_status cpu_add_n(sb_context *ctx, const add_n_task *task) {
   if (!is_one_type || !job.of_inputs.combiner) job.of_inputs = job.arithmetic;
   job.part_elements = widest_period(cpu->thresholds.strip, task->count) >> size_bits;
   job.spacing = interleaved_spacing(task, CACHE_LINE);
+  job.flipped = find_flipped_axes(task);
   cut_blocks(&job);
+  job.adds_runs = adds_runs(&job);
+  plan_parts(&job);
   job.are_lines = are_lines(&job);
   if (!job.are_lines && task->count <= GROUP && SIZE_OF(task->inputs[0].type) > 4)
     job.spacing = 0; /* so few and so wide, they move as fast one by one */
