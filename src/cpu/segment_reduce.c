@@ -14,6 +14,7 @@ static void reduce_window(const segment_job *job, stage *st, const segment_place
   block out = block_in(&job->out, at, at->segment, tile->count);
   block totals = dense_like(next_buffer(st), job->arithmetic.type, &out);
   reduce_segments_with(&job->arithmetic, totals.data, tile);
+  st->out_ahead = tile->count * out.strides[ROW];
   if (is_locating(job->task->op)) {
     locate_window(job, st, &out, totals.data, tile);
   } else {

@@ -5,6 +5,7 @@
 enum {
   BUNDLE_BYTES = 2 * CACHE_LINE, /* of a row of the output, so that threads seldom write to one cache line */
   SEGMENTS_PER_SHARE = 4,        /* at least, or bundles would leave the shares uneven */
+  SWEPT_ROWS = 32, /* from this mean length, transposed segments are scanned faster alone, in wide strips */
 };
 
 typedef struct schedule {
@@ -38,7 +39,8 @@ static i64 widest_strip(const segment_task *task, bool scans) {
   if (!in || task->positions) return TRANSPOSE_SIDE;
   if (scans && !out) { /* whole rows are streamed, but must leave a window a cache line of each column */
     const i64 most = lesser(TRANSPOSED_STRIP, (i64)TRANSPOSE_SIDE * dtype_size(task->in.type));
-    return task->width <= most ? task->width : TRANSPOSE_SIDE;
+    if (task->width <= most) return task->width;
+    return task->rows / task->segments.count < SWEPT_ROWS ? TRANSPOSE_SIDE : TRANSPOSED_STRIP;
   }
   const i64 row_cost = dtype_size(task->in.type) + (scans ? dtype_size(task->out.type) : 0);
   const bool repays =

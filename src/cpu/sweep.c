@@ -209,11 +209,38 @@ static block face_forward(const sweep *s, block b) {
   return b;
 }
 
+/* For a batch whose lines are runs, each of which fits in a tile. Each is totalled where it lies. */
+static char *total_runs(const sweep *s, const arithmetic *a, stage *st, carries *c, const block *in) {
+  alignas(CACHE_LINE) char totals[STRIP_BYTES + WIDEST_VECTOR];
+  const i64 rows = in->shape[ROW], columns = in->shape[COLUMN], step = in->strides[COLUMN];
+  const i64 most = (TILE_BYTES >> tile_size_bits(in->type, &s->arithmetic)) / rows;
+  for (i64 first = 0; first < columns; first += most) {
+    const block source = {
+        in->data + first * step, in->type, {lesser(most, columns - first), rows, 1}, {step, in->strides[ROW]}};
+    block tile = source;
+    load_block(st, &tile, a, false);
+    prefetch_block(&source, most * step);
+    reduce_with(a, totals + row_bytes_of(s, first), &tile, 0);
+  }
+  char *out = next_buffer(st);
+  join_carries(c, out, totals, c->row_bytes);
+  return out;
+}
+
+static bool has_long_runs(const sweep *s, const block *in) {
+  const i64 rows = in->shape[ROW];
+  if (in->shape[BATCH] > 1 || in->shape[COLUMN] == 1 || in->strides[ROW] != dtype_size(in->type)) return false;
+  return s->arithmetic.combiner && !is_mapped(&s->reader, in->data) && rows > s->tile_rows &&
+         rows << tile_size_bits(in->type, &s->arithmetic) <= TILE_BYTES &&
+         row_bytes_of(s, in->shape[COLUMN]) <= STRIP_BYTES;
+}
+
 char *total_lines(const sweep *s, stage *st, carries *c, const block *lines_in) {
   const block forward = face_forward(s, *lines_in), *in = &forward;
   i64 row_bytes = row_bytes_of(s, in->shape[COLUMN]);
   const arithmetic *a = s->widening.combiner && in->type == s->widening.type ? &s->widening : &s->arithmetic;
   start_carries(c, &s->arithmetic, row_bytes, row_bytes);
+  if (has_long_runs(s, in)) return total_runs(s, a, st, c, in);
   for (i64 first = 0;; first += s->tile_rows) {
     block tile;
     i64 ahead = load_for_totals(s, a, st, in, first, &tile);
