@@ -101,6 +101,7 @@ typedef struct gather_task {
   int mode;
   bool has_gaps;         /* the rows that no index names may not exist */
   bool lists_rows;       /* the indices mostly rise, and none is bad */
+  bool follows_sort;     /* whose scratch leaves no room for more */
   int64_t *first_bad;    /* NULL, or on the device: gets the lowest bad position or -1, in every mode */
   size_limit rows_limit; /* where it leaves no row, clamping and wrapping read zeros */
   size_limit axis_limit; /* cuts the loop's `limited_axis`, which rises through axis 0 of indices, even if out falls */

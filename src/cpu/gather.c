@@ -185,6 +185,16 @@ static void move_strided_runs(const gather_job *job, const place *at, const i64 
   }
 }
 
+__attribute__((noinline)) static void prefetch_next_block(const gather_job *job, const place *at) {
+  const gather_task *task = job->task;
+  const tiling *t = &job->blocks;
+  const i64 *out_strides = task->loop.strides[GATHER_OUT], *index_strides = task->loop.strides[GATHER_INDICES];
+  const block out = block_at(t, at, task->out, (int)SB_BYTES(task->width), out_strides);
+  const block indices = block_at(t, at, task->indices, task->index_type, index_strides);
+  prefetch_block(&indices, to_next_block(t, index_strides));
+  prefetch_block(&out, to_next_block(t, out_strides));
+}
+
 /* This and cpu_gather have their steps inlined, since a small call would notice them. */
 __attribute__((flatten)) static void gather_blocks(void *argument, i64 begin, i64 end) {
   const gather_job *job = argument;
@@ -194,6 +204,7 @@ __attribute__((flatten)) static void gather_blocks(void *argument, i64 begin, i6
     place at;
     find_place(&job->blocks, number, &at);
     const i64 columns = at.shape[COLUMN];
+    if (job->call->has_short_runs) prefetch_next_block(job, &at);
     if (job->by_runs) at.shape[COLUMN] = 1;
     resolve_indices(job->call, &job->blocks, &at, sources);
     at.shape[COLUMN] = columns;
@@ -235,7 +246,13 @@ INLINE void plan_and_gather(const gather_call *call) {
   if (job.by_runs) rows = lesser(GATHER_ROWS * TINY_LINE, power_that_fits(job.slice, task->width));
   tile_loop(&job.blocks, &task->loop, rows, NULL);
   job.streams = call->own_bytes || should_stream(task, call->stream_run);
-  run_items(threads_to_gather(call), job.blocks.count * job.slices, gather_blocks, &job);
+  const int threads = threads_to_gather(call);
+  const i64 items = job.blocks.count * job.slices;
+  if (threads > 1 && call->holds_tables) {
+    run_in_shares(threads, items, divide_up(items, (i64)threads * HELD_SHARES), gather_blocks, &job);
+  } else {
+    run_items(threads, items, gather_blocks, &job);
+  }
 }
 
 void gather_directly(const gather_call *call) { plan_and_gather(call); }

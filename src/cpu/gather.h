@@ -11,7 +11,10 @@
 
 #define NO_ROW INT64_MIN /* in place of an offset: the result is zeros */
 
-enum { WIDEST_ENTRY = 32 }; /* wider ones are moved well wherever they lie */
+enum {
+  WIDEST_ENTRY = 32, /* wider ones are moved well wherever they lie */
+  HELD_SHARES = 2,   /* for each thread, where a share begins by fetching a whole strip or table */
+};
 
 typedef struct gather_call {
   const sb_context *ctx;
@@ -23,6 +26,9 @@ typedef struct gather_call {
      written up to the first line boundary from this byte on, and from its first boundary unless it `is_first`. */
   i64 own_bytes;
   bool is_first;
+
+  bool has_short_runs; /* of the output and the indices, which the processor would not prefetch */
+  bool holds_tables;   /* each batch has a table that should stay in one thread's L2 */
 } gather_call;
 
 INLINE double points_of(const loop *l) {

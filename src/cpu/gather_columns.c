@@ -6,10 +6,10 @@
 enum {
   LONG_COMPACT_ROW = 32,     /* elements; from here on, moving each row by itself is faster */
   TILE_RUN = 2 * CACHE_LINE, /* what a tile takes of each column */
+  NARROWEST_UNPERMUTED = 8,  /* bytes; such elements are picked one by one at memory speed */
   ROWS_AHEAD = 32,
   ITEMS_PER_THREAD = 4,
-  HELD_SHARES = 2, /* for each thread, where a share begins by fetching a whole strip */
-  BAND_TILES = 4,  /* are taken down a strip, before the next strip */
+  BAND_TILES = 4, /* are taken down a strip, before the next strip */
 };
 
 typedef struct columns_job {
@@ -21,6 +21,7 @@ typedef struct columns_job {
   i64 tile_picks;    /* 0 if there is no tile */
   i64 bands;         /* the blocks of picks that take one strip in turn, while it is in L2 */
   i64 reach;         /* of a column in params, if that is worth prefetching whole */
+  bool permutes;
 } columns_job;
 
 /* Picks whose places in the output are evenly spaced, and a strip of their columns. */
@@ -74,9 +75,27 @@ static void pick_run(stage *st, i64 width, char *out, const char *in, const pick
   st->kernels->stream(out, st->next, bytes);
 }
 
+/* Takes as many columns off the strip as vectors can permute. */
+static void permute_short_columns(const columns_job *job, stage *st, picked_strip *s) {
+  const i64 width = job->call->task->width, bytes = s->count * width;
+  if (!st->kernels->pick_lines || !s->has_all_rows || s->out_step != width || bytes > STRIP_BYTES) return;
+  const bool streams = job->out_step == bytes && s->columns * bytes >= st->stream_run;
+  while (s->columns) {
+    const i64 taken = divide_up(s->columns, divide_up(s->columns, BLOCK_BYTES / bytes));
+    const picked_lines part = {
+        streams ? st->next : s->out, s->in, s->sources, width, s->count, taken, job->out_step, job->in_step};
+    if (!st->kernels->pick_lines(&part)) return;
+    if (streams) st->kernels->stream(s->out, st->next, taken * bytes);
+    s->out += taken * job->out_step;
+    s->in += taken * job->in_step;
+    s->columns -= taken;
+  }
+}
+
 /* Meanwhile fetches this band's part of the columns that come next, unless `table` is NULL. */
 static void pick_into_output(const columns_job *job, stage *st, picked_strip s, bool may_repeat, const char *table,
                              i64 band) {
+  if (job->permutes) permute_short_columns(job, st, &s);
   const i64 picks = s.count, times = may_repeat ? repeat_picks(job, &s) : 1;
   const i64 part = table ? divide_up(job->reach, job->bands) : 0;
   const i64 lead = job->bands > 1 ? job->strip : divide_up(PREFETCH_BYTES, job->reach + 1);
@@ -229,6 +248,7 @@ static void plan_straight(columns_job *job, int axis, i64 picks, const threshold
   const gather_task *task = job->call->task;
   const i64 reach = (task->rows - 1) * magnitude(task->row_stride) + task->width;
   job->tile_picks = 0;
+  job->permutes = reach <= WIDEST_PICKED_LINE && task->width < NARROWEST_UNPERMUTED;
   job->bands = cut_picks(job, axis, axis, limits->offsets / (i64)sizeof(i64));
   const bool has_own_batches = job->bands > 1 && task->loop.strides[GATHER_PARAMS][task->loop.rank - 1];
   job->reach = !has_own_batches && reach <= limits->leaf && reach <= picks * CACHE_LINE ? reach : 0;

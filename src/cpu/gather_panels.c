@@ -1,6 +1,6 @@
-/* Gather from a transposed params, whose cache lines each serve many rows or many batches. A strip of its columns or
-   of its batches is copied to a row-major *panel*, and gathered from there. Each thread has a panel in its L2, or all
-   share a large one. */
+/* Gather from a params whose cache lines each serve many picks that are far apart in the output: it is transposed, or
+   its columns have indices of their own. A strip of its columns or of its batches is copied to a row-major *panel*, and
+   gathered from there. Each thread has a panel in its L2, or all share a large one. */
 #include "core/view.h"
 #include "cpu/gather.h"
 #include "cpu/patch.h"
@@ -9,6 +9,7 @@
 enum {
   SCRATCH_SHARE = 12, /* of params, and one thread's L2 more */
   ROWS_PER_PICK = 4,  /* at most, or copying all would not pay */
+  MOST_REREAD = 32,   /* bytes of params or of indices, for each element of a direct gather, which beats a copy */
   NARROWEST_OWN = 2 * CACHE_LINE,
   NARROWEST_SHARED = 16,
   NARROWEST_OVERLAPPED = 4 * CACHE_LINE,
@@ -18,7 +19,8 @@ enum {
 /* One axis is cut into strips. Those that lie further apart in params give the tables, and a panel has the rest. */
 typedef struct panel_job {
   const gather_call *call;
-  int cut, columns; /* axes; the second may be NO_AXIS */
+  int cut, columns;    /* axes; the second may be NO_AXIS */
+  bool are_rows_whole; /* one index serves all the columns */
   u64 table_axes;
   i64 tables, height, picks; /* and, for each step along a strip, a panel's entries and the indices into them */
   i64 strip, strips;
@@ -73,12 +75,14 @@ static void gather_part(const panel_job *job, sb_context *ctx, char *panel, i64 
   lay_axis(&copy.loop, part.rows, &part.row_stride, &bytes);
   if (job->columns != NO_AXIS) {
     lay_axis(&copy.loop, l->shape[job->columns], &strides[job->columns], &bytes);
-    part.width *= l->shape[--l->rank];
+    if (job->are_rows_whole) part.width *= l->shape[--l->rank];
   }
   (void)cpu_copy(ctx, &copy); /* it cannot fail */
   part.params = panel;
   const i64 strip = item % job->strips;
   gather_call call = {ctx, &part, job->call->stream_run, job->call->first_bad, .is_first = strip == 0};
+  for (int a = 0; !job->are_rows_whole && a < job->cut; a++) call.has_short_runs |= !strides[a];
+  call.holds_tables = job->cut != job->columns;
   if (job->overlap) call.own_bytes = strip + 1 < job->strips ? job->strip * job->call->task->width : part.width;
   gather_directly(&call);
 }
@@ -105,7 +109,23 @@ static int choose_cut(const gather_task *task, int columns, const thresholds *li
   return cut;
 }
 
-/* Says whether params is transposed, and the output is not. */
+/* Where each column has its own indices: batches that share cache lines, or columns that outgrow L2; of two, the longer
+   axis. */
+static int choose_cut_of_lines(const gather_task *task, const thresholds *limits) {
+  const loop *l = &task->loop;
+  const i64 *strides = l->strides[GATHER_PARAMS];
+  const int last = l->rank - 1;
+  if (task->follows_sort) return NO_AXIS;
+  const double row_bytes = (double)l->shape[last] * (double)task->width;
+  const int cut = (double)task->rows * row_bytes > (double)limits->leaf ? last : NO_AXIS;
+  const bool strays = magnitude(task->row_stride) >= CACHE_LINE && task->rows > limits->leaf / 4 / CACHE_LINE;
+  for (int a = 0; (strays || cut == last) && a < last; a++) {
+    if (strides[a] && magnitude(strides[a]) < CACHE_LINE && (cut == NO_AXIS || l->shape[a] > l->shape[cut])) return a;
+  }
+  return cut;
+}
+
+/* Says whether there is an axis to cut. */
 static bool sort_axes(panel_job *job, const thresholds *limits) {
   const gather_task *task = job->call->task;
   const loop *l = &task->loop;
@@ -113,11 +133,12 @@ static bool sort_axes(panel_job *job, const thresholds *limits) {
   const int last = l->rank - 1;
   if (!task->width || task->width > WIDEST_ENTRY || task->has_gaps || task->rows < 2 || !task->row_stride) return false;
   job->columns = strides[last] ? last : NO_AXIS;
-  if (strides[last] && (l->strides[GATHER_POSITION][last] || l->strides[GATHER_OUT][last] != task->width)) return false;
-  job->cut = choose_cut(task, job->columns, limits);
+  job->are_rows_whole = !strides[last] || !l->strides[GATHER_POSITION][last];
+  if (job->are_rows_whole && strides[last] && l->strides[GATHER_OUT][last] != task->width) return false;
+  job->cut = job->are_rows_whole ? choose_cut(task, job->columns, limits) : choose_cut_of_lines(task, limits);
   if (job->cut == NO_AXIS) return false;
 
-  const i64 far = greater(magnitude(strides[job->cut]), magnitude(task->row_stride));
+  const i64 far = job->are_rows_whole ? greater(magnitude(strides[job->cut]), magnitude(task->row_stride)) : CACHE_LINE;
   job->table_axes = 0;
   job->tables = job->picks = 1;
   job->height = task->rows;
@@ -128,7 +149,7 @@ static bool sort_axes(panel_job *job, const thresholds *limits) {
     if (__builtin_mul_overflow(*count, l->shape[a], count)) return false;
     job->table_axes |= (u64)is_table << a;
   }
-  return job->picks > 1;
+  return job->picks > (job->are_rows_whole ? 1 : MOST_REREAD / greater(task->width, sizeof(i32)));
 }
 
 /* Whether most indices are near the one before, as a selection's are. Their columns are then read in order. */
@@ -144,10 +165,21 @@ static bool are_indices_close(const gather_task *task, int axis) {
   return close > SAMPLED_INDICES * 3 / 4;
 }
 
+/* For strips that are at most `widest` long. A shared panel stays in no L2, so it only helps columns with their own
+   indices if it is far smaller than their table. */
+static bool repays_sharing(const panel_job *job, i64 widest, bool is_dry) {
+  const gather_task *task = job->call->task;
+  if (job->cut != job->columns)
+    return widest * magnitude(task->loop.strides[GATHER_PARAMS][job->cut]) >= NARROWEST_SHARED;
+  if (widest * task->width < NARROWEST_SHARED) return false;
+  if (job->are_rows_whole) return is_dry || !are_indices_close(task, job->cut - 1);
+  return widest >= TINY_LINE && 2 * widest <= task->loop.shape[job->cut];
+}
+
 /* In whole cache lines, where those fit. With an overlap, the last strip is wider than that. */
 static void cut_strips(panel_job *job, i64 most_bytes, const thresholds *limits) {
   const i64 width = job->call->task->width, whole = job->call->task->loop.shape[job->cut];
-  const bool overlaps = job->call->stream_run != NEVER_STREAM && job->cut == job->columns &&
+  const bool overlaps = job->call->stream_run != NEVER_STREAM && job->cut == job->columns && job->are_rows_whole &&
                         whole * width > most_bytes && most_bytes >= NARROWEST_OVERLAPPED && most_bytes <= limits->chunk;
   job->overlap = overlaps ? divide_up(CACHE_LINE, width) : 0;
   const i64 unit = most_bytes < CACHE_LINE ? 1 : CACHE_LINE / width, length = whole - job->overlap;
@@ -172,8 +204,7 @@ bool gather_through_panels(sb_context *ctx, const gather_call *call) {
   const i64 own_bytes = lesser(room / threads, limits->leaf / 2) / job.height;
   const bool is_shared = own_bytes < lesser(NARROWEST_OWN, cut_bytes);
   if (is_shared) {
-    if (room / job.height < greater(NARROWEST_SHARED, task->width)) return false;
-    if (!ctx->dry && job.cut == job.columns && are_indices_close(task, job.cut - 1)) return false;
+    if (!repays_sharing(&job, room / job.height / task->width, ctx->dry)) return false;
     cut_strips(&job, lesser(room / job.height, limits->strip), limits);
   } else {
     cut_strips(&job, own_bytes, limits);

@@ -106,6 +106,16 @@ typedef struct column_strip {
   i64 pitch, rows, columns;
 } column_strip;
 
+enum { WIDEST_PICKED_LINE = 4 * WIDEST_VECTOR }; /* of the input, in bytes */
+
+/* Each line of the output has `count` adjacent elements, which lie at `sources` from the start of its line of `in`. */
+typedef struct picked_lines {
+  char *out;
+  const char *in;
+  const i64 *sources;
+  i64 size, count, lines, out_step, in_step;
+} picked_lines;
+
 typedef struct kernels {
   const char *name;
   int vector_bytes;
@@ -131,6 +141,9 @@ typedef struct kernels {
 
   /* NULL, or move_block for simplified blocks. Does nothing, and returns false, unless it is the faster of the two. */
   bool (*shuffle)(const block *to, const block *from);
+
+  /* May be NULL. Does nothing, and returns false, unless it is faster than moving the elements one by one. */
+  bool (*pick_lines)(const picked_lines *l);
 
   /* NULL, or transposes a strip as wide as strip_width() says. */
   void (*turn_strip)(i64 size, const column_strip *s);

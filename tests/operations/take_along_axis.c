@@ -61,7 +61,7 @@ static void draw_take(draft *t) {
 
 const definition take_along_axis_definition = {
     .names = {"out", "in", "indices"},
-    .scratch_percent = 5,
+    .scratch_percent = 10,
     .issue = issue,
     .reference = reference,
     .example = {{SB_F32, {ANY_ROWS, 6}}, {SB_F32, {ANY_ROWS, 6}}, {SB_I32, {ANY_ROWS, 6}}},

@@ -86,6 +86,44 @@ static void addends_that_are_interleaved_or_transposed(const target *t) {
   sb_close(ctx);
 }
 
+/* Reversed along either axis, or with gaps between long rows; in one group of inputs, or in two. */
+static void addends_that_are_added_as_they_lie(const target *t) {
+  static const struct {
+    int64_t count, shape[2], strides[2];
+  } cases[] = {{3, {400, 3}, {-3, 1}},
+               {9, {5, 150}, {150, -1}},
+               {3, {30, 131}, {133, 1}},
+               {9, {7, 131}, {-131, 1}},
+               {2, {140, 70}, {1, 140}}};
+  static const sb_dtype types[] = {SB_U8, SB_F16, SB_F64};
+  sb_context *ctx = open_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {
+    const int n = k / COUNT_OF(types);
+    const sb_dtype type = types[k % COUNT_OF(types)];
+    const extents shape = SHAPE(cases[n].shape[0], cases[n].shape[1]);
+    call c = {ADD_N};
+    put_dense(&c, OUT, type, shape);
+    for (int i = 0; i < cases[n].count; i++)
+      draw_around(put_strided(&c, IN + i, type, shape, cases[n].strides), 100 - i, 90);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
+/* Too few for the threads, which total their pieces along the input. */
+static void scans_down_a_few_transposed_columns(const target *t) {
+  enum { ROWS = 700, WIDTH = 11 };
+  static const sb_dtype types[] = {SB_U8, SB_F16, SB_F32};
+  sb_context *ctx = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(types); k++) {
+    call c = {SCAN, SB_SUM};
+    put_dense(&c, OUT, types[k], SHAPE(ROWS, WIDTH));
+    draw_around(put_matrix(&c, IN, types[k], ROWS, WIDTH, true), 20, 20);
+    CHECK_CALL(ctx, &c);
+  }
+  sb_close(ctx);
+}
+
 /* Each permutation of three axes, with short and longer rows. */
 static void axes_in_any_order(const target *t) {
   static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
@@ -193,6 +231,18 @@ static void long_segments_of_transposed_rows(const target *t) {
   sb_close(ctx);
 }
 
+static void long_segments_of_wide_transposed_rows(const target *t) {
+  enum { ROWS = 70, WIDTH = 270 };
+  sb_context *ctx = open_target(t);
+  call c = {SEGMENT_SCAN, SB_SUM};
+  put_dense(&c, OUT, SB_U8, SHAPE(ROWS, WIDTH));
+  draw_around(put_matrix(&c, IN, SB_U8, ROWS, WIDTH, true), 100, 100);
+  const array *offsets = put_dense(&c, OFFSETS, SB_I32, SHAPE(3));
+  for (int64_t s = 0; s < 3; s++) set_number(offsets, s, 8 * s * s * s + 1);
+  CHECK_CALL(ctx, &c);
+  sb_close(ctx);
+}
+
 static void short_segments_of_a_few_transposed_rows(const target *t) {
   enum { ROWS = 5, WIDTH = 70, SEGMENTS = 2 };
   sb_context *ctx = open_eager_target(t);
@@ -225,6 +275,8 @@ static void gathered_rows_whose_elements_lie_apart(const target *t) {
       {2, 90, 11, 150, 7, {990, 1, 90}, {1650, 1, 150}},    /* and long ones */
       {70, 20, 2, 9, 7, {1, 70, 1400}, {18, 2, 1}},         /* panels of batches */
       {70, 12, 3, 5, 7, {3, 210, 1}, {15, 3, 1}},           /* whose rows are adjacent bytes */
+      {300, 30, 1, 9, 7, {1, 300, 0}, {1, 300, 0}},         /* batches side by side, in a panel for each thread */
+      {70, 300, 1, 80, 7, {1, 70, 0}, {1, 70, 0}},          /* or in a shared one */
   };
   static const sb_dtype types[] = {SB_U8, SB_I16, SB_F64};
   sb_context *ctx = open_eager_target(t);
@@ -241,6 +293,50 @@ static void gathered_rows_whose_elements_lie_apart(const target *t) {
     add_dense(&c, SB_I64, SCALAR);
     CHECK_CALL(ctx, &c);
   }
+  sb_close(ctx);
+}
+
+/* Several lines to a vector, several vectors to a line, and lines that fall, or have gaps on either side. */
+static void picks_from_many_short_lines(const target *t) {
+  enum { LINES = 1100 };
+  static const struct {
+    int64_t length, picks, in[2], out_step;
+  } cases[] = {{5, 5, {5, 1}, 5}, {9, 7, {-11, -1}, 7}, {47, 70, {47, 1}, 70}, {20, 33, {41, 2}, 35}};
+  static const sb_dtype types[] = {SB_U8, SB_I16, SB_F32};
+  sb_context *ctx = open_target(t), *eager = open_eager_target(t);
+  for (int k = 0; k < COUNT_OF(cases) * COUNT_OF(types); k++) {
+    const int n = k / COUNT_OF(types);
+    const sb_dtype type = types[k % COUNT_OF(types)];
+    call c = {GATHER, .axis = 1};
+    put_strided(&c, OUT, type, SHAPE(LINES, cases[n].picks), (int64_t[]){cases[n].out_step, 1});
+    put_strided(&c, IN, type, SHAPE(LINES, cases[n].length), cases[n].in);
+    const array *indices = put_dense(&c, INDICES, SB_I32, SHAPE(cases[n].picks));
+    for (int64_t i = 0; i < cases[n].picks; i++) set_number(indices, i, (i * 13 + 2) % cases[n].length);
+    add_dense(&c, SB_I64, SCALAR);
+    CHECK_CALL(n ? ctx : eager, &c);
+  }
+  sb_close(eager);
+  sb_close(ctx);
+}
+
+/* Batches share cache lines, and each element has an index of its own. */
+static void elements_taken_from_interleaved_batches(const target *t) {
+  enum { BATCHES = 40, ROWS = 90, WIDTH = 3, PICKS = 30, TAKEN = BATCHES * PICKS * WIDTH };
+  static int16_t table[ROWS][BATCHES][WIDTH], out[TAKEN];
+  static int32_t indices[TAKEN];
+  for (int i = 0; i < ROWS * BATCHES * WIDTH; i++)
+    table[i / (BATCHES * WIDTH)][i / WIDTH % BATCHES][i % WIDTH] = (int16_t)i;
+  for (int i = 0; i < TAKEN; i++) indices[i] = i * 37 % ROWS;
+  const int64_t shape[] = {BATCHES, PICKS, WIDTH};
+  const sb_tensor in = {table, SB_I16, 3, (int64_t[]){BATCHES, ROWS, WIDTH},
+                        (int64_t[]){WIDTH, (int64_t)BATCHES * WIDTH, 1}};
+  sb_context *ctx = open_eager_target(t);
+  CHECK_OK(
+      sb_take_along_axis(ctx, &(sb_tensor){out, SB_I16, 3, shape}, &in, &(sb_tensor){indices, SB_I32, 3, shape}, 1));
+  CHECK(sb_scratch_bytes(ctx) > 0);
+  int wrong = 0;
+  for (int i = 0; i < TAKEN; i++) wrong += out[i] != table[indices[i]][i / (PICKS * WIDTH)][i % WIDTH];
+  CHECK(wrong == 0);
   sb_close(ctx);
 }
 
@@ -357,13 +453,18 @@ const test cpu_shape_tests[] = {
     TEST(lines_of_narrow_numbers, ON_CPU),
     TEST(exclusive_scans_of_single_halves, ON_CPU),
     TEST(addends_that_are_interleaved_or_transposed, ON_ALL),
+    TEST(addends_that_are_added_as_they_lie, ON_CPU),
+    TEST(scans_down_a_few_transposed_columns, ON_CPU),
     TEST(axes_in_any_order, ON_CPU),
     TEST(copies_across_the_inputs_runs, ON_CPU),
     TEST(narrow_rows_in_any_layout, ON_CPU),
     TEST(reductions_of_odd_layouts, ON_CPU),
     TEST(long_segments_of_transposed_rows, ON_CPU),
+    TEST(long_segments_of_wide_transposed_rows, ON_CPU),
     TEST(short_segments_of_a_few_transposed_rows, ON_CPU),
     TEST(gathered_rows_whose_elements_lie_apart, ON_CPU),
+    TEST(picks_from_many_short_lines, ON_CPU),
+    TEST(elements_taken_from_interleaved_batches, ON_CPU),
     TEST(gathered_runs_of_bytes_at_odd_strides, ON_CPU),
     TEST(strided_elements_selected, ON_CPU),
     TEST(entries_selected_in_boxes, ON_CPU),

@@ -44,6 +44,25 @@ INLINE int first_cut(const shuffled_axis *axes) {
   return axes[0].step < axes[0].length ? 0 : axes[1].step < axes[1].length ? 1 : 2;
 }
 
+/* The last window of a span overlaps the one before. Returns their number. */
+INLINE i64 open_windows(shuffle_pattern *p, i64 lowest, i64 span) {
+  i64 count = 0;
+  for (i64 at = 0; at < span; at += VECTOR_BYTES)
+    p->starts[count++] = lowest + lesser(at, greater(span - VECTOR_BYTES, 0));
+  p->read = ~0ull >> greater(VECTOR_BYTES - span, 0);
+  return count;
+}
+
+/* Has the even or the odd bytes of the output come from these places, in the spans that begin at these windows. */
+INLINE void aim_bytes(shuffle_pattern *p, int odd, short_vec in_span, short_vec window, i64 span, i64 windows) {
+  window += in_span / VECTOR_BYTES;
+  const short_vec is_in_last = (short_vec)(in_span >= (u16)((span - 1) & -VECTOR_BYTES));
+  const short_vec from = in_span - (is_in_last & (u16)greater(span - VECTOR_BYTES, 0));
+  p->sources[odd] = from / 2 % (VECTOR_BYTES / 2);
+  p->shifts[odd] = (from + (u16)odd) % 2 * 8;
+  for (int w = 0; w < windows; w++) p->taken[odd][w] = short_bits((vec)(window == (u16)w));
+}
+
 /* Where the even or the odd bytes of the output come from. Returns a mask of those that belong to the box. */
 INLINE short_vec trace_bytes(shuffle_pattern *p, int odd, const shuffled_box *b) {
   short_vec rest = (short_vec)((vec){EACH_WORD(WORD_NUMBER, 0)} * 0x40004 + 0x20000) + (u16)odd;
@@ -62,20 +81,12 @@ INLINE short_vec trace_bytes(shuffle_pattern *p, int odd, const shuffled_box *b)
     if (!is_far(a)) in_span += index * (u16)a->from;
   }
   const short_vec is_inside = ~is_outside & (short_vec)(rest < (u16)b->size);
-  in_span += rest;
-  window += in_span / VECTOR_BYTES;
-  const short_vec is_in_last = (short_vec)(in_span >= (u16)((b->span - 1) & -VECTOR_BYTES));
-  const short_vec from = in_span - (is_in_last & (u16)greater(b->span - VECTOR_BYTES, 0));
-  p->sources[odd] = from / 2 % (VECTOR_BYTES / 2);
-  p->shifts[odd] = (from + (u16)odd) % 2 * 8;
-  for (int w = 0; w < b->windows; w++) p->taken[odd][w] = short_bits((vec)(window == (u16)w));
+  aim_bytes(p, odd, in_span + rest, window, b->span, b->windows);
   return is_inside;
 }
 
 INLINE void find_pattern(shuffle_pattern *p, const shuffled_box *b) {
-  i64 count = 0;
-  for (i64 at = 0; at < b->span; at += VECTOR_BYTES)
-    p->starts[count++] = b->lowest + lesser(at, greater(b->span - VECTOR_BYTES, 0));
+  i64 count = open_windows(p, b->lowest, b->span);
   for (const shuffled_axis *a = b->axes; a < b->axes + BLOCK_RANK; a++) {
     if (!is_far(a)) continue;
     for (i64 w = count; w < count * a->step; w++) p->starts[w] = p->starts[w - count] + a->from;
@@ -86,7 +97,6 @@ INLINE void find_pattern(shuffle_pattern *p, const shuffled_box *b) {
   const shuffled_axis *cut = b->axes + first_cut(b->axes);
   p->ahead = SHUFFLE_LEAD * cut->step * cut->from;
   p->written = byte_bits((vec)written);
-  p->read = ~0ull >> greater(VECTOR_BYTES - b->span, 0);
 }
 
 INLINE void apply_pattern(const shuffle_pattern *p, bool has_bytes, int windows, char *out, const char *in) {

@@ -13,6 +13,7 @@
 #include "cpu/kernels/stream.h"
 #endif
 #ifdef HAS_BYTE_MASKS
+#include "cpu/kernels/pick.h"
 #include "cpu/kernels/shuffle.h"
 #include "cpu/kernels/transpose.h"
 #endif
@@ -101,6 +102,7 @@ const kernels KERNELS = {
 #ifdef HAS_BYTE_MASKS
     .half_sums = {&NAME_FOR(combiner, TYPE_F16, OP_SUM), &NAME_FOR(combiner, TYPE_BF16, OP_SUM)},
     .shuffle = shuffle,
+    .pick_lines = pick_lines,
     .turn_strip = turn_strip,
 #endif
     .logsumexp = {{&logsumexp_f32, tidy_logsumexp}, {&logsumexp_f64, tidy_logsumexp}},
