@@ -10,7 +10,10 @@ extern const kernel_source gather_source;
 
 enum {
   LEAST_STRIPS = 4,    /* since the last may be nearly empty */
-  LEAST_PACKS = 2,     /* in a row */
+  FEW_ROWS = 2,        /* reading so few again costs less than strips do */
+  LEAST_PACK = 4,      /* words */
+  PACK_ITEMS = 2,      /* for each thread */
+  LEAST_PACKS = 4,     /* in a row */
   NARROWEST_SHARE = 8, /* of the widest strip */
 };
 
@@ -21,6 +24,12 @@ static int word_of(const gather_task *task) {
   int64_t bits = VECTOR_BYTES | task->width | task->row_stride | (intptr_t)task->out | (intptr_t)task->params;
   for (int a = 0; a < l->rank; a++) bits |= l->strides[GATHER_OUT][a] | l->strides[GATHER_PARAMS][a];
   return (int)(bits & -bits);
+}
+
+static int pack_of(const gpu_tuning *t, int word, int64_t words) {
+  int pack = t->gather_pack;
+  while (pack > words / LEAST_PACKS) pack /= 2;
+  return word < (int)sizeof(u32) && pack >= LEAST_PACK ? pack : 1;
 }
 
 static void add_item_axis(loop *l, int cut_axis, int bytes, int64_t items) {
@@ -36,7 +45,8 @@ static bool rows_read_all(const gather_task *task, const gpu_tuning *t) {
   const loop *l = &task->loop;
   int64_t across = magnitude(l->strides[GATHER_PARAMS][l->rank - 1]), down = magnitude(task->row_stride);
   if (!l->strides[GATHER_POSITION][l->rank - 1]) return down < across;
-  return across && down > across && down * task->rows > t->cached_table;
+  return across && task->rows > FEW_ROWS &&
+         greater(down * task->rows, across * l->shape[l->rank - 1]) > t->cached_table;
 }
 
 /* Makes all indices go through one strip of columns before the next, which the caches then hold. Returns the new axis
@@ -68,7 +78,7 @@ sb_status gather_by_words(sb_context *ctx, const gather_task *task) {
   int word = word_of(task);
   bool several_words = task->width > word;
   int64_t words = several_words ? task->width / word : 1;
-  int pack = word < (int)sizeof(u32) && words >= (int64_t)LEAST_PACKS * t->gather_pack ? t->gather_pack : 1;
+  int pack = pack_of(t, word, words);
   if (several_words) add_item_axis(&l, cut_axis, pack * word, divide_up(words + pack - 1, pack));
   bool takes_strips = !several_words && cut_axis != l.rank - 1 && rows_read_all(task, t);
   int strip_axis = takes_strips ? add_strip_axis(&l, t->gather_strip) : -1;
@@ -77,7 +87,8 @@ sb_status gather_by_words(sb_context *ctx, const gather_task *task) {
   gather_arguments a;
   walk w = plan_walk(t, &l, LOOP_OPERANDS, a.axes);
   w.far |= reach_of(&l, l.strides[GATHER_PARAMS]) + magnitude(task->row_stride) * task->rows >= t->near_limit;
-  int items = items_each(w, pack > 1 || (word == VECTOR_BYTES && several_words) ? t->gather_vectors : t->gather_items);
+  int tuned = word == VECTOR_BYTES && several_words ? t->gather_vectors : t->gather_items;
+  int items = items_each(w, pack > 1 ? PACK_ITEMS : tuned);
   const setting settings[] = {
       {"WORD", word},
       {"PACK", pack},

@@ -28,7 +28,7 @@ static bool suits_columns(const sb_context *ctx, const strided_sort_task *task) 
 
 static bool turns(const gpu_tuning *t, const strided_sort_task *task, const side *output) {
   return output->data && task->inner >= t->patch_lines && task->inner < task->sort.rows &&
-         magnitude(output->outer) < magnitude(output->inner) &&
+         greater(magnitude(output->outer), SECTOR_BYTES / 4) < magnitude(output->inner) &&
          task->sort.length <= lesser(TURNED_LINE, TURNED_SHARE * task->kept);
 }
 

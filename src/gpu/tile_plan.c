@@ -286,16 +286,27 @@ static void cross_strips(tile_plan *p, const gpu_queue *queue) {
   count_tiles(p);
 }
 
+static bool cuts_sectors(const tile_plan *p) {
+  const line_side *out = &p->arguments.out;
+  if (!p->is_scan || p->is_short || p->is_limited || p->op >= OP_LOGSUMEXP || p->numbering == LINES_NARROW)
+    return false;
+  return p->out_move == MOVE_ACROSS && ((intptr_t)out->data | out->axis | out->outer) % SECTOR_BYTES != 0;
+}
+
+/* Odd columns of narrow elements move one by one, so more and smaller blocks take turns. */
+static bool has_few_loads(const tile_plan *p, const gpu_tuning *t) {
+  return cuts_sectors(p) && p->wide == 1 && moved_size(p) <= 2 && p->arguments.lines >= t->spread_lines;
+}
+
 /* A sector of memory that two blocks write in part costs as much as five whole ones. Wider strips have fewer of
    those, and strips that overlap have none, but they read what their neighbours write in place. */
 static void spare_cut_sectors(const sb_context *ctx, tile_plan *p) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   const line_arguments *a = &p->arguments;
   int size = BYTES_OF(p->out_type);
-  if (p->is_short || p->is_limited || p->op >= OP_LOGSUMEXP || p->numbering == LINES_NARROW) return;
-  if (p->out_move != MOVE_ACROSS || ((intptr_t)a->out.data | a->out.axis | a->out.outer) % SECTOR_BYTES == 0) return;
+  if (!cuts_sectors(p)) return;
   if (p->wide == 1 && p->runs == 1 && p->run > 1 && a->lines >= t->spread_lines && !is_along(p->in_move) &&
-      2 * p->side * p->accumulator_bytes <= STRIP_ACCUMULATORS) {
+      2 * p->side <= lesser(p->threads, STRIP_ACCUMULATORS / p->accumulator_bytes)) {
     tile_plan wider = *p;
     wider.is_spread = true;
     wider.wide = 2;
@@ -351,12 +362,12 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   if (plan->is_scan) (plan->is_short ? narrow_block : widen_block)(plan, queue_of(ctx), items);
   if (plan->is_scan && !is_mapped) skew_rows(plan);
   if (!plan->is_scan) cross_strips(plan, queue_of(ctx));
-  if (crowds_shared_memory(plan)) {
+  if (crowds_shared_memory(plan) || has_few_loads(plan, t)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;
     TRY(fit_tile(plan, queue_of(ctx), items, plan->run));
   }
-  if (plan->is_scan) spare_cut_sectors(ctx, plan);
+  spare_cut_sectors(ctx, plan);
   /* A vector that holds parts of elements would apply their map for each part. */
   if (!IS_PACKABLE(BYTES_OF(plan->in_type)) && is_mapped) plan->in_move = MOVE_EACH;
   plan->is_shifted = is_shifted(plan);

@@ -33,7 +33,7 @@
   X(gather_items)     /* words for each thread, where a row is one word or less than a vector */                 \
   X(gather_vectors)   /* the same for wider rows */                                                              \
   X(gather_strip)     /* 2^k, at least 8: the most columns that go together where params lie by columns */       \
-  X(gather_pack)      /* 2^k: words of 1 or 2 bytes that a thread stores as one */                               \
+  X(gather_pack)      /* 2^k, at most 8: words of 1 or 2 bytes that a thread stores as one */                    \
   X(cached_table)     /* bytes of a table that the caches hold while it is gathered from */                      \
   X(panel_element)    /* the most bytes of an element of a transposed table that goes through panels */          \
   X(panel_strip)      /* 2^k: the fewest bytes of a panel's row */                                               \

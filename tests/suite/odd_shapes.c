@@ -81,7 +81,7 @@ static void gathers_from_columns(const target *t) {
 
 /* The last panel has one column, or a few. A bad index is reported once. */
 static void gathers_through_panels(const target *t) {
-  const int64_t rows = t->kind & ON_EMULATED ? 60 : 20000;
+  const int64_t rows = t->kind & ON_EMULATED ? 60 : 33000;
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < 4; k++) {
     const int64_t columns = k % 2 ? 257 : 300, picks = rows - 7;
@@ -99,7 +99,7 @@ static void gathers_through_panels(const target *t) {
 }
 
 static void gathers_of_odd_narrow_rows(const target *t) {
-  static const int64_t widths[] = {7, 9, 11, 38, 301};
+  static const int64_t widths[] = {15, 17, 31, 38, 301};
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < 2 * COUNT_OF(widths); k++) {
     const sb_dtype type = k % 2 ? SB_I8 : SB_I16;
@@ -115,7 +115,7 @@ static void gathers_of_odd_narrow_rows(const target *t) {
 }
 
 static void takes_down_the_columns_of_a_large_table(const target *t) {
-  const extents shape = SHAPE(9, t->kind & ON_EMULATED ? 301 : 300001);
+  const extents shape = SHAPE(9, t->kind & ON_EMULATED ? 301 : 500001);
   sb_context *ctx = open_eager_target(t);
   call c = {TAKE_ALONG_AXIS};
   put_dense(&c, OUT, SB_F32, shape);

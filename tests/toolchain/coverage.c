@@ -52,7 +52,7 @@ static const setting_class classes[] = {
     {"transpose.c", "TALL_PAIRED", 0, 1},
     {"transpose.c", "BROAD_PAIRED", 0, 1},
     {"transpose.c", "LIST_SIZE", 4, 4},
-    {"gather.c", "PACK", 4, 4},
+    {"gather.c", "PACK", 8, 8},
     {"gather.c", "STRIP_AXIS", -1, 0},
     {"gather.c", "MODE", INDEX_ZERO, INDEX_WRAP},
     {"gather.c", "WORD", 0, 2},
