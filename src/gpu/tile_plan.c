@@ -294,8 +294,11 @@ static bool cuts_sectors(const tile_plan *p) {
 }
 
 /* Odd columns of narrow elements move one by one, so more and smaller blocks take turns. */
-static bool has_few_loads(const tile_plan *p, const gpu_tuning *t) {
-  return cuts_sectors(p) && p->wide == 1 && moved_size(p) <= 2 && p->arguments.lines >= t->spread_lines;
+static bool has_few_loads(const sb_context *ctx, const tile_plan *p) {
+  if (p->wide > 1 || moved_size(p) > 2) return false;
+  if (p->is_scan) return cuts_sectors(p) && p->arguments.lines >= queue_of(ctx)->tuning.spread_lines;
+  return p->in_move == MOVE_ACROSS && moved_size(p) == 1 && !p->is_short && p->op < OP_LOGSUMEXP &&
+         p->strips > (int64_t)properties_of(ctx)->processors * p->blocks_each;
 }
 
 /* A sector of memory that two blocks write in part costs as much as five whole ones. Wider strips have fewer of
@@ -362,7 +365,7 @@ sb_status plan_tiles(sb_context *ctx, const lines *l, int op, int64_t out_length
   if (plan->is_scan) (plan->is_short ? narrow_block : widen_block)(plan, queue_of(ctx), items);
   if (plan->is_scan && !is_mapped) skew_rows(plan);
   if (!plan->is_scan) cross_strips(plan, queue_of(ctx));
-  if (crowds_shared_memory(plan) || has_few_loads(plan, t)) {
+  if (crowds_shared_memory(plan) || has_few_loads(ctx, plan)) {
     plan->threads /= 2;
     plan->blocks_each *= 2;
     TRY(fit_tile(plan, queue_of(ctx), items, plan->run));
