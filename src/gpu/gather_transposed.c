@@ -22,8 +22,7 @@ static copy_task copy_of_words(const gather_task *task, char *out) {
   return (copy_task){{0}, out, task->params, type, type};
 }
 
-/* Rising rows are near each other, so a transposition can read them through their list. Says whether that is worth it.
- */
+/* Rising rows are near each other, so a transposition can read them through their list. Says whether that pays. */
 static bool find_listed_turn(const gpu_tuning *t, const gather_task *task, copy_task *copy, turn *sides) {
   const loop *l = &task->loop;
   if (!task->lists_rows || l->rank != 2 || l->strides[GATHER_INDICES][0] != SIZE_OF(task->index_type)) return false;

@@ -28,7 +28,7 @@ endforeach()
 samebits_test(harness_hip_own_operators "gpu;amd" harness --target hip --operator own --cases 24 --family 4)
 samebits_test(harness_hip_maps "gpu;amd" harness --target hip --maps 100 --cases 6 --family 3 --seed 3)
 foreach(group contexts refusals overlap known_faults lengths long_lines bad_indices conversions float_modes failures
-              streams cuda hip cache dry_runs packs threads maps map_functions)
+              streams cuda hip cache dry_runs packs threads maps map_functions odd_shapes)
   samebits_test(suite_hip_${group} "gpu;amd" suite hip ${group})
 endforeach()
 samebits_test(digests_hip "gpu;amd" digests hip)

@@ -134,6 +134,7 @@ static void carries_in_each_layout(const target *t) {
       {SB_SUM, SB_F32, SHAPE(n / 128, 131), 0, SB_EXCLUSIVE}, /* a GPU's strips are spread, and overlap */
       {SB_LOGSUMEXP, SB_F32, SHAPE(5, 6, 20), 1, SB_EXCLUSIVE},
       {SB_MIN, SB_I8, SHAPE(n), 0, SB_INCLUDE_INITIAL},
+      {SB_SUM, SB_I16, SHAPE(3, n + 1), 1, SB_EXCLUSIVE}, /* a GPU's rows are skewed */
   };
   sb_context *ctx = open_eager_target(t);
   dice d = {1};
