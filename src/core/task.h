@@ -101,7 +101,8 @@ typedef struct gather_task {
   int mode;
   bool has_gaps;         /* the rows that no index names may not exist */
   bool lists_rows;       /* the indices mostly rise, and none is bad */
-  bool follows_sort;     /* whose scratch leaves no room for more */
+  bool follows_sort;     /* the indices permute each line */
+  bool lacks_room;       /* the call already holds all the scratch that it may */
   int64_t *first_bad;    /* NULL, or on the device: gets the lowest bad position or -1, in every mode */
   size_limit rows_limit; /* where it leaves no row, clamping and wrapping read zeros */
   size_limit axis_limit; /* cuts the loop's `limited_axis`, which rises through axis 0 of indices, even if out falls */

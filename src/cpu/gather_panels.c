@@ -194,7 +194,7 @@ bool gather_through_panels(sb_context *ctx, const gather_call *call) {
   const thresholds *limits = &cpu_of(ctx)->thresholds;
   panel_job job;
   job.call = call;
-  if (!sort_axes(&job, limits)) return false;
+  if (task->lacks_room || !sort_axes(&job, limits)) return false;
   const i64 cut_bytes = task->loop.shape[job.cut] * task->width;
   const double table_bytes = (double)job.height * (double)cut_bytes, bytes = table_bytes * (double)job.tables;
   if (table_bytes < (double)limits->tile || bytes > (double)LARGEST_TENSOR) return false;

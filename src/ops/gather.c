@@ -11,7 +11,7 @@ typedef struct gathering {
   view out, params, indices;
   int axis, batch_dims;
   bool along; /* as in sb_take_along_axis */
-  bool has_gaps, lists_rows, follows_sort;
+  bool has_gaps, lists_rows, follows_sort, lacks_room;
 } gathering;
 
 static sb_status check_batch(const gathering *g) {
@@ -159,6 +159,7 @@ static sb_status run(sb_context *ctx, gathering *g, int mode, const view *first_
   task.has_gaps = g->has_gaps;
   task.lists_rows = g->lists_rows;
   task.follows_sort = g->follows_sort;
+  task.lacks_room = g->lacks_room;
   task.rows = g->params.shape[g->axis];
   task.row_stride = g->params.strides[g->axis];
   task.mode = !task.rows && mode >= SB_INDEX_CLAMP ? SB_INDEX_ZERO : mode; /* a length has left no row to clamp to */
@@ -183,8 +184,10 @@ sb_status gather_entries(sb_context *ctx, const view *out, const view *table, co
   return run(ctx, &(gathering){*out, *table, *indices, .has_gaps = has_gaps, .lists_rows = true}, SB_INDEX_ZERO, NULL);
 }
 
-sb_status gather_along(sb_context *ctx, const view *out, const view *in, const view *indices, int axis) {
-  return run(ctx, &(gathering){*out, *in, *indices, axis, 0, true, .follows_sort = true}, SB_INDEX_ZERO, NULL);
+sb_status gather_along(sb_context *ctx, const view *out, const view *in, const view *indices, int axis,
+                       bool lacks_room) {
+  gathering g = {*out, *in, *indices, axis, 0, true, .follows_sort = true, .lacks_room = lacks_room};
+  return run(ctx, &g, SB_INDEX_ZERO, NULL);
 }
 
 static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *params, const sb_tensor *indices,
@@ -192,7 +195,7 @@ static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *
   gathering g;
   view bad_position;
   g.batch_dims = batch_dims;
-  g.along = g.has_gaps = g.lists_rows = g.follows_sort = false;
+  g.along = g.has_gaps = g.lists_rows = g.follows_sort = g.lacks_room = false;
   TRY(check_limited_output("out", out, &g.out));
   TRY(check_limited_input(ctx, "params", params, &g.params));
   TRY(check_limited_input(ctx, "indices", indices, &g.indices));
@@ -210,7 +213,7 @@ static sb_status take_along_axis(sb_context *ctx, const sb_tensor *out, const sb
   gathering g;
   g.batch_dims = 0;
   g.along = true;
-  g.has_gaps = g.lists_rows = g.follows_sort = false;
+  g.has_gaps = g.lists_rows = g.follows_sort = g.lacks_room = false;
   TRY(check_output("out", out, &g.out));
   TRY(check_whole_input(ctx, "in", in, &g.params));
   TRY(check_whole_input(ctx, "indices", indices, &g.indices));

@@ -132,7 +132,7 @@ static sb_status permute(sb_context *ctx, const sort_task *sort, int axis, const
     TRY(check_input("scratch", &(sb_tensor){spare, in->type, in->rank, in->shape}, &source));
     TRY(copy_view(ctx, &source, in));
   }
-  if (!sort->segments) return gather_along(ctx, out, &source, positions, axis);
+  if (!sort->segments) return gather_along(ctx, out, &source, positions, axis, spare != NULL);
   formula_task task = {FORMULA_MOVE, out->count, limit_of(positions, out->count), {.positions = vector_of(positions)}};
   set_moved_values(&task.formula, out, &source);
   return run_formula(ctx, &task);

@@ -1,4 +1,6 @@
 /* The scratch that the manual allows a sort or a top-k, and the ways that keep to it. */
+#include <stdlib.h>
+
 #include "core/context.h"
 #include "harness/cuts.h"
 #include "harness/keys.h"
@@ -105,6 +107,25 @@ static void single_rows_take_one_copy(const target *t) {
       {TOP_K, SB_F64, SB_I64, SHAPE(200001), 0, APART, 2, 2, 190000},
   };
   check_layouts(t, layouts, COUNT_OF(layouts));
+}
+
+/* The copy of these values and their positions take nearly all that is allowed, and are held while the values are
+   gathered from the copy, which is transposed. The run is dry, so the arrays are never touched. */
+static void values_sorted_in_place_leave_no_room_for_panels(const target *t) {
+  enum { LENGTH = 4000, LINES = 500, KEYS = LENGTH * LINES, WIDTH = 20 };
+  const int64_t shape[] = {LENGTH, LINES}, strides[] = {1, LENGTH};
+  char *memory = calloc(KEYS, 1 + WIDTH);
+  CHECK(memory != NULL);
+  const sb_tensor keys = {memory, SB_U8, 2, shape, strides};
+  const sb_tensor values = {memory + KEYS, SB_BYTES(WIDTH), 2, shape, strides};
+  sb_context *ctx = open_target(t);
+  CHECK_OK(sb_set_threads(ctx, 16));
+  CHECK_OK(sb_set_dry_run(ctx, 1));
+  CHECK_OK(sb_sort_pairs(ctx, &keys, &values, &keys, &values, 0, 0));
+  CHECK(sb_scratch_bytes(ctx) >= (size_t)KEYS * WIDTH);
+  CHECK(sb_scratch_bytes(ctx) <= (size_t)KEYS * (1 + WIDTH) * 115 / 100 + (2 << 20));
+  sb_close(ctx);
+  free(memory);
 }
 
 static const backend *true_backend;
@@ -289,6 +310,7 @@ const test sort_footprint_tests[] = {
     TEST(single_rows_take_one_copy, ON_CPU | ON_HARDWARE),
     TEST(pieces_merge_to_the_same_bits, ON_CPU | ON_EMULATOR | ON_HARDWARE),
     TEST(sorts_of_any_layout_take_one_copy, ON_CPU | ON_EMULATOR),
+    TEST(values_sorted_in_place_leave_no_room_for_panels, ON_CPU),
     TEST(top_k_takes_two_copies_of_keys_and_one_of_positions, ON_CPU | ON_EMULATOR),
     TEST(few_kept_keys_need_no_packing, ON_EMULATOR | ON_HARDWARE),
     TEST(packed_lines_borrow_their_outputs, ON_EMULATOR | ON_HARDWARE),
