@@ -10,6 +10,8 @@
 #include "cpu/pool.h"
 #include "cpu/tuning.h"
 
+enum { INPUT_PER_PANELS = 12 }; /* the manual allows a tenth */
+
 typedef struct cpu_device {
   const kernels *kernels;
   thresholds thresholds;
@@ -29,6 +31,14 @@ INLINE int threads_for(const sb_context *ctx, double traffic) {
   double per_thread = (double)cpu_of(ctx)->thresholds.per_thread;
   if (traffic < 2 * per_thread) return 1;
   return traffic >= per_thread * thread_limit(ctx) ? thread_limit(ctx) : (int)(traffic / per_thread);
+}
+
+/* The scratch for all panels that stage an input of so many bytes: a share of that, and one thread's L2 more. */
+INLINE i64 room_for_panels(const thresholds *limits, i64 bytes) { return bytes / INPUT_PER_PANELS + limits->leaf; }
+
+/* One thread's part of it, which stays in L2. */
+INLINE i64 room_for_own_panel(const thresholds *limits, i64 bytes, i64 threads) {
+  return lesser(room_for_panels(limits, bytes) / threads, limits->leaf / 2);
 }
 
 #define NEVER_STREAM INT64_MAX

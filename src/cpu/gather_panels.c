@@ -7,9 +7,8 @@
 #include "cpu/tickets.h"
 
 enum {
-  SCRATCH_SHARE = 12, /* of params, and one thread's L2 more */
-  ROWS_PER_PICK = 4,  /* at most, or copying all would not pay */
-  MOST_REREAD = 32,   /* bytes of params or of indices, for each element of a direct gather, which beats a copy */
+  ROWS_PER_PICK = 4, /* at most, or copying all would not pay */
+  MOST_REREAD = 32,  /* bytes of params or of indices, for each element of a direct gather, which beats a copy */
   NARROWEST_OWN = 2 * CACHE_LINE,
   NARROWEST_SHARED = 16,
   NARROWEST_OVERLAPPED = 4 * CACHE_LINE,
@@ -200,8 +199,8 @@ bool gather_through_panels(sb_context *ctx, const gather_call *call) {
   if (table_bytes < (double)limits->tile || bytes > (double)LARGEST_TENSOR) return false;
   if (job.picks * ROWS_PER_PICK < task->rows) return false;
 
-  const i64 room = (i64)bytes / SCRATCH_SHARE + limits->leaf, threads = threads_for(ctx, 2 * bytes);
-  const i64 own_bytes = lesser(room / threads, limits->leaf / 2) / job.height;
+  const i64 room = room_for_panels(limits, (i64)bytes), threads = threads_for(ctx, 2 * bytes);
+  const i64 own_bytes = room_for_own_panel(limits, (i64)bytes, threads) / job.height;
   const bool is_shared = own_bytes < lesser(NARROWEST_OWN, cut_bytes);
   if (is_shared) {
     if (!repays_sharing(&job, room / job.height / task->width, ctx->dry)) return false;

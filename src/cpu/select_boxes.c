@@ -11,7 +11,6 @@
 #include "cpu/tiling.h"
 
 enum {
-  SCRATCH_SHARE = 12, /* of the input, and one thread's L2 more */
   OUTPUT_FAVOUR = 8,  /* the output's runs are this much longer than the input's: each begins with a count */
   ALIASED_STEP = 512, /* lines that are a multiple of this apart share few sets of a cache */
 
@@ -200,10 +199,9 @@ static void cut_boxes(boxes_job *job, i64 most_bytes) {
 
 sb_status select_in_boxes(sb_context *ctx, const select_task *task) {
   boxes_job job = {task, cpu_of(ctx)};
-  const thresholds *limits = &job.cpu->thresholds;
   TRY(make_mark_table(ctx, &task->flags, &job.table));
   const i64 bytes = task->flags.length * task->width, threads = threads_for(ctx, 2 * (double)bytes);
-  const i64 room = lesser((bytes / SCRATCH_SHARE + limits->leaf) / threads, limits->leaf / 2);
+  const i64 room = room_for_own_panel(&job.cpu->thresholds, bytes, threads);
   const i64 box_bytes = greater(lesser(room * 3 / 4, bytes), LARGEST_NUMBER);
   job.panel_bytes = (i64)padded_bytes((size_t)(box_bytes * 4 / 3)); /* unaliased() adds up to an eighth, twice */
   job.stream_run = stream_run_for(ctx, 2 * (double)bytes, false);

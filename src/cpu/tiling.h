@@ -66,6 +66,7 @@ INLINE void find_place(const tiling *t, i64 number, place *p) {
 /* For an operand with these strides in the loop: where the block starts, and its stride along one of its own axes. */
 INLINE i64 offset_at(const tiling *t, const place *p, const i64 *strides) {
   i64 offset = 0;
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the rank is the one that find_place saw */
   for (int a = 0; !p->is_first && a < t->rank; a++) offset += p->start[a] * strides[a];
   return offset;
 }

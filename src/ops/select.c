@@ -88,15 +88,22 @@ typedef struct entry_table {
   formula placing; /* from positions to rows; its column_count is 0 where they are the same */
 } entry_table;
 
+/* Says whether `axes` are at most so many loops in `v`, and if so lists those, as the last of `most`. */
+static bool list_loops(const view *v, axis_set axes, int most, int64_t *shape, int64_t *strides) {
+  folding f;
+  order_axes(&f, v->shape, axes, NULL);
+  admit(&f, v->strides);
+  const int missing = most - (int)greater(count_loops(&f), 1);
+  if (missing < 0) return false;
+  folded_shape(&f, shape + missing);
+  folded_strides(&f, v->strides, strides + missing);
+  return true;
+}
+
 /* Says whether the mask's axes are two loops in `in`, and if so finds their table. */
 static bool find_two_loops(const selection *s, entry_table *t) {
-  folding f;
-  int64_t shape[2], strides[2];
-  order_axes(&f, s->in.shape, all_axes(s->mask.rank), NULL);
-  admit(&f, s->in.strides);
-  if (count_loops(&f) != 2) return false;
-  folded_shape(&f, shape);
-  folded_strides(&f, s->in.strides, strides);
+  int64_t shape[2] = {0}, strides[2] = {0};
+  if (!list_loops(&s->in, all_axes(s->mask.rank), 2, shape, strides) || !shape[0]) return false;
   *t = (entry_table){s->in.data, 1, common_divisor(magnitude(strides[0]), magnitude(strides[1]))};
   t->placing.column_count = shape[1];
   for (int i = 0; i < 2 && t->step; i++) {
@@ -166,18 +173,6 @@ static bool reads_as_mapping(const sb_context *ctx, const view *in) {
     row = in->shape[a];
   }
   return row >= SHORTEST_MAPPED / dtype_size(in->type) && !folds_in_order(in, all_axes(in->rank), &step);
-}
-
-/* Says whether `axes` are at most so many loops in `v`, and if so lists those, as the last of `most`. */
-static bool list_loops(const view *v, axis_set axes, int most, int64_t *shape, int64_t *strides) {
-  folding f;
-  order_axes(&f, v->shape, axes, NULL);
-  admit(&f, v->strides);
-  const int missing = most - (int)greater(count_loops(&f), 1);
-  if (missing < 0) return false;
-  folded_shape(&f, shape + missing);
-  folded_strides(&f, v->strides, strides + missing);
-  return true;
 }
 
 /* Says whether the entries are a grid that the CPU takes faster than a packed copy or a gather, and if so finds it. */

@@ -12,7 +12,7 @@ extern const test bad_index_tests[], cache_tests[], stream_tests[], context_test
     cuda_tests[], cusparse_tests[], dry_run_tests[], emulator_tests[], failure_tests[], float_mode_tests[],
     footprint_tests[], sort_footprint_tests[], fork_tests[], hip_tests[], known_fault_tests[], length_tests[],
     long_line_tests[], short_line_tests[], odd_scan_tests[], odd_reduction_tests[], odd_segment_tests[],
-    odd_gather_tests[], odd_transposition_tests[], cpu_shape_tests[], malformed_tests[], map_tests[],
+    odd_gather_tests[], odd_transposition_tests[], cpu_shape_tests[], cpu_move_tests[], malformed_tests[], map_tests[],
     map_function_tests[], map_refusal_tests[], overlap_tests[], pack_tests[], ragged_fault_tests[],
     ragged_refusal_tests[], refusal_tests[], sort_fault_tests[], sort_refusal_tests[], task_tests[], thread_tests[];
 

@@ -25,6 +25,7 @@ int main(int count, char **words) {
       {"odd_shapes", odd_gather_tests},
       {"odd_shapes", odd_transposition_tests},
       {"cpu_shapes", cpu_shape_tests},
+      {"cpu_shapes", cpu_move_tests},
       {"bad_indices", bad_index_tests},
       {"conversions", conversion_tests},
       {"maps", map_tests},

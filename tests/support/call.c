@@ -56,6 +56,15 @@ array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width
   return a;
 }
 
+array *put_strided(call *c, int place, sb_dtype type, extents shape, const int64_t *strides) {
+  array view = dense_array(type, shape);
+  for (int a = 0; a < shape.rank; a++) view.strides[a] = strides[a];
+  view.omits_strides = false;
+  const size_t guard = place == OUT ? GUARD_BYTES : 0;
+  give_buffer(&view, guard, guard);
+  return put_array(c, place, view);
+}
+
 array *add_array(call *c, array a) { return put_array(c, c->count, a); }
 array *add_dense(call *c, sb_dtype type, extents shape) { return put_dense(c, c->count, type, shape); }
 

@@ -40,6 +40,7 @@ array *add_dense(call *c, sb_dtype type, extents shape);
 array *put_array(call *c, int place, array a);
 array *put_dense(call *c, int place, sb_dtype type, extents shape);
 array *put_matrix(call *c, int place, sb_dtype type, int64_t rows, int64_t width, bool by_columns);
+array *put_strided(call *c, int place, sb_dtype type, extents shape, const int64_t *strides);
 void free_call(call *c);
 
 bool has_array(const call *c, int place);
