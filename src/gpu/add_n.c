@@ -9,6 +9,7 @@ extern const kernel_source add_n_source;
 enum {
   MOST_PACKED_LEVELS = 8, /* a deeper stack of whole packs would not fit in registers */
   MOST_LOOSE_LOADS = 32,  /* nor would more loads of single elements */
+  SHORT_WIDE_ROW = 128,   /* bytes of interleaved elements of 8 or more, which load as fast one by one */
   FIRST_LOOKUPS = 8,      /* a credit that each lookup lowers by its cost, and each input that it spares raises */
   LONGEST_LOOSE_PACK = 8, /* or each load of a warp would touch too many cache lines */
 };
@@ -96,7 +97,8 @@ static bool find_rows(const add_n_task *task, lines *rows) {
   const loop *l = &task->loop;
   const addend *first = task->inputs;
   int64_t spacing = interleaved_spacing(task, SECTOR_BYTES);
-  if (l->rank > 2 || magnitude(spacing) * task->count <= SECTOR_BYTES) return false;
+  int64_t shortest = SIZE_OF(first->type) > 4 ? SHORT_WIDE_ROW : SECTOR_BYTES;
+  if (l->rank > 2 || magnitude(spacing) * task->count <= shortest) return false;
   if (first->strides[0] <= 0 || first->strides[l->rank - 1] <= 0) return false;
   for (int64_t i = 0; i < task->count; i++) {
     if (task->inputs[i].data == task->out) return false;

@@ -9,6 +9,7 @@ enum {
   MOST_TOTALS = 16,       /* of a thread's runs and lines, in a lengthened tile */
   LEAST_OVERLAPPED = 4,   /* bytes: narrower elements take too many instructions to be scanned twice */
   OVERLAPPED_STRIP = 128, /* bytes, at least */
+  WIDEST_SKEWED = 4,      /* bytes: wider elements are faster staged */
   LEAST_CROSSED = 4,      /* strips along the inner axis, since the last may be nearly empty */
 };
 
@@ -108,7 +109,7 @@ static bool are_skewed_alike(const tile_plan *p) {
 
 static void skew_rows(tile_plan *p) {
   if (p->is_short || p->is_limited || p->side * p->wide > 1 || p->out_move != MOVE_STAGED) return;
-  if (!is_exact(p->op, p->out_type) || !are_skewed_alike(p)) return;
+  if (!is_exact(p->op, p->out_type) || moved_size(p) > WIDEST_SKEWED || !are_skewed_alike(p)) return;
   tile_plan skewed = *p;
   skewed.is_skewed = true;
   skewed.in_move = skewed.out_move = p->arguments.in.axis > 0 ? MOVE_FORWARD : MOVE_BACK;
