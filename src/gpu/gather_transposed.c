@@ -36,7 +36,7 @@ static bool find_listed_turn(const gpu_tuning *t, const gather_task *task, copy_
 static int64_t plan_panels(const gpu_tuning *t, const gather_task *task, int64_t *height) {
   const loop *l = &task->loop;
   if (task->width > t->panel_element || task->has_gaps || task->rows_limit.at || task->axis_limit.at) return 0;
-  if (task->mode == INDEX_FROM_END) return 0; /* which has no form that reports nothing */
+  if (task->lacks_room || task->mode == INDEX_FROM_END) return 0; /* which has no form that reports nothing */
   int64_t tables = 1, picks = 1, columns = l->shape[l->rank - 1];
   for (int a = 0; a < l->rank - 1; a++) *(l->strides[GATHER_PARAMS][a] ? &tables : &picks) *= l->shape[a];
   if (picks < task->rows / ROWS_PER_PICK || picks == 1) return 0;

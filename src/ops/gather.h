@@ -12,7 +12,7 @@ sb_status gather_rows(sb_context *ctx, const view *out, const view *params, cons
 sb_status gather_entries(sb_context *ctx, const view *out, const view *table, const view *indices, bool has_gaps);
 
 /* sb_take_along_axis on tensors of one shape, with indices that are in range. Only `indices` may have a length.
-   With `lacks_room`, it takes no scratch on the CPU. */
+   With `lacks_room`, it takes no scratch. */
 sb_status gather_along(sb_context *ctx, const view *out, const view *in, const view *indices, int axis,
                        bool lacks_room);
 
