@@ -71,11 +71,15 @@ static void start(void) {
 
 /* ---- one rank alone ---- */
 
-/* The library may ask for any memory that a parcel needs, but the fuzzer would take a huge request for a fault. */
-static void keep_parcels_small(envelope *e) {
+/* The library may ask for any memory that a parcel needs, but the fuzzer would take a huge request for a fault.
+   A parcel of an envelope's size comes here too, and may have any address. */
+static void keep_parcels_small(void *message) {
+  envelope e;
+  memcpy(&e, message, sizeof e);
   for (int k = 0; k < 2; k++) {
-    if (e->sizes[k] <= (uint64_t)LARGEST_TENSOR) e->sizes[k] %= MOST_PARCEL_BYTES;
+    if (e.sizes[k] <= (uint64_t)LARGEST_TENSOR) e.sizes[k] %= MOST_PARCEL_BYTES;
   }
+  memcpy(message, &e, sizeof e);
 }
 
 static const char *recite(void *user, const sb_message *sends, int64_t send_count, const sb_message *receives,
