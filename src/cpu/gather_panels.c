@@ -1,6 +1,7 @@
 /* Gather from a params whose cache lines each serve many picks that are far apart in the output: it is transposed, or
    its columns have indices of their own. A strip of its columns or of its batches is copied to a row-major *panel*, and
    gathered from there. Each thread has a panel in its L2, or all share a large one. */
+#include "core/loop_axes.h"
 #include "core/view.h"
 #include "cpu/gather.h"
 #include "cpu/patch.h"
@@ -48,18 +49,6 @@ static void find_part(const panel_job *job, i64 item, gather_task *part) {
     narrow_axis(part, (int)a, table % whole->shape[a], 1);
     table /= whole->shape[a];
   }
-}
-
-/* Adds an axis of params to the copy, and changes its `stride` to that in the panel, of which `bytes` are left. */
-static void lay_axis(loop *copy, i64 length, i64 *stride, i64 *bytes) {
-  if (!*stride) return;
-  *bytes /= length;
-  if (length > 1) {
-    copy->shape[copy->rank] = length;
-    copy->strides[COPY_OUT][copy->rank] = *bytes;
-    copy->strides[COPY_IN][copy->rank++] = *stride;
-  }
-  *stride = *bytes;
 }
 
 static void gather_part(const panel_job *job, sb_context *ctx, char *panel, i64 item) {

@@ -52,12 +52,10 @@ static sb_status check_inputs_reach(sb_context *ctx, const add_n_task *task) {
   return SB_OK;
 }
 
-static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *s) {
+static void survey_inputs(const add_n_task *task, survey *s) {
   const loop *l = &task->loop;
   *s = (survey){.alike = true, .aligned = true, .pack = VECTOR_BYTES};
   while (l->rank > 1 && l->shape[l->rank - 1] % s->pack) s->pack /= 2;
-  TRY(check_reach(ctx, "out", task->out));
-  TRY(check_inputs_reach(ctx, task));
   admit_tensor(s, l, task->out, task->out_type, l->strides[0]);
   s->loose_pack = s->pack;
   for (const addend *in = task->inputs; in < task->inputs + task->count; in++) {
@@ -68,7 +66,6 @@ static sb_status survey_inputs(sb_context *ctx, const add_n_task *task, survey *
                 (in->strides == task->inputs->strides ||
                  memcmp(in->strides, task->inputs->strides, (size_t)l->rank * sizeof(int64_t)) == 0);
   }
-  return SB_OK;
 }
 
 static void fill_table(const add_n_task *task, const survey *s, i64 *table) {
@@ -118,10 +115,12 @@ static bool find_rows(const add_n_task *task, lines *rows) {
 
 sb_status gpu_add_n(sb_context *ctx, const add_n_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
-  survey s;
-  TRY(survey_inputs(ctx, task, &s));
+  TRY(check_reach(ctx, "out", task->out));
+  TRY(check_inputs_reach(ctx, task));
   reduce_task rows = {.op = OP_SUM};
   if (find_rows(task, &rows.lines)) return gpu_reduce(ctx, &rows);
+  survey s;
+  survey_inputs(task, &s);
   /* Each further type repeats the code of a group. Counts fall into a few classes, so that few kernels serve all. */
   int group = (int)lesser(task->count <= 2 || s.types & (s.types - 1) ? 2 : task->count <= 4 ? 4 : 8, t->add_group);
   s.loose_pack = (int)lesser(s.loose_pack, lesser(MOST_LOOSE_LOADS / group, LONGEST_LOOSE_PACK));

@@ -70,6 +70,10 @@ static explanation *explanation_in(int mode) {
   return !is_error_mode(mode) ? NULL : mode == INDEX_FROM_END ? fail_bad_signed_index : fail_bad_index;
 }
 
+int64_t reach_in_params(const gather_task *task, const loop *l) {
+  return reach_of(l, l->strides[GATHER_PARAMS]) + task->rows * magnitude(task->row_stride);
+}
+
 sb_status gather_by_words(sb_context *ctx, const gather_task *task) {
   const gpu_tuning *t = &queue_of(ctx)->tuning;
   loop l = task->loop;
@@ -86,7 +90,7 @@ sb_status gather_by_words(sb_context *ctx, const gather_task *task) {
 
   gather_arguments a;
   walk w = plan_walk(t, &l, LOOP_OPERANDS, a.axes);
-  w.far |= reach_of(&l, l.strides[GATHER_PARAMS]) + magnitude(task->row_stride) * task->rows >= t->near_limit;
+  w.far |= reach_in_params(task, &l) >= t->near_limit;
   int tuned = word == VECTOR_BYTES && several_words ? t->gather_vectors : t->gather_items;
   int items = items_each(w, pack > 1 ? PACK_ITEMS : tuned);
   const setting settings[] = {

@@ -4,6 +4,9 @@
 
 #include "gpu/kernel.h"
 
+/* How far offsets in params can get from 0, when `l` walks the task. */
+int64_t reach_in_params(const gather_task *task, const loop *l);
+
 /* Serves any task. */
 sb_status gather_by_words(sb_context *ctx, const gather_task *task);
 

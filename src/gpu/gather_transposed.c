@@ -36,7 +36,8 @@ static bool find_listed_turn(const gpu_tuning *t, const gather_task *task, copy_
 static int64_t plan_panels(const gpu_tuning *t, const gather_task *task, int64_t *height) {
   const loop *l = &task->loop;
   if (task->width > t->panel_element || task->has_gaps || task->rows_limit.at || task->axis_limit.at) return 0;
-  if (task->lacks_room || task->mode == INDEX_FROM_END) return 0; /* which has no form that reports nothing */
+  if (task->lacks_room) return 0;
+  if (task->mode == INDEX_FROM_END) return 0; /* later panels must report nothing, and this mode always does */
   int64_t tables = 1, picks = 1, columns = l->shape[l->rank - 1];
   for (int a = 0; a < l->rank - 1; a++) *(l->strides[GATHER_PARAMS][a] ? &tables : &picks) *= l->shape[a];
   if (picks < task->rows / ROWS_PER_PICK || picks == 1) return 0;
@@ -57,17 +58,12 @@ static sb_status gather_panel(sb_context *ctx, const gather_task *task, char *pa
   part.width *= columns;
   copy_task copy = copy_of_words(task, panel);
   copy.in = part.params;
-  for (int64_t a = 0, bytes = height * part.width; a < l->rank; a++) {
-    if (!strides[a]) continue;
-    bytes /= l->shape[a];
-    append_loop(&copy.loop, l->shape[a], bytes, strides[a]);
-    strides[a] = bytes;
-  }
-  append_loop(&copy.loop, task->rows, part.width, task->row_stride);
-  if (columns > 1) append_loop(&copy.loop, columns, task->width, step);
+  int64_t bytes = height * part.width;
+  for (int a = 0; a < l->rank; a++) lay_axis(&copy.loop, l->shape[a], &strides[a], &bytes);
+  lay_axis(&copy.loop, task->rows, &part.row_stride, &bytes);
+  lay_axis(&copy.loop, columns, &step, &bytes);
   TRY(gpu_copy(ctx, &copy));
   part.params = panel;
-  part.row_stride = part.width;
   if (first) part.first_bad = NULL;
   if (first && part.mode == SB_INDEX_ERROR) part.mode = SB_INDEX_ZERO;
   return gather_by_words(ctx, &part);
@@ -78,7 +74,7 @@ sb_status gather_transposed(sb_context *ctx, const gather_task *task) {
   copy_task copy;
   turn sides;
   if (find_listed_turn(t, task, &copy, &sides)) {
-    int64_t reach = reach_of(&task->loop, task->loop.strides[GATHER_PARAMS]) + task->rows * magnitude(task->row_stride);
+    int64_t reach = reach_in_params(task, &task->loop);
     return transpose(ctx, &copy, sides, &(row_list){task->indices, task->index_type, task->axis_limit, reach});
   }
 

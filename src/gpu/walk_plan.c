@@ -14,12 +14,6 @@ int64_t row_start_bits(const loop *l, const void *data, const int64_t *strides) 
   return bits;
 }
 
-void append_loop(loop *l, int64_t length, int64_t out_stride, int64_t in_stride) {
-  l->shape[l->rank] = length;
-  l->strides[0][l->rank] = out_stride;
-  l->strides[1][l->rank++] = in_stride;
-}
-
 void coarsen(loop *l, int operands, int axis, int64_t factor, int64_t count) {
   l->shape[axis] = count;
   /* A stride that overflows is never taken, as the axis then has one step. */

@@ -2,6 +2,7 @@
 #ifndef SB_GPU_WALK_PLAN_H
 #define SB_GPU_WALK_PLAN_H
 
+#include "core/loop_axes.h"
 #include "gpu/kernel.h"
 
 /* How far an operand's offsets can get from 0. */
@@ -9,9 +10,6 @@ int64_t reach_of(const loop *l, const int64_t *strides);
 
 /* All of an operand's strides but the last, and its address, or-ed together to test their alignment. */
 int64_t row_start_bits(const loop *l, const void *data, const int64_t *strides);
-
-/* For loops of two operands. */
-void append_loop(loop *l, int64_t length, int64_t out_stride, int64_t in_stride);
 
 /* Makes `axis` take `count` steps of `factor` elements each. */
 void coarsen(loop *l, int operands, int axis, int64_t factor, int64_t count);

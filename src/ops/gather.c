@@ -14,6 +14,13 @@ typedef struct gathering {
   bool has_gaps, lists_rows, follows_sort, lacks_room;
 } gathering;
 
+/* Leaves the views alone: a small call would notice their clearing. */
+static void begin_gathering(gathering *g, int batch_dims, bool along) {
+  g->batch_dims = batch_dims;
+  g->along = along;
+  g->has_gaps = g->lists_rows = g->follows_sort = g->lacks_room = false;
+}
+
 static sb_status check_batch(const gathering *g) {
   int most = g->axis < g->indices.rank ? g->axis : g->indices.rank;
   if (g->batch_dims < 0 || g->batch_dims > most) {
@@ -194,8 +201,7 @@ static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *
                         int axis, int batch_dims, sb_index_mode mode, int64_t *first_bad) {
   gathering g;
   view bad_position;
-  g.batch_dims = batch_dims;
-  g.along = g.has_gaps = g.lists_rows = g.follows_sort = g.lacks_room = false;
+  begin_gathering(&g, batch_dims, false);
   TRY(check_limited_output("out", out, &g.out));
   TRY(check_limited_input(ctx, "params", params, &g.params));
   TRY(check_limited_input(ctx, "indices", indices, &g.indices));
@@ -211,9 +217,7 @@ static sb_status gather(sb_context *ctx, const sb_tensor *out, const sb_tensor *
 static sb_status take_along_axis(sb_context *ctx, const sb_tensor *out, const sb_tensor *in, const sb_tensor *indices,
                                  int axis) {
   gathering g;
-  g.batch_dims = 0;
-  g.along = true;
-  g.has_gaps = g.lists_rows = g.follows_sort = g.lacks_room = false;
+  begin_gathering(&g, 0, true);
   TRY(check_output("out", out, &g.out));
   TRY(check_whole_input(ctx, "in", in, &g.params));
   TRY(check_whole_input(ctx, "indices", indices, &g.indices));
