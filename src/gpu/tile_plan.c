@@ -139,11 +139,12 @@ static bool cuts_sectors(const tile_plan *p) {
   return p->out_move == MOVE_ACROSS && ((intptr_t)out->data | out->axis | out->outer) % SECTOR_BYTES != 0;
 }
 
-/* Odd columns of narrow elements move one by one, so more and smaller blocks take turns. */
+/* Odd columns of bytes move one by one, so more and smaller blocks take turns. With elements of 2 bytes, a scan gains
+   more from wider strips, whose slots are only few enough in tall tiles. */
 static bool has_few_loads(const sb_context *ctx, const tile_plan *p) {
-  if (p->wide > 1 || moved_size(p) > 2) return false;
+  if (p->wide > 1 || moved_size(p) > 1) return false;
   if (p->is_scan) return cuts_sectors(p) && p->arguments.lines >= queue_of(ctx)->tuning.spread_lines;
-  return p->in_move == MOVE_ACROSS && moved_size(p) == 1 && !p->is_short && p->op < OP_LOGSUMEXP &&
+  return p->in_move == MOVE_ACROSS && !p->is_short && p->op < OP_LOGSUMEXP &&
          p->strips > (int64_t)properties_of(ctx)->processors * p->blocks_each;
 }
 

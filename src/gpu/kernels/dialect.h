@@ -158,11 +158,14 @@ INLINE f32 best_f32(f32 a, f32 b, bool least) {
 #define EACH_LEVEL SB_EACH_LEVEL_
 #define LOG_OF SB_LOG_OF_
 
-/* Makes the compiler work a pointer out once, and not again for each use. */
+/* The first makes the compiler work a pointer out once, and not again for each use. The second keeps it from working a
+   word out in 64 bits because an address is made of it. */
 #if defined(__CUDACC__) && !defined(__HIPCC_RTC__)
 #define HIDE_POINTER(name) asm volatile("" : "+l"(name))
+#define HIDE_WORD(name) asm("" : "+r"(name))
 #else
 #define HIDE_POINTER(name) (void)(name)
+#define HIDE_WORD(name) (void)(name)
 #endif
 
 /* The lowest and the highest bit are those of a number other than 0. */

@@ -75,7 +75,10 @@ INLINE const char *staged_run(staging *stage, piece p, run r) {
  */
 INLINE datum take_staged(staging *stage, piece p, run r, int k, i64 step, bool is_whole_tile) {
   u32 words[DATUM_WORDS] = {0}, place = place_of_run(p, r) + k * (u32)step;
-  if (!is_whole_tile) place = LESSER(place, FRONT_BYTES + BODY_BYTES - IN_SIZE);
+  if (!is_whole_tile) {
+    place = LESSER(place, FRONT_BYTES + BODY_BYTES - IN_SIZE);
+    HIDE_WORD(place);
+  }
   const char *at = IN_WAY ? staged_run(stage, p, r) + k * step : stage->bytes[warp_index()] + place;
   load_shared_pack(words, at, IN_SIZE, ALIGNMENT_OF(IN));
   return unpack_datum(words, 0, IN_SIZE);
