@@ -1,4 +1,5 @@
 /* The sort of long lines: one read to count their digits, and a pass for each digit. */
+#include "core/loop_axes.h"
 #include "gpu/sort_plan.h"
 
 extern const kernel_source sort_count_source, sort_pass_source;
@@ -179,8 +180,8 @@ void take_spares(const sort_task *task, long_plan *p, arena *from) {
 sb_status copy_words(sb_context *ctx, char *to, const char *from, int64_t count, int size) {
   const sb_dtype type = (sb_dtype)(TYPE_U8 + log_up(size));
   copy_task copy = {.out = to, .in = from, .out_type = type, .in_type = type};
-  copy.loop.shape[copy.loop.rank++] = count;
-  copy.loop.strides[COPY_OUT][0] = copy.loop.strides[COPY_IN][0] = count > 1 ? size : 0;
+  const int64_t stride = count > 1 ? size : 0;
+  append_loop(&copy.loop, count, stride, stride);
   return gpu_copy(ctx, &copy);
 }
 
