@@ -75,7 +75,8 @@ static void exact_scans_of_long_odd_rows(const target *t) {
     sb_dtype out, in;
     sb_op op;
   } cases[] = {{SB_I8, SB_I8, SB_SUM},    {SB_I32, SB_I8, SB_SUM},  {SB_BF16, SB_BF16, SB_MAX},
-               {SB_I16, SB_I16, SB_PROD}, {SB_F32, SB_F32, SB_MIN}, {SB_I32, SB_I32, SB_XOR}};
+               {SB_I16, SB_I16, SB_PROD}, {SB_F32, SB_F32, SB_MIN}, {SB_I64, SB_I64, SB_XOR},
+               {SB_I32, SB_I32, SB_XOR}};
   const extents shape = SHAPE(17, t->kind & ON_EMULATED ? 1535 : 24575);
   sb_context *ctx = open_eager_target(t);
   for (int k = 0; k < 2 * COUNT_OF(cases); k++) {
